@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(Convoy VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "GPU event processing: write for one event, run in batches")
+
+option(CONVOY_CUDA "Build for CUDA if nvcc is found" ON)
+option(CONVOY_TESTS "Build the tests and convoy-bench" ${PROJECT_IS_TOP_LEVEL})
+option(CONVOY_WERROR "Treat warnings as errors" OFF)
+set(CONVOY_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/toolchain.cmake)
+include(cmake/layout.cmake)
+include(cmake/ConvoyFunctions.cmake)
+
+add_subdirectory(framework)
+add_subdirectory(plugins)
+add_subdirectory(producers)
+include(cmake/package.cmake)
+
+if(CONVOY_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,47 @@
+# The build tree has the layout of an installed tree, so the library finds its plugins, headers and
+# flags in one way in both, and both can be moved.
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/..")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/convoy)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework/skeleton ${PROJECT_BINARY_DIR}/share/convoy/skeleton SYMBOLIC)
+
+# What code that includes Convoy's headers is compiled with. A dropped awaitable is only a warning
+# unless it is made an error here.
+set(cxx_flags -Werror=unused-result)
+set(cuda_flags -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Werror=unused-result)
+
+# The commands that compile a source file which a config lists, a word a line.
+function(convoy_write_command file)
+  list(JOIN ARGN "\n" words)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/convoy/${file} CONTENT "${words}\n")
+endfunction()
+
+convoy_write_command(cxx.flags ${CMAKE_CXX_COMPILER} -std=c++20 ${cxx_flags} -O3 -shared -fPIC
+                     -fvisibility=hidden -x c++)
+if(Convoy_CUDA)
+  foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
+    if(architecture MATCHES "^[0-9]+[a-z]?")
+      list(APPEND codes "-gencode=arch=compute_${CMAKE_MATCH_0},code=[compute_${CMAKE_MATCH_0},sm_${CMAKE_MATCH_0}]")
+    else()
+      list(APPEND codes -arch=${architecture})
+    endif()
+  endforeach()
+  convoy_write_command(cuda.flags ${CMAKE_CUDA_COMPILER} ${cuda_flags} ${codes} -O3 -shared
+                       -cudart=shared -Xcompiler=-fPIC,-fvisibility=hidden)
+else()
+  file(REMOVE ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags)
+endif()
+
+# A plugin that comes with Convoy, and that every job loads.
+function(convoy_add_own_plugin name)
+  convoy_add_plugin(convoy_${name} ${ARGN})
+  set_target_properties(convoy_${name} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/convoy)
+  add_dependencies(convoy_cli convoy_${name})
+  install(TARGETS convoy_${name} LIBRARY DESTINATION lib/convoy)
+endfunction()

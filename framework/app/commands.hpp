@@ -1,0 +1,14 @@
+/// The commands of `convoy`. Each returns the exit status, or throws.
+#pragma once
+
+#include "command_line.hpp"
+#include "console.hpp"
+
+namespace convoy::detail {
+
+int runCommand(const CommandLine& line, Console& console);
+int compareCommand(const CommandLine& line, Console& console);
+int mergeCommand(const CommandLine& line, Console& console);
+int newCommand(const CommandLine& line, Console& console);
+
+}  // namespace convoy::detail

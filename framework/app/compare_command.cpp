@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "commands.hpp"
+#include "compare/compare.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+std::optional<double> tolerance(const CommandLine& line, const std::string& flag) {
+  const std::optional<std::string> text = line.flag(flag);
+  if (!text) return std::nullopt;
+  double value = -1;
+  const char* end = text->data() + text->size();
+  if (std::from_chars(text->data(), end, value).ptr != end || value < 0 || !std::isfinite(value)) {
+    throw ConfigError(fmt::format("--{} must be a number of at least 0, not '{}'", flag, *text));
+  }
+  return value;
+}
+
+}  // namespace
+
+int compareCommand(const CommandLine& line, Console& console) {
+  line.allowOnly({"job", "against", "relative", "absolute", "unordered"});
+  const Tolerance allowed{tolerance(line, "relative"), tolerance(line, "absolute").value_or(0), line.flag("unordered").has_value()};
+  const Comparison comparison = compareDevices(line.config(), line.flag("against").value_or("cpu"), allowed, console.log());
+  printResult(comparison.text);
+  return comparison.agree ? 0 : 1;
+}
+
+}  // namespace convoy::detail

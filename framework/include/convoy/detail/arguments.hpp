@@ -1,0 +1,93 @@
+/// Turns the handles that `produce` passes into the views and pointers that a kernel takes.
+#pragma once
+
+#include <convoy/handles.hpp>
+
+namespace convoy::detail {
+
+/// One argument as it lies in the argument table, for a kernel parameter of type `P`.
+template <class P, class Given>
+struct Argument {
+  static_assert(std::is_trivially_copyable_v<P>,
+                "a kernel argument must be trivially copyable: it is copied to the device as bytes");
+  static_assert(!std::is_pointer_v<P>,
+                "a kernel's pointer comes from gpu.scratch, gpu.zeros or gpu.upload: the device "
+                "cannot follow a pointer to host memory");
+  explicit Argument(const Given& given) : value(given) {}
+  CONVOY_KERNEL P get() const { return value; }
+  P value;
+};
+
+/// A table travels as its address and size. The kernel works out the columns that it uses.
+template <class P, class View>
+struct Argument<P, DeviceTable<View>> {
+  static_assert(std::is_same_v<typename P::Table, typename View::Table>,
+                "the kernel takes a view of another table type");
+  static_assert(!std::is_same_v<typename P::Table, typename View::Table> ||
+                    std::is_convertible_v<View, P>,
+                "an input cannot be written to, and only a table from gpu.reserve can be appended "
+                "to: the kernel asks for more than this table allows");
+  explicit Argument(const DeviceTable<View>& given) : table(given.convoyRef()) {}
+  CONVOY_KERNEL P get() const { return P::Table::template convoyView<P>(table); }
+  TableRef table;
+};
+
+template <class P, class T>
+struct Argument<P, DeviceArray<T>> {
+  explicit Argument(const DeviceArray<T>& given) : pointer(given.raw()) {}
+  CONVOY_KERNEL P get() const { return pointer; }
+  P pointer;
+};
+
+template <class P>
+struct Argument<P, Size> {
+  explicit Argument(const Size& given)
+      : counter(given.convoyCounter()), bound(static_cast<int>(given.bound())) {}
+  CONVOY_KERNEL P get() const { return rowCount(counter, bound); }
+  const Counter* counter;
+  int bound;
+};
+
+/// A tuple that kernels can unpack and that stays trivially copyable, which `std::tuple` is not.
+template <class... Stored>
+struct Arguments {
+  template <auto Kernel, class... Done>
+  CONVOY_KERNEL void call(Done&&... done) const {
+    Kernel(static_cast<Done&&>(done)...);
+  }
+};
+
+template <class First, class... Rest>
+struct Arguments<First, Rest...> {
+  template <class Given, class... Others>
+  explicit Arguments(const Given& given, const Others&... others) : first(given), rest(others...) {}
+
+  template <auto Kernel, class... Done>
+  CONVOY_KERNEL void call(Done&&... done) const {
+    rest.template call<Kernel>(static_cast<Done&&>(done)..., first.get());
+  }
+
+  First first;
+  [[no_unique_address]] Arguments<Rest...> rest;
+};
+
+template <class Function>
+struct Signature {
+  static_assert(sizeof(Function) == 0,
+                "a kernel is a CONVOY_KERNEL function that returns void and takes an int or a "
+                "convoy::Block first");
+};
+
+template <class Lead, class... Parameters>
+struct Signature<void (*)(Lead, Parameters...)> {
+  using First = std::remove_cvref_t<Lead>;
+  static constexpr std::size_t count = sizeof...(Parameters);
+  template <class... Given>
+  using Stored = Arguments<Argument<std::remove_cvref_t<Parameters>, Given>...>;
+};
+
+template <class Lead, class... Parameters>
+struct Signature<void (*)(Lead, Parameters...) noexcept>
+    : Signature<void (*)(Lead, Parameters...)> {};
+
+}  // namespace convoy::detail

@@ -1,0 +1,110 @@
+/// What a module's members tell the framework about themselves as they are constructed.
+#pragma once
+
+#include <convoy/error.hpp>
+#include <convoy/schema.hpp>
+#include <memory>
+#include <optional>
+#include <typeinfo>
+
+namespace convoy {
+
+/// The valid range of a number: `{.above = 0, .atMost = 1}`.
+struct Bounds {
+  std::optional<double> atLeast{};
+  std::optional<double> above{};
+  std::optional<double> atMost{};
+};
+
+namespace detail {
+
+struct Declarations;
+
+/// A named member. The owner keeps its address, so it cannot be copied or moved.
+struct Declaration {
+  Declaration(std::string name, std::string description);
+  Declaration(const Declaration&) = delete;
+  Declaration& operator=(const Declaration&) = delete;
+  virtual ~Declaration();
+
+  /// From `configure`: reports a mistake at this key's line of the config.
+  [[noreturn]] void reject(const std::string& reason) const;
+
+  std::string name;
+  std::string description;
+};
+
+enum class ValueKind : std::uint8_t { Bool, Integer, Real, Text, InputFile, OutputFile, Mapping };
+
+struct Item {
+  std::int64_t integer = 0;  ///< Also a bool, and the index of a chosen word.
+  double real = 0;
+  std::string text{};
+  std::string second{};  ///< A mapping's value, or an output's temporary path.
+};
+using Items = std::vector<Item>;
+
+struct ParameterSpec : Declaration {
+  ParameterSpec(Declarations* owner, std::string name, std::string description);
+  virtual void assign(const Items& items) = 0;
+
+  ValueKind kind = ValueKind::Text;
+  bool list = false;
+  bool takesNumbersAsText = false;
+  std::optional<Items> byDefault;  ///< Absent if required; empty for an empty list or optional.
+  Bounds bounds;
+  double lowest = 0, highest = 0;  ///< What the C++ type holds.
+  std::vector<std::string> words;
+};
+
+/// A table has a schema, any other product a C++ type. An input for any table has neither.
+struct ProductType {
+  const Schema* schema = nullptr;
+  const std::type_info* object = nullptr;
+  std::size_t bytes = 0;
+  std::size_t alignment = 0;
+  void (*destroy)(void*) = nullptr;
+};
+
+enum class Place : std::uint8_t { Host, Device };
+
+/// An input's connection to one product.
+struct Link {
+  int product = -1;
+  const Schema* schema = nullptr;
+  std::string module;  ///< The producer's label.
+  std::string name;    ///< The product's name.
+};
+
+struct InputSpec : Declaration {
+  InputSpec(Declarations* owner, std::string name, std::string description, ProductType type,
+            Place place, bool list = false);
+
+  ProductType type;
+  Place place;
+  bool list;
+  std::vector<Link> links;
+};
+
+struct OutputSpec : Declaration {
+  OutputSpec(Declarations* owner, std::string name, std::string description, ProductType type,
+             Place place);
+
+  ProductType type;
+  Place place;
+  int product = -1;
+};
+
+using StateFactory = std::shared_ptr<void> (*)();
+
+/// The members are named so as not to meet those of a user's module.
+struct Declarations {
+  std::vector<ParameterSpec*> convoyParameters;
+  std::vector<InputSpec*> convoyInputs;
+  std::vector<OutputSpec*> convoyOutputs;
+  std::vector<StateFactory> convoyStates;
+};
+
+}  // namespace detail
+
+}  // namespace convoy

@@ -1,0 +1,116 @@
+/// How a table lies in memory: one allocation, a column after another, the widest types first so
+/// that every column is aligned without padding.
+#pragma once
+
+#include <convoy/kernel.hpp>
+#include <cstddef>
+
+namespace convoy::detail {
+
+/// The row count of a table that a kernel fills. It may exceed the capacity; readers clamp it.
+struct Counter {
+  int rows;
+  Alarm overflow;
+};
+
+struct TableRef {
+  std::byte* data = nullptr;
+  Counter* counter = nullptr;  ///< Null if the table has exactly `capacity` rows.
+  int capacity = 0;
+  int stride = 0;  ///< Rows allocated. One above the capacity is where an overflow lands.
+};
+
+CONVOY_KERNEL int rowCount(const Counter* counter, int capacity) {
+  return counter != nullptr && counter->rows < capacity ? counter->rows : capacity;
+}
+
+/// How many columns a table has of each width in bytes.
+struct Widths {
+  int of8 = 0, of4 = 0, of2 = 0, of1 = 0;
+
+  CONVOY_KERNEL Widths plus(std::size_t width) const {
+    return {of8 + (width == 8 ? 1 : 0), of4 + (width == 4 ? 1 : 0), of2 + (width == 2 ? 1 : 0),
+            of1 + (width == 1 ? 1 : 0)};
+  }
+};
+
+/// Gives each column's offset within a row, when asked in the order of declaration.
+class ColumnOffsets {
+ public:
+  CONVOY_KERNEL explicit ColumnOffsets(Widths widths)
+      : next4_(8 * widths.of8), next2_(next4_ + 4 * widths.of4), next1_(next2_ + 2 * widths.of2) {}
+
+  CONVOY_KERNEL int next(int width) {
+    if (width == 8) return (next8_ += 8) - 8;
+    if (width == 4) return (next4_ += 4) - 4;
+    if (width == 2) return (next2_ += 2) - 2;
+    return next1_++;
+  }
+
+  template <class T>
+  CONVOY_KERNEL T* next(const TableRef& table) {
+    return reinterpret_cast<T*>(table.data + static_cast<std::size_t>(table.stride) * next(sizeof(T)));
+  }
+
+ private:
+  int next8_ = 0, next4_, next2_, next1_;
+};
+
+/// The base of every view.
+struct Rows {
+  TableRef convoyRef;
+
+  CONVOY_KERNEL int size() const { return rowCount(convoyRef.counter, convoyRef.capacity); }
+  CONVOY_KERNEL int capacity() const { return convoyRef.capacity; }
+};
+
+template <class View>
+struct Appendable : View {
+  /// Adds a row and returns its index. Threads get their rows in no fixed order. Past the capacity
+  /// the event fails, and the index is that of a spare row.
+  CONVOY_KERNEL int append() const {
+    const TableRef& table = this->convoyRef;
+    const int row = atomicAdd(table.counter->rows, 1);
+    if (row < table.capacity) return row;
+    if (row == table.capacity) table.counter->overflow.raise();
+    atomicMin(table.counter->rows, table.capacity + 1);  // The count must never wrap round.
+    return table.capacity;
+  }
+
+  /// Sets the row count, from one thread. Outside [0, capacity] the event fails.
+  CONVOY_KERNEL void resize(int rows) const {
+    const TableRef& table = this->convoyRef;
+    const bool fits = rows >= 0 && rows <= table.capacity;
+    if (!fits) table.counter->overflow.raise();
+    table.counter->rows = fits ? rows : 0;
+  }
+};
+
+}  // namespace convoy::detail
+
+// Applies `macro` to each parenthesised argument, for up to 86 of them.
+#define CONVOY_DETAIL_EACH(macro, ...) \
+  CONVOY_DETAIL_SCAN64(CONVOY_DETAIL_STEP(macro, __VA_ARGS__, ))
+#define CONVOY_DETAIL_STEP(macro, first, ...) \
+  macro first __VA_OPT__(CONVOY_DETAIL_AGAIN CONVOY_DETAIL_CALL(macro, __VA_ARGS__))
+#define CONVOY_DETAIL_AGAIN() CONVOY_DETAIL_STEP
+#define CONVOY_DETAIL_CALL ()
+#define CONVOY_DETAIL_SCAN64(...) \
+  CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(__VA_ARGS__))))
+#define CONVOY_DETAIL_SCAN16(...) \
+  CONVOY_DETAIL_SCAN4(CONVOY_DETAIL_SCAN4(CONVOY_DETAIL_SCAN4(CONVOY_DETAIL_SCAN4(__VA_ARGS__))))
+#define CONVOY_DETAIL_SCAN4(...) \
+  CONVOY_DETAIL_SCAN(CONVOY_DETAIL_SCAN(CONVOY_DETAIL_SCAN(CONVOY_DETAIL_SCAN(__VA_ARGS__))))
+#define CONVOY_DETAIL_SCAN(...) __VA_ARGS__
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and member names
+#define CONVOY_DETAIL_VALUE(T, name, ...) T name;
+#define CONVOY_DETAIL_POINTER(T, name, ...) T* name;
+#define CONVOY_DETAIL_CONST_POINTER(T, name, ...) const T* name;
+#define CONVOY_DETAIL_LOAD(T, name, ...) name[convoyRow],
+#define CONVOY_DETAIL_STORE(T, name, ...) name[convoyRow] = convoyValues.name;
+#define CONVOY_DETAIL_WIDTH(T, name, ...) .plus(sizeof(T))
+#define CONVOY_DETAIL_CARVE(T, name, ...) offsets.next<T>(table),
+#define CONVOY_DETAIL_COLUMN(T, name, ...) \
+  {#name, ::convoy::detail::columnTypeOf<T>(), {__VA_ARGS__}},
+// NOLINTEND(bugprone-macro-parentheses)

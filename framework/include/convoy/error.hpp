@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace convoy {
+
+/// What Convoy throws. A module may throw this or anything else: the job adds the module's label
+/// and the event to the message.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace convoy

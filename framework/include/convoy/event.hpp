@@ -1,0 +1,101 @@
+#pragma once
+
+#include <convoy/detail/scope.hpp>
+#include <convoy/ports.hpp>
+#include <convoy/random.hpp>
+#include <new>
+
+namespace convoy {
+
+namespace detail {
+struct Access;
+template <class>
+inline constexpr bool never = false;
+}  // namespace detail
+
+/// A module's access to one event on the host. It, and all that it returns, is valid until the
+/// module's function ends.
+class Event {
+ public:
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+
+  /// The input's own number for the event, or else its position in the input.
+  std::int64_t number() const { return header().number; }
+  std::int64_t run() const { return header().run; }
+  double weight() const { return header().weight; }
+
+  /// A `ConstView` of a table, or a reference to any other product.
+  template <class T>
+  decltype(auto) read(const Input<T>& input) const {
+    const detail::TableRef& cell = cellOf(input.links[0].product);
+    if constexpr (Table<T>) {
+      return T::template convoyView<typename T::ConstView>(cell);
+    } else if constexpr (std::is_same_v<T, AnyTable>) {
+      return AnyTable::ConstView(cell, input.schema());
+    } else {
+      return *std::launder(reinterpret_cast<const T*>(cell.data));
+    }
+  }
+  AnyTable::ConstView read(const TableInputs& inputs, int index) const {
+    return {cellOf(inputs.links[index].product), inputs.schema(index)};
+  }
+  template <class T>
+  void read(const DeviceInput<T>& /*input*/) const {
+    static_assert(detail::never<T>,
+                  "a device product is read through the context: write gpu.read(input), or declare "
+                  "an Input to get a copy on the host");
+  }
+
+  /// Makes a table of `rows` uninitialised rows.
+  template <Table T>
+  typename T::View create(const Output<T>& output, std::int64_t rows) {
+    return T::template convoyView<typename T::View>(scope_->makeTable(output, index_, rows, 0));
+  }
+  AnyTable::View create(const Output<AnyTable>& output, std::int64_t rows) {
+    return {scope_->makeTable(output, index_, rows, 0), *output.type.schema};
+  }
+
+  /// Makes a product that is not a table.
+  template <class T>
+  void put(const Output<T>& output, std::type_identity_t<T> value) {
+    static_assert(!Table<T> && !std::is_same_v<T, AnyTable>, "a table is made with create");
+    void* room = scope_->makeObject(output, index_);
+    new (room) T(std::move(value));
+    scope_->cells[output.product][index_].data = static_cast<std::byte*>(room);
+  }
+
+  template <class T>
+  T& state(const SlotState<T>& state) const {
+    return *static_cast<T*>(scope_->state(state.index_));
+  }
+
+  /// The sequence that belongs to the job's seed, the module's label, the run and the event number.
+  Random random() const { return Random(scope_->seed).fork(run()).fork(number()); }
+
+ private:
+  friend struct detail::Access;
+  friend class SourceEvent;
+  friend class ScopedContext;
+
+  Event(detail::Scope& scope, int index) : scope_(&scope), index_(index) {}
+  detail::EventHeader& header() const { return scope_->headers[index_]; }
+  const detail::TableRef& cellOf(int product) const { return scope_->cells[product][index_]; }
+
+  detail::Scope* scope_;
+  int index_;
+};
+
+/// The event as a source sees it, which alone may say what event it is.
+class SourceEvent : public Event {
+ public:
+  void setNumber(std::int64_t number) { header().number = number; }
+  void setRun(std::int64_t run) { header().run = run; }
+  void setWeight(double weight) { header().weight = weight; }
+
+ private:
+  friend struct detail::Access;
+  SourceEvent(detail::Scope& scope, int index) : Event(scope, index) {}
+};
+
+}  // namespace convoy

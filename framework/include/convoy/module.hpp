@@ -1,0 +1,124 @@
+/// The kinds of module. Derive from one, give it the function that its comment shows, and register
+/// it with `CONVOY_MODULE`.
+#pragma once
+
+#include <convoy/parameter.hpp>
+#include <convoy/ports.hpp>
+
+namespace convoy {
+
+namespace detail {
+struct Access;
+class JobServices;
+}  // namespace detail
+
+class Module : public detail::Declarations {
+ public:
+  Module() = default;
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  virtual ~Module();
+
+  /// Called once parameters and inputs are set, by `convoy check` too. Validate here, with
+  /// `parameter.reject`, and change nothing outside the module.
+  virtual void configure() {}
+  virtual void beginJob() {}
+  /// Not called if the job failed; the destructor always is.
+  virtual void endJob() {}
+
+ protected:
+  template <class T> using Input = convoy::Input<T>;
+  template <class T> using Output = convoy::Output<T>;
+  template <class T> using DeviceInput = convoy::DeviceInput<T>;
+  template <class T> using DeviceOutput = convoy::DeviceOutput<T>;
+  template <class T> using Parameter = convoy::Parameter<T>;
+  template <class T> using Choice = convoy::Choice<T>;
+  template <class T> using SlotState = convoy::SlotState<T>;
+
+  // These work from `configure` on, from any thread.
+
+  /// Tells the user, on standard error.
+  void warn(const std::string& message) const;
+  /// The table type of that name among the loaded plugins. Throws `Error` if there is none.
+  const Schema& tableType(const std::string& name) const;
+  /// The job's config as TOML, with every default filled in. Complete from `beginJob` on.
+  const std::string& resolvedConfig() const;
+
+ private:
+  friend struct detail::Access;
+  detail::JobServices* services_ = nullptr;
+  std::string label_;
+};
+
+/// Makes products, for many events at once on many threads:
+///
+///     void produce(Event&) const;                  // on the host
+///     void produce(Event&, ScopedContext&) const;  // on the device
+///
+/// Return `Task` in place of `void` to use `co_await`.
+class Producer : public Module {};
+
+/// A producer that calls `ScopedContext::stream`. A job refuses it on any device but CUDA.
+class CudaProducer : public Producer {};
+
+/// Decides for which events the modules that name it under `when` run:
+///
+///     bool accept(const Event&) const;
+class Filter : public Module {};
+
+/// Takes results out of the job, one event at a time, in input order:
+///
+///     void write(const Event&);
+///
+/// It never sees an event that failed, nor any event twice. If it writes files, then `--shard`,
+/// `--mpi`, `--resume` and `convoy merge` need two more functions:
+///
+///     static bool wrote(const std::string& path);  // Is the file of this sink's format?
+///     static void merge(const std::vector<std::string>& inputs, const std::string& output);
+class Sink : public Module {};
+
+/// What `next` of a source found.
+enum class Next : std::uint8_t {
+  Event,  ///< The record holds the next event.
+  Later,  ///< None has arrived yet. The job runs what it has and asks again.
+  End,
+};
+
+/// Brings events into the job, in two steps:
+///
+///     struct Record { ... };
+///     Next next(Record&);                               // serial, so do little
+///     void produce(const Record&, SourceEvent&) const;  // parallel
+///
+/// Records are reused, so `next` overwrites all of one and can keep its buffers.
+class Source : public Module {
+ public:
+  /// The share of the input that is read, from 0 to 1, if known. Never called during `next`.
+  virtual std::optional<double> progress() const { return std::nullopt; }
+
+  /// For an input that can seek: passes over up to `events` events, and returns how many. The job
+  /// skips the rest through `next`.
+  virtual std::int64_t skip(std::int64_t /*events*/) { return 0; }
+
+  /// The parts of the input that can be read on their own, such as files, each with its number of
+  /// events if `skip` can seek in it. `--shard`, `--mpi` and `--resume` cut their pieces from these.
+  /// A source of several parts numbers its events without regard to the parts before.
+  virtual std::vector<std::optional<std::int64_t>> parts() const { return {std::nullopt}; }
+  /// Makes `next` give that part alone, from its start. Called after `beginJob`, in rising order.
+  virtual void openPart(int /*part*/) {}
+};
+
+/// Runs from `first` to `last`, both included.
+struct RunRange {
+  std::int64_t first;
+  std::int64_t last;
+};
+
+/// Makes tables that hold for a range of runs. Other modules read them as ordinary inputs.
+///
+///     RunRange load(Event&) const;
+///
+/// `load` makes the outputs for `event.run()`, and is not called again for the range it returns.
+class Conditions : public Module {};
+
+}  // namespace convoy

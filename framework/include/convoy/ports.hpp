@@ -1,0 +1,104 @@
+/// Members of a module that declare what it reads, makes and keeps.
+#pragma once
+
+#include <convoy/detail/declarations.hpp>
+#include <convoy/table.hpp>
+#include <utility>
+
+namespace convoy {
+
+namespace detail {
+
+template <class T>
+ProductType productTypeOf() {
+  if constexpr (Table<T>) {
+    return {.schema = &T::schema()};
+  } else if constexpr (std::is_same_v<T, AnyTable>) {
+    return {};
+  } else {
+    ProductType type{.object = &typeid(T), .bytes = sizeof(T), .alignment = alignof(T)};
+    if (!std::is_trivially_destructible_v<T>) {
+      type.destroy = [](void* object) { static_cast<T*>(object)->~T(); };
+    }
+    return type;
+  }
+}
+
+}  // namespace detail
+
+/// A product read on the host: a table, `AnyTable` or any other type. `name` is the config key
+/// that says which product.
+template <class T>
+struct Input : detail::InputSpec {
+  Input(detail::Declarations* owner, std::string name, std::string description)
+      : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
+                  detail::Place::Host) {}
+
+  /// The type of the connected table, from `configure` on.
+  const Schema& schema() const
+    requires std::is_same_v<T, AnyTable>
+  {
+    return *links[0].schema;
+  }
+};
+
+/// Any number of tables read on the host; the config key holds a list.
+struct TableInputs : detail::InputSpec {
+  TableInputs(detail::Declarations* owner, std::string name, std::string description)
+      : InputSpec(owner, std::move(name), std::move(description), {}, detail::Place::Host, true) {}
+
+  int size() const { return static_cast<int>(links.size()); }
+  const Schema& schema(int index) const { return *links[index].schema; }
+  /// The label of the module that makes a table, and the table's name there.
+  const std::string& moduleLabel(int index) const { return links[index].module; }
+  const std::string& productName(int index) const { return links[index].name; }
+};
+
+/// A product made on the host. A module makes each of its outputs once for every event.
+template <class T>
+struct Output : detail::OutputSpec {
+  Output(detail::Declarations* owner, std::string name, std::string description)
+    requires(!std::is_same_v<T, AnyTable>)
+      : OutputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
+                   detail::Place::Host) {}
+
+  /// Construct this form in `configure`, once the type is known. `schema` must outlive it.
+  Output(detail::Declarations* owner, std::string name, std::string description,
+         const Schema& schema)
+    requires std::is_same_v<T, AnyTable>
+      : OutputSpec(owner, std::move(name), std::move(description), {.schema = &schema},
+                   detail::Place::Host) {}
+};
+
+/// A table read by kernels. If the host made it, it is uploaded.
+template <Table T>
+struct DeviceInput : detail::InputSpec {
+  DeviceInput(detail::Declarations* owner, std::string name, std::string description)
+      : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
+                  detail::Place::Device) {}
+};
+
+/// A table made by kernels. If the host reads it, it is downloaded.
+template <Table T>
+struct DeviceOutput : detail::OutputSpec {
+  DeviceOutput(detail::Declarations* owner, std::string name, std::string description)
+      : OutputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
+                   detail::Place::Device) {}
+};
+
+/// A `T` for each batch slot, which one thread uses at a time: a cache or a workspace. Which events
+/// share one is not fixed, so results must not depend on what it holds.
+template <class T>
+class SlotState {
+ public:
+  explicit SlotState(detail::Declarations* owner)
+      : index_(static_cast<int>(owner->convoyStates.size())) {
+    owner->convoyStates.push_back([]() -> std::shared_ptr<void> { return std::make_shared<T>(); });
+  }
+
+ private:
+  friend class Event;
+  int index_;
+};
+
+}  // namespace convoy

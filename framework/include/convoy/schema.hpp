@@ -1,0 +1,91 @@
+/// The run-time description of a table type, for modules that work on anyone's table.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace convoy {
+
+enum class ColumnType : std::uint8_t {
+  Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float, Double
+};
+
+/// Calls `visitor(T{})` with the C++ type that `type` stands for.
+template <class Visitor>
+decltype(auto) visit(ColumnType type, const Visitor& visitor) {
+  switch (type) {
+    case ColumnType::Bool: return visitor(bool{});
+    case ColumnType::Int8: return visitor(std::int8_t{});
+    case ColumnType::UInt8: return visitor(std::uint8_t{});
+    case ColumnType::Int16: return visitor(std::int16_t{});
+    case ColumnType::UInt16: return visitor(std::uint16_t{});
+    case ColumnType::Int32: return visitor(std::int32_t{});
+    case ColumnType::UInt32: return visitor(std::uint32_t{});
+    case ColumnType::Int64: return visitor(std::int64_t{});
+    case ColumnType::UInt64: return visitor(std::uint64_t{});
+    case ColumnType::Float: return visitor(float{});
+    case ColumnType::Double: break;
+  }
+  return visitor(double{});
+}
+
+/// "int32", "double" and so on.
+std::string_view typeName(ColumnType type);
+
+/// What a column may say of itself after its name, in this order.
+struct ColumnNotes {
+  std::string unit{};
+  std::string title{};    ///< For the axis of a plot.
+  bool optional = false;  ///< An input file may lack the column, which is then zero.
+};
+
+struct Column {
+  std::string name;
+  ColumnType type;
+  ColumnNotes notes{};
+};
+
+class Schema {
+ public:
+  Schema(std::string name, std::vector<Column> columns);
+
+  const std::string& name() const { return name_; }
+  const std::vector<Column>& columns() const { return columns_; }
+  /// The index of the column of that name. Throws an `Error` that lists the names if there is none.
+  int column(std::string_view name) const;
+  int rowBytes() const { return rowBytes_; }
+  /// The bytes of a row that lie in memory before this column.
+  int offset(int column) const { return offsets_[column]; }
+
+  /// True for the same name, column names and column types.
+  bool operator==(const Schema& other) const;
+
+ private:
+  std::string name_;
+  std::vector<Column> columns_;
+  std::vector<int> offsets_;
+  int rowBytes_ = 0;
+};
+
+namespace detail {
+
+template <class T>
+consteval ColumnType columnTypeOf() {
+  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8,
+                "a column holds bool, integers, float or double");
+  using enum ColumnType;
+  constexpr bool sign = std::is_signed_v<T>;
+  if (std::is_same_v<T, bool>) return Bool;
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Float : Double;
+  if (sizeof(T) == 1) return sign ? Int8 : UInt8;
+  if (sizeof(T) == 2) return sign ? Int16 : UInt16;
+  if (sizeof(T) == 4) return sign ? Int32 : UInt32;
+  return sign ? Int64 : UInt64;
+}
+
+}  // namespace detail
+
+}  // namespace convoy

@@ -1,0 +1,58 @@
+/// A config as it was written, with the place of every value. `Pipeline` gives it its meaning.
+#pragma once
+
+#include <convoy/detail/declarations.hpp>
+#include <filesystem>
+
+#include "config/problems.hpp"
+
+namespace convoy::detail {
+
+struct Value {
+  enum class Type : std::uint8_t { Bool, Integer, Real, Text, Date, List, Table };
+
+  Type type = Type::Table;
+  std::string key{};
+  Location where{};
+  Item scalar{};
+  std::vector<Value> children{};
+  /// As typed on the command line, where `--set title=2024` may be meant as text.
+  std::optional<std::string> typed{};
+
+  const Value* find(std::string_view child) const;
+};
+
+class Config {
+ public:
+  static constexpr std::size_t maxBytes = 4 << 20;
+
+  /// Throw `ConfigError` for a file that cannot be read, and for bad syntax.
+  static Config read(const std::filesystem::path& file);
+  /// `file` names the text in messages, and its folder is where inputs are looked for.
+  static Config parse(std::string_view text, const std::string& file);
+
+  /// Applies `--set path.to.key=value`. A value that is not TOML is taken as text.
+  void set(std::string_view assignment);
+  /// Sets a key to a list of texts, as if from the command line.
+  void setList(const std::vector<std::string>& path, const std::vector<std::string>& texts);
+  void setText(const std::vector<std::string>& path, const std::string& text);
+  /// Removes a key of a top-level table, if it is there.
+  void remove(const std::string& table, const std::string& key);
+  /// Adds to the plugins that the config lists.
+  void addPlugin(const std::string& path) { addedPlugins_.push_back(path); }
+
+  const std::vector<std::string>& addedPlugins() const { return addedPlugins_; }
+  const Value& root() const { return root_; }
+
+ private:
+  void put(const std::vector<std::string>& path, Value value);
+
+  Value root_;
+  std::vector<std::string> addedPlugins_;
+};
+
+/// Text as a TOML string, and as a key.
+std::string tomlString(const std::string& text);
+std::string tomlKey(const std::string& text);
+
+}  // namespace convoy::detail

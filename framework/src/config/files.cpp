@@ -1,0 +1,160 @@
+#include "config/files.hpp"
+#include <algorithm>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <cstring>
+#include <random>
+
+namespace convoy::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Matches come in the order of `ls -v`, so that run_2 is read before run_10.
+std::vector<std::string> matches(const Location& where, const std::string& pattern) {
+  std::string folder;
+  if (fs::path(pattern).is_relative()) {
+    for (const char letter : (fs::path(where.file).parent_path() / "").string()) {
+      if (std::strchr("*?[\\", letter) != nullptr) folder += '\\';
+      folder += letter;
+    }
+  }
+  glob_t found{};
+  glob((folder + pattern).c_str(), GLOB_NOSORT, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  std::ranges::sort(paths, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return paths;
+}
+
+bool isSpecial(const fs::path& path) { return fs::is_other(path); }
+
+bool sameFile(const fs::path& a, const fs::path& b) {
+  std::error_code missing;
+  return fs::equivalent(a, b, missing);
+}
+
+[[noreturn]] void failToWrite(const fs::path& name, const std::string& cause) {
+  throw Error(fmt::format("cannot write {}: {}", name.string(), cause));
+}
+
+/// Opens and closes a file, with `fsync` between.
+void touchDisk(const Files::Output& output, int flags) {
+  const int file = open(output.temporary.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
+  const bool good = file >= 0 && ((flags & O_CREAT) != 0 || fsync(file) == 0);
+  const int cause = errno;
+  if (file >= 0) close(file);
+  if (!good) failToWrite(output.name, std::strerror(cause));
+}
+
+}  // namespace
+
+fs::path relativeTo(const Location& where, const std::string& given) {
+  if (const char* home = std::getenv("HOME"); home != nullptr && given.starts_with("~/")) {
+    return fs::path(home) / given.substr(2);
+  }
+  return fs::path(where.file).parent_path() / given;
+}
+
+std::vector<std::string> Files::addInput(const std::string& given, const Location& where, bool expand) {
+  if (given.empty()) throw Error("the file name is empty");
+  const fs::path path = given == "-" ? "/dev/stdin" : relativeTo(where, given);
+  std::vector<std::string> paths{path.string()};
+  if (!fs::exists(path)) {
+    const bool pattern = expand && given.find_first_of("*?[") != std::string::npos;
+    paths = pattern ? matches(where, given.starts_with("~/") ? path.string() : given) : std::vector<std::string>{};
+    if (paths.empty()) {
+      throw Error(fmt::format(fmt::runtime(pattern ? "no file matches {}" : "{} does not exist"), path.string()));
+    }
+  }
+  for (const std::string& each : paths) {
+    if (fs::is_directory(each)) throw Error(fmt::format("{} is a folder; name its files, as in {}/*", each, each));
+    if (access(each.c_str(), R_OK) != 0) throw Error(fmt::format("cannot read {}: {}", each, std::strerror(errno)));
+    inputs_.emplace_back(each);
+  }
+  return paths;
+}
+
+Files::Output Files::addOutput(const std::string& given, const Location& where, const std::string& owner) {
+  fs::path name = redirected_.empty() ? folder_ / relativeTo({}, given) : redirected_ / std::to_string(outputs_.size());
+  if (given.empty() || !name.has_filename() || fs::is_directory(name)) {
+    throw Error(fmt::format("'{}' is a folder, not the name of a file", name.string()));
+  }
+  if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
+  if (fs::is_symlink(name)) name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
+  for (const Output& other : outputs_) {
+    if (fs::weakly_canonical(fs::absolute(other.name)) == fs::weakly_canonical(fs::absolute(name))) {
+      throw Error(fmt::format("{} is written by '{}' too", name.string(), other.owner));
+    }
+  }
+  const std::string hidden =
+      fmt::format(".{:.200}.{}.tmp", name.filename().string(), tag_.value_or(fmt::format("{:08x}", std::random_device()())));
+  return outputs_.emplace_back(Output{name, name.parent_path() / hidden, where, owner});
+}
+
+void Files::checkOutputsAreNoInputs(Problems& problems) const {
+  for (const Output& output : outputs_) {
+    if (!fs::is_regular_file(output.name)) continue;
+    if (std::ranges::any_of(inputs_, [&](const fs::path& input) { return sameFile(input, output.name); })) {
+      problems.add(output.where, fmt::format("{} is an input of this job and would be overwritten by '{}'",
+                                             output.name.string(), output.owner));
+    }
+  }
+}
+
+void Files::requireRegularInputs(const std::string& need) const {
+  for (const fs::path& input : inputs_) {
+    if (input == "/dev/stdin" || isSpecial(input)) throw ConfigError(fmt::format("{} cannot read a pipe, which {} is", need, input.string()));
+  }
+}
+
+void Files::create() {
+  created_ = true;
+  discard();
+  for (const Output& output : outputs_) {
+    if (output.temporary == output.name) continue;
+    std::error_code error;
+    if (output.name.has_parent_path()) fs::create_directories(output.name.parent_path(), error);
+    if (error) failToWrite(output.name, error.message());
+    touchDisk(output, O_CREAT | O_EXCL);
+  }
+}
+
+std::vector<std::string> Files::publish(bool partial) {
+  // A full disk may show only here, so no file is renamed until all are safe.
+  for (const Output& output : outputs_) {
+    if (output.temporary != output.name) touchDisk(output, 0);
+  }
+  std::vector<std::string> names;
+  for (const Output& output : outputs_) {
+    if (output.temporary == output.name) continue;
+    fs::path name = output.name;
+    if (partial && redirected_.empty()) name.replace_extension(".partial" + name.extension().string());
+    std::error_code error;
+    fs::rename(output.temporary, name, error);
+    if (error) failToWrite(name, error.message());
+    names.push_back(name.string());
+  }
+  return names;
+}
+
+void Files::discard() const noexcept {
+  for (const Output& output : outputs_) {
+    if (created_ && output.temporary != output.name) unlink(output.temporary.c_str());
+  }
+}
+
+std::string Files::withFinalNames(std::string message) const {
+  for (const Output& output : outputs_) {
+    boost::replace_all(message, output.temporary.string(), output.name.string());
+  }
+  return message;
+}
+
+}  // namespace convoy::detail

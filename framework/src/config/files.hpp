@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "config/problems.hpp"
+
+namespace convoy::detail {
+
+/// The files that a job reads and writes. Outputs are written under temporary names and get their
+/// own only when the job has succeeded, so that a name never holds half a result.
+class Files {
+ public:
+  struct Output {
+    std::filesystem::path name;
+    std::filesystem::path temporary;  ///< The same as `name` for a device or a pipe.
+    Location where;
+    std::string owner;  ///< The label of the module that writes it.
+  };
+
+  Files() = default;
+  Files(const Files&) = delete;
+  Files& operator=(const Files&) = delete;
+  ~Files() { discard(); }
+
+  void setOutputFolder(const std::filesystem::path& folder) { folder_ = folder; }
+  /// Unless `folder` is empty, outputs go there, named 0, 1 and so on in the order of `outputs`.
+  void redirect(const std::filesystem::path& folder) { redirected_ = folder; }
+  /// Gives temporary files the same names in each run, which then replaces those of a killed one.
+  void fixTemporaryNames() { tag_ = "pieces"; }
+
+  /// The paths that `given` stands for, relative to the file of `where`. Throws `Error` for none.
+  std::vector<std::string> addInput(const std::string& given, const Location& where, bool expand);
+  /// Throws `Error` if another output has that name.
+  Output addOutput(const std::string& given, const Location& where, const std::string& owner);
+  void checkOutputsAreNoInputs(Problems& problems) const;
+
+  const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+  const std::vector<Output>& outputs() const { return outputs_; }
+  /// Throws `ConfigError` if an input is a pipe or a device. `need` is what rules that out.
+  void requireRegularInputs(const std::string& need) const;
+
+  /// Makes the folders and the temporary files, so that an unwritable place is found at the start.
+  void create();
+  /// Renames the outputs, and returns their names. Partial ones become NAME.partial.EXT.
+  std::vector<std::string> publish(bool partial);
+  /// Removes the temporary files.
+  void discard() const noexcept;
+  /// `message` with each temporary name replaced by the name that the user knows.
+  std::string withFinalNames(std::string message) const;
+
+ private:
+  std::filesystem::path folder_, redirected_;
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<Output> outputs_;
+  std::optional<std::string> tag_;
+  bool created_ = false;
+};
+
+/// `given` as seen from the working folder, where it was written at `where`.
+std::filesystem::path relativeTo(const Location& where, const std::string& given);
+
+}  // namespace convoy::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <convoy/error.hpp>
+#include <string>
+#include <vector>
+
+namespace convoy::detail {
+
+struct Location {
+  std::string file;  ///< Empty for the command line.
+  int line = 0;
+};
+
+/// A mistake in the config or the command line, found before the first event.
+class ConfigError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Collects mistakes, so that the user sees all of them at once.
+class Problems {
+ public:
+  void add(const Location& where, const std::string& message) { found_.emplace_back(where, message); }
+  std::size_t count() const { return found_.size(); }
+  /// Throws a `ConfigError` with a line for each, in the order of the file.
+  void throwIfAny() const;
+
+ private:
+  std::vector<std::pair<Location, std::string>> found_;
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,77 @@
+/// The parts of the public headers that are not templates.
+#include <fmt/format.h>
+
+#include "core/access.hpp"
+
+namespace convoy {
+
+namespace {
+
+detail::JobServices& attached(detail::JobServices* services) {
+  if (services == nullptr) throw Error("a module's constructor cannot use the job; do this in configure");
+  return *services;
+}
+
+}  // namespace
+
+Module::~Module() = default;
+
+void Module::warn(const std::string& message) const {
+  attached(services_).warn(fmt::format("{}: {}", label_, message));
+}
+
+const Schema& Module::tableType(const std::string& name) const {
+  return attached(services_).tableType(name);
+}
+
+const std::string& Module::resolvedConfig() const { return attached(services_).resolvedConfig(); }
+
+namespace detail {
+
+Declaration::Declaration(std::string name, std::string description)
+    : name(std::move(name)), description(std::move(description)) {}
+
+Declaration::~Declaration() = default;
+
+void Declaration::reject(const std::string& reason) const { throw Rejection(name, reason); }
+
+ParameterSpec::ParameterSpec(Declarations* owner, std::string name, std::string description)
+    : Declaration(std::move(name), std::move(description)) {
+  owner->convoyParameters.push_back(this);
+}
+
+InputSpec::InputSpec(Declarations* owner, std::string name, std::string description,
+                     ProductType type, Place place, bool list)
+    : Declaration(std::move(name), std::move(description)), type(type), place(place), list(list) {
+  owner->convoyInputs.push_back(this);
+}
+
+OutputSpec::OutputSpec(Declarations* owner, std::string name, std::string description,
+                       ProductType type, Place place)
+    : Declaration(std::move(name), std::move(description)), type(type), place(place) {
+  owner->convoyOutputs.push_back(this);
+}
+
+int checkedSize(std::int64_t size) {
+  // Leaves room for an index to step past the end, by a whole grid, without overflowing.
+  constexpr std::int64_t most = 1 << 30;
+  if (size < 0 || size > most) throw Error(fmt::format("a size of {} is outside 0 to {}", size, most));
+  return static_cast<int>(size);
+}
+
+// Of the producer and the answer, whichever arrives second releases the batch.
+bool Rendezvous::await(Scope& scope) {
+  scope_ = &scope;
+  scope.hold();
+  if (arrivals_.fetch_add(1) == 0) return true;
+  scope.release();
+  return false;
+}
+
+void Rendezvous::wake() {
+  if (arrivals_.fetch_add(1) == 1) scope_->release();
+}
+
+}  // namespace detail
+
+}  // namespace convoy

@@ -1,0 +1,119 @@
+#include "core/source_plugin.hpp"
+
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <convoy/error.hpp>
+#include <cstring>
+#include <fstream>
+#include <random>
+#include <sstream>
+#include <vector>
+
+#include "core/digest.hpp"
+#include "core/installation.hpp"
+
+namespace convoy::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using Command = std::vector<std::string>;
+
+std::string variable(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+/// The compiler and flags that the build recorded, one word a line.
+Command installedCommand(const fs::path& source) {
+  const fs::path root = installationRoot();
+  const bool cuda = source.extension() == ".cu" && fs::exists(root / "share/convoy/cuda.flags");
+  const fs::path file = root / "share/convoy" / (cuda ? "cuda.flags" : "cxx.flags");
+  std::ifstream flags(file);
+  Command command;
+  for (std::string word; std::getline(flags, word);) command.push_back(word);
+  if (command.empty()) throw Error(fmt::format("cannot compile {}: {} is missing", source.string(), file.string()));
+  command[0] = variable(cuda ? "CUDACXX" : "CXX", command[0]);
+  command.insert(command.end(), {"-I" + (root / "include").string(), source.string(), "-L" + (root / "lib").string(), "-lconvoy"});
+  return command;
+}
+
+void run(Command command, const fs::path& source) {
+  std::vector<char*> words;
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ); error != 0) {
+    throw Error(fmt::format("cannot run {} to compile {}: {}; CXX or CUDACXX names another compiler",
+                            command[0], source.string(), std::strerror(error)));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0) throw Error(fmt::format("{} does not compile; the compiler's messages are above", source.string()));
+}
+
+/// The prerequisites in a compiler's dependency file, which is in Make's syntax.
+std::vector<std::string> prerequisites(const fs::path& file) {
+  std::ifstream rule(file);
+  std::vector<std::string> paths(1);
+  rule.ignore(std::numeric_limits<std::streamsize>::max(), ':');
+  for (char letter = 0; rule.get(letter);) {
+    const bool escaped = (letter == '\\' || letter == '$') && rule.get(letter);
+    if (letter == '\n' || (letter == ' ' && !escaped)) {
+      paths.emplace_back();
+    } else {
+      paths.back() += letter;
+    }
+  }
+  std::erase(paths, "");
+  return paths;
+}
+
+fs::path libraryFor(const fs::path& folder, const fs::path& dependencies) {
+  Digest digest;
+  for (const std::string& path : prerequisites(dependencies)) {
+    std::ostringstream contents;
+    contents << std::ifstream(path).rdbuf();
+    digest.add(path).add(contents.str());
+  }
+  return folder / (digest.hex() + ".so");
+}
+
+}  // namespace
+
+bool isSourceFile(const fs::path& path) { return path.extension() == ".cu" || path.extension() == ".cpp"; }
+
+fs::path compilePlugin(const fs::path& source, const Log& log) {
+  if (!fs::is_regular_file(source)) throw Error(fmt::format("{} does not exist", source.string()));
+  Command command = installedCommand(fs::canonical(source));
+  Digest digest;
+  digest.add(version());
+  for (const std::string& word : command) digest.add(word);
+  const fs::path folder = fs::path(variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache")) / "convoy" / digest.hex();
+
+  // A source can come to include other headers only by a change to one that it included before.
+  const fs::path dependencies = folder / "dependencies";
+  if (fs::path cached = libraryFor(folder, dependencies); fs::exists(cached)) return cached;
+
+  log(Level::Info, fmt::format("compiling {}", source.string()));
+  fs::create_directories(folder);
+  const std::string draft = (folder / fmt::format("draft{:08x}", std::random_device()())).string();
+  command.insert(command.end(), {"-MMD", "-MT", "plugin", "-MF", draft + ".d", "-o", draft});
+  try {
+    run(command, source);
+  } catch (const Error&) {
+    fs::remove(draft + ".d");
+    throw;
+  }
+  fs::path library = libraryFor(folder, draft + ".d");
+  fs::rename(draft, library);
+  fs::rename(draft + ".d", dependencies);
+  return library;
+}
+
+}  // namespace convoy::detail

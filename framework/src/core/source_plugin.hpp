@@ -1,0 +1,17 @@
+/// Plugins that a config lists as source files.
+#pragma once
+
+#include <filesystem>
+
+#include "core/log.hpp"
+
+namespace convoy::detail {
+
+bool isSourceFile(const std::filesystem::path& path);
+
+/// Returns the library for `source`, from the user's cache if that holds one for the same command
+/// and the same contents of the file and of its headers. The compiler's messages go straight to
+/// standard error. Throws `Error` if it fails.
+std::filesystem::path compilePlugin(const std::filesystem::path& source, const Log& log);
+
+}  // namespace convoy::detail

@@ -1,0 +1,28 @@
+/// Pieces of messages.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace convoy::detail {
+
+/// "; did you mean 'x'?" if one of `valid` is close to `given`, or else a list of them.
+std::string suggestion(std::string_view given, const std::vector<std::string>& valid);
+
+/// "1.5 MiB"
+std::string formatBytes(double bytes);
+
+/// "1.5 ms"
+std::string formatSeconds(double seconds);
+
+/// What the exception that is being handled says, whatever its type.
+std::string currentError();
+
+std::string demangle(const char* name);
+
+/// `word` as one word of a POSIX shell's command line.
+std::string shellWord(std::string_view word);
+
+}  // namespace convoy::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "device/completion.hpp"
+#include <array>
+#include "device/memory_pool.hpp"
+
+namespace convoy::detail {
+
+/// A device with the pools that belong to it. It can serve one job after another.
+class Card {
+  struct GuardReturn {
+    Card* card;
+    bool timed;
+    void operator()(Guard* guard) const noexcept;
+  };
+  struct StreamReturn {
+    Card* card;
+    void operator()(Stream* stream) const noexcept;
+  };
+
+ public:
+  /// As many as a card has hardware queues.
+  static constexpr std::size_t maxStreams = 32;
+
+  /// A guard that has been recorded. There is no way to get one that has not, because an
+  /// unrecorded CUDA event reports that it is ready.
+  using RecordedGuard = std::unique_ptr<Guard, GuardReturn>;
+  using StreamLease = std::unique_ptr<Stream, StreamReturn>;
+
+  explicit Card(std::unique_ptr<Device> device) : device_(std::move(device)), memory_(*device_) {}
+
+  Device& device() { return *device_; }
+  const DeviceTraits& traits() const { return device_->traits(); }
+  MemoryPool& memory() { return memory_; }
+  Completion& completion() { return completion_; }
+
+  /// An idle stream. Once the pool is full, the one with the fewest users, which is safe because
+  /// every wait is for a guard that was recorded before it.
+  StreamLease leaseStream();
+  RecordedGuard record(Stream& stream, bool timed = false);
+
+ private:
+  struct PooledStream {
+    std::unique_ptr<Stream> stream;
+    int users = 0;
+  };
+
+  std::unique_ptr<Device> device_;
+  MemoryPool memory_;
+  std::mutex mutex_;
+  std::array<std::vector<std::unique_ptr<Guard>>, 2> guards_;
+  std::vector<PooledStream> streams_;
+  Completion completion_;
+};
+
+using Cards = std::vector<std::shared_ptr<Card>>;
+
+}  // namespace convoy::detail

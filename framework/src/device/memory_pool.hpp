@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <convoy/detail/device.hpp>
+#include <map>
+#include <mutex>
+
+namespace convoy::detail {
+
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+struct MemoryBlock {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+  Space space = Space::Host;
+};
+
+/// Large blocks of one device's memory, in all three spaces, under one budget. Blocks are kept for
+/// reuse, since allocating is slow and freeing makes a card wait for all of its streams.
+class MemoryPool {
+ public:
+  explicit MemoryPool(Device& device) : device_(device) {}
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
+  ~MemoryPool() { trim(); }
+
+  /// Starts a job. With `debug`, blocks have their exact size, are poisoned and are never reused.
+  void configure(std::size_t budget, bool debug);
+  bool debug() const { return debug_; }
+
+  /// About `wanted` bytes if there is room, and at least `needed`. Throws `OutOfMemory`.
+  MemoryBlock take(Space space, std::size_t wanted, std::size_t needed);
+  /// No stream may still be using the block.
+  void give(const MemoryBlock& block) noexcept;
+  /// Frees the blocks that are not in use, and returns whether there were any.
+  bool trim() noexcept;
+
+  /// The budget, or less once the device itself has run out.
+  std::size_t limit() const;
+  std::size_t peak(Space space) const;
+
+ private:
+  static std::size_t index(Space space) { return static_cast<std::size_t>(space); }
+  std::size_t total() const { return held_[0] + held_[1] + held_[2]; }
+  MemoryBlock reuse(Space space, std::size_t bytes);
+  MemoryBlock allocate(Space space, std::size_t bytes);
+  void free(const MemoryBlock& block) noexcept;
+
+  Device& device_;
+  bool debug_ = false;
+  mutable std::mutex mutex_;
+  std::size_t budget_ = 0;
+  std::size_t limit_ = 0;
+  std::array<std::size_t, 3> held_{};
+  std::array<std::size_t, 3> peak_{};
+  std::array<std::multimap<std::size_t, std::byte*>, 3> spare_;
+};
+
+}  // namespace convoy::detail

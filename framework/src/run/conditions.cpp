@@ -1,0 +1,113 @@
+#include "run/conditions.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "core/widths.hpp"
+#include "run/outputs.hpp"
+
+namespace convoy::detail {
+
+class ConditionsCache::Entry final : public Scope {
+ public:
+  struct Upload {
+    MemoryBlock pinned, device;
+    Card::RecordedGuard guard;
+  };
+
+  Entry(const Plan& plan, const EventHeader& event) : tables(plan.products.size()), plan_(plan), header_(event) {
+    for (TableRef& table : tables) index_.push_back(&table);
+    cells = index_.data();
+    headers = &header_;
+  }
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  ~Entry() {
+    for (std::size_t product = 0; product < tables.size(); ++product) {
+      const auto destroy = plan_.products[product].output->type.destroy;
+      if (destroy != nullptr && tables[product].data != nullptr) destroy(tables[product].data);
+    }
+    for (const auto& [key, upload] : uploads) {
+      for (const MemoryBlock& block : {upload.pinned, upload.device}) {
+        if (block.data != nullptr) key.first->memory().give(block);
+      }
+    }
+  }
+
+  TableRef& makeTable(const OutputSpec& output, int /*event*/, std::int64_t capacity, int /*spareRows*/) override {
+    checkNotMade(output, tables[output.product]);
+    const int rows = checkedSize(capacity);
+    const std::size_t bytes = static_cast<std::size_t>(rows) * output.type.schema->rowBytes();
+    return tables[output.product] = {memory_.emplace_back(bytes + 1).data(), nullptr, rows, rows};
+  }
+  void* makeObject(const OutputSpec& output, int /*event*/) override {
+    checkNotMade(output, tables[output.product]);
+    return alignedFor(output.type, memory_.emplace_back(roomFor(output.type)).data());
+  }
+  void* state(int /*index*/) override { throw Error("conditions have no slot state"); }
+  void hold() override {}
+  void release() override {}
+
+  RunRange runs{};
+  std::vector<TableRef> tables;
+  std::map<std::pair<Card*, int>, Upload> uploads;
+
+ private:
+  const Plan& plan_;
+  EventHeader header_;
+  std::vector<TableRef*> index_;
+  std::deque<std::vector<std::byte>> memory_;
+};
+
+ConditionsCache::ConditionsCache(const Plan& plan, int node, std::uint64_t seed)
+    : plan_(plan), node_(plan.nodes[node]), seed_(seed) {}
+
+ConditionsCache::~ConditionsCache() = default;
+
+bool ConditionsCache::covers(const Entry& entry, std::int64_t run) {
+  return entry.runs.first <= run && run <= entry.runs.last;
+}
+
+const TableRef& ConditionsCache::onHost(const Entry& entry, int product) { return entry.tables[product]; }
+
+ConditionsCache::Entry& ConditionsCache::entryFor(const EventHeader& event) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = byLastRun_.lower_bound(event.run);
+  if (found != byLastRun_.end() && covers(*found->second, event.run)) return *found->second;
+
+  // Which event comes first is a matter of chance, so the module sees its run and nothing else.
+  auto entry = std::make_unique<Entry>(plan_, EventHeader{.run = event.run});
+  entry->seed = seed_;
+  Event view = Access::event(*entry, 0);
+  const RunRange runs = entry->runs = node_.instance->type->load(*node_.instance->module, view);
+  for (const int product : node_.outputs) checkMade(*plan_.products[product].output, entry->tables[product]);
+  const auto next = byLastRun_.lower_bound(runs.first);
+  if (!covers(*entry, event.run) || (next != byLastRun_.end() && next->second->runs.first <= runs.last)) {
+    throw Error(fmt::format("load returned runs {} to {} for run {}; a range must hold its run and overlap no other",
+                            runs.first, runs.last, event.run));
+  }
+  return *(byLastRun_[runs.last] = std::move(entry));
+}
+
+TableRef ConditionsCache::onDevice(Entry& entry, int product, Card& card, Stream& stream, std::int64_t& bytes) {
+  TableRef table = entry.tables[product];
+  const std::size_t size = bytesOf(table, plan_.products[product].widths) + 1;
+  // Held until the guard is recorded, so that nobody can wait for it before that.
+  const std::scoped_lock lock(mutex_);
+  Entry::Upload& upload = entry.uploads[{&card, product}];
+  if (upload.guard == nullptr) {
+    if (upload.pinned.data == nullptr) upload.pinned = card.memory().take(Space::Pinned, size, size);
+    if (upload.device.data == nullptr) upload.device = card.memory().take(Space::Device, size, size);
+    std::memcpy(upload.pinned.data, table.data, size);
+    stream.upload(upload.device.data, upload.pinned.data, size);
+    upload.guard = card.record(stream);
+    bytes += static_cast<std::int64_t>(size) - 1;
+  } else {
+    stream.wait(*upload.guard);
+  }
+  table.data = upload.device.data;
+  return table;
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,48 @@
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(LibArchive REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(CONVOY_LIBCSV csv REQUIRED)
+set(MPI_DETERMINE_LIBRARY_VERSION OFF)
+find_package(MPI QUIET COMPONENTS C)
+
+# Static, so that tests and fuzzers can link the parsers too.
+function(convoy_add_helper name)
+  add_library(convoy_${name} STATIC ${ARGN})
+  set_target_properties(convoy_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(convoy_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(convoy_${name} PUBLIC convoy fmt::fmt)
+endfunction()
+
+convoy_add_helper(text_input text/byte_reader.cpp text/text_reader.cpp)
+target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
+convoy_add_helper(text_output text/text_writer.cpp)
+
+convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/source.cpp hepmc/splitter.cpp)
+target_link_libraries(convoy_hepmc PRIVATE convoy_text_input)
+
+convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/numbers.cpp csv/rows.cpp csv/source.cpp
+                      csv/writer.cpp)
+target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers ${CONVOY_LIBCSV})
+
+convoy_add_own_plugin(hdf5 hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/library.cpp hdf5/source.cpp
+                      hdf5/writer.cpp)
+target_include_directories(convoy_hdf5 PRIVATE .)
+target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(convoy_hdf5 PRIVATE fmt::fmt HDF5::HDF5)
+
+convoy_add_own_plugin(histogram histogram/bins.cpp histogram/histogram.cpp histogram/plot.cpp)
+target_link_libraries(convoy_histogram PRIVATE convoy_text_output Boost::headers)
+
+if(Convoy_CUDA)
+  convoy_add_own_plugin(cuda cuda/device.cu)
+  target_link_libraries(convoy_cuda PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
+if(MPI_C_FOUND)
+  convoy_add_own_plugin(mpi mpi/cluster.cpp)
+  target_compile_definitions(convoy_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(convoy_mpi PRIVATE MPI::MPI_C Threads::Threads)
+endif()

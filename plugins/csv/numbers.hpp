@@ -1,0 +1,28 @@
+#pragma once
+
+#include <convoy/schema.hpp>
+
+namespace convoy::csv {
+
+enum class Decimal : std::uint8_t { Auto, Point, Comma };
+
+/// Reads the cells of one file as numbers. Unless it is told the decimal mark, it takes the first
+/// that the file shows beyond doubt, and holds the rest of the file to it.
+class Numbers {
+ public:
+  explicit Numbers(Decimal mark) : given_(mark), mark_(mark) {}
+
+  /// Writes a value of `type` to `target`. Throws `Error` to say why the cell is none.
+  void read(std::string_view cell, char delimiter, ColumnType type, void* target);
+
+ private:
+  template <class T>
+  T convert(std::string_view cell, char delimiter, ColumnType type);
+  /// The cell with a point for its decimal mark, and no plus sign.
+  std::string_view normalise(std::string_view cell, char delimiter);
+
+  Decimal given_, mark_;
+  std::string rewritten_;
+};
+
+}  // namespace convoy::csv

@@ -1,0 +1,173 @@
+#include <fmt/format.h>
+
+#include <bit>
+#include <bitset>
+#include <charconv>
+#include <convoy/producer.hpp>
+#include <filesystem>
+
+#include "csv/rows.hpp"
+#include "limits.hpp"
+
+namespace convoy::csv {
+
+namespace {
+
+/// The last run of digits in a file's name.
+std::optional<std::int64_t> numberInName(const std::string& path) {
+  const std::string name = std::filesystem::path(path).filename();
+  constexpr const char* digits = "0123456789";
+  const std::size_t last = name.find_last_of(digits);
+  if (last == std::string::npos) return std::nullopt;
+  std::int64_t number = 0;
+  const char* first = name.data() + (name.find_last_not_of(digits, last) + 1);
+  return std::from_chars(first, name.data() + last + 1, number).ec == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+class CsvSource : public Source {
+ public:
+  struct Record {
+    std::int64_t number = 0, run = 0;
+    double weight = 1;
+    std::vector<Word> rows;
+  };
+
+  void configure() override {
+    wanted_ = layout_.configure([this](const std::string& name) { return &tableType(name); });
+    width_ = wanted_.size();
+    if (*eventPer_ == Per::Value && !*eventColumn_) eventColumn_.reject(R"(is required, unless event_per is "row" or "file")");
+    if (*eventPer_ == Per::File && *eventColumn_) eventColumn_.reject(R"(has no meaning with event_per = "file")");
+    const auto want = [this](const std::optional<std::string>& name, ColumnType type) {
+      if (name) wanted_.push_back({*name, type});
+      return name ? static_cast<int>(wanted_.size()) - 1 : -1;
+    };
+    numberAt_ = want(*eventColumn_, ColumnType::Int64);
+    runAt_ = want(*runColumn_, ColumnType::Int64);
+    weightAt_ = want(*weightColumn_, ColumnType::Double);
+    endFile_ = files_->size();
+  }
+
+  Next next(Record& record) {
+    if (!rows_) rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_), wanted_, *layout_.decimal);
+    for (;;) {
+      const Rows::Found found = std::exchange(rowWaiting_, false) ? Rows::Found::Row : rows_->next();
+      if (found == Rows::Found::Later) return Next::Later;
+      if (found == Rows::Found::End) return Next::End;
+      if (found == Rows::Found::Row ? addRow() : endFile()) {
+        std::swap(record, open_);
+        open_.rows.clear();
+        return Next::Event;
+      }
+    }
+  }
+
+  void produce(const Record& record, SourceEvent& event) const {
+    event.setNumber(record.number);
+    event.setRun(record.run);
+    event.setWeight(record.weight);
+    fillTable(event.create(*layout_.output, static_cast<std::int64_t>(record.rows.size() / width_)), record.rows);
+  }
+
+  std::optional<double> progress() const override { return rows_ ? rows_->progress() : std::nullopt; }
+
+  // Files of one event each are too small to be parts, and can be skipped without reading them.
+  std::vector<std::optional<std::int64_t>> parts() const override {
+    if (*eventPer_ == Per::File) return {std::ssize(*files_)};
+    return {files_->size(), std::nullopt};
+  }
+  void openPart(int part) override {
+    if (*eventPer_ == Per::File) return;
+    rows_.reset();
+    file_ = part;
+    endFile_ = file_ + 1;
+    rowWaiting_ = false;
+    open_.rows.clear();
+    forgetFile();
+  }
+  std::int64_t skip(std::int64_t events) override {
+    if (*eventPer_ != Per::File) return 0;
+    rows_.reset();
+    const std::size_t files = std::min<std::size_t>(events, endFile_ - file_);
+    file_ += files;
+    return static_cast<std::int64_t>(files);
+  }
+
+ private:
+  enum class Per : std::uint8_t { Value, Row, File };
+  static constexpr int pageBits = 10;
+
+  /// Returns true if the open event is complete.
+  bool addRow() {
+    const std::span<const Word> row = rows_->row();
+    const std::int64_t number = numberAt_ >= 0 ? row[numberAt_] : rowsInFile_;
+    const std::int64_t run = runAt_ >= 0 ? row[runAt_] : *run_;
+    const double weight = weightAt_ >= 0 ? std::bit_cast<double>(row[weightAt_]) : 1;
+    if (open_.rows.empty()) {
+      if (*eventPer_ == Per::Value) markSeen(run, number);
+      open_.number = number;
+      open_.run = run;
+      open_.weight = weight;
+    } else if (*eventPer_ == Per::Value && (number != open_.number || run != open_.run)) {
+      return rowWaiting_ = true;
+    } else if (run != open_.run || weight != open_.weight) {
+      refuse(run != open_.run ? runAt_ : weightAt_, "it differs from that of the event's first row");
+    }
+    if (open_.rows.size() / width_ == limits::eventRows) {
+      throw Error(fmt::format("{}: the event has more than {} rows, which is the limit", rows_->where(), limits::eventRows));
+    }
+    open_.rows.insert(open_.rows.end(), row.begin(), row.begin() + static_cast<std::ptrdiff_t>(width_));
+    ++rowsInFile_;
+    return *eventPer_ == Per::Row;
+  }
+
+  bool endFile() {
+    if (*eventPer_ == Per::File) {
+      if (open_.rows.empty()) open_ = {.run = *run_, .rows{}};
+      open_.number = numberInName((*files_)[file_].path).value_or(file_);
+    }
+    ++file_;
+    forgetFile();
+    return *eventPer_ == Per::File || !open_.rows.empty();
+  }
+
+  void forgetFile() {
+    seen_.clear();
+    rowsInFile_ = 0;
+  }
+
+  void markSeen(std::int64_t run, std::int64_t number) {
+    auto seen = seen_[{run, number >> pageBits}][number & ((1 << pageBits) - 1)];
+    if (seen) refuse(numberAt_, fmt::format("event {} has rows earlier in the file; its rows must be together, so sort the file by this column", number));
+    seen = true;
+  }
+
+  [[noreturn]] void refuse(int column, const std::string& cause) const {
+    throw Error(fmt::format("{}: column {}: {}", rows_->where(), text::quoted(wanted_[column].name), cause));
+  }
+
+  Parameter<std::vector<InputFile>> files_{this, "files", required, "CSV files, plain, gzip or zstd; \"-\" is standard input"};
+  Layout layout_{this};
+  Choice<Per> eventPer_{this, "event_per", {{"value", Per::Value}, {"row", Per::Row}, {"file", Per::File}},
+                        "What an event is: a run of rows with one value of event_column, a row, or a file"};
+  Parameter<std::optional<std::string>> eventColumn_{this, "event_column", std::nullopt, "The column with the event's number"};
+  Parameter<std::optional<std::string>> runColumn_{this, "run_column", std::nullopt, "The column with the run's number"};
+  Parameter<std::int64_t> run_{this, "run", 0, "The run's number, if no column has it"};
+  Parameter<std::optional<std::string>> weightColumn_{this, "weight_column", std::nullopt, "The column with the event's weight"};
+
+  std::vector<Column> wanted_;  ///< The table's `width_` columns, and then those of the event.
+  std::size_t width_ = 0;
+  int numberAt_ = -1, runAt_ = -1, weightAt_ = -1;
+
+  std::size_t file_ = 0, endFile_ = 0;
+  std::optional<Rows> rows_;
+  Record open_;
+  bool rowWaiting_ = false;  ///< The last row belongs to the next event.
+  std::int64_t rowsInFile_ = 0;
+  /// A bit for each event of the file, in pages, so that dense numbers take next to no memory.
+  std::map<std::pair<std::int64_t, std::int64_t>, std::bitset<1 << pageBits>> seen_;
+};
+CONVOY_MODULE(CsvSource, "Reads events from CSV files into a table of any type");
+
+}  // namespace convoy::csv

@@ -1,0 +1,82 @@
+#include <csv.h>
+#include <fmt/compile.h>
+
+#include <convoy/producer.hpp>
+
+#include "text/text_writer.hpp"
+
+namespace convoy::csv {
+
+namespace {
+
+/// A column's name may come from a user's file, and a spreadsheet must not take it for a formula.
+std::string asCell(std::string name) {
+  if (name.find_first_of("=+-@\t\r") == 0) name.insert(0, "'");
+  if (name.find_first_of(",\"\r\n") == std::string::npos) return name;
+  std::string quoted(csv_write(nullptr, 0, name.data(), name.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), name.data(), name.size());
+  return quoted;
+}
+
+}  // namespace
+
+class CsvWriter : public Sink {
+ public:
+  void configure() override {
+    for (const Column& column : table_.schema().columns()) {
+      if (column.name == "event") table_.reject("has a column named 'event', which is the name of the file's first column");
+    }
+  }
+
+  void beginJob() override {
+    std::string header = "event";
+    for (const Column& column : table_.schema().columns()) header += "," + asCell(column.name);
+    writer_.emplace(file_->path).write(header + "\n");
+  }
+
+  void write(const Event& event) {
+    const AnyTable::ConstView table = event.read(table_);
+    const auto columns = static_cast<int>(table.schema().columns().size());
+    for (int row = 0; row < table.size(); ++row) {
+      line_.clear();
+      fmt::format_to(fmt::appender(line_), FMT_COMPILE("{}"), event.number());
+      for (int column = 0; column < columns; ++column) {
+        // fmt writes the fewest digits that read back exactly. The plus makes numbers of bools.
+        table.visit(column, [&](const auto* values) { fmt::format_to(fmt::appender(line_), FMT_COMPILE(",{}"), +values[row]); });
+      }
+      line_.push_back('\n');
+      writer_->write({line_.data(), line_.size()});
+    }
+  }
+
+  void endJob() override { writer_->close(); }
+
+  static bool wrote(const std::string& path) { return text::fileBeginsWith(path, "event,"); }
+
+  static void merge(const std::vector<std::string>& inputs, const std::string& output) {
+    text::TextWriter writer(output);
+    std::optional<std::string> common;
+    for (const std::string& input : inputs) {
+      std::ifstream file(input, std::ios::binary);
+      std::string line;
+      std::getline(file, line);
+      if (!common) writer.write(common.emplace(line) + "\n");
+      if (line != *common) throw Error(fmt::format("{} has other columns than {}", input, inputs[0]));
+      while (!file.eof() && std::getline(file, line)) {
+        if (file.eof()) throw Error(input + " ends in the middle of a line");
+        writer.write(line += '\n');
+      }
+      if (file.bad()) throw Error("cannot read " + input);
+    }
+    writer.close();
+  }
+
+ private:
+  Input<AnyTable> table_{this, "table", "The table to write"};
+  Parameter<OutputFile> file_{this, "file", required, "The CSV file"};
+  std::optional<text::TextWriter> writer_;
+  fmt::memory_buffer line_;
+};
+CONVOY_MODULE(CsvWriter, "Writes a table's rows, each after its event's number, to a CSV file");
+
+}  // namespace convoy::csv

@@ -1,0 +1,43 @@
+/// What an HDF5 file holds, as it lies in memory.
+#pragma once
+
+#include <convoy/schema.hpp>
+#include <cstddef>
+
+namespace convoy::hdf5 {
+
+struct StoredTable {
+  std::string name;
+  Schema schema;
+
+  bool operator==(const StoredTable&) const = default;
+};
+
+/// All that a file says besides its events.
+struct Description {
+  std::vector<StoredTable> tables;
+  std::string config;
+  int compression = 0;
+};
+
+/// Consecutive events.
+struct Events {
+  struct Table {
+    std::vector<std::int64_t> offsets{0};  ///< Of each event's first row here, and then the end.
+    /// A column's bytes. There may be more than the offsets cover.
+    std::vector<std::vector<std::byte>> columns;
+  };
+
+  explicit Events(const Description& description) : tables(description.tables.size()) {
+    for (std::size_t i = 0; i < tables.size(); ++i) tables[i].columns.resize(description.tables[i].schema.columns().size());
+  }
+
+  std::vector<std::int64_t> numbers, runs;
+  std::vector<double> weights;
+  std::vector<Table> tables;
+};
+
+/// About how much is read or written at a time.
+inline constexpr std::int64_t blockBytes = 4 << 20;
+
+}  // namespace convoy::hdf5

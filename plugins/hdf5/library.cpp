@@ -1,0 +1,132 @@
+#include "hdf5/library.hpp"
+#include <array>
+
+#include <convoy/error.hpp>
+
+namespace convoy::hdf5 {
+
+namespace {
+
+std::recursive_mutex& libraryMutex() {
+  // The library's exit handler crashes on a file that a full disk has kept from closing.
+  [[maybe_unused]] static const herr_t noExitHandler = H5dont_atexit();
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+Handle textType() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+void writeAttribute(hid_t object, const char* name, hid_t type, const void* value) {
+  const Handle attribute(H5Acreate2(object, name, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, type, value));
+}
+
+void readAttribute(hid_t object, const char* name, hid_t type, void* value) {
+  if (check(H5Aexists(object, name)) == 0) return;
+  const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) throw Error(std::string("attribute ") + name + " is not one value");
+  check(H5Aread(attribute, type, value));
+}
+
+}  // namespace
+
+Lock::Lock() : lock_(libraryMutex()) { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+
+hid_t check(hid_t status) {
+  if (status >= 0) return status;
+  std::string cause = "the HDF5 library failed";
+  const auto innermost = [](unsigned /*depth*/, const H5E_error2_t* error, void* text) {
+    *static_cast<std::string*>(text) = error->desc;
+    return 1;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, innermost, &cause);
+  // The system's message comes in the middle of a dump of the call's arguments.
+  constexpr std::string_view lead = "error message = '";
+  if (const std::size_t at = cause.find(lead); at != std::string::npos) {
+    cause.erase(0, at + lead.size());
+    cause.resize(std::min(cause.find('\''), cause.size()));
+  }
+  throw Error(cause);
+}
+
+Handle::~Handle() {
+  if (id_ < 0) return;
+  const Lock lock;
+  H5Idec_ref(id_);
+}
+
+void Handle::close() { check(H5Idec_ref(std::exchange(id_, -1))); }
+
+Handle typeOf(ColumnType type) {
+  if (type == ColumnType::Bool) {  // As h5py has it.
+    Handle flag(H5Tenum_create(H5T_NATIVE_INT8));
+    for (const std::int8_t value : {0, 1}) check(H5Tenum_insert(flag, value == 0 ? "FALSE" : "TRUE", &value));
+    return flag;
+  }
+  const std::array types{H5T_NATIVE_INT8,   H5T_NATIVE_UINT8, H5T_NATIVE_INT16,  H5T_NATIVE_UINT16, H5T_NATIVE_INT32,
+                         H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE};
+  return Handle(H5Tcopy(types.at(static_cast<std::size_t>(type) - 1)));
+}
+
+std::optional<ColumnType> columnTypeOf(hid_t stored) {
+  const Handle native(H5Tget_native_type(stored, H5T_DIR_ASCEND));
+  for (int index = 0; index <= static_cast<int>(ColumnType::Double); ++index) {
+    if (const auto type = static_cast<ColumnType>(index); H5Tequal(native, typeOf(type)) > 0) return type;
+  }
+  return std::nullopt;
+}
+
+std::size_t bytesOf(ColumnType type) {
+  return visit(type, [](auto value) { return sizeof value; });
+}
+
+Handle makeGroup(hid_t parent, const std::string& name) {
+  const Handle options(H5Pcreate(H5P_GROUP_CREATE));
+  check(H5Pset_link_creation_order(options, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+  check(H5Pset_obj_track_times(options, false));
+  return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, options, H5P_DEFAULT));
+}
+
+std::vector<std::string> membersOf(hid_t group) {
+  unsigned order = 0;
+  check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
+  std::vector<std::string> names;
+  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  check(H5Literate(group, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  return names;
+}
+
+void setAttribute(hid_t object, const char* name, const std::string& text) {
+  const char* letters = text.c_str();
+  writeAttribute(object, name, textType(), static_cast<const void*>(&letters));
+}
+
+void setAttribute(hid_t object, const char* name, std::int64_t number) { writeAttribute(object, name, H5T_NATIVE_INT64, &number); }
+
+std::string textAttribute(hid_t object, const char* name) {
+  char* letters = nullptr;
+  readAttribute(object, name, textType(), static_cast<void*>(&letters));
+  std::string text = letters != nullptr ? letters : "";
+  H5free_memory(letters);
+  return text;
+}
+
+std::int64_t numberAttribute(hid_t object, const char* name) {
+  std::int64_t number = 0;
+  readAttribute(object, name, H5T_NATIVE_INT64, &number);
+  return number;
+}
+
+Selection::Selection(hid_t dataset, hsize_t first, hsize_t count) : inFile(H5Dget_space(dataset)), inMemory(H5Screate_simple(1, &count, nullptr)) {
+  check(H5Sselect_hyperslab(inFile, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+}
+
+}  // namespace convoy::hdf5

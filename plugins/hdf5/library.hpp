@@ -1,0 +1,68 @@
+/// The HDF5 library with owned handles and exceptions.
+#pragma once
+
+#include <hdf5.h>
+
+#include <convoy/schema.hpp>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+namespace convoy::hdf5 {
+
+/// The version of the layout in docs/formats.md.
+inline constexpr std::int64_t formatVersion = 1;
+
+/// To be held over all calls of the library, which is not thread-safe in every build.
+class Lock {
+ public:
+  Lock();
+
+ private:
+  std::unique_lock<std::recursive_mutex> lock_;
+};
+
+/// Throws an `Error` with the library's cause if `status` is negative.
+hid_t check(hid_t status);
+
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(hid_t id) : id_(check(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle();
+
+  operator hid_t() const { return id_; }
+  /// Unlike the destructor, reports a failure to write what was cached.
+  void close();
+
+ private:
+  hid_t id_ = -1;
+};
+
+Handle typeOf(ColumnType type);
+/// Nothing if no column holds such values.
+std::optional<ColumnType> columnTypeOf(hid_t stored);
+std::size_t bytesOf(ColumnType type);
+
+/// A group whose members keep their order.
+Handle makeGroup(hid_t parent, const std::string& name);
+std::vector<std::string> membersOf(hid_t group);
+
+void setAttribute(hid_t object, const char* name, const std::string& text);
+void setAttribute(hid_t object, const char* name, std::int64_t number);
+/// Empty, or 0, if there is none.
+std::string textAttribute(hid_t object, const char* name);
+std::int64_t numberAttribute(hid_t object, const char* name);
+
+/// A dataset's rows from `first` on, and memory of the same size.
+struct Selection {
+  Selection(hid_t dataset, hsize_t first, hsize_t count);
+  Handle inFile, inMemory;
+};
+
+}  // namespace convoy::hdf5

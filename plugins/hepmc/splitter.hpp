@@ -1,0 +1,45 @@
+#pragma once
+
+#include "text/text_reader.hpp"
+
+namespace convoy::hepmc {
+
+enum class Format : std::uint8_t { None, HepMC2, HepMC3 };
+
+/// The lines of one event, from its E line on, where they lie in the reader's chunks.
+struct EventText {
+  struct Lines {
+    std::shared_ptr<const text::Chunk> chunk;
+    std::string_view text;
+  };
+  std::vector<Lines> lines;
+  Format format = Format::None;
+  bool lacksFooter = false;  ///< It is the last of a listing that has no end.
+};
+
+/// Finds where events begin and end, without reading what is in them.
+class Splitter {
+ public:
+  explicit Splitter(std::span<const InputFile> files) : reader_(files) {}
+
+  /// Throws `Error`, with file and line, for what belongs to no event and no header.
+  Next next(EventText& event);
+  std::optional<double> progress() const { return chunk_ != nullptr ? chunk_->progress : std::nullopt; }
+
+ private:
+  void readHeaderLine();
+  /// Returns true if the event has ended.
+  bool extendEvent();
+  void endFile();
+
+  text::TextReader reader_;
+  std::shared_ptr<const text::Chunk> chunk_;
+  std::string_view rest_;  ///< Of the chunk.
+  bool fileOpen_ = false;
+  bool sawListing_ = false;
+  Format format_ = Format::None;  ///< Of the listing that is open.
+  EventText event_;
+  std::size_t eventBytes_ = 0;
+};
+
+}  // namespace convoy::hepmc

@@ -1,0 +1,32 @@
+/// A filled histogram, and its CSV form.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <vector>
+
+namespace convoy::histogram {
+
+struct Bin {
+  double low = 0, high = 0;
+  double sum = 0;       ///< Of the weights.
+  double variance = 0;  ///< The sum of their squares.
+  std::int64_t entries = 0;
+
+  double error() const { return std::sqrt(variance); }
+};
+
+/// From the underflow to the overflow.
+using Bins = std::vector<Bin>;
+
+inline constexpr std::string_view csvHeader = "low,high,sum_w,error,sum_w2,entries";
+
+std::string toCsv(const Bins& bins);
+/// Reads what `toCsv` wrote, up to an empty line. Throws `Error` if it is something else.
+Bins fromCsv(std::istream& text);
+/// Throws `Error` if the edges differ.
+void add(Bins& total, const Bins& more);
+
+}  // namespace convoy::histogram

@@ -1,0 +1,119 @@
+/// MPI ends all ranks, with a message, when one of its calls fails, so no status is checked here.
+#include <mpi.h>
+
+#include <convoy/detail/cluster.hpp>
+#include <convoy/producer.hpp>
+#include <thread>
+
+namespace convoy::mpi {
+
+namespace {
+
+enum Request : int { Ticket, Farewell };  // NOLINT(performance-enum-size): these are MPI tags
+
+/// MPI's own waits spin, and would take a core from the job.
+void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE, const std::atomic<bool>* cancelled = nullptr) {
+  for (int done = 0; MPI_Test(&request, &done, status), done == 0;) {
+    if (cancelled != nullptr && *cancelled) return;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
+/// Rank 0 works like the others, and hands out tickets from a thread of its own. Between `begin` and
+/// `end`, only that thread calls MPI there.
+class MpiCluster final : public detail::Cluster {
+ public:
+  MpiCluster() {
+    int threading = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    if (threading < MPI_THREAD_SERIALIZED) throw Error("this MPI cannot be used with threads");
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    MPI_Comm machine = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine);
+    MPI_Comm_rank(machine, &localRank_);
+    MPI_Comm_size(machine, &localSize_);
+    MPI_Comm_free(&machine);
+  }
+  MpiCluster(const MpiCluster&) = delete;
+  MpiCluster& operator=(const MpiCluster&) = delete;
+  ~MpiCluster() override { stopServing(); }
+
+  int rank() const override { return rank_; }
+  int size() const override { return size_; }
+  int localRank() const override { return localRank_; }
+  int localSize() const override { return localSize_; }
+
+  std::string begin(const std::string& text) override {
+    auto length = static_cast<int>(text.size());
+    MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    std::string shared = rank_ == 0 ? text : std::string(length, '\0');
+    MPI_Bcast(shared.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
+    if (rank_ == 0) server_ = std::thread([this] { serve(); });
+    return shared;
+  }
+
+  std::int64_t nextTicket() override {
+    if (rank_ == 0) return tickets_++;
+    std::int64_t ticket = 0;
+    MPI_Request answer = MPI_REQUEST_NULL;
+    MPI_Irecv(&ticket, 1, MPI_INT64_T, 0, Ticket, MPI_COMM_WORLD, &answer);
+    MPI_Send(nullptr, 0, MPI_BYTE, 0, Ticket, MPI_COMM_WORLD);
+    await(answer);
+    return ticket;
+  }
+
+  void end() override {
+    if (rank_ == 0) {
+      server_.join();
+    } else {
+      MPI_Send(nullptr, 0, MPI_BYTE, 0, Farewell, MPI_COMM_WORLD);
+    }
+    MPI_Request all = MPI_REQUEST_NULL;
+    MPI_Ibarrier(MPI_COMM_WORLD, &all);
+    await(all);
+    MPI_Finalize();
+  }
+
+  void abort(int status) override {
+    stopServing();
+    int finalized = 0;
+    MPI_Finalized(&finalized);
+    if (finalized == 0) MPI_Abort(MPI_COMM_WORLD, status);
+  }
+
+ private:
+  void serve() {
+    for (int working = size_ - 1; working > 0;) {
+      MPI_Request request = MPI_REQUEST_NULL;
+      MPI_Status from{};
+      MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
+      await(request, &from, &stopping_);
+      if (stopping_) return;
+      if (from.MPI_TAG == Farewell) {
+        --working;
+      } else {
+        const std::int64_t ticket = tickets_++;
+        MPI_Send(&ticket, 1, MPI_INT64_T, from.MPI_SOURCE, Ticket, MPI_COMM_WORLD);
+      }
+    }
+  }
+
+  void stopServing() {
+    stopping_ = true;
+    if (server_.joinable()) server_.join();
+  }
+
+  int rank_ = 0, size_ = 1, localRank_ = 0, localSize_ = 1;
+  std::atomic<std::int64_t> tickets_ = 0;
+  std::atomic<bool> stopping_ = false;
+  std::thread server_;
+};
+
+[[maybe_unused]] const auto registered = detail::thisPlugin().joinCluster = []() -> std::unique_ptr<detail::Cluster> {
+  return std::make_unique<MpiCluster>();
+};
+
+}  // namespace
+
+}  // namespace convoy::mpi

@@ -1,0 +1,130 @@
+#include <convoy/producer.hpp>
+
+#include "clustering.hpp"
+
+namespace convoy::jets {
+
+CONVOY_KERNEL Momentum momentumOf(const Particles::ConstView& particles, int i) {
+  return {particles.px[i], particles.py[i], particles.pz[i], particles.energy[i]};
+}
+
+struct alignas(16) Direction {
+  double rapidity, phi;
+};
+
+/// Gives each particle its place: by tile, and within a tile in input order, so that ties between
+/// distances fall the same way in every run.
+CONVOY_KERNEL void sortByTile(const Block& block, const Workspace& memory, const Tiling& tiling, const Direction* directions, int size) {
+  int* const starts = memory.starts;
+  const auto tileOf = [&](int i) { return tiling.numberOf(tiling.tileOf(directions[i].rapidity, directions[i].phi)); };
+  for (const int tile : block.range(tiling.tiles() + 1)) starts[tile] = 0;
+  block.sync();
+  for (const int i : block.range(size)) memory.places[i] = block.threads() == 1 ? starts[tileOf(i)]++ : atomicAdd(starts[tileOf(i)], 1);
+  block.sync();
+  for (int first = 0, total = 0; first <= tiling.tiles(); first += block.threads()) {
+    const int tile = first + block.thread();
+    const auto sums = block.scan(tile < tiling.tiles() ? starts[tile] : 0);
+    if (tile <= tiling.tiles()) starts[tile] = total + sums.before;
+    total += sums.total;
+  }
+  block.sync();
+  for (const int i : block.range(size)) memory.lists[memory.places[i] += starts[tileOf(i)]] = i;
+  block.sync();
+  if (block.threads() == 1) return;
+  for (const int i : block.range(size)) {  // Threads have taken their places in no fixed order.
+    const int tile = tileOf(i);
+    int place = starts[tile];
+    for (int other = starts[tile]; other < starts[tile + 1]; ++other) place += memory.lists[other] < i ? 1 : 0;
+    memory.places[i] = place;
+  }
+}
+
+/// A bitonic sort by falling pt, in the form whose every comparison points one way, which therefore
+/// needs no padding to a power of two.
+CONVOY_KERNEL void sortByPt(const Block& block, const Body* bodies, int* places, int size) {
+  for (int half = 1; half < size; half *= 2) {
+    for (int distance = half; distance > 0; distance /= 2) {
+      for (const int i : block.range(size)) {
+        const int j = i ^ (distance == half ? 2 * half - 1 : distance);
+        if (j < i || j >= size) continue;
+        const int first = places[i], second = places[j];
+        if (bodies[first].momentum.pt2() >= bodies[second].momentum.pt2()) continue;
+        places[i] = second;
+        places[j] = first;
+      }
+      block.sync();
+    }
+  }
+}
+
+CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int size, int count, Jets::View jets, JetIndices::View indices) {
+  int* const places = memory.lists + size - count;
+  int* const rows = memory.starts;  // By place.
+  sortByPt(block, memory.bodies, places, count);
+  for (const int place : block.range(size)) rows[place] = -1;
+  block.sync();
+  for (const int row : block.range(count)) {
+    const Body& body = memory.bodies[places[row]];
+    const Momentum& sum = body.momentum;
+    jets.store(row, {std::sqrt(sum.pt2()), sum.rapidity(), sum.phi(), sum.mass(), body.partnerConstituents});
+    rows[places[row]] = row;
+  }
+  block.sync();
+  for (const int i : block.range(size)) {
+    int place = memory.places[i];
+    while (memory.bodies[place].heir != Clustering::none) place = memory.bodies[place].heir;
+    indices.jet[i] = rows[place];
+  }
+}
+
+CONVOY_KERNEL void clusterJets(Block block, Particles::ConstView particles, Jets::AppendView jets, JetIndices::View indices,
+                               Direction* directions, Workspace memory, Definition definition, Check sane) {
+  const int size = particles.size();
+  double lowest = HUGE_VAL, highest = -HUGE_VAL;
+  int insane = 0;
+  for (const int i : block.range(size)) {
+    const Momentum momentum = momentumOf(particles, i);
+    insane += sane(momentum.sane()) ? 0 : 1;
+    const double rapidity = momentum.rapidity();
+    directions[i] = {rapidity, momentum.phi()};
+    lowest = rapidity < lowest ? rapidity : lowest;
+    highest = rapidity > highest ? rapidity : highest;
+    indices.jet[i] = -1;
+  }
+  if (size == 0 || block.sum(insane) > 0) return;
+
+  const Tiling tiling(block.min(lowest), block.max(highest), definition.radius, size);
+  sortByTile(block, memory, tiling, directions, size);
+  Clustering clustering(block, memory, definition, tiling, size);
+  for (const int i : block.range(size)) {
+    const Momentum momentum = momentumOf(particles, i);
+    const auto [rapidity, phi] = directions[i];
+    memory.points[memory.places[i]] = clustering.pointOf(momentum, rapidity, phi, 1);
+    memory.bodies[memory.places[i]] = {momentum, 0, tiling.numberOf(tiling.tileOf(rapidity, phi)), Clustering::none, Clustering::none};
+  }
+  block.sync();
+  const int count = clustering.run();
+  if (block.leader()) jets.resize(count);
+  writeJets(block, memory, size, count, jets, indices);
+}
+
+struct ClusterJets : Producer {
+  DeviceInput<Particles> particles{this, "particles", "The particles to cluster"};
+  DeviceOutput<Jets> jets{this, "jets", "The jets, by falling pt"};
+  DeviceOutput<JetIndices> indices{this, "jet_indices", "For each particle, the row of its jet, or -1"};
+  Choice<Algorithm> algorithm{this, "algorithm", {{"antikt", Algorithm::AntiKt}, {"kt", Algorithm::Kt}, {"cambridge", Algorithm::Cambridge}}, "The distance measure"};
+  Parameter<double> radius{this, "radius", 0.4, "The jet radius R", {.above = 0, .atMost = 1000}};
+  Parameter<double> minPt{this, "min_pt", 0, "The least transverse momentum of a jet, in GeV", {.atLeast = 0}};
+
+  void produce(Event& /*event*/, ScopedContext& gpu) const {
+    const auto in = gpu.read(particles);
+    const std::int64_t most = in.capacity();
+    const Workspace memory{gpu.scratch<Point>(most).raw(), gpu.scratch<Body>(most).raw(), gpu.scratch<int>(most + 2).raw(), gpu.scratch<int>(most).raw(),
+                           gpu.scratch<int>(most).raw(), gpu.scratch<Tournament::Node>(Tournament::nodesFor(most)).raw()};
+    gpu.launch<clusterJets>({.threads = 32}, in, gpu.reserve(jets, most), gpu.create(indices, in.size()), gpu.scratch<Direction>(most), memory,
+                            Definition{*algorithm, *radius, *minPt}, gpu.check("a particle's momentum is not finite, or is above 1e100 GeV"));
+  }
+};
+CONVOY_MODULE(ClusterJets, "Finds inclusive anti-kt, kt or Cambridge/Aachen jets, in the E-scheme");
+
+}  // namespace convoy::jets
