@@ -1,11 +1,10 @@
 #include "command_line.hpp"
-#include <array>
+
 #include <algorithm>
-
-#include <fmt/format.h>
-
+#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options.hpp>
+#include <fmt/format.h>
 #include <sstream>
 
 #include "config/job_options.hpp"
@@ -17,7 +16,8 @@ namespace {
 
 namespace po = boost::program_options;
 
-constexpr const char* usage = R"(Convoy runs physics events through a pipeline of modules, on a GPU or the CPU.
+constexpr const char* usage =
+    R"(Convoy runs physics events through a pipeline of modules, on a GPU or the CPU.
 
 Usage:
   convoy run CONFIG [INPUT...]      Run a job. INPUTs replace the source's files
@@ -51,31 +51,34 @@ po::options_description options() {
     if (key->kind == ValueKind::Bool) {
       job.add_options()(flagOf(*key).c_str(), key->description.c_str());
     } else {
-      job.add_options()(flagOf(*key).c_str(), value(names.at(static_cast<std::size_t>(key->kind))), key->description.c_str());
+      job.add_options()(flagOf(*key).c_str(), value(names.at(static_cast<std::size_t>(key->kind))),
+                        key->description.c_str());
     }
   }
   po::options_description compare("For compare", width);
-  compare.add_options()
-      ("against", value("DEVICE"), "The device to compare --device with; cpu if not set")
-      ("relative", value("X"), "The difference allowed, as a share of the value; 1e-9 for double and 1e-5 for float if not set")
-      ("absolute", value("X"), "The difference allowed on top of that; 0 if not set")
-      ("unordered", "Sort each table's rows first, for kernels that append");
+  compare.add_options()("against", value("DEVICE"),
+                        "The device to compare --device with; cpu if not set")(
+      "relative", value("X"),
+      "The difference allowed, as a share of the value; 1e-9 for double and 1e-5 for float if not "
+      "set")("absolute", value("X"), "The difference allowed on top of that; 0 if not set")(
+      "unordered", "Sort each table's rows first, for kernels that append");
   po::options_description all("Flags", width);
-  all.add_options()
-      ("help,h", "Show this text")
-      ("version", "Show Convoy's version")
-      ("set", value("KEY=VALUE"), "Set a key of the config, as in modules.jets.radius=0.8");
+  all.add_options()("help,h", "Show this text")("version", "Show Convoy's version")(
+      "set", value("KEY=VALUE"), "Set a key of the config, as in modules.jets.radius=0.8");
   return all.add(job).add(compare);
 }
 
 }  // namespace
 
-CommandLine::CommandLine(int argc, const char* const* argv) : program_(argc > 0 ? argv[0] : "convoy") {
+CommandLine::CommandLine(int argc, const char* const* argv)
+    : program_(argc > 0 ? argv[0] : "convoy") {
   const po::options_description known = options();
   try {
     // An abbreviation that works today could become ambiguous with the next release's flags.
-    const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
-    for (const po::option& option : po::command_line_parser(argc, argv).options(known).style(style).run().options) {
+    const int style =
+        po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    for (const po::option& option :
+         po::command_line_parser(argc, argv).options(known).style(style).run().options) {
       const std::string value = option.value.empty() ? "" : option.value[0];
       if (option.position_key < 0) {
         flags.emplace_back(option.string_key, value);
@@ -98,7 +101,8 @@ CommandLine::CommandLine(int argc, const char* const* argv) : program_(argc > 0 
 Config CommandLine::config() const {
   if (arguments.empty()) throw ConfigError(fmt::format("'convoy {}' needs a config file", command));
   Config config = Config::read(arguments[0]);
-  if (arguments.size() > 1) config.setList({"source", "files"}, {arguments.begin() + 1, arguments.end()});
+  if (arguments.size() > 1)
+    config.setList({"source", "files"}, {arguments.begin() + 1, arguments.end()});
   const JobOptions job;
   for (const auto& [name, value] : flags) {
     const ParameterSpec* key = keyOf(job, name);
@@ -109,7 +113,8 @@ Config CommandLine::config() const {
     } else if (key->kind == ValueKind::Bool) {
       config.set("job." + key->name + "=true");
     } else if (key->kind == ValueKind::Integer || key->kind == ValueKind::Real) {
-      config.set("job." + key->name + "=" + (key->list && !value.starts_with('[') ? "[" + value + "]" : value));
+      config.set("job." + key->name + "=" +
+                 (key->list && !value.starts_with('[') ? "[" + value + "]" : value));
     } else {
       config.setText({"job", key->name}, value);
     }
@@ -127,7 +132,9 @@ std::optional<std::string> CommandLine::flag(const std::string& name) const {
 
 void CommandLine::allowOnly(const std::vector<std::string>& allowed) const {
   const JobOptions job;
-  const auto listed = [&](const std::string& name) { return std::ranges::find(allowed, name) != allowed.end(); };
+  const auto listed = [&](const std::string& name) {
+    return std::ranges::find(allowed, name) != allowed.end();
+  };
   for (const auto& [name, value] : flags) {
     if (listed(name) || (listed("job") && (name == "set" || keyOf(job, name) != nullptr))) continue;
     throw ConfigError(fmt::format("'convoy {}' does not take --{}", command, name));
@@ -147,9 +154,12 @@ std::string CommandLine::forReplay() const {
   const JobOptions job;
   for (const auto& [name, value] : flags) {
     const ParameterSpec* key = keyOf(job, name);
-    if (key == &job.skipEvents || key == &job.maxEvents || key == &job.debug || key == &job.outputDir) continue;
+    if (key == &job.skipEvents || key == &job.maxEvents || key == &job.debug ||
+        key == &job.outputDir)
+      continue;
     if (key == &job.shard || key == &job.mpi || key == &job.resume) continue;
-    if (key != nullptr || name == "set") text += " --" + name + (value.empty() ? "" : " " + shellWord(value));
+    if (key != nullptr || name == "set")
+      text += " --" + name + (value.empty() ? "" : " " + shellWord(value));
   }
   return text + " --output-dir replay";
 }

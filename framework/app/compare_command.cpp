@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include <charconv>
 #include <cmath>
+#include <fmt/format.h>
 
 #include "commands.hpp"
 #include "compare/compare.hpp"
@@ -25,8 +24,10 @@ std::optional<double> tolerance(const CommandLine& line, const std::string& flag
 
 int compareCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job", "against", "relative", "absolute", "unordered"});
-  const Tolerance allowed{tolerance(line, "relative"), tolerance(line, "absolute").value_or(0), line.flag("unordered").has_value()};
-  const Comparison comparison = compareDevices(line.config(), line.flag("against").value_or("cpu"), allowed, console.log());
+  const Tolerance allowed{tolerance(line, "relative"), tolerance(line, "absolute").value_or(0),
+                          line.flag("unordered").has_value()};
+  const Comparison comparison =
+      compareDevices(line.config(), line.flag("against").value_or("cpu"), allowed, console.log());
   printResult(comparison.text);
   return comparison.agree ? 0 : 1;
 }

@@ -1,12 +1,10 @@
 #include "console.hpp"
-#include <utility>
-
-#include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-
 #include <cstring>
+#include <fmt/format.h>
+#include <unistd.h>
+#include <utility>
 
 #include "config/problems.hpp"
 #include "core/text.hpp"
@@ -23,11 +21,14 @@ constexpr std::size_t barWidth = 20;
 constexpr const char* eraseLine = "\r\x1b[K";
 
 // Not fmt::print, which throws if standard error is closed or full.
-void write(const std::string& text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
+void write(const std::string& text) {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
 
 }  // namespace
 
-Console::Console() : terminal_(isatty(STDERR_FILENO) != 0), nextShown_(terminal_ ? barEvery : firstLineAfter) {}
+Console::Console()
+    : terminal_(isatty(STDERR_FILENO) != 0), nextShown_(terminal_ ? barEvery : firstLineAfter) {}
 
 void Console::print(const std::string& text) {
   const std::scoped_lock lock(mutex_);
@@ -54,12 +55,19 @@ Log Console::log() {
 void Console::show(const Progress& progress) {
   const std::scoped_lock lock(mutex_);
   if (progress.seconds < nextShown_) return;
-  nextShown_ = progress.seconds + (terminal_ ? barEvery : std::min(progress.seconds, longestBetweenLines));
-  std::string text = fmt::format("{} events, {} a second", progress.events, formatRate(static_cast<double>(progress.events) / progress.seconds));
+  nextShown_ =
+      progress.seconds + (terminal_ ? barEvery : std::min(progress.seconds, longestBetweenLines));
+  std::string text =
+      fmt::format("{} events, {} a second", progress.events,
+                  formatRate(static_cast<double>(progress.events) / progress.seconds));
   if (progress.share > 0) {
     const double share = std::min(*progress.share, 1.0);
-    text = fmt::format("{:.0f}%, {}, {} left", 100 * share, text, formatSeconds(progress.seconds * (1 - share) / share));
-    if (terminal_) text = fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(share * barWidth), '#'), barWidth, text);
+    text = fmt::format("{:.0f}%, {}, {} left", 100 * share, text,
+                       formatSeconds(progress.seconds * (1 - share) / share));
+    if (terminal_)
+      text =
+          fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(share * barWidth), '#'),
+                      barWidth, text);
   }
   barShown_ = terminal_;
   write(terminal_ ? eraseLine + text : name_ + ": " + text + "\n");

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-
 #include "commands.hpp"
 #include "core/installation.hpp"
 #include "core/text.hpp"
@@ -19,7 +18,8 @@ int print(const std::string& text) {
 int checkCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job"});
   const Pipeline pipeline(line.config(), console.log());
-  // Which cards there are is left out, since a job is often checked on one machine and run on another.
+  // Which cards there are is left out, since a job is often checked on one machine and run on
+  // another.
   using enum JobOptions::DeviceChoice;
   if (const auto device = *pipeline.options().device; device == Cpu || device == Simulated) {
     checkModulesSuit(pipeline, device == Cpu ? "cpu" : "simulated");
@@ -32,7 +32,8 @@ int checkCommand(const CommandLine& line, Console& console) {
 int graphCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job"});
   const Pipeline pipeline(line.config(), console.log());
-  return print(drawGraph(Plan(pipeline, *pipeline.options().device != JobOptions::DeviceChoice::Cpu)));
+  return print(
+      drawGraph(Plan(pipeline, *pipeline.options().device != JobOptions::DeviceChoice::Cpu)));
 }
 
 /// `list`, and `describe`.
@@ -40,7 +41,8 @@ int typesCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"plugins"});
   const bool list = line.command == "list";
   if (line.arguments.size() != (list ? 0 : 1)) {
-    throw ConfigError(list ? "'convoy list' takes no arguments" : "'convoy describe' takes one module type; 'convoy list' shows them");
+    throw ConfigError(list ? "'convoy list' takes no arguments"
+                           : "'convoy describe' takes one module type; 'convoy list' shows them");
   }
   std::string text;
   try {
@@ -57,14 +59,17 @@ int dispatch(const CommandLine& line, Console& console) {
   if (line.flag("help") || line.command == "help") return print(CommandLine::help());
   if (line.flag("version")) return print(fmt::format("convoy {}\n", version()));
   const std::map<std::string, int (*)(const CommandLine&, Console&)> commands{
-      {"run", runCommand},    {"check", checkCommand},    {"graph", graphCommand}, {"compare", compareCommand},
-      {"list", typesCommand}, {"describe", typesCommand}, {"merge", mergeCommand}, {"new", newCommand}};
-  if (const auto found = commands.find(line.command); found != commands.end()) return found->second(line, console);
+      {"run", runCommand},         {"check", checkCommand}, {"graph", graphCommand},
+      {"compare", compareCommand}, {"list", typesCommand},  {"describe", typesCommand},
+      {"merge", mergeCommand},     {"new", newCommand}};
+  if (const auto found = commands.find(line.command); found != commands.end())
+    return found->second(line, console);
   if (line.command.empty()) throw ConfigError("no command is given; 'convoy --help' lists them");
   std::vector<std::string> names;
   names.reserve(commands.size());
   for (const auto& [name, function] : commands) names.push_back(name);
-  throw ConfigError(fmt::format("unknown command '{}'{}", line.command, suggestion(line.command, names)));
+  throw ConfigError(
+      fmt::format("unknown command '{}'{}", line.command, suggestion(line.command, names)));
 }
 
 }  // namespace

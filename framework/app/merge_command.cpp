@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <fmt/format.h>
 
 #include "commands.hpp"
 #include "config/pipeline.hpp"
@@ -15,14 +14,16 @@ const ModuleType& writerOf(const Registry& registry, const std::string& path) {
   for (const auto& [name, known] : registry.modules()) {
     if (known.type->wrote != nullptr && known.type->wrote(path)) return *known.type;
   }
-  throw Error(fmt::format("{} is not a file that a loaded sink writes and can merge{}", path, registry.unavailable()));
+  throw Error(fmt::format("{} is not a file that a loaded sink writes and can merge{}", path,
+                          registry.unavailable()));
 }
 
 }  // namespace
 
 int mergeCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"plugins"});
-  if (line.arguments.size() < 2) throw ConfigError("'convoy merge' takes the file to write, and then those to join");
+  if (line.arguments.size() < 2)
+    throw ConfigError("'convoy merge' takes the file to write, and then those to join");
   Registry registry;
   Files files;
   std::vector<std::string> inputs;
@@ -30,17 +31,25 @@ int mergeCommand(const CommandLine& line, Console& console) {
   try {
     line.loadPlugins(registry, console.log());
     std::set<std::filesystem::path> seen;
-    for (const std::string& given : std::span(line.arguments).subspan(1)) std::ranges::copy(files.addInput(given, {}, true), std::back_inserter(inputs));
+    for (const std::string& given : std::span(line.arguments).subspan(1))
+      std::ranges::copy(files.addInput(given, {}, true), std::back_inserter(inputs));
     files.requireRegularInputs("merge");
     for (const std::string& input : inputs) {
-      if (!seen.insert(std::filesystem::canonical(input)).second) throw Error(fmt::format("{} is given twice", input));
+      if (!seen.insert(std::filesystem::canonical(input)).second)
+        throw Error(fmt::format("{} is given twice", input));
       const ModuleType& type = writerOf(registry, input);
-      if (writer != nullptr && writer != &type) throw Error(fmt::format("{} is a file of {}, and {} of {}", inputs[0], writer->name, input, type.name));
+      if (writer != nullptr && writer != &type)
+        throw Error(fmt::format("{} is a file of {}, and {} of {}", inputs[0], writer->name, input,
+                                type.name));
       writer = &type;
     }
     // In 'convoy merge *.csv' the first input takes the place of the output, and would be lost.
-    if (const Files::Output output = files.addOutput(line.arguments[0], {}, "merge"); std::filesystem::is_regular_file(output.name)) {
-      throw Error(fmt::format("{} exists; the first file named is the one to write, so remove it or choose another name", output.name.string()));
+    if (const Files::Output output = files.addOutput(line.arguments[0], {}, "merge");
+        std::filesystem::is_regular_file(output.name)) {
+      throw Error(
+          fmt::format("{} exists; the first file named is the one to write, so remove it or choose "
+                      "another name",
+                      output.name.string()));
     }
   } catch (const Error& error) {
     throw ConfigError(error.what());
@@ -53,7 +62,8 @@ int mergeCommand(const CommandLine& line, Console& console) {
   } catch (...) {
     throw Error(files.withFinalNames(currentError()));
   }
-  console.log()(Level::Info, fmt::format("joined {} files into {}", inputs.size(), line.arguments[0]));
+  console.log()(Level::Info,
+                fmt::format("joined {} files into {}", inputs.size(), line.arguments[0]));
   return 0;
 }
 

@@ -1,9 +1,8 @@
 #include "signals.hpp"
 
-#include <unistd.h>
-
 #include <csignal>
 #include <string_view>
+#include <unistd.h>
 
 namespace convoy::detail {
 
@@ -14,14 +13,15 @@ std::atomic<int> received = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-glob
 
 void onSignal(int signal) {
   if (received.exchange(signal) != 0) _exit(128 + signal);
-  constexpr std::string_view note = "\nconvoy: finishing the events in flight; signal again to stop at once\n";
+  constexpr std::string_view note =
+      "\nconvoy: finishing the events in flight; signal again to stop at once\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, note.data(), note.size());
 }
 
 }  // namespace
 
 const std::atomic<int>& catchStopSignals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = onSignal;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
@@ -31,7 +31,7 @@ const std::atomic<int>& catchStopSignals() {
 }
 
 void reportWriteSignalsAsErrors() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = SIG_IGN;
   sigaction(SIGXFSZ, &action, nullptr);
   sigaction(SIGPIPE, &action, nullptr);

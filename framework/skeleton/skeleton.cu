@@ -1,8 +1,9 @@
-#include "skeleton.hpp"
-
 #include <convoy/producer.hpp>
 
-CONVOY_KERNEL void applyGain(int i, SkeletonHits::ConstView in, SkeletonHits::View out, float gain) {
+#include "skeleton.hpp"
+
+CONVOY_KERNEL void applyGain(int i, SkeletonHits::ConstView in, SkeletonHits::View out,
+                             float gain) {
   out.channel[i] = in.channel[i];
   out.energy[i] = gain * in.energy[i];
 }

@@ -30,13 +30,18 @@ bool Cells::read(std::string_view line) {
     return true;
   }
   if ((rowBytes_ += line.size() + 1) > limits::lineBytes) {
-    throw Error(fmt::format("the row is longer than {} MiB, which is the limit; is a quote left open?", limits::lineBytes >> 20));
+    throw Error(
+        fmt::format("the row is longer than {} MiB, which is the limit; is a quote left open?",
+                    limits::lineBytes >> 20));
   }
   complete_ = false;
-  const auto onCell = [](void* cell, std::size_t size, void* self) { static_cast<Cells*>(self)->add({static_cast<const char*>(cell), size}); };
+  const auto onCell = [](void* cell, std::size_t size, void* self) {
+    static_cast<Cells*>(self)->add({static_cast<const char*>(cell), size});
+  };
   const auto onRow = [](int /*end*/, void* self) { static_cast<Cells*>(self)->complete_ = true; };
   for (const std::string_view part : {line, std::string_view("\n")}) {
-    if (csv_parse(&parser_, part.data(), part.size(), onCell, onRow, this) != part.size()) throw Error(csv_strerror(csv_error(&parser_)));
+    if (csv_parse(&parser_, part.data(), part.size(), onCell, onRow, this) != part.size())
+      throw Error(csv_strerror(csv_error(&parser_)));
   }
   return complete_;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <csv.h>
-
 #include <string>
 #include <string_view>
 #include <vector>

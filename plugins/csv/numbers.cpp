@@ -1,11 +1,10 @@
 #include "csv/numbers.hpp"
 
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <fmt/format.h>
 
 #include "text/text_reader.hpp"
 
@@ -13,7 +12,9 @@ namespace convoy::csv {
 
 namespace {
 
-[[noreturn]] void refuse(std::string_view cell, const std::string& cause) { throw Error(text::quoted(cell) + " " + cause); }
+[[noreturn]] void refuse(std::string_view cell, const std::string& cause) {
+  throw Error(text::quoted(cell) + " " + cause);
+}
 
 template <class T>
 std::errc parse(std::string_view digits, T& value) {
@@ -55,33 +56,41 @@ T Numbers::convert(std::string_view cell, char delimiter, ColumnType type) {
     if (asReal == std::errc::invalid_argument) refuse(cell, "is not a number");
     if (!std::isfinite(real)) refuse(cell, "is not a finite number");
     using Limits = std::numeric_limits<T>;
-    if (asReal != std::errc() || (std::is_integral_v<T> && error == std::errc::result_out_of_range) ||
+    if (asReal != std::errc() ||
+        (std::is_integral_v<T> && error == std::errc::result_out_of_range) ||
         real < static_cast<double>(Limits::lowest()) || real > static_cast<double>(Limits::max())) {
-      refuse(cell, fmt::format("is out of the range of {}, {} to {}", typeName(type), Limits::lowest(), Limits::max()));
+      refuse(cell, fmt::format("is out of the range of {}, {} to {}", typeName(type),
+                               Limits::lowest(), Limits::max()));
     }
     if constexpr (std::is_integral_v<T>) {  // Programs write 11 as 11.0.
       if (std::trunc(real) != real) refuse(cell, "is not a whole number");
-      if (std::abs(real) >= 0x1p53) refuse(cell, "has been rounded; write all the digits of so large a whole number");
+      if (std::abs(real) >= 0x1p53)
+        refuse(cell, "has been rounded; write all the digits of so large a whole number");
     }
     return static_cast<T>(real);
   }
 }
 
 std::string_view Numbers::normalise(std::string_view cell, char delimiter) {
-  const std::string_view digits = cell.substr(cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0);
+  const std::string_view digits =
+      cell.substr(cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0);
   const std::size_t comma = digits.find(',');
   const bool point = digits.find('.') != std::string_view::npos;
   if (comma == std::string_view::npos && !point) return digits;
-  if (comma != digits.rfind(',') || (point && comma != std::string_view::npos)) refuse(cell, "is not a number; save it without a thousands separator");
+  if (comma != digits.rfind(',') || (point && comma != std::string_view::npos))
+    refuse(cell, "is not a number; save it without a thousands separator");
 
   const Decimal mark = point ? Decimal::Point : Decimal::Comma;
   // Semicolons are what spreadsheets put between cells when the comma is their decimal mark.
   if (mark_ == Decimal::Auto && !point && delimiter != ';' && looksGrouped(digits, comma)) {
-    refuse(cell, R"(may have a decimal comma or a thousands separator; set decimal = "comma" if it is the first)");
+    refuse(
+        cell,
+        R"(may have a decimal comma or a thousands separator; set decimal = "comma" if it is the first)");
   }
   if (mark_ != Decimal::Auto && mark_ != mark) {
     refuse(cell, fmt::format("has a {}, but {} a decimal {}", point ? "point" : "comma",
-                             given_ == Decimal::Auto ? "earlier cells have" : "the config asks for", point ? "comma" : "point"));
+                             given_ == Decimal::Auto ? "earlier cells have" : "the config asks for",
+                             point ? "comma" : "point"));
   }
   mark_ = mark;
   if (point) return digits;

@@ -1,10 +1,9 @@
 #include "csv/rows.hpp"
+
 #include <algorithm>
-
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
+#include <fmt/format.h>
 
 namespace convoy::csv {
 
@@ -34,11 +33,16 @@ std::string productName(const Schema& schema) {
 }  // namespace
 
 Layout::Layout(Module* owner)
-    : owner(owner), table(owner, "table", required, "The table type to fill, such as \"Particles\""),
-      columns(owner, "columns", {}, "The file's names for the table's columns, as in { energy = \"E\" }"),
-      decimal(owner, "decimal", {{"auto", Decimal::Auto}, {"point", Decimal::Point}, {"comma", Decimal::Comma}}, "The decimal mark") {}
+    : owner(owner),
+      table(owner, "table", required, "The table type to fill, such as \"Particles\""),
+      columns(owner, "columns", {},
+              "The file's names for the table's columns, as in { energy = \"E\" }"),
+      decimal(owner, "decimal",
+              {{"auto", Decimal::Auto}, {"point", Decimal::Point}, {"comma", Decimal::Comma}},
+              "The decimal mark") {}
 
-std::vector<Column> Layout::configure(const std::function<const Schema*(const std::string&)>& tableType) {
+std::vector<Column> Layout::configure(
+    const std::function<const Schema*(const std::string&)>& tableType) {
   const Schema* schema = nullptr;
   try {
     schema = tableType(*table);
@@ -62,7 +66,8 @@ void fillTable(const AnyTable::View& table, std::span<const Word> rows) {
   const std::size_t width = table.schema().columns().size();
   for (std::size_t column = 0; column < width; ++column) {
     table.visit(static_cast<int>(column), [&](auto* values) {
-      for (int row = 0; row < table.size(); ++row) std::memcpy(values + row, &rows[row * width + column], sizeof *values);
+      for (int row = 0; row < table.size(); ++row)
+        std::memcpy(values + row, &rows[row * width + column], sizeof *values);
     });
   }
 }
@@ -86,7 +91,8 @@ Rows::Found Rows::next() {
       endFile();
       return Found::EndOfFile;
     }
-    if (const Next found = reader_.next(chunk_); found != Next::Event) return found == Next::End ? Found::End : Found::Later;
+    if (const Next found = reader_.next(chunk_); found != Next::Event)
+      return found == Next::End ? Found::End : Found::Later;
     rest_ = chunk_->text;
     if (!file_) file_.emplace(File{Numbers(decimal_)});
   }
@@ -100,7 +106,8 @@ bool Rows::readLine(std::string_view line) {
     const std::string_view content = text::trimmed(line);
     if (content.empty()) return false;
     if (file.cells == nullptr) {
-      readHeader(content.substr(content[0] == '#' ? 1 : 0));  // numpy writes its header as a comment.
+      readHeader(
+          content.substr(content[0] == '#' ? 1 : 0));  // numpy writes its header as a comment.
       return false;
     }
     if (content[0] == '#') return false;
@@ -112,7 +119,9 @@ bool Rows::readLine(std::string_view line) {
     return true;
   } catch (const Error&) {
     // Files that were joined have a header each.
-    if (file.rowLine == file.line && readHeader(line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0))) return false;
+    if (file.rowLine == file.line &&
+        readHeader(line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0)))
+      return false;
     throw;
   }
 }
@@ -123,27 +132,36 @@ bool Rows::readHeader(std::string_view line) {
   for (const char delimiter : {',', ';', '\t', ' '}) {
     auto cells = std::make_unique<Cells>(delimiter);
     // A sentence that names the columns is no header, and neither are two names that a comma joins.
-    if (!cells->read(line) || (delimiter == ' ' && line.find_first_of(",;:") != std::string_view::npos)) continue;
+    if (!cells->read(line) ||
+        (delimiter == ' ' && line.find_first_of(",;:") != std::string_view::npos))
+      continue;
     std::vector<int> positions;
     std::vector<std::string> missing;
     for (const Column& column : wanted_) {
       const std::vector<int> places = find(*cells, column.name);
-      if (places.size() > 1) throw Error(fmt::format("columns {} and {} are both named {}", places[0] + 1, places[1] + 1, text::quoted(column.name)));
+      if (places.size() > 1)
+        throw Error(fmt::format("columns {} and {} are both named {}", places[0] + 1, places[1] + 1,
+                                text::quoted(column.name)));
       if (places.empty() && !column.notes.optional) missing.push_back(text::quoted(column.name));
       positions.push_back(places.empty() ? -1 : places[0]);
     }
-    const auto matches = static_cast<int>(std::ssize(positions) - std::ranges::count(positions, -1));
-    if (missing.empty() && matches > 0 && (!best || cells->size() > best->first->size()) && (!best || delimiter != ' ')) {
+    const auto matches =
+        static_cast<int>(std::ssize(positions) - std::ranges::count(positions, -1));
+    if (missing.empty() && matches > 0 && (!best || cells->size() > best->first->size()) &&
+        (!best || delimiter != ' ')) {
       best.emplace(std::move(cells), std::move(positions));
     } else if (matches > file.nearestMatches) {
       file.nearestMatches = matches;
       file.nearestLine = file.line;
-      file.nearestProblem = fmt::format("the header {} has no column {}; 'columns' maps the table's names to the file's", text::quoted(line), fmt::join(missing, " or "));
+      file.nearestProblem = fmt::format(
+          "the header {} has no column {}; 'columns' maps the table's names to the file's",
+          text::quoted(line), fmt::join(missing, " or "));
     }
   }
   if (!best) return false;
   std::tie(file.cells, file.positions) = std::move(*best);
-  for (file.width = file.cells->size(); file.width > 1 && (*file.cells)[file.width - 1].empty();) --file.width;
+  for (file.width = file.cells->size(); file.width > 1 && (*file.cells)[file.width - 1].empty();)
+    --file.width;
   return true;
 }
 
@@ -154,16 +172,20 @@ void Rows::readRow() {
   while (width > file.width && cells[width - 1].empty()) --width;
   if (width != file.width) {
     const bool commas = width > file.width && cells.delimiter() == ',';
-    throw Error(fmt::format("column {}: the row has {} cells and the header {}{}", std::min(width, file.width) + 1, width, file.width,
-                            commas ? "; decimal commas need quotes, or semicolons between the cells" : ""));
+    throw Error(
+        fmt::format("column {}: the row has {} cells and the header {}{}",
+                    std::min(width, file.width) + 1, width, file.width,
+                    commas ? "; decimal commas need quotes, or semicolons between the cells" : ""));
   }
   for (std::size_t index = 0; index < wanted_.size(); ++index) {
     const int position = file.positions[index];
     row_[index] = 0;
     try {
-      if (position >= 0) file.numbers.read(cells[position], cells.delimiter(), wanted_[index].type, &row_[index]);
+      if (position >= 0)
+        file.numbers.read(cells[position], cells.delimiter(), wanted_[index].type, &row_[index]);
     } catch (const Error& error) {
-      throw Error(fmt::format("column {} ({}): {}", position + 1, wanted_[index].name, error.what()));
+      throw Error(
+          fmt::format("column {} ({}): {}", position + 1, wanted_[index].name, error.what()));
     }
   }
 }
@@ -174,6 +196,8 @@ void Rows::endFile() {
   file_.reset();
 }
 
-void Rows::refuseHeader() const { throw Error(fmt::format("{}:{}: {}", chunk_->file, file_->nearestLine, file_->nearestProblem)); }
+void Rows::refuseHeader() const {
+  throw Error(fmt::format("{}:{}: {}", chunk_->file, file_->nearestLine, file_->nearestProblem));
+}
 
 }  // namespace convoy::csv

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <convoy/table.hpp>
 #include <functional>
+
+#include <convoy/table.hpp>
 
 #include "csv/cells.hpp"
 #include "csv/numbers.hpp"
@@ -41,7 +42,9 @@ class Rows {
   std::span<const Word> row() const { return row_; }
   /// "file:line" of the last row.
   std::string where() const;
-  std::optional<double> progress() const { return chunk_ != nullptr ? chunk_->progress : std::nullopt; }
+  std::optional<double> progress() const {
+    return chunk_ != nullptr ? chunk_->progress : std::nullopt;
+  }
 
  private:
   /// Returns true if the line has ended a row.

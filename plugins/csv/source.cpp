@@ -1,10 +1,10 @@
-#include <fmt/format.h>
-
 #include <bit>
 #include <bitset>
 #include <charconv>
-#include <convoy/producer.hpp>
 #include <filesystem>
+#include <fmt/format.h>
+
+#include <convoy/producer.hpp>
 
 #include "csv/rows.hpp"
 #include "limits.hpp"
@@ -21,7 +21,9 @@ std::optional<std::int64_t> numberInName(const std::string& path) {
   if (last == std::string::npos) return std::nullopt;
   std::int64_t number = 0;
   const char* first = name.data() + (name.find_last_not_of(digits, last) + 1);
-  return std::from_chars(first, name.data() + last + 1, number).ec == std::errc() ? std::optional(number) : std::nullopt;
+  return std::from_chars(first, name.data() + last + 1, number).ec == std::errc()
+             ? std::optional(number)
+             : std::nullopt;
 }
 
 }  // namespace
@@ -37,8 +39,10 @@ class CsvSource : public Source {
   void configure() override {
     wanted_ = layout_.configure([this](const std::string& name) { return &tableType(name); });
     width_ = wanted_.size();
-    if (*eventPer_ == Per::Value && !*eventColumn_) eventColumn_.reject(R"(is required, unless event_per is "row" or "file")");
-    if (*eventPer_ == Per::File && *eventColumn_) eventColumn_.reject(R"(has no meaning with event_per = "file")");
+    if (*eventPer_ == Per::Value && !*eventColumn_)
+      eventColumn_.reject(R"(is required, unless event_per is "row" or "file")");
+    if (*eventPer_ == Per::File && *eventColumn_)
+      eventColumn_.reject(R"(has no meaning with event_per = "file")");
     const auto want = [this](const std::optional<std::string>& name, ColumnType type) {
       if (name) wanted_.push_back({*name, type});
       return name ? static_cast<int>(wanted_.size()) - 1 : -1;
@@ -50,9 +54,11 @@ class CsvSource : public Source {
   }
 
   Next next(Record& record) {
-    if (!rows_) rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_), wanted_, *layout_.decimal);
+    if (!rows_)
+      rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_), wanted_, *layout_.decimal);
     for (;;) {
-      const Rows::Found found = std::exchange(rowWaiting_, false) ? Rows::Found::Row : rows_->next();
+      const Rows::Found found =
+          std::exchange(rowWaiting_, false) ? Rows::Found::Row : rows_->next();
       if (found == Rows::Found::Later) return Next::Later;
       if (found == Rows::Found::End) return Next::End;
       if (found == Rows::Found::Row ? addRow() : endFile()) {
@@ -67,10 +73,13 @@ class CsvSource : public Source {
     event.setNumber(record.number);
     event.setRun(record.run);
     event.setWeight(record.weight);
-    fillTable(event.create(*layout_.output, static_cast<std::int64_t>(record.rows.size() / width_)), record.rows);
+    fillTable(event.create(*layout_.output, static_cast<std::int64_t>(record.rows.size() / width_)),
+              record.rows);
   }
 
-  std::optional<double> progress() const override { return rows_ ? rows_->progress() : std::nullopt; }
+  std::optional<double> progress() const override {
+    return rows_ ? rows_->progress() : std::nullopt;
+  }
 
   // Files of one event each are too small to be parts, and can be skipped without reading them.
   std::vector<std::optional<std::int64_t>> parts() const override {
@@ -112,12 +121,15 @@ class CsvSource : public Source {
     } else if (*eventPer_ == Per::Value && (number != open_.number || run != open_.run)) {
       return rowWaiting_ = true;
     } else if (run != open_.run || weight != open_.weight) {
-      refuse(run != open_.run ? runAt_ : weightAt_, "it differs from that of the event's first row");
+      refuse(run != open_.run ? runAt_ : weightAt_,
+             "it differs from that of the event's first row");
     }
     if (open_.rows.size() / width_ == limits::eventRows) {
-      throw Error(fmt::format("{}: the event has more than {} rows, which is the limit", rows_->where(), limits::eventRows));
+      throw Error(fmt::format("{}: the event has more than {} rows, which is the limit",
+                              rows_->where(), limits::eventRows));
     }
-    open_.rows.insert(open_.rows.end(), row.begin(), row.begin() + static_cast<std::ptrdiff_t>(width_));
+    open_.rows.insert(open_.rows.end(), row.begin(),
+                      row.begin() + static_cast<std::ptrdiff_t>(width_));
     ++rowsInFile_;
     return *eventPer_ == Per::Row;
   }
@@ -139,22 +151,33 @@ class CsvSource : public Source {
 
   void markSeen(std::int64_t run, std::int64_t number) {
     auto seen = seen_[{run, number >> pageBits}][number & ((1 << pageBits) - 1)];
-    if (seen) refuse(numberAt_, fmt::format("event {} has rows earlier in the file; its rows must be together, so sort the file by this column", number));
+    if (seen)
+      refuse(numberAt_, fmt::format("event {} has rows earlier in the file; its rows must be "
+                                    "together, so sort the file by this column",
+                                    number));
     seen = true;
   }
 
   [[noreturn]] void refuse(int column, const std::string& cause) const {
-    throw Error(fmt::format("{}: column {}: {}", rows_->where(), text::quoted(wanted_[column].name), cause));
+    throw Error(fmt::format("{}: column {}: {}", rows_->where(), text::quoted(wanted_[column].name),
+                            cause));
   }
 
-  Parameter<std::vector<InputFile>> files_{this, "files", required, "CSV files, plain, gzip or zstd; \"-\" is standard input"};
+  Parameter<std::vector<InputFile>> files_{
+      this, "files", required, "CSV files, plain, gzip or zstd; \"-\" is standard input"};
   Layout layout_{this};
-  Choice<Per> eventPer_{this, "event_per", {{"value", Per::Value}, {"row", Per::Row}, {"file", Per::File}},
-                        "What an event is: a run of rows with one value of event_column, a row, or a file"};
-  Parameter<std::optional<std::string>> eventColumn_{this, "event_column", std::nullopt, "The column with the event's number"};
-  Parameter<std::optional<std::string>> runColumn_{this, "run_column", std::nullopt, "The column with the run's number"};
+  Choice<Per> eventPer_{
+      this,
+      "event_per",
+      {{"value", Per::Value}, {"row", Per::Row}, {"file", Per::File}},
+      "What an event is: a run of rows with one value of event_column, a row, or a file"};
+  Parameter<std::optional<std::string>> eventColumn_{this, "event_column", std::nullopt,
+                                                     "The column with the event's number"};
+  Parameter<std::optional<std::string>> runColumn_{this, "run_column", std::nullopt,
+                                                   "The column with the run's number"};
   Parameter<std::int64_t> run_{this, "run", 0, "The run's number, if no column has it"};
-  Parameter<std::optional<std::string>> weightColumn_{this, "weight_column", std::nullopt, "The column with the event's weight"};
+  Parameter<std::optional<std::string>> weightColumn_{this, "weight_column", std::nullopt,
+                                                      "The column with the event's weight"};
 
   std::vector<Column> wanted_;  ///< The table's `width_` columns, and then those of the event.
   std::size_t width_ = 0;

@@ -24,7 +24,8 @@ class CsvWriter : public Sink {
  public:
   void configure() override {
     for (const Column& column : table_.schema().columns()) {
-      if (column.name == "event") table_.reject("has a column named 'event', which is the name of the file's first column");
+      if (column.name == "event")
+        table_.reject("has a column named 'event', which is the name of the file's first column");
     }
   }
 
@@ -42,7 +43,9 @@ class CsvWriter : public Sink {
       fmt::format_to(fmt::appender(line_), FMT_COMPILE("{}"), event.number());
       for (int column = 0; column < columns; ++column) {
         // fmt writes the fewest digits that read back exactly. The plus makes numbers of bools.
-        table.visit(column, [&](const auto* values) { fmt::format_to(fmt::appender(line_), FMT_COMPILE(",{}"), +values[row]); });
+        table.visit(column, [&](const auto* values) {
+          fmt::format_to(fmt::appender(line_), FMT_COMPILE(",{}"), +values[row]);
+        });
       }
       line_.push_back('\n');
       writer_->write({line_.data(), line_.size()});
@@ -61,7 +64,8 @@ class CsvWriter : public Sink {
       std::string line;
       std::getline(file, line);
       if (!common) writer.write(common.emplace(line) + "\n");
-      if (line != *common) throw Error(fmt::format("{} has other columns than {}", input, inputs[0]));
+      if (line != *common)
+        throw Error(fmt::format("{} has other columns than {}", input, inputs[0]));
       while (!file.eof() && std::getline(file, line)) {
         if (file.eof()) throw Error(input + " ends in the middle of a line");
         writer.write(line += '\n');

@@ -28,7 +28,8 @@ inline bool isFatal(cudaError_t status) {
 inline void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Or a producer's next check would report this again.
-  const std::string cause = std::string(cudaGetErrorString(status)) + " (" + cudaGetErrorName(status) + ")";
+  const std::string cause =
+      std::string(cudaGetErrorString(status)) + " (" + cudaGetErrorName(status) + ")";
   if (isFatal(status)) throw detail::DeviceFault(cause);
   throw Error(std::string(call) + " failed: " + cause);
 }

@@ -1,7 +1,7 @@
+#include <cstdlib>
 #include <nvtx3/nvToolsExt.h>
 
 #include <convoy/producer.hpp>
-#include <cstdlib>
 
 #include "stream.hpp"
 
@@ -19,12 +19,16 @@ class CudaDevice final : public detail::Device {
     check(cudaGetDeviceProperties(&card, ordinal), "cudaGetDeviceProperties");
     sharedBytes_ = static_cast<int>(card.sharedMemPerBlockOptin);
     constexpr int forCollectives = 2 << 10;
-    traits_ = {.kind = "cuda", .name = card.name, .maxSharedBytes = sharedBytes_ - forCollectives, .gather = &detail::gatherKernel()};
+    traits_ = {.kind = "cuda",
+               .name = card.name,
+               .maxSharedBytes = sharedBytes_ - forCollectives,
+               .gather = &detail::gatherKernel()};
     std::size_t total = 0;
     check(cudaMemGetInfo(&traits_.freeBytes, &total), "cudaMemGetInfo");
 
     cudaFuncAttributes attributes{};
-    const std::string loading = "loading kernels on the " + traits_.name + ", which needs a build with CMAKE_CUDA_ARCHITECTURES=" +
+    const std::string loading = "loading kernels on the " + traits_.name +
+                                ", which needs a build with CMAKE_CUDA_ARCHITECTURES=" +
                                 std::to_string(10 * card.major + card.minor) + ",";
     check(cudaFuncGetAttributes(&attributes, traits_.gather->deviceFunction), loading.c_str());
   }
@@ -34,8 +38,10 @@ class CudaDevice final : public detail::Device {
   void* allocate(Space space, std::size_t bytes) override {
     select(ordinal_);
     void* memory = nullptr;
-    const cudaError_t status = space == Space::Device ? cudaMalloc(&memory, bytes)
-                                                      : cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    const cudaError_t status =
+        space == Space::Device
+            ? cudaMalloc(&memory, bytes)
+            : cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       return nullptr;
@@ -55,8 +61,12 @@ class CudaDevice final : public detail::Device {
     stream.synchronize();
   }
 
-  std::unique_ptr<detail::Stream> makeStream() override { return std::make_unique<CudaStream>(ordinal_, sharedBytes_); }
-  std::unique_ptr<detail::Guard> makeGuard(bool timed) override { return std::make_unique<CudaGuard>(ordinal_, timed); }
+  std::unique_ptr<detail::Stream> makeStream() override {
+    return std::make_unique<CudaStream>(ordinal_, sharedBytes_);
+  }
+  std::unique_ptr<detail::Guard> makeGuard(bool timed) override {
+    return std::make_unique<CudaGuard>(ordinal_, timed);
+  }
 
   void beginRange(const char* name) override { nvtxRangePushA(name); }
   void endRange() override { nvtxRangePop(); }
@@ -73,7 +83,8 @@ int countCards() {
   int cards = 0;
   const cudaError_t status = cudaGetDeviceCount(&cards);
   release(status);
-  if (status == cudaErrorInsufficientDriver) throw Error("there is no NVIDIA driver, or it is too old for this CUDA");
+  if (status == cudaErrorInsufficientDriver)
+    throw Error("there is no NVIDIA driver, or it is too old for this CUDA");
   if (status == cudaErrorNoDevice) throw Error("there is no CUDA card");
   check(status, "looking for CUDA cards");
   return cards;
@@ -81,12 +92,14 @@ int countCards() {
 
 std::unique_ptr<detail::Device> openCard(int ordinal) {
   if (const int cards = countCards(); ordinal >= cards) {
-    throw Error("there is no card " + std::to_string(ordinal) + "; the cards are numbered 0 to " + std::to_string(cards - 1));
+    throw Error("there is no card " + std::to_string(ordinal) + "; the cards are numbered 0 to " +
+                std::to_string(cards - 1));
   }
   return std::make_unique<CudaDevice>(ordinal);
 }
 
-[[maybe_unused]] const detail::DeviceType& registered = detail::thisPlugin().devices.emplace_back(detail::DeviceType{"cuda", countCards, openCard});
+[[maybe_unused]] const detail::DeviceType& registered =
+    detail::thisPlugin().devices.emplace_back(detail::DeviceType{"cuda", countCards, openCard});
 
 }  // namespace
 

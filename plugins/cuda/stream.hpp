@@ -9,7 +9,8 @@ class CudaGuard final : public detail::Guard {
  public:
   CudaGuard(int ordinal, bool timed) {
     select(ordinal);
-    check(cudaEventCreateWithFlags(&event_, timed ? cudaEventDefault : cudaEventDisableTiming), "cudaEventCreate");
+    check(cudaEventCreateWithFlags(&event_, timed ? cudaEventDefault : cudaEventDisableTiming),
+          "cudaEventCreate");
   }
   CudaGuard(const CudaGuard&) = delete;
   CudaGuard& operator=(const CudaGuard&) = delete;
@@ -58,18 +59,26 @@ class CudaStream final : public detail::Stream {
     if (launch.grid.sharedBytes > sharedWithoutAsking) allowAllSharedMemory(function);
     detail::ArgumentTable table = launch.table;
     void* argument = &table;
-    check(cudaLaunchKernel(function, launch.grid.blocks, launch.grid.threads, &argument, launch.grid.sharedBytes, stream), "the launch");
+    check(cudaLaunchKernel(function, launch.grid.blocks, launch.grid.threads, &argument,
+                           launch.grid.sharedBytes, stream),
+          "the launch");
   }
 
-  void record(detail::Guard& guard) override { check(cudaEventRecord(CudaGuard::of(guard), native()), "cudaEventRecord"); }
-  void wait(detail::Guard& guard) override { check(cudaStreamWaitEvent(native(), CudaGuard::of(guard)), "cudaStreamWaitEvent"); }
+  void record(detail::Guard& guard) override {
+    check(cudaEventRecord(CudaGuard::of(guard), native()), "cudaEventRecord");
+  }
+  void wait(detail::Guard& guard) override {
+    check(cudaStreamWaitEvent(native(), CudaGuard::of(guard)), "cudaStreamWaitEvent");
+  }
   void synchronize() override { check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize"); }
 
   cudaStream_t native() override {
     select(ordinal_);
     return stream_;
   }
-  void checkNativeCalls() override { check(cudaGetLastError(), "a CUDA call or launch on gpu.stream()"); }
+  void checkNativeCalls() override {
+    check(cudaGetLastError(), "a CUDA call or launch on gpu.stream()");
+  }
 
  private:
   /// CUDA gives 48 KiB, of which the block's collectives take a little.
@@ -81,7 +90,8 @@ class CudaStream final : public detail::Stream {
     check(cudaFuncGetAttributes(&attributes, function), "cudaFuncGetAttributes");
     const int most = sharedBytes_ - static_cast<int>(attributes.sharedSizeBytes);
     if (attributes.maxDynamicSharedSizeBytes == most) return;
-    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, most), "cudaFuncSetAttribute");
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+          "cudaFuncSetAttribute");
   }
 
   int ordinal_;

@@ -1,8 +1,9 @@
 /// What an HDF5 file holds, as it lies in memory.
 #pragma once
 
-#include <convoy/schema.hpp>
 #include <cstddef>
+
+#include <convoy/schema.hpp>
 
 namespace convoy::hdf5 {
 
@@ -29,7 +30,8 @@ struct Events {
   };
 
   explicit Events(const Description& description) : tables(description.tables.size()) {
-    for (std::size_t i = 0; i < tables.size(); ++i) tables[i].columns.resize(description.tables[i].schema.columns().size());
+    for (std::size_t i = 0; i < tables.size(); ++i)
+      tables[i].columns.resize(description.tables[i].schema.columns().size());
   }
 
   std::vector<std::int64_t> numbers, runs;

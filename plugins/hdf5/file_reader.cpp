@@ -1,8 +1,8 @@
 #include "hdf5/file_reader.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <convoy/error.hpp>
 
 #include "limits.hpp"
@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::int64_t offsetsAhead = 16384;
 
-void readRows(hid_t dataset, ColumnType type, std::int64_t first, std::int64_t count, void* values) {
+void readRows(hid_t dataset, ColumnType type, std::int64_t first, std::int64_t count,
+              void* values) {
   if (count == 0) return;
   const Selection rows(dataset, first, count);
   check(H5Dread(dataset, typeOf(type), rows.inMemory, rows.inFile, H5P_DEFAULT, values));
@@ -37,27 +38,35 @@ FileReader::FileReader(std::string path) : path_(std::move(path)) {
   try {
     if (!isHdf5(path_)) throw Error("it is not an HDF5 file");
     file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-    if (textAttribute(file_, "format") != "convoy") throw Error("it is HDF5, but has not the layout that Hdf5Writer writes");
-    if (const std::int64_t version = numberAttribute(file_, "format_version"); version < 1 || version > formatVersion) {
-      throw Error(fmt::format("it has format version {}, and this Convoy reads up to {}", version, formatVersion));
+    if (textAttribute(file_, "format") != "convoy")
+      throw Error("it is HDF5, but has not the layout that Hdf5Writer writes");
+    if (const std::int64_t version = numberAttribute(file_, "format_version");
+        version < 1 || version > formatVersion) {
+      throw Error(fmt::format("it has format version {}, and this Convoy reads up to {}", version,
+                              formatVersion));
     }
     description_.config = textAttribute(file_, "config");
     size_ = headers_.emplace_back(open(file_, "events/number", std::nullopt)).size;
-    for (const char* name : {"events/run", "events/weight"}) headers_.push_back(open(file_, name, size_));
+    for (const char* name : {"events/run", "events/weight"})
+      headers_.push_back(open(file_, name, size_));
     const Handle tables(H5Gopen2(file_, "tables", H5P_DEFAULT));
-    for (const std::string& name : membersOf(tables)) openTable(Handle(H5Gopen2(tables, name.c_str(), H5P_DEFAULT)), name);
+    for (const std::string& name : membersOf(tables))
+      openTable(Handle(H5Gopen2(tables, name.c_str(), H5P_DEFAULT)), name);
   } catch (const Error& error) {
     throw Error("cannot read " + path_ + ": " + error.what());
   }
 }
 
-FileReader::Dataset FileReader::open(hid_t group, const std::string& name, std::optional<std::int64_t> size) {
+FileReader::Dataset FileReader::open(hid_t group, const std::string& name,
+                                     std::optional<std::int64_t> size) {
   Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
   const Handle space(H5Dget_space(dataset));
   const std::optional<ColumnType> type = columnTypeOf(Handle(H5Dget_type(dataset)));
-  if (!type || H5Sget_simple_extent_ndims(space) != 1) throw Error(name + " is not a flat list of numbers");
+  if (!type || H5Sget_simple_extent_ndims(space) != 1)
+    throw Error(name + " is not a flat list of numbers");
   const std::int64_t length = H5Sget_simple_extent_npoints(space);
-  if (length < 0 || length == INT64_MAX || length != size.value_or(length)) throw Error(fmt::format("{} has {} values, not {}", name, length, size.value_or(0)));
+  if (length < 0 || length == INT64_MAX || length != size.value_or(length))
+    throw Error(fmt::format("{} has {} values, not {}", name, length, size.value_or(0)));
 
   const Handle stored(H5Dget_create_plist(dataset));
   if (H5Pget_nfilters(stored) == 0) {  // Without a cache, chunks are read straight into our memory.
@@ -83,14 +92,18 @@ void FileReader::openTable(hid_t group, const std::string& name) {
   std::vector<Column> columns;
   for (const std::string& column : membersOf(members)) {
     const Dataset& dataset = table.columns.emplace_back(open(members, column, rows));
-    columns.push_back({column, dataset.type, {textAttribute(dataset.handle, "unit"), textAttribute(dataset.handle, "title")}});
+    columns.push_back(
+        {column,
+         dataset.type,
+         {textAttribute(dataset.handle, "unit"), textAttribute(dataset.handle, "title")}});
   }
   if (columns.empty()) throw Error(fmt::format("table {} has no columns", name));
   description_.tables.push_back({name, Schema(textAttribute(group, "type"), columns)});
 }
 
 void FileReader::checkMatches(const Description& other, const std::string& first) const {
-  if (description_.tables != other.tables) throw Error(fmt::format("{} has other tables or columns than {}", path_, first));
+  if (description_.tables != other.tables)
+    throw Error(fmt::format("{} has other tables or columns than {}", path_, first));
 }
 
 void FileReader::read(std::int64_t first, Events& events) {
@@ -111,9 +124,13 @@ void FileReader::readOffsets(std::int64_t first) {
     readRows(table.offsets.handle, first, aheadTo_ - first + 1, table.ahead);
     for (std::int64_t event = first; event < aheadTo_; ++event) {
       const std::int64_t from = table.ahead[event - first], to = table.ahead[event - first + 1];
-      if (from >= 0 && from <= to && to <= table.columns[0].size && to - from <= limits::eventRows) continue;
-      throw Error(fmt::format("table {} gives the event at position {} the rows {} to {}, of {}; the limit for an event is {}",
-                              description_.tables[index].name, event, from, to, table.columns[0].size, limits::eventRows));
+      if (from >= 0 && from <= to && to <= table.columns[0].size && to - from <= limits::eventRows)
+        continue;
+      throw Error(
+          fmt::format("table {} gives the event at position {} the rows {} to {}, of {}; the limit "
+                      "for an event is {}",
+                      description_.tables[index].name, event, from, to, table.columns[0].size,
+                      limits::eventRows));
     }
   }
 }
@@ -141,7 +158,9 @@ void FileReader::readBlock(std::int64_t first, Events& events) {
       const std::size_t bytes = table.offsets.back() * bytesOf(dataset.type);
       values.resize(std::max(values.size(), bytes));
       readRows(dataset.handle, dataset.type, stored.ahead[at], table.offsets.back(), values.data());
-      if (dataset.type == ColumnType::Bool) std::ranges::replace_if(values, [](std::byte value) { return value > std::byte{1}; }, std::byte{1});
+      if (dataset.type == ColumnType::Bool)
+        std::ranges::replace_if(
+            values, [](std::byte value) { return value > std::byte{1}; }, std::byte{1});
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "hdf5/file_writer.hpp"
 
 #include <algorithm>
+
 #include <convoy/error.hpp>
 
 namespace convoy::hdf5 {
@@ -15,7 +16,8 @@ void FileWriter::guarded(const Action& action) {
   }
 }
 
-FileWriter::FileWriter(std::string path, Description description) : path_(std::move(path)), description_(std::move(description)) {
+FileWriter::FileWriter(std::string path, Description description)
+    : path_(std::move(path)), description_(std::move(description)) {
   guarded([this] {
     const Handle options(H5Pcreate(H5P_FILE_CREATE));
     check(H5Pset_obj_track_times(options, false));
@@ -25,7 +27,9 @@ FileWriter::FileWriter(std::string path, Description description) : path_(std::m
     setAttribute(file_, "convoy_version", CONVOY_VERSION);
     setAttribute(file_, "config", description_.config);
 
-    const auto group = [this](hid_t parent, const std::string& name) -> hid_t { return groups_.emplace_back(makeGroup(parent, name)); };
+    const auto group = [this](hid_t parent, const std::string& name) -> hid_t {
+      return groups_.emplace_back(makeGroup(parent, name));
+    };
     const hid_t events = group(file_, "events");
     headers_.push_back({events, {"number", ColumnType::Int64}});
     headers_.push_back({events, {"run", ColumnType::Int64}});
@@ -36,7 +40,8 @@ FileWriter::FileWriter(std::string path, Description description) : path_(std::m
       setAttribute(own, "type", stored.schema.name());
       const hid_t columns = group(own, "columns");
       Table& table = tables_.emplace_back(Table{{own, {"offsets", ColumnType::Int64}}});
-      for (const Column& column : stored.schema.columns()) table.columns.push_back({columns, column});
+      for (const Column& column : stored.schema.columns())
+        table.columns.push_back({columns, column});
     }
   });
 }
@@ -50,7 +55,8 @@ void FileWriter::append(const Events& events) {
     for (std::size_t index = 0; index < tables_.size(); ++index) {
       Table& table = tables_[index];
       const Events::Table& more = events.tables[index];
-      std::vector<std::int64_t> offsets(more.offsets.begin() + (table.offsets.size > 0 ? 1 : 0), more.offsets.end());
+      std::vector<std::int64_t> offsets(more.offsets.begin() + (table.offsets.size > 0 ? 1 : 0),
+                                        more.offsets.end());
       for (std::int64_t& offset : offsets) offset += table.rows;
       append(table.offsets, offsets.data(), offsets.size());
       for (std::size_t column = 0; column < table.columns.size(); ++column) {
@@ -73,7 +79,8 @@ void FileWriter::append(Dataset& dataset, const void* values, hsize_t count) con
       check(H5Pset_shuffle(options));
       check(H5Pset_deflate(options, description_.compression));
     }
-    dataset.handle = Handle(H5Dcreate2(dataset.group, dataset.column.name.c_str(), type, Handle(H5Screate_simple(1, &dataset.size, &unlimited)),
+    dataset.handle = Handle(H5Dcreate2(dataset.group, dataset.column.name.c_str(), type,
+                                       Handle(H5Screate_simple(1, &dataset.size, &unlimited)),
                                        H5P_DEFAULT, options, H5P_DEFAULT));
     const ColumnNotes& notes = dataset.column.notes;
     if (!notes.unit.empty()) setAttribute(dataset.handle, "unit", notes.unit);

@@ -15,7 +15,8 @@ class FileWriter {
   void close();
 
  private:
-  /// Made when its first values come, with chunks no larger than those, so that a small file is small.
+  /// Made when its first values come, with chunks no larger than those, so that a small file is
+  /// small.
   struct Dataset {
     hid_t group;
     Column column;

@@ -1,4 +1,5 @@
 #include "hdf5/library.hpp"
+
 #include <array>
 
 #include <convoy/error.hpp>
@@ -22,14 +23,16 @@ Handle textType() {
 }
 
 void writeAttribute(hid_t object, const char* name, hid_t type, const void* value) {
-  const Handle attribute(H5Acreate2(object, name, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  const Handle attribute(
+      H5Acreate2(object, name, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute, type, value));
 }
 
 void readAttribute(hid_t object, const char* name, hid_t type, void* value) {
   if (check(H5Aexists(object, name)) == 0) return;
   const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
-  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) throw Error(std::string("attribute ") + name + " is not one value");
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
+    throw Error(std::string("attribute ") + name + " is not one value");
   check(H5Aread(attribute, type, value));
 }
 
@@ -65,18 +68,21 @@ void Handle::close() { check(H5Idec_ref(std::exchange(id_, -1))); }
 Handle typeOf(ColumnType type) {
   if (type == ColumnType::Bool) {  // As h5py has it.
     Handle flag(H5Tenum_create(H5T_NATIVE_INT8));
-    for (const std::int8_t value : {0, 1}) check(H5Tenum_insert(flag, value == 0 ? "FALSE" : "TRUE", &value));
+    for (const std::int8_t value : {0, 1})
+      check(H5Tenum_insert(flag, value == 0 ? "FALSE" : "TRUE", &value));
     return flag;
   }
-  const std::array types{H5T_NATIVE_INT8,   H5T_NATIVE_UINT8, H5T_NATIVE_INT16,  H5T_NATIVE_UINT16, H5T_NATIVE_INT32,
-                         H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE};
+  const std::array types{H5T_NATIVE_INT8,  H5T_NATIVE_UINT8,  H5T_NATIVE_INT16, H5T_NATIVE_UINT16,
+                         H5T_NATIVE_INT32, H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64,
+                         H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
   return Handle(H5Tcopy(types.at(static_cast<std::size_t>(type) - 1)));
 }
 
 std::optional<ColumnType> columnTypeOf(hid_t stored) {
   const Handle native(H5Tget_native_type(stored, H5T_DIR_ASCEND));
   for (int index = 0; index <= static_cast<int>(ColumnType::Double); ++index) {
-    if (const auto type = static_cast<ColumnType>(index); H5Tequal(native, typeOf(type)) > 0) return type;
+    if (const auto type = static_cast<ColumnType>(index); H5Tequal(native, typeOf(type)) > 0)
+      return type;
   }
   return std::nullopt;
 }
@@ -96,11 +102,13 @@ std::vector<std::string> membersOf(hid_t group) {
   unsigned order = 0;
   check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
   std::vector<std::string> names;
-  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
+  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
+                          void* list) {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return 0;
   };
-  check(H5Literate(group, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+  check(H5Literate(group, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr,
+                   collect, &names));
   return names;
 }
 
@@ -109,7 +117,9 @@ void setAttribute(hid_t object, const char* name, const std::string& text) {
   writeAttribute(object, name, textType(), static_cast<const void*>(&letters));
 }
 
-void setAttribute(hid_t object, const char* name, std::int64_t number) { writeAttribute(object, name, H5T_NATIVE_INT64, &number); }
+void setAttribute(hid_t object, const char* name, std::int64_t number) {
+  writeAttribute(object, name, H5T_NATIVE_INT64, &number);
+}
 
 std::string textAttribute(hid_t object, const char* name) {
   char* letters = nullptr;
@@ -125,7 +135,8 @@ std::int64_t numberAttribute(hid_t object, const char* name) {
   return number;
 }
 
-Selection::Selection(hid_t dataset, hsize_t first, hsize_t count) : inFile(H5Dget_space(dataset)), inMemory(H5Screate_simple(1, &count, nullptr)) {
+Selection::Selection(hid_t dataset, hsize_t first, hsize_t count)
+    : inFile(H5Dget_space(dataset)), inMemory(H5Screate_simple(1, &count, nullptr)) {
   check(H5Sselect_hyperslab(inFile, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
 }
 

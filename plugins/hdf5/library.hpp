@@ -2,11 +2,11 @@
 #pragma once
 
 #include <hdf5.h>
-
-#include <convoy/schema.hpp>
 #include <mutex>
 #include <optional>
 #include <utility>
+
+#include <convoy/schema.hpp>
 
 namespace convoy::hdf5 {
 

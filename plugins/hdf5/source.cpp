@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <convoy/producer.hpp>
 #include <cstring>
 #include <deque>
+
+#include <convoy/producer.hpp>
 
 #include "hdf5/file_reader.hpp"
 
@@ -20,7 +21,8 @@ class Hdf5Source : public Source {
     } catch (const Error& error) {
       files_.reject(error.what());
     }
-    for (const StoredTable& table : description_.tables) outputs_.emplace_back(this, table.name, "A table of the file", table.schema);
+    for (const StoredTable& table : description_.tables)
+      outputs_.emplace_back(this, table.name, "A table of the file", table.schema);
     endFile_ = files_->size();
   }
 
@@ -46,9 +48,13 @@ class Hdf5Source : public Source {
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
       const Events::Table& stored = block.tables[index];
       const std::int64_t first = stored.offsets[record.index];
-      const AnyTable::View table = event.create(outputs_[index], stored.offsets[record.index + 1] - first);
+      const AnyTable::View table =
+          event.create(outputs_[index], stored.offsets[record.index + 1] - first);
       for (int column = 0; column < std::ssize(stored.columns) && table.size() > 0; ++column) {
-        table.visit(column, [&](auto* values) { std::memcpy(values, &stored.columns[column][first * sizeof *values], table.size() * sizeof *values); });
+        table.visit(column, [&](auto* values) {
+          std::memcpy(values, &stored.columns[column][first * sizeof *values],
+                      table.size() * sizeof *values);
+        });
       }
     }
   }
@@ -65,7 +71,9 @@ class Hdf5Source : public Source {
   }
 
   std::optional<double> progress() const override {
-    const double share = reader_ && position_ > 0 ? static_cast<double>(position_) / static_cast<double>(reader_->size()) : 0;
+    const double share = reader_ && position_ > 0
+                             ? static_cast<double>(position_) / static_cast<double>(reader_->size())
+                             : 0;
     return (static_cast<double>(file_) + share) / static_cast<double>(files_->size());
   }
 
@@ -100,10 +108,12 @@ class Hdf5Source : public Source {
   /// Records are overwritten only in `next`, so a count of 1 cannot change under us.
   std::shared_ptr<Events> spareBlock() {
     const auto spare = std::ranges::find(blocks_, 1, &std::shared_ptr<Events>::use_count);
-    return spare != blocks_.end() ? *spare : blocks_.emplace_back(std::make_shared<Events>(description_));
+    return spare != blocks_.end() ? *spare
+                                  : blocks_.emplace_back(std::make_shared<Events>(description_));
   }
 
-  Parameter<std::vector<InputFile>> files_{this, "files", required, "Files of Hdf5Writer, whose tables become this source's products"};
+  Parameter<std::vector<InputFile>> files_{
+      this, "files", required, "Files of Hdf5Writer, whose tables become this source's products"};
   Description description_;
   std::deque<Output<AnyTable>> outputs_;
 

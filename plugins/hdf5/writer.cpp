@@ -1,5 +1,6 @@
-#include <convoy/producer.hpp>
 #include <set>
+
+#include <convoy/producer.hpp>
 
 #include "hdf5/file_reader.hpp"
 #include "hdf5/file_writer.hpp"
@@ -10,12 +11,14 @@ class Hdf5Writer : public Sink {
  public:
   void configure() override {
     std::multiset<std::string> products;
-    for (int index = 0; index < tables_.size(); ++index) products.insert(tables_.productName(index));
+    for (int index = 0; index < tables_.size(); ++index)
+      products.insert(tables_.productName(index));
     std::set<std::string> names;
     for (int index = 0; index < tables_.size(); ++index) {
       std::string name = tables_.productName(index);
       if (products.count(name) > 1) name.insert(0, tables_.moduleLabel(index) + "_");
-      if (!names.insert(name).second) tables_.reject("two tables would be stored as '" + name + "'");
+      if (!names.insert(name).second)
+        tables_.reject("two tables would be stored as '" + name + "'");
       description_.tables.push_back({name, tables_.schema(index)});
     }
     description_.compression = *compression_;
@@ -38,7 +41,9 @@ class Hdf5Writer : public Sink {
       kept.offsets.push_back(kept.offsets.back() + table.size());
       for (int column = 0; column < std::ssize(kept.columns); ++column) {
         const auto* values = static_cast<const std::byte*>(table.data(column));
-        kept.columns[column].insert(kept.columns[column].end(), values, values + table.size() * bytesOf(table.schema().columns()[column].type));
+        kept.columns[column].insert(
+            kept.columns[column].end(), values,
+            values + table.size() * bytesOf(table.schema().columns()[column].type));
       }
       bytes_ += std::int64_t{table.size()} * table.schema().rowBytes();
     }
@@ -75,13 +80,18 @@ class Hdf5Writer : public Sink {
 
   TableInputs tables_{this, "tables", "The tables to write"};
   Parameter<OutputFile> file_{this, "file", required, "The HDF5 file"};
-  Parameter<int> compression_{this, "compression", 0, "The gzip level; 0 is fastest to write and to read", {.atLeast = 0, .atMost = 9}};
+  Parameter<int> compression_{this,
+                              "compression",
+                              0,
+                              "The gzip level; 0 is fastest to write and to read",
+                              {.atLeast = 0, .atMost = 9}};
 
   Description description_;
   std::optional<FileWriter> writer_;
   std::optional<Events> events_;
   std::int64_t bytes_ = 0;
 };
-CONVOY_MODULE(Hdf5Writer, "Writes tables, with each event's number, run and weight, to an HDF5 file");
+CONVOY_MODULE(Hdf5Writer,
+              "Writes tables, with each event's number, run and weight, to an HDF5 file");
 
 }  // namespace convoy::hdf5

@@ -1,9 +1,8 @@
 #include "hepmc/decoder.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
 #include <cmath>
+#include <fmt/format.h>
 
 #include "limits.hpp"
 
@@ -27,8 +26,11 @@ class Fields {
     const char* start = begin(what);
     T value{};
     const auto [stop, error] = std::from_chars(start + (*start == '+' ? 1 : 0), end_, value);
-    if (error != std::errc() || (stop != end_ && *stop > ' ') || !std::isfinite(static_cast<double>(value))) {
-      throw Error(fmt::format("{} must be {}, not {}", what, std::is_integral_v<T> ? "a whole number in range" : "a finite number", text::quoted(word(what))));
+    if (error != std::errc() || (stop != end_ && *stop > ' ') ||
+        !std::isfinite(static_cast<double>(value))) {
+      throw Error(fmt::format("{} must be {}, not {}", what,
+                              std::is_integral_v<T> ? "a whole number in range" : "a finite number",
+                              text::quoted(word(what))));
     }
     at_ = stop;
     return value;
@@ -36,7 +38,8 @@ class Fields {
 
   std::int64_t count(const char* what) {
     const auto value = number<std::int64_t>(what);
-    if (value < 0 || value > limits::eventRows) throw Error(fmt::format("{} is {}; the limit is 0 to {}", what, value, limits::eventRows));
+    if (value < 0 || value > limits::eventRows)
+      throw Error(fmt::format("{} is {}; the limit is 0 to {}", what, value, limits::eventRows));
     return value;
   }
 
@@ -67,8 +70,9 @@ int countNumericWords(std::string_view line) {
   for (std::size_t i = 1; i < line.size(); ++i) {  // Without branches, so that it is vectorised.
     const auto letter = static_cast<unsigned char>(line[i]);
     const auto isNot = [](bool condition) -> unsigned char { return condition ? 0 : 1; };
-    foreign |= isNot(static_cast<unsigned char>(letter - '0') < 10) & isNot(static_cast<unsigned char>(letter - '-') < 2) &
-               isNot(letter == '+') & isNot(letter == 'e') & isNot(letter == ' ');
+    foreign |= isNot(static_cast<unsigned char>(letter - '0') < 10) &
+               isNot(static_cast<unsigned char>(letter - '-') < 2) & isNot(letter == '+') &
+               isNot(letter == 'e') & isNot(letter == ' ');
     words += isNot(letter == ' ') & isNot(line[i - 1] != ' ');
   }
   return foreign == 0 ? words : -1;
@@ -101,12 +105,14 @@ class Decoder {
     if (particlesLeft_ != 0 || verticesLeft_ != 0) {
       const bool vertices = verticesLeft_ != 0;
       const std::int64_t left = vertices ? verticesLeft_ : particlesLeft_;
-      throw Error(fmt::format("event {} has {} {} {} than it declares; the file is cut short or damaged", event_.number,
-                              std::abs(left), left > 0 ? "fewer" : "more", vertices ? "vertices" : "particles"));
+      throw Error(fmt::format(
+          "event {} has {} {} {} than it declares; the file is cut short or damaged", event_.number,
+          std::abs(left), left > 0 ? "fewer" : "more", vertices ? "vertices" : "particles"));
     }
     if (inMeV_) {
       for (Particles::Row& particle : event_.particles) {
-        for (double* value : {&particle.px, &particle.py, &particle.pz, &particle.energy}) *value /= 1000;
+        for (double* value : {&particle.px, &particle.py, &particle.pz, &particle.energy})
+          *value /= 1000;
       }
     }
     return std::move(event_);
@@ -114,7 +120,8 @@ class Decoder {
 
  private:
   static void refuseLine(std::string_view line) {
-    if (!text::trimmed(line).empty()) throw Error(fmt::format("{} is not a line of a HepMC event", text::quoted(line)));
+    if (!text::trimmed(line).empty())
+      throw Error(fmt::format("{} is not a line of a HepMC event", text::quoted(line)));
   }
 
   void readEvent(Fields& fields) {
@@ -129,7 +136,8 @@ class Decoder {
     verticesLeft_ = fields.count("the number of vertices");
     fields.skip(2, "the beam particles");
     fields.skip(fields.count("the number of random states"), "its last random state");
-    if (fields.count("the number of weights") > 0) event_.weight = fields.number<double>("the weight");
+    if (fields.count("the number of weights") > 0)
+      event_.weight = fields.number<double>("the weight");
   }
 
   void readVertex(Fields& fields) {
@@ -141,7 +149,9 @@ class Decoder {
 
   void readUnits(Fields& fields) {
     const std::string_view unit = fields.word("the unit of momentum");
-    if (unit != "GEV" && unit != "MEV") throw Error(fmt::format("the unit of momentum must be GEV or MEV, not {}", text::quoted(unit)));
+    if (unit != "GEV" && unit != "MEV")
+      throw Error(
+          fmt::format("the unit of momentum must be GEV or MEV, not {}", text::quoted(unit)));
     inMeV_ = unit == "MEV";
   }
 
@@ -154,7 +164,9 @@ class Decoder {
       status = fields.word("the status");
     }
     int value = 0;
-    if (std::from_chars(status.begin(), status.end(), value).ptr != status.end() || value == 1 || value == 0) return false;
+    if (std::from_chars(status.begin(), status.end(), value).ptr != status.end() || value == 1 ||
+        value == 0)
+      return false;
     const int words = countNumericWords(line);
     return version3_ ? words == words3 : words >= leastWords2;
   }
@@ -166,17 +178,20 @@ class Decoder {
     fields.number<std::int64_t>("the particle's number");
     if (version3_) fields.number<std::int64_t>("the particle's parent");
     const auto code = fields.number<std::int32_t>("the PDG code");
-    const Particles::Row particle{fields.number<double>("px"), fields.number<double>("py"), fields.number<double>("pz"),
-                                  fields.number<double>("the energy"), code};
+    const Particles::Row particle{fields.number<double>("px"), fields.number<double>("py"),
+                                  fields.number<double>("pz"), fields.number<double>("the energy"),
+                                  code};
     fields.number<double>("the mass");
     const auto status = fields.number<std::int64_t>("the status");
     if (!version3_) {
       for (const char* what : {"theta", "phi", "the end vertex"}) fields.number<double>(what);
       fields.skip(2 * fields.count("the number of flows"), "its last flow");
     }
-    if (!fields.empty()) throw Error(fmt::format("{} follows the end of the particle", text::quoted(fields.word(""))));
+    if (!fields.empty())
+      throw Error(fmt::format("{} follows the end of the particle", text::quoted(fields.word(""))));
     if (status == 1) event_.particles.push_back(particle);
-    if (std::ssize(event_.particles) > limits::eventRows) throw Error(fmt::format("more than {} particles, which is the limit", limits::eventRows));
+    if (std::ssize(event_.particles) > limits::eventRows)
+      throw Error(fmt::format("more than {} particles, which is the limit", limits::eventRows));
   }
 
   bool version3_;

@@ -8,7 +8,7 @@ namespace convoy::hepmc {
 
 struct DecodedEvent {
   std::int64_t number = 0;
-  double weight = 1;  ///< The first, if there are several.
+  double weight = 1;                      ///< The first, if there are several.
   std::vector<Particles::Row> particles;  ///< Those of status 1, in GeV, in the order of the file.
 };
 

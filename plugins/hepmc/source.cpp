@@ -16,7 +16,8 @@ class HepMCSource : public Source {
   void produce(const Record& record, SourceEvent& event) const {
     const DecodedEvent decoded = decode(record);
     if (record.lacksFooter) {
-      warn(record.lines[0].chunk->file + " has no footer after event " + std::to_string(decoded.number) +
+      warn(record.lines[0].chunk->file + " has no footer after event " +
+           std::to_string(decoded.number) +
            ", which is whole and is kept; later events may be missing");
     }
     event.setNumber(decoded.number);
@@ -25,12 +26,18 @@ class HepMCSource : public Source {
     for (int i = 0; i < particles.size(); ++i) particles.store(i, decoded.particles[i]);
   }
 
-  std::optional<double> progress() const override { return splitter_ ? splitter_->progress() : std::nullopt; }
-  std::vector<std::optional<std::int64_t>> parts() const override { return {files_->size(), std::nullopt}; }
+  std::optional<double> progress() const override {
+    return splitter_ ? splitter_->progress() : std::nullopt;
+  }
+  std::vector<std::optional<std::int64_t>> parts() const override {
+    return {files_->size(), std::nullopt};
+  }
   void openPart(int part) override { splitter_.emplace(std::span(*files_).subspan(part, 1)); }
 
  private:
-  Parameter<std::vector<InputFile>> files_{this, "files", required, "HepMC3 or HepMC2 text, plain, gzip or zstd; \"-\" is standard input"};
+  Parameter<std::vector<InputFile>> files_{
+      this, "files", required,
+      "HepMC3 or HepMC2 text, plain, gzip or zstd; \"-\" is standard input"};
   Output<Particles> particles_{this, "particles", "The final state (status 1), in GeV"};
   std::optional<Splitter> splitter_;
 };

@@ -20,7 +20,8 @@ std::size_t findLine(std::string_view text, std::string_view start) {
 }
 
 bool isFooter(std::string_view text) {
-  return text.starts_with("HepMC::Asciiv3-END_EVENT_LISTING") || text.starts_with("HepMC::IO_GenEvent-END_EVENT_LISTING");
+  return text.starts_with("HepMC::Asciiv3-END_EVENT_LISTING") ||
+         text.starts_with("HepMC::IO_GenEvent-END_EVENT_LISTING");
 }
 
 }  // namespace
@@ -53,12 +54,14 @@ Next Splitter::next(EventText& event) {
 }
 
 bool Splitter::extendEvent() {
-  const std::string_view lines = rest_.substr(0, findLine(rest_.substr(0, findLine(rest_, eventStart)), marker));
+  const std::string_view lines =
+      rest_.substr(0, findLine(rest_.substr(0, findLine(rest_, eventStart)), marker));
   event_.lines.push_back({chunk_, lines});
   rest_.remove_prefix(lines.size());
   if ((eventBytes_ += lines.size()) > limits::eventTextBytes) {
     const EventText::Lines& first = event_.lines[0];
-    throw Error(fmt::format("{}: the event is larger than {} MiB, which is the limit", first.chunk->locate(first.text.data()), limits::eventTextBytes >> 20));
+    throw Error(fmt::format("{}: the event is larger than {} MiB, which is the limit",
+                            first.chunk->locate(first.text.data()), limits::eventTextBytes >> 20));
   }
   return !rest_.empty();
 }
@@ -66,24 +69,37 @@ bool Splitter::extendEvent() {
 void Splitter::readHeaderLine() {
   const char* place = rest_.data();
   const std::string_view line = text::trimmed(text::takeLine(rest_));
-  const auto refuse = [&](const std::string& cause) { throw Error(chunk_->locate(place) + ": " + cause); };
+  const auto refuse = [&](const std::string& cause) {
+    throw Error(chunk_->locate(place) + ": " + cause);
+  };
   if (line.empty() || line[0] == '#' || line.starts_with("HepMC::Version")) return;
   if (isFooter(line)) {
     format_ = Format::None;
-  } else if (line == "HepMC::Asciiv3-START_EVENT_LISTING" || line == "HepMC::IO_GenEvent-START_EVENT_LISTING") {
+  } else if (line == "HepMC::Asciiv3-START_EVENT_LISTING" ||
+             line == "HepMC::IO_GenEvent-START_EVENT_LISTING") {
     format_ = line.starts_with("HepMC::Asciiv3") ? Format::HepMC3 : Format::HepMC2;
     sawListing_ = true;
-  } else if (line.starts_with("<LesHouchesEvents") || (line.starts_with("<?xml") && rest_.find("<LesHouchesEvents") != std::string_view::npos)) {
-    refuse("this is a Les Houches event file, not HepMC; shower it with a generator that writes HepMC");
+  } else if (line.starts_with("<LesHouchesEvents") ||
+             (line.starts_with("<?xml") &&
+              rest_.find("<LesHouchesEvents") != std::string_view::npos)) {
+    refuse(
+        "this is a Les Houches event file, not HepMC; shower it with a generator that writes "
+        "HepMC");
   } else if (format_ == Format::None) {
-    refuse(fmt::format("expected the header of HepMC3 or HepMC2 text, such as HepMC::Asciiv3-START_EVENT_LISTING, not {}", text::quoted(line)));
-  } else if (std::string_view("WNTA").find(line[0]) == std::string_view::npos) {  // These describe the run.
+    refuse(
+        fmt::format("expected the header of HepMC3 or HepMC2 text, such as "
+                    "HepMC::Asciiv3-START_EVENT_LISTING, not {}",
+                    text::quoted(line)));
+  } else if (std::string_view("WNTA").find(line[0]) ==
+             std::string_view::npos) {  // These describe the run.
     refuse(fmt::format("expected the E line of an event, not {}", text::quoted(line)));
   }
 }
 
 void Splitter::endFile() {
-  if (!sawListing_) throw Error(fmt::format("{}:1: the file is empty, or has no HepMC event listing", chunk_->file));
+  if (!sawListing_)
+    throw Error(
+        fmt::format("{}:1: the file is empty, or has no HepMC event listing", chunk_->file));
   fileOpen_ = sawListing_ = false;
   format_ = Format::None;
 }

@@ -24,7 +24,9 @@ class Splitter {
 
   /// Throws `Error`, with file and line, for what belongs to no event and no header.
   Next next(EventText& event);
-  std::optional<double> progress() const { return chunk_ != nullptr ? chunk_->progress : std::nullopt; }
+  std::optional<double> progress() const {
+    return chunk_ != nullptr ? chunk_->progress : std::nullopt;
+  }
 
  private:
   void readHeaderLine();

@@ -1,29 +1,33 @@
 #include "histogram/bins.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
+#include <fmt/format.h>
+
 #include <convoy/error.hpp>
 
 namespace convoy::histogram {
 
 std::string toCsv(const Bins& bins) {
   std::string text = std::string(csvHeader) + "\n";
-  for (const Bin& bin : bins) text += fmt::format("{},{},{},{},{},{}\n", bin.low, bin.high, bin.sum, bin.error(), bin.variance, bin.entries);
+  for (const Bin& bin : bins)
+    text += fmt::format("{},{},{},{},{},{}\n", bin.low, bin.high, bin.sum, bin.error(),
+                        bin.variance, bin.entries);
   return text;
 }
 
 Bins fromCsv(std::istream& text) {
   std::string line;
-  if (!std::getline(text, line) || line != csvHeader) throw Error("it does not begin with a histogram's header");
+  if (!std::getline(text, line) || line != csvHeader)
+    throw Error("it does not begin with a histogram's header");
   Bins bins;
   while (std::getline(text, line) && !line.empty()) {
     line += ',';
     const char* at = line.data();
     const auto read = [&](auto& value) {
       const auto [stop, error] = std::from_chars(at, line.data() + line.size(), value);
-      if (error != std::errc() || *stop != ',') throw Error(fmt::format("bin {} is damaged", bins.size()));
+      if (error != std::errc() || *stop != ',')
+        throw Error(fmt::format("bin {} is damaged", bins.size()));
       at = stop + 1;
     };
     Bin bin;
@@ -32,12 +36,14 @@ Bins fromCsv(std::istream& text) {
     read(bin.entries);
     bins.push_back(bin);
   }
-  if (bins.size() < 3 || !std::isinf(bins.back().high)) throw Error("it ends before the overflow bin");
+  if (bins.size() < 3 || !std::isinf(bins.back().high))
+    throw Error("it ends before the overflow bin");
   return bins;
 }
 
 void add(Bins& total, const Bins& more) {
-  if (!std::ranges::equal(total, more, {}, &Bin::low, &Bin::low)) throw Error("its bins are not those of the first histogram");
+  if (!std::ranges::equal(total, more, {}, &Bin::low, &Bin::low))
+    throw Error("its bins are not those of the first histogram");
   for (std::size_t i = 0; i < total.size(); ++i) {
     total[i].sum += more[i].sum;
     total[i].variance += more[i].variance;

@@ -1,7 +1,7 @@
-#include <fmt/format.h>
-
 #include <boost/histogram/axis/variable.hpp>
 #include <boost/histogram/make_histogram.hpp>
+#include <fmt/format.h>
+
 #include <convoy/producer.hpp>
 
 #include "histogram/plot.hpp"
@@ -43,13 +43,16 @@ class Histogram : public Sink {
     } catch (const Error& error) {
       columnName_.reject(error.what());
     }
-    for (int index = 0; index <= *bins_; ++index) edges_.push_back((*min_ * (*bins_ - index) + *max_ * index) / *bins_);
+    for (int index = 0; index <= *bins_; ++index)
+      edges_.push_back((*min_ * (*bins_ - index) + *max_ * index) / *bins_);
     edges_.front() = *min_;
     edges_.back() = *max_;
     if (std::ranges::adjacent_find(edges_, std::greater_equal()) != edges_.end()) {
-      max_.reject(fmt::format("must be above min, which is {}, by enough for {} bins", *min_, *bins_));
+      max_.reject(
+          fmt::format("must be above min, which is {}, by enough for {} bins", *min_, *bins_));
     }
-    if (*plot_ && !(*plot_)->name.ends_with(".svg") && (*plot_)->name.find('.', (*plot_)->name.rfind('/') + 1) != std::string::npos) {
+    if (*plot_ && !(*plot_)->name.ends_with(".svg") &&
+        (*plot_)->name.find('.', (*plot_)->name.rfind('/') + 1) != std::string::npos) {
       plot_.reject("is drawn as SVG, so its name must end in .svg");
     }
   }
@@ -69,22 +72,29 @@ class Histogram : public Sink {
   }
 
   void endJob() override {
-    if (notNumbers_ > 0) warn(fmt::format("{} values were NaN, and are counted in the overflow", notNumbers_));
+    if (notNumbers_ > 0)
+      warn(fmt::format("{} values were NaN, and are counted in the overflow", notNumbers_));
     Bins bins;
     for (int index = -1; index <= *bins_; ++index) {
       const Sums& sums = histogram_.at(index);
-      bins.push_back({histogram_.axis().value(index), histogram_.axis().value(index + 1), sums.sum, sums.variance, sums.entries});
+      bins.push_back({histogram_.axis().value(index), histogram_.axis().value(index + 1), sums.sum,
+                      sums.variance, sums.entries});
     }
     writeFile(file_->path, toCsv(bins));
     if (!*plot_) return;
     const Column& column = table_.schema().columns()[column_];
     const std::string& unit = column.notes.unit;
-    const std::string x = (column.notes.title.empty() ? column.name : column.notes.title) + (unit.empty() ? "" : " [" + unit + "]");
-    const std::string y = fmt::format("{} / {:.4g}{}", table_.schema().name(), (*max_ - *min_) / *bins_, unit.empty() ? "" : " " + unit);
-    writeFile((*plot_)->path, toSvg({asSvgText(*title_), asSvgText(xLabel_->value_or(x)), asSvgText(yLabel_->value_or(y)), *logY_, bins}));
+    const std::string x = (column.notes.title.empty() ? column.name : column.notes.title) +
+                          (unit.empty() ? "" : " [" + unit + "]");
+    const std::string y = fmt::format("{} / {:.4g}{}", table_.schema().name(),
+                                      (*max_ - *min_) / *bins_, unit.empty() ? "" : " " + unit);
+    writeFile((*plot_)->path, toSvg({asSvgText(*title_), asSvgText(xLabel_->value_or(x)),
+                                     asSvgText(yLabel_->value_or(y)), *logY_, bins}));
   }
 
-  static bool wrote(const std::string& path) { return text::fileBeginsWith(path, csvHeader) || text::fileBeginsWith(path, svgHeader); }
+  static bool wrote(const std::string& path) {
+    return text::fileBeginsWith(path, csvHeader) || text::fileBeginsWith(path, svgHeader);
+  }
 
   static void merge(const std::vector<std::string>& inputs, const std::string& output) {
     const bool svg = text::fileBeginsWith(inputs[0], svgHeader);
@@ -110,16 +120,23 @@ class Histogram : public Sink {
   using Axis = bh::axis::variable<double, bh::axis::null_type>;
   using Filled = bh::histogram<std::tuple<Axis>, bh::dense_storage<Sums>>;
 
-  Input<AnyTable> table_{this, "table", "The table whose rows are counted, each with its event's weight"};
+  Input<AnyTable> table_{this, "table",
+                         "The table whose rows are counted, each with its event's weight"};
   Parameter<std::string> columnName_{this, "column", required, "The column to bin"};
   Parameter<int> bins_{this, "bins", 50, "The number of equal bins", {.atLeast = 1, .atMost = 1e6}};
-  Parameter<double> min_{this, "min", required, "The lower edge of the first bin", {.atLeast = -1e100}};
-  Parameter<double> max_{this, "max", required, "The upper edge of the last bin", {.atMost = 1e100}};
+  Parameter<double> min_{
+      this, "min", required, "The lower edge of the first bin", {.atLeast = -1e100}};
+  Parameter<double> max_{
+      this, "max", required, "The upper edge of the last bin", {.atMost = 1e100}};
   Parameter<OutputFile> file_{this, "file", required, "The CSV file of the bins"};
-  Parameter<std::optional<OutputFile>> plot_{this, "plot", std::nullopt, "The SVG file of the plot"};
-  Parameter<std::string> title_{this, "title", "", "Above the plot; in all labels, _{...} is lowered and ^{...} raised"};
-  Parameter<std::optional<std::string>> xLabel_{this, "x_label", std::nullopt, "The column's title and unit if not set"};
-  Parameter<std::optional<std::string>> yLabel_{this, "y_label", std::nullopt, "The table's type and the bins' width if not set"};
+  Parameter<std::optional<OutputFile>> plot_{this, "plot", std::nullopt,
+                                             "The SVG file of the plot"};
+  Parameter<std::string> title_{
+      this, "title", "", "Above the plot; in all labels, _{...} is lowered and ^{...} raised"};
+  Parameter<std::optional<std::string>> xLabel_{this, "x_label", std::nullopt,
+                                                "The column's title and unit if not set"};
+  Parameter<std::optional<std::string>> yLabel_{this, "y_label", std::nullopt,
+                                                "The table's type and the bins' width if not set"};
   Parameter<bool> logY_{this, "log_y", false, "Whether the vertical axis is logarithmic"};
 
   int column_ = 0;

@@ -1,11 +1,11 @@
 #include "histogram/plot.hpp"
-#include <utility>
-
-#include <fmt/format.h>
 
 #include <algorithm>
-#include <convoy/error.hpp>
+#include <fmt/format.h>
 #include <span>
+#include <utility>
+
+#include <convoy/error.hpp>
 
 namespace convoy::histogram {
 
@@ -26,7 +26,9 @@ struct Axis {
 
   double place(double value) const {
     value = std::clamp(value, low, high);
-    const double share = logarithmic ? (std::log(value) - std::log(low)) / (std::log(high) - std::log(low)) : (value - low) / (high - low);
+    const double share = logarithmic
+                             ? (std::log(value) - std::log(low)) / (std::log(high) - std::log(low))
+                             : (value - low) / (high - low);
     return from + share * (to - from);
   }
 };
@@ -56,10 +58,14 @@ std::vector<Tick> logTicks(const Axis& axis) {
   const int every = 1 + (last - first) / 12;
   std::vector<Tick> ticks;
   for (int power = first; power <= last; ++power) {
-    const std::string label = power == 0 ? "1" : power == 1 ? "10" : asSvgText(fmt::format("10^{{{}{}}}", power < 0 ? "−" : "", std::abs(power)));
+    const std::string label =
+        power == 0   ? "1"
+        : power == 1 ? "10"
+                     : asSvgText(fmt::format("10^{{{}{}}}", power < 0 ? "−" : "", std::abs(power)));
     for (int digit = 1; digit < (every == 1 ? 10 : 2); ++digit) {
       const double value = digit * std::pow(10, power);
-      if (value >= axis.low && value <= axis.high) ticks.push_back({value, digit == 1 && power % every == 0 ? label : ""});
+      if (value >= axis.low && value <= axis.high)
+        ticks.push_back({value, digit == 1 && power % every == 0 ? label : ""});
     }
   }
   return ticks;
@@ -81,22 +87,31 @@ Axis verticalAxis(std::span<const Bin> bins, bool logarithmic) {
   return {1.1 * least, most > least ? most + headroom * (most - least) : 1, false, bottom, top};
 }
 
-std::string label(double x, double y, const char* anchor, int size, const std::string& text, const char* more = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" font-size="{}"{}>{}</text>)" "\n", x, y, anchor, size, more, text);
+std::string label(double x, double y, const char* anchor, int size, const std::string& text,
+                  const char* more = "") {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" font-size="{}"{}>{}</text>)"
+                     "\n",
+                     x, y, anchor, size, more, text);
 }
 
 std::string drawAxes(const Axis& x, const Axis& y) {
   std::string path = fmt::format("M{} {}H{}V{}H{}Z", left, top, right, bottom, left), labels;
   const auto length = [](const Tick& tick) { return tick.label.empty() ? 6 : 12; };
   for (const Tick& tick : linearTicks(x)) {
-    path += fmt::format("M{0:.1f} {1}v-{3}M{0:.1f} {2}v{3}", x.place(tick.value), bottom, top, length(tick));
-    if (!tick.label.empty()) labels += label(x.place(tick.value), bottom + 26, "middle", 19, tick.label);
+    path += fmt::format("M{0:.1f} {1}v-{3}M{0:.1f} {2}v{3}", x.place(tick.value), bottom, top,
+                        length(tick));
+    if (!tick.label.empty())
+      labels += label(x.place(tick.value), bottom + 26, "middle", 19, tick.label);
   }
   for (const Tick& tick : y.logarithmic ? logTicks(y) : linearTicks(y)) {
-    path += fmt::format("M{1} {0:.1f}h{3}M{2} {0:.1f}h-{3}", y.place(tick.value), left, right, length(tick));
-    if (!tick.label.empty()) labels += label(left - 8, y.place(tick.value) + 7, "end", 19, tick.label);
+    path += fmt::format("M{1} {0:.1f}h{3}M{2} {0:.1f}h-{3}", y.place(tick.value), left, right,
+                        length(tick));
+    if (!tick.label.empty())
+      labels += label(left - 8, y.place(tick.value) + 7, "end", 19, tick.label);
   }
-  return fmt::format(R"(<path d="{}" fill="none" stroke="black" stroke-width="1.4"/>)" "\n{}", path, labels);
+  return fmt::format(R"(<path d="{}" fill="none" stroke="black" stroke-width="1.4"/>)"
+                     "\n{}",
+                     path, labels);
 }
 
 std::string drawBins(std::span<const Bin> bins, const Axis& x, const Axis& y) {
@@ -104,10 +119,16 @@ std::string drawBins(std::span<const Bin> bins, const Axis& x, const Axis& y) {
   for (const Bin& bin : bins) {
     const double sum = std::isfinite(bin.sum + bin.error()) ? bin.sum : 0;
     steps += fmt::format("V{:.1f}H{:.1f}", y.place(sum), x.place(bin.high));
-    if (sum != 0) errors += fmt::format("M{:.1f} {:.1f}V{:.1f}", x.place((bin.low + bin.high) / 2), y.place(sum - bin.error()), y.place(sum + bin.error()));
+    if (sum != 0)
+      errors += fmt::format("M{:.1f} {:.1f}V{:.1f}", x.place((bin.low + bin.high) / 2),
+                            y.place(sum - bin.error()), y.place(sum + bin.error()));
   }
-  return fmt::format(R"(<path d="{0}V{1:.1f}" fill="{3}" fill-opacity="0.18" stroke="{3}" stroke-width="2"/>)" "\n"
-                     R"(<path d="{2}" fill="none" stroke="{3}" stroke-width="1.4"/>)" "\n", steps, y.place(0), errors, colour);
+  return fmt::format(
+      R"(<path d="{0}V{1:.1f}" fill="{3}" fill-opacity="0.18" stroke="{3}" stroke-width="2"/>)"
+      "\n"
+      R"(<path d="{2}" fill="none" stroke="{3}" stroke-width="1.4"/>)"
+      "\n",
+      steps, y.place(0), errors, colour);
 }
 
 std::string drawCounts(const Bins& bins) {
@@ -124,8 +145,10 @@ std::string drawCounts(const Bins& bins) {
 std::string asSvgText(std::string_view text) {
   std::string escaped;
   for (bool shifted = false; !text.empty(); text.remove_prefix(1)) {
-    if (!shifted && (text.starts_with("_{") || text.starts_with("^{")) && text.find('}') != std::string_view::npos) {
-      escaped += fmt::format(R"(<tspan baseline-shift="{}" font-size="70%">)", text[0] == '_' ? "-25%" : "45%");
+    if (!shifted && (text.starts_with("_{") || text.starts_with("^{")) &&
+        text.find('}') != std::string_view::npos) {
+      escaped += fmt::format(R"(<tspan baseline-shift="{}" font-size="70%">)",
+                             text[0] == '_' ? "-25%" : "45%");
       text.remove_prefix(1);
       shifted = true;
     } else if (text[0] == '}' && std::exchange(shifted, false)) {
@@ -144,9 +167,11 @@ std::string toSvg(const Plot& plot) {
   const Axis x{shown.front().low, shown.back().high, false, left, right};
   const Axis y = verticalAxis(shown, plot.logY);
   // `fromSvg` relies on the order of the first lines.
-  return fmt::format("{} width=\"800\" height=\"560\" viewBox=\"0 0 800 560\" font-family=\"Helvetica, Arial, sans-serif\">\n"
-                     "<metadata>\n{}\n{}\n</metadata><rect width=\"800\" height=\"560\" fill=\"white\"/>\n",
-                     svgHeader, toCsv(plot.bins), plot.logY ? "logarithmic" : "linear") +
+  return fmt::format(
+             "{} width=\"800\" height=\"560\" viewBox=\"0 0 800 560\" font-family=\"Helvetica, "
+             "Arial, sans-serif\">\n"
+             "<metadata>\n{}\n{}\n</metadata><rect width=\"800\" height=\"560\" fill=\"white\"/>\n",
+             svgHeader, toCsv(plot.bins), plot.logY ? "logarithmic" : "linear") +
          label(left, top - 18, "start", 24, plot.title, R"( font-weight="bold")") +
          label(right, bottom + 62, "end", 22, plot.xLabel) +
          label(-top, 32, "end", 22, plot.yLabel, R"svg( transform="rotate(-90)")svg") +
@@ -159,14 +184,16 @@ Plot fromSvg(std::istream& text) {
     if (!std::getline(text, line)) throw Error("it is cut short");
     return line;
   };
-  if (!nextLine().starts_with(svgHeader) || nextLine() != "<metadata>") throw Error("it is not a plot as Histogram wrote it");
+  if (!nextLine().starts_with(svgHeader) || nextLine() != "<metadata>")
+    throw Error("it is not a plot as Histogram wrote it");
   Plot plot;
   plot.bins = fromCsv(text);
   plot.logY = nextLine() == "logarithmic";
   nextLine();
   for (std::string* field : {&plot.title, &plot.xLabel, &plot.yLabel}) {
     const std::string line = nextLine();
-    if (!line.starts_with("<text ") || !line.ends_with("</text>")) throw Error("its labels have been edited");
+    if (!line.starts_with("<text ") || !line.ends_with("</text>"))
+      throw Error("its labels have been edited");
     const std::size_t start = line.find('>') + 1;
     *field = line.substr(start, line.rfind('<') - start);
   }

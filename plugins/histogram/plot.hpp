@@ -15,7 +15,8 @@ struct Plot {
 /// Escapes a user's text. Only "_{...}" and "^{...}" mean anything: they are lowered and raised.
 std::string asSvgText(std::string_view text);
 
-inline constexpr std::string_view svgHeader = R"(<svg xmlns="http://www.w3.org/2000/svg" class="convoy-histogram-1")";
+inline constexpr std::string_view svgHeader =
+    R"(<svg xmlns="http://www.w3.org/2000/svg" class="convoy-histogram-1")";
 
 std::string toSvg(const Plot& plot);
 /// Reads what `toSvg` wrote. Throws `Error` if it is something else.

@@ -1,9 +1,9 @@
 /// MPI ends all ranks, with a message, when one of its calls fails, so no status is checked here.
 #include <mpi.h>
+#include <thread>
 
 #include <convoy/detail/cluster.hpp>
 #include <convoy/producer.hpp>
-#include <thread>
 
 namespace convoy::mpi {
 
@@ -12,15 +12,16 @@ namespace {
 enum Request : int { Ticket, Farewell };  // NOLINT(performance-enum-size): these are MPI tags
 
 /// MPI's own waits spin, and would take a core from the job.
-void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE, const std::atomic<bool>* cancelled = nullptr) {
+void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE,
+           const std::atomic<bool>* cancelled = nullptr) {
   for (int done = 0; MPI_Test(&request, &done, status), done == 0;) {
     if (cancelled != nullptr && *cancelled) return;
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
 }
 
-/// Rank 0 works like the others, and hands out tickets from a thread of its own. Between `begin` and
-/// `end`, only that thread calls MPI there.
+/// Rank 0 works like the others, and hands out tickets from a thread of its own. Between `begin`
+/// and `end`, only that thread calls MPI there.
 class MpiCluster final : public detail::Cluster {
  public:
   MpiCluster() {
@@ -110,9 +111,8 @@ class MpiCluster final : public detail::Cluster {
   std::thread server_;
 };
 
-[[maybe_unused]] const auto registered = detail::thisPlugin().joinCluster = []() -> std::unique_ptr<detail::Cluster> {
-  return std::make_unique<MpiCluster>();
-};
+[[maybe_unused]] const auto registered = detail::thisPlugin().joinCluster =
+    []() -> std::unique_ptr<detail::Cluster> { return std::make_unique<MpiCluster>(); };
 
 }  // namespace
 

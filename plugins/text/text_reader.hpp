@@ -1,12 +1,13 @@
 #pragma once
 
-#include <condition_variable>
-#include <convoy/module.hpp>
-#include <deque>
 #include <atomic>
+#include <condition_variable>
+#include <deque>
 #include <mutex>
 #include <span>
 #include <thread>
+
+#include <convoy/module.hpp>
 
 namespace convoy::text {
 

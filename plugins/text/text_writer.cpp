@@ -1,11 +1,14 @@
 #include "text/text_writer.hpp"
 
-#include <convoy/error.hpp>
 #include <cstring>
+
+#include <convoy/error.hpp>
 
 namespace convoy::text {
 
-TextWriter::TextWriter(const std::string& path) : path_(path), file_(path, std::ios::binary) { check(); }
+TextWriter::TextWriter(const std::string& path) : path_(path), file_(path, std::ios::binary) {
+  check();
+}
 
 void TextWriter::write(std::string_view text) {
   file_ << text;

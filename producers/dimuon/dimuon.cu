@@ -1,6 +1,6 @@
-#include "dimuon.hpp"
-
 #include <convoy/producer.hpp>
+
+#include "dimuon.hpp"
 
 namespace convoy::dimuon {
 

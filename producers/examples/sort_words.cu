@@ -1,14 +1,19 @@
-#include <convoy/producer.hpp>
 #include <cub/device/device_radix_sort.cuh>
+
+#include <convoy/producer.hpp>
 
 #include "words.hpp"
 
 namespace convoy::examples {
 
 /// Rows beyond the table's size, which only the device knows, sort to the end.
-CONVOY_KERNEL void padKeys(int i, Words::ConstView in, std::uint32_t* keys) { keys[i] = i < in.size() ? in.word[i] : UINT32_MAX; }
+CONVOY_KERNEL void padKeys(int i, Words::ConstView in, std::uint32_t* keys) {
+  keys[i] = i < in.size() ? in.word[i] : UINT32_MAX;
+}
 
-CONVOY_KERNEL void copyKeys(int i, const std::uint32_t* keys, Words::View out) { out.word[i] = keys[i]; }
+CONVOY_KERNEL void copyKeys(int i, const std::uint32_t* keys, Words::View out) {
+  out.word[i] = keys[i];
+}
 
 struct SortWords : CudaProducer {
   DeviceInput<Words> input{this, "words", "The words"};
@@ -22,7 +27,8 @@ struct SortWords : CudaProducer {
 
     std::size_t bytes = 0;
     const auto sort = [&](void* workspace) {
-      const cudaError_t status = cub::DeviceRadixSort::SortKeys(workspace, bytes, keys.raw(), sorted.raw(), keys.size(), 0, 32, gpu.stream());
+      const cudaError_t status = cub::DeviceRadixSort::SortKeys(
+          workspace, bytes, keys.raw(), sorted.raw(), keys.size(), 0, 32, gpu.stream());
       if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
     };
     sort(nullptr);  // Only sets `bytes`.

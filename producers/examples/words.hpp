@@ -7,6 +7,8 @@ namespace convoy::examples {
 
 CONVOY_TABLE(Words, (std::uint32_t, word));
 
-CONVOY_KERNEL std::uint32_t step(std::uint32_t word, std::uint32_t addend) { return word * 1664525U + addend; }
+CONVOY_KERNEL std::uint32_t step(std::uint32_t word, std::uint32_t addend) {
+  return word * 1664525U + addend;
+}
 
 }  // namespace convoy::examples

@@ -5,10 +5,12 @@ namespace convoy::filters {
 struct CountFilter : Filter {
   Input<AnyTable> table{this, "table", "The table whose rows are counted"};
   Parameter<int> minRows{this, "min_rows", 1, "The fewest rows that pass", {.atLeast = 0}};
-  Parameter<std::optional<int>> maxRows{this, "max_rows", std::nullopt, "The most rows that pass", {.atLeast = 0}};
+  Parameter<std::optional<int>> maxRows{
+      this, "max_rows", std::nullopt, "The most rows that pass", {.atLeast = 0}};
 
   void configure() override {
-    if (maxRows->value_or(*minRows) < *minRows) maxRows.reject("is below min_rows, so no event would pass");
+    if (maxRows->value_or(*minRows) < *minRows)
+      maxRows.reject("is below min_rows, so no event would pass");
   }
 
   bool accept(const Event& event) const {

@@ -14,12 +14,16 @@ struct alignas(16) Direction {
 
 /// Gives each particle its place: by tile, and within a tile in input order, so that ties between
 /// distances fall the same way in every run.
-CONVOY_KERNEL void sortByTile(const Block& block, const Workspace& memory, const Tiling& tiling, const Direction* directions, int size) {
+CONVOY_KERNEL void sortByTile(const Block& block, const Workspace& memory, const Tiling& tiling,
+                              const Direction* directions, int size) {
   int* const starts = memory.starts;
-  const auto tileOf = [&](int i) { return tiling.numberOf(tiling.tileOf(directions[i].rapidity, directions[i].phi)); };
+  const auto tileOf = [&](int i) {
+    return tiling.numberOf(tiling.tileOf(directions[i].rapidity, directions[i].phi));
+  };
   for (const int tile : block.range(tiling.tiles() + 1)) starts[tile] = 0;
   block.sync();
-  for (const int i : block.range(size)) memory.places[i] = block.threads() == 1 ? starts[tileOf(i)]++ : atomicAdd(starts[tileOf(i)], 1);
+  for (const int i : block.range(size))
+    memory.places[i] = block.threads() == 1 ? starts[tileOf(i)]++ : atomicAdd(starts[tileOf(i)], 1);
   block.sync();
   for (int first = 0, total = 0; first <= tiling.tiles(); first += block.threads()) {
     const int tile = first + block.thread();
@@ -34,7 +38,8 @@ CONVOY_KERNEL void sortByTile(const Block& block, const Workspace& memory, const
   for (const int i : block.range(size)) {  // Threads have taken their places in no fixed order.
     const int tile = tileOf(i);
     int place = starts[tile];
-    for (int other = starts[tile]; other < starts[tile + 1]; ++other) place += memory.lists[other] < i ? 1 : 0;
+    for (int other = starts[tile]; other < starts[tile + 1]; ++other)
+      place += memory.lists[other] < i ? 1 : 0;
     memory.places[i] = place;
   }
 }
@@ -57,7 +62,8 @@ CONVOY_KERNEL void sortByPt(const Block& block, const Body* bodies, int* places,
   }
 }
 
-CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int size, int count, Jets::View jets, JetIndices::View indices) {
+CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int size, int count,
+                             Jets::View jets, JetIndices::View indices) {
   int* const places = memory.lists + size - count;
   int* const rows = memory.starts;  // By place.
   sortByPt(block, memory.bodies, places, count);
@@ -66,7 +72,8 @@ CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int si
   for (const int row : block.range(count)) {
     const Body& body = memory.bodies[places[row]];
     const Momentum& sum = body.momentum;
-    jets.store(row, {std::sqrt(sum.pt2()), sum.rapidity(), sum.phi(), sum.mass(), body.partnerConstituents});
+    jets.store(row, {std::sqrt(sum.pt2()), sum.rapidity(), sum.phi(), sum.mass(),
+                     body.partnerConstituents});
     rows[places[row]] = row;
   }
   block.sync();
@@ -77,8 +84,9 @@ CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int si
   }
 }
 
-CONVOY_KERNEL void clusterJets(Block block, Particles::ConstView particles, Jets::AppendView jets, JetIndices::View indices,
-                               Direction* directions, Workspace memory, Definition definition, Check sane) {
+CONVOY_KERNEL void clusterJets(Block block, Particles::ConstView particles, Jets::AppendView jets,
+                               JetIndices::View indices, Direction* directions, Workspace memory,
+                               Definition definition, Check sane) {
   const int size = particles.size();
   double lowest = HUGE_VAL, highest = -HUGE_VAL;
   int insane = 0;
@@ -100,7 +108,8 @@ CONVOY_KERNEL void clusterJets(Block block, Particles::ConstView particles, Jets
     const Momentum momentum = momentumOf(particles, i);
     const auto [rapidity, phi] = directions[i];
     memory.points[memory.places[i]] = clustering.pointOf(momentum, rapidity, phi, 1);
-    memory.bodies[memory.places[i]] = {momentum, 0, tiling.numberOf(tiling.tileOf(rapidity, phi)), Clustering::none, Clustering::none};
+    memory.bodies[memory.places[i]] = {momentum, 0, tiling.numberOf(tiling.tileOf(rapidity, phi)),
+                                       Clustering::none, Clustering::none};
   }
   block.sync();
   const int count = clustering.run();
@@ -111,18 +120,30 @@ CONVOY_KERNEL void clusterJets(Block block, Particles::ConstView particles, Jets
 struct ClusterJets : Producer {
   DeviceInput<Particles> particles{this, "particles", "The particles to cluster"};
   DeviceOutput<Jets> jets{this, "jets", "The jets, by falling pt"};
-  DeviceOutput<JetIndices> indices{this, "jet_indices", "For each particle, the row of its jet, or -1"};
-  Choice<Algorithm> algorithm{this, "algorithm", {{"antikt", Algorithm::AntiKt}, {"kt", Algorithm::Kt}, {"cambridge", Algorithm::Cambridge}}, "The distance measure"};
+  DeviceOutput<JetIndices> indices{this, "jet_indices",
+                                   "For each particle, the row of its jet, or -1"};
+  Choice<Algorithm> algorithm{
+      this,
+      "algorithm",
+      {{"antikt", Algorithm::AntiKt}, {"kt", Algorithm::Kt}, {"cambridge", Algorithm::Cambridge}},
+      "The distance measure"};
   Parameter<double> radius{this, "radius", 0.4, "The jet radius R", {.above = 0, .atMost = 1000}};
-  Parameter<double> minPt{this, "min_pt", 0, "The least transverse momentum of a jet, in GeV", {.atLeast = 0}};
+  Parameter<double> minPt{
+      this, "min_pt", 0, "The least transverse momentum of a jet, in GeV", {.atLeast = 0}};
 
   void produce(Event& /*event*/, ScopedContext& gpu) const {
     const auto in = gpu.read(particles);
     const std::int64_t most = in.capacity();
-    const Workspace memory{gpu.scratch<Point>(most).raw(), gpu.scratch<Body>(most).raw(), gpu.scratch<int>(most + 2).raw(), gpu.scratch<int>(most).raw(),
-                           gpu.scratch<int>(most).raw(), gpu.scratch<Tournament::Node>(Tournament::nodesFor(most)).raw()};
-    gpu.launch<clusterJets>({.threads = 32}, in, gpu.reserve(jets, most), gpu.create(indices, in.size()), gpu.scratch<Direction>(most), memory,
-                            Definition{*algorithm, *radius, *minPt}, gpu.check("a particle's momentum is not finite, or is above 1e100 GeV"));
+    const Workspace memory{gpu.scratch<Point>(most).raw(),
+                           gpu.scratch<Body>(most).raw(),
+                           gpu.scratch<int>(most + 2).raw(),
+                           gpu.scratch<int>(most).raw(),
+                           gpu.scratch<int>(most).raw(),
+                           gpu.scratch<Tournament::Node>(Tournament::nodesFor(most)).raw()};
+    gpu.launch<clusterJets>(
+        {.threads = 32}, in, gpu.reserve(jets, most), gpu.create(indices, in.size()),
+        gpu.scratch<Direction>(most), memory, Definition{*algorithm, *radius, *minPt},
+        gpu.check("a particle's momentum is not finite, or is above 1e100 GeV"));
   }
 };
 CONVOY_MODULE(ClusterJets, "Finds inclusive anti-kt, kt or Cambridge/Aachen jets, in the E-scheme");

@@ -1,10 +1,10 @@
 /// Sequential recombination of one event by one warp, or by one thread on the CPU. The steps are
 /// serial by nature, so a card is filled by the events of a batch, and a warp shares each search.
 ///
-/// Every pseudojet has a *key*: its least distance to a partner or to the beam, when it last looked.
-/// Nobody is told when a partner goes. The key then stays as a lower bound, and is renewed if it
-/// ever becomes the least of all (the lazy scheme of Müllner, arXiv:1109.2378). For that to be exact,
-/// each pair must be covered by the key of one of its two:
+/// Every pseudojet has a *key*: its least distance to a partner or to the beam, when it last
+/// looked. Nobody is told when a partner goes. The key then stays as a lower bound, and is renewed
+/// if it ever becomes the least of all (the lazy scheme of Müllner, arXiv:1109.2378). For that to
+/// be exact, each pair must be covered by the key of one of its two:
 ///
 /// - A merged pseudojet covers all that were there when it looked, by their true distances.
 /// - A particle covers the particles of larger scale, by its own scale and its nearest neighbour
@@ -25,11 +25,12 @@ struct Definition {
   double radius, minPt;
 };
 
-/// What a search reads of a pseudojet. Its index is its *place*, and places are in the order of tiles.
+/// What a search reads of a pseudojet. Its index is its *place*, and places are in the order of
+/// tiles.
 struct alignas(16) Point {
   double rapidity;  ///< Infinite once it is gone, so that it is nobody's neighbour.
   double phi;
-  double scale;  ///< pt^-2, pt^2 or 1.
+  double scale;      ///< pt^-2, pt^2 or 1.
   int constituents;  ///< 0 once it is gone. Only grows before that, so it serves as a version.
   int partner;       ///< A place, or `none` for the beam.
 };
@@ -48,8 +49,8 @@ struct Workspace {
   Body* bodies;
   int* starts;  ///< By tile, its first place.
   int* places;  ///< By particle.
-  /// A merged pseudojet takes the place of a parent. If it lies in the tile of neither, it is listed
-  /// here too, where every search looks. Finished jets are listed from the other end.
+  /// A merged pseudojet takes the place of a parent. If it lies in the tile of neither, it is
+  /// listed here too, where every search looks. Finished jets are listed from the other end.
   int* lists;
   Tournament::Node* nodes;
 };
@@ -58,14 +59,25 @@ class Clustering {
  public:
   static constexpr int none = -1;
 
-  CONVOY_KERNEL Clustering(const Block& block, const Workspace& memory, const Definition& definition, const Tiling& tiling, int size)
-      : block_(block), memory_(memory), definition_(definition), tiling_(tiling), tournament_(block, memory.nodes, size), size_(size) {}
+  CONVOY_KERNEL Clustering(const Block& block, const Workspace& memory,
+                           const Definition& definition, const Tiling& tiling, int size)
+      : block_(block),
+        memory_(memory),
+        definition_(definition),
+        tiling_(tiling),
+        tournament_(block, memory.nodes, size),
+        size_(size) {}
 
-  CONVOY_KERNEL Point pointOf(const Momentum& momentum, double rapidity, double phi, int constituents) const {
+  CONVOY_KERNEL Point pointOf(const Momentum& momentum, double rapidity, double phi,
+                              int constituents) const {
     // The floor keeps pseudojets without pt apart by their angles, and their distances finite.
     const double pt2 = momentum.pt2() > 1e-300 ? momentum.pt2() : 1e-300;
     const Algorithm algorithm = definition_.algorithm;
-    return {rapidity, phi, algorithm == Algorithm::AntiKt ? 1 / pt2 : algorithm == Algorithm::Kt ? pt2 : 1, constituents, none};
+    return {rapidity, phi,
+            algorithm == Algorithm::AntiKt ? 1 / pt2
+            : algorithm == Algorithm::Kt   ? pt2
+                                           : 1,
+            constituents, none};
   }
 
   /// Clusters the points and bodies, and returns the number of jets above the cut.
@@ -104,11 +116,13 @@ class Clustering {
       const double turn = std::abs(point.phi - candidate.phi);
       const double around = turn < 2 * pi - turn ? turn : 2 * pi - turn;
       const double angle2 = across * across + around * around;
-      const double distance = angle2 * (merged && candidate.scale < point.scale ? candidate.scale : point.scale);
+      const double distance =
+          angle2 * (merged && candidate.scale < point.scale ? candidate.scale : point.scale);
       if (distance < best.value && angle2 < radius2 && other != place) best = {distance, other};
     };
     const Tiling::Tile tile = tiling_.tileOf(point.rapidity, point.phi);
-    const Tiling::Run below = placesOf(tile, -1), level = placesOf(tile, 0), above = placesOf(tile, 1);
+    const Tiling::Run below = placesOf(tile, -1), level = placesOf(tile, 0),
+                      above = placesOf(tile, 1);
     if (step == 1) {
       for (int other = level.first; other < level.end; ++other) consider(other);
       for (int other = below.first; other < below.end; ++other) consider(other);
@@ -117,9 +131,13 @@ class Clustering {
       return best;
     }
     // As one list, so that a warp waits for memory once and not four times.
-    const int one = level.end - level.first, two = one + below.end - below.first, three = two + above.end - above.first;
+    const int one = level.end - level.first, two = one + below.end - below.first,
+              three = two + above.end - above.first;
     for (int k = first; k < three + strays_; k += step) {
-      consider(k < one ? level.first + k : k < two ? below.first + k - one : k < three ? above.first + k - two : memory_.lists[k - three]);
+      consider(k < one     ? level.first + k
+               : k < two   ? below.first + k - one
+               : k < three ? above.first + k - two
+                           : memory_.lists[k - three]);
     }
     return best;
   }
@@ -137,7 +155,8 @@ class Clustering {
     block_.sync();
     if (block_.leader()) {
       memory_.points[place].partner = best.index;
-      if (best.index != none) memory_.bodies[place].partnerConstituents = memory_.points[best.index].constituents;
+      if (best.index != none)
+        memory_.bodies[place].partnerConstituents = memory_.points[best.index].constituents;
     }
     return tournament_.update(place, best.value);
   }
@@ -158,7 +177,8 @@ class Clustering {
   CONVOY_KERNEL Tournament::Node merge(int place, const Point& point, const Body& body) {
     const Body other = memory_.bodies[point.partner];
     const Momentum sum = body.momentum + other.momentum;
-    const Point merged = pointOf(sum, sum.rapidity(), sum.phi(), point.constituents + body.partnerConstituents);
+    const Point merged =
+        pointOf(sum, sum.rapidity(), sum.phi(), point.constituents + body.partnerConstituents);
     const int tile = tiling_.numberOf(tiling_.tileOf(merged.rapidity, merged.phi));
     const bool stays = tile == body.tile || tile != other.tile;
     const int heir = stays ? place : point.partner, gone = stays ? point.partner : place;

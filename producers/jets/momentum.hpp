@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+
 #include <convoy/kernel.hpp>
 
 namespace convoy::jets {
@@ -11,7 +12,9 @@ inline constexpr double pi = 3.141592653589793;
 struct Momentum {
   double px, py, pz, energy;
 
-  CONVOY_KERNEL Momentum operator+(const Momentum& other) const { return {px + other.px, py + other.py, pz + other.pz, energy + other.energy}; }
+  CONVOY_KERNEL Momentum operator+(const Momentum& other) const {
+    return {px + other.px, py + other.py, pz + other.pz, energy + other.energy};
+  }
 
   CONVOY_KERNEL double pt2() const { return px * px + py * py; }
   CONVOY_KERNEL double mass2() const { return (energy + pz) * (energy - pz) - pt2(); }
@@ -22,8 +25,8 @@ struct Momentum {
     return angle <= -pi ? pi : angle;
   }
 
-  /// A spacelike momentum counts as massless. Along the beam the value is huge, but differs from one
-  /// momentum to another.
+  /// A spacelike momentum counts as massless. Along the beam the value is huge, but differs from
+  /// one momentum to another.
   CONVOY_KERNEL double rapidity() const {
     const double forward = energy + std::abs(pz);
     const double ratio = (pt2() + (mass2() > 0 ? mass2() : 0)) / (forward * forward);
@@ -32,7 +35,9 @@ struct Momentum {
   }
 
   /// False for a NaN too. Within the bound, no square or distance overflows.
-  CONVOY_KERNEL bool sane() const { return std::abs(px) + std::abs(py) + std::abs(pz) + std::abs(energy) < 1e100; }
+  CONVOY_KERNEL bool sane() const {
+    return std::abs(px) + std::abs(py) + std::abs(pz) + std::abs(energy) < 1e100;
+  }
 };
 
 }  // namespace convoy::jets

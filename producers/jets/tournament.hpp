@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+
 #include <convoy/block.hpp>
 
 namespace convoy::jets {
@@ -17,7 +18,8 @@ class Tournament {
   /// Enough for `size` keys on any device.
   static std::int64_t nodesFor(std::int64_t size) { return size + size / 3 + 256; }
 
-  CONVOY_KERNEL Tournament(const Block& block, Node* nodes, int size) : block_(block), nodes_(nodes), size_(size) {}
+  CONVOY_KERNEL Tournament(const Block& block, Node* nodes, int size)
+      : block_(block), nodes_(nodes), size_(size) {}
 
   /// Sets a key before `build`, from one thread.
   CONVOY_KERNEL void enter(int index, double key) const { nodes_[index] = {key, index}; }
@@ -27,7 +29,8 @@ class Tournament {
   CONVOY_KERNEL Node build() const {
     Node* level = nodes_;
     for (int size = size_;; size = parents(size)) {
-      for (const int index : block_.range(size, parents(size) * fanOut)) level[index] = {HUGE_VAL, index};
+      for (const int index : block_.range(size, parents(size) * fanOut))
+        level[index] = {HUGE_VAL, index};
       block_.sync();
       if (size <= fanOut) return least(level);
       Node* above = level + parents(size) * fanOut;
@@ -61,7 +64,9 @@ class Tournament {
   static constexpr int fanOut = 4;
 #endif
 
-  CONVOY_KERNEL static int parents(int size) { return static_cast<int>(static_cast<unsigned>(size + fanOut - 1) / fanOut); }
+  CONVOY_KERNEL static int parents(int size) {
+    return static_cast<int>(static_cast<unsigned>(size + fanOut - 1) / fanOut);
+  }
 
   CONVOY_KERNEL Node least(const Node* children) const {
 #ifdef __CUDA_ARCH__

@@ -1,4 +1,5 @@
 #include <bit>
+
 #include <convoy/producer.hpp>
 
 #include "forest.hpp"
@@ -16,16 +17,19 @@ struct Sums {
   CONVOY_KERNEL int unit() const { return exponent - bias - bits; }
 };
 
-CONVOY_KERNEL void enterCell(int i, Cells::ConstView cells, Positions positions, int* parents, Check finite) {
+CONVOY_KERNEL void enterCell(int i, Cells::ConstView cells, Positions positions, int* parents,
+                             Check finite) {
   finite(std::isfinite(cells.value[i]));
   parents[i] = i;
   positions.enter(cells, i);
 }
 
 /// Half of the eight neighbours are enough, since the others look this way.
-CONVOY_KERNEL void joinNeighbours(int i, Cells::ConstView cells, Positions positions, int* parents) {
+CONVOY_KERNEL void joinNeighbours(int i, Cells::ConstView cells, Positions positions,
+                                  int* parents) {
   for (int offset = 0; offset < 5; ++offset) {  // The first is the cell's own position.
-    const int other = positions.find(cells, i, offset < 2 ? 0 : 1, offset < 2 ? offset : offset - 3);
+    const int other =
+        positions.find(cells, i, offset < 2 ? 0 : 1, offset < 2 ? offset : offset - 3);
     if (other >= 0) Forest(parents).unite(i, other);
   }
 }
@@ -42,7 +46,8 @@ CONVOY_KERNEL void numberRoots(Block block, int size, const int* parents, int* r
   if (block.leader()) *count = roots;
 }
 
-CONVOY_KERNEL void measureCell(int i, Cells::ConstView cells, Positions positions, int* parents, const int* rows, Sums* clusters) {
+CONVOY_KERNEL void measureCell(int i, Cells::ConstView cells, Positions positions, int* parents,
+                               const int* rows, Sums* clusters) {
   const int root = Forest(parents).root(i);
   Sums& sums = clusters[rows[root]];
   if (root == i) sums.firstCell = i;
@@ -51,10 +56,12 @@ CONVOY_KERNEL void measureCell(int i, Cells::ConstView cells, Positions position
   if (std::frexp(cells.value[i], &exponent) != 0) atomicMax(sums.exponent, exponent + Sums::bias);
 }
 
-CONVOY_KERNEL void addCell(int i, Cells::ConstView cells, int* parents, const int* rows, Sums* clusters) {
+CONVOY_KERNEL void addCell(int i, Cells::ConstView cells, int* parents, const int* rows,
+                           Sums* clusters) {
   const int root = Forest(parents).root(i);
   Sums& sums = clusters[rows[root]];
-  const auto charge = static_cast<std::int64_t>(std::rint(std::ldexp(static_cast<double>(cells.value[i]), -sums.unit())));
+  const auto charge = static_cast<std::int64_t>(
+      std::rint(std::ldexp(static_cast<double>(cells.value[i]), -sums.unit())));
   const std::int64_t weight = charge < 0 ? -charge : charge;
   atomicAdd(sums.charge, charge);
   atomicAdd(sums.weight, weight);
@@ -62,17 +69,22 @@ CONVOY_KERNEL void addCell(int i, Cells::ConstView cells, int* parents, const in
   atomicAdd(sums.moment1, weight * (cells.channel1[i] - cells.channel1[root]));
 }
 
-CONVOY_KERNEL void writeCluster(int row, Cells::ConstView cells, const Sums* clusters, Clusters::View out) {
+CONVOY_KERNEL void writeCluster(int row, Cells::ConstView cells, const Sums* clusters,
+                                Clusters::View out) {
   const Sums& sums = clusters[row];
   const Cells::Row first = cells.load(sums.firstCell);
   const double weight = sums.weight > 0 ? static_cast<double>(sums.weight) : 1;
-  out.store(row, {first.geometry_id, sums.cells, std::ldexp(static_cast<double>(sums.charge), sums.unit()),
-                  first.channel0 + static_cast<double>(sums.moment0) / weight, first.channel1 + static_cast<double>(sums.moment1) / weight});
+  out.store(row, {first.geometry_id, sums.cells,
+                  std::ldexp(static_cast<double>(sums.charge), sums.unit()),
+                  first.channel0 + static_cast<double>(sums.moment0) / weight,
+                  first.channel1 + static_cast<double>(sums.moment1) / weight});
 }
 
 struct ClusterCells : Producer {
-  DeviceInput<Cells> cells{this, "cells", "The cells, in any order; those at one position are summed"};
-  DeviceOutput<Clusters> clusters{this, "clusters", "Cells of one detector module that touch at a side or a corner"};
+  DeviceInput<Cells> cells{this, "cells",
+                           "The cells, in any order; those at one position are summed"};
+  DeviceOutput<Clusters> clusters{this, "clusters",
+                                  "Cells of one detector module that touch at a side or a corner"};
 
   Task produce(Event& /*event*/, ScopedContext& gpu) const {
     const auto in = gpu.read(cells);
@@ -81,7 +93,8 @@ struct ClusterCells : Producer {
     const auto parents = gpu.scratch<int>(in.capacity());
     const auto rows = gpu.scratch<int>(in.capacity());
     const auto count = gpu.scratch<int>(1);
-    gpu.forEach<enterCell>(in.size(), in, positions, parents, gpu.check("a cell's value is not finite"));
+    gpu.forEach<enterCell>(in.size(), in, positions, parents,
+                           gpu.check("a cell's value is not finite"));
     gpu.forEach<joinNeighbours>(in.size(), in, positions, parents);
     gpu.launch<numberRoots>({.threads = 256}, in.size(), parents, rows, count);
 
@@ -92,6 +105,7 @@ struct ClusterCells : Producer {
     gpu.forEach<writeCluster>(found, in, sums, gpu.create(clusters, found));
   }
 };
-CONVOY_MODULE(ClusterCells, "Joins neighbouring pixel cells into clusters, with charge and centroid");
+CONVOY_MODULE(ClusterCells,
+              "Joins neighbouring pixel cells into clusters, with charge and centroid");
 
 }  // namespace convoy::pixels

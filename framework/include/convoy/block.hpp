@@ -1,8 +1,9 @@
 /// The handle that a cooperative kernel gets.
 #pragma once
 
-#include <convoy/kernel.hpp>
 #include <cstddef>
+
+#include <convoy/kernel.hpp>
 
 namespace convoy {
 
@@ -16,7 +17,8 @@ struct Grid {
 /// The indices that fall to one thread, for a range-based `for`.
 class StridedRange {
  public:
-  CONVOY_KERNEL StridedRange(int first, int last, int step) : at_(first), last_(last), step_(step) {}
+  CONVOY_KERNEL StridedRange(int first, int last, int step)
+      : at_(first), last_(last), step_(step) {}
 
   struct End {};
   CONVOY_KERNEL StridedRange begin() const { return *this; }
@@ -107,9 +109,10 @@ class Block {
       const int leastHigh = __reduce_min_sync(allLanes, high);
       const unsigned leastLow = __reduce_min_sync(allLanes, high == leastHigh ? low : ~0U);
       const int leastFlip = leastHigh >> 31;
-      return {__hiloint2double(leastHigh ^ (leastFlip & 0x7fffffff),
-                               static_cast<int>(leastLow) ^ leastFlip),
-              __reduce_min_sync(allLanes, high == leastHigh && low == leastLow ? index : INT32_MAX)};
+      return {
+          __hiloint2double(leastHigh ^ (leastFlip & 0x7fffffff),
+                           static_cast<int>(leastLow) ^ leastFlip),
+          __reduce_min_sync(allLanes, high == leastHigh && low == leastLow ? index : INT32_MAX)};
     }
 #endif
     const double least = min(value);

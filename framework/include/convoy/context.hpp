@@ -1,9 +1,10 @@
 #pragma once
 
+#include <span>
+
 #include <convoy/detail/launch.hpp>
 #include <convoy/event.hpp>
 #include <convoy/task.hpp>
-#include <span>
 
 namespace convoy {
 
@@ -50,7 +51,8 @@ class ScopedContext {
 
   /// Makes an empty table, which kernels fill through an `AppendView`.
   template <class T>
-  DeviceTable<typename T::AppendView> reserve(const DeviceOutput<T>& output, std::int64_t capacity) {
+  DeviceTable<typename T::AppendView> reserve(const DeviceOutput<T>& output,
+                                              std::int64_t capacity) {
     detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, capacity, 1);
     const detail::Counter empty{0, device_->overflowAlarm(output)};
     table.counter = static_cast<detail::Counter*>(stage(&empty, sizeof empty));
@@ -69,7 +71,8 @@ class ScopedContext {
   DeviceArray<T> zeros(std::int64_t count) {
     const DeviceArray<T> array = scratch<T>(count);
     const int bytes = detail::checkedSize(count * static_cast<std::int64_t>(sizeof(T)));
-    forEach<detail::zeroByte>(bytes, DeviceArray(reinterpret_cast<unsigned char*>(array.raw()), bytes));
+    forEach<detail::zeroByte>(bytes,
+                              DeviceArray(reinterpret_cast<unsigned char*>(array.raw()), bytes));
     return array;
   }
 
@@ -154,7 +157,8 @@ class ScopedContext {
   }
 
   template <auto Kernel, class... Given>
-  void record(const Grid& grid, int extent, const detail::Counter* counter, const Given&... arguments) {
+  void record(const Grid& grid, int extent, const detail::Counter* counter,
+              const Given&... arguments) {
     using Signature = detail::Signature<decltype(Kernel)>;
     static_assert(Signature::count == sizeof...(Given),
                   "the number of arguments is not the number that the kernel takes");

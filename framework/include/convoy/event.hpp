@@ -1,9 +1,10 @@
 #pragma once
 
+#include <new>
+
 #include <convoy/detail/scope.hpp>
 #include <convoy/ports.hpp>
 #include <convoy/random.hpp>
-#include <new>
 
 namespace convoy {
 

@@ -27,13 +27,20 @@ class Module : public detail::Declarations {
   virtual void endJob() {}
 
  protected:
-  template <class T> using Input = convoy::Input<T>;
-  template <class T> using Output = convoy::Output<T>;
-  template <class T> using DeviceInput = convoy::DeviceInput<T>;
-  template <class T> using DeviceOutput = convoy::DeviceOutput<T>;
-  template <class T> using Parameter = convoy::Parameter<T>;
-  template <class T> using Choice = convoy::Choice<T>;
-  template <class T> using SlotState = convoy::SlotState<T>;
+  template <class T>
+  using Input = convoy::Input<T>;
+  template <class T>
+  using Output = convoy::Output<T>;
+  template <class T>
+  using DeviceInput = convoy::DeviceInput<T>;
+  template <class T>
+  using DeviceOutput = convoy::DeviceOutput<T>;
+  template <class T>
+  using Parameter = convoy::Parameter<T>;
+  template <class T>
+  using Choice = convoy::Choice<T>;
+  template <class T>
+  using SlotState = convoy::SlotState<T>;
 
   // These work from `configure` on, from any thread.
 
@@ -101,8 +108,8 @@ class Source : public Module {
   virtual std::int64_t skip(std::int64_t /*events*/) { return 0; }
 
   /// The parts of the input that can be read on their own, such as files, each with its number of
-  /// events if `skip` can seek in it. `--shard`, `--mpi` and `--resume` cut their pieces from these.
-  /// A source of several parts numbers its events without regard to the parts before.
+  /// events if `skip` can seek in it. `--shard`, `--mpi` and `--resume` cut their pieces from
+  /// these. A source of several parts numbers its events without regard to the parts before.
   virtual std::vector<std::optional<std::int64_t>> parts() const { return {std::nullopt}; }
   /// Makes `next` give that part alone, from its start. Called after `beginJob`, in rising order.
   virtual void openPart(int /*part*/) {}

@@ -1,15 +1,16 @@
 /// Locking between the threads of kernels, on a card and on the CPU alike.
 #pragma once
 
-#include <convoy/kernel.hpp>
 #include <mutex>
 #include <thread>
 
+#include <convoy/kernel.hpp>
+
 namespace convoy {
 
-/// A fair lock in one 64-bit word, which is unlocked while zero: `gpu.zeros<convoy::Mutex>(1)` makes
-/// one. What a thread wrote while it held the lock is seen by the next holder. A holder must not
-/// wait at a barrier for a thread that wants the lock.
+/// A fair lock in one 64-bit word, which is unlocked while zero: `gpu.zeros<convoy::Mutex>(1)`
+/// makes one. What a thread wrote while it held the lock is seen by the next holder. A holder must
+/// not wait at a barrier for a thread that wants the lock.
 class alignas(8) Mutex {
  public:
   CONVOY_KERNEL void lock() {
@@ -42,7 +43,8 @@ class alignas(8) Mutex {
 #endif
   }
 
-  /// Sleeps for a part of the wait that is ahead, so that the word is free for those near the front.
+  /// Sleeps for a part of the wait that is ahead, so that the word is free for those near the
+  /// front.
   CONVOY_KERNEL static void backOff([[maybe_unused]] unsigned ahead) {
 #ifdef __CUDA_ARCH__
     constexpr unsigned nanosecondsEach = 200, mostAhead = 4096;
@@ -61,11 +63,15 @@ class UniqueLock {
  public:
   UniqueLock() = default;
   CONVOY_KERNEL explicit UniqueLock(Mutex& mutex) : mutex_(&mutex) { lock(); }
-  CONVOY_KERNEL UniqueLock(Mutex& mutex, std::try_to_lock_t /*form*/) : mutex_(&mutex), owns_(mutex.try_lock()) {}
+  CONVOY_KERNEL UniqueLock(Mutex& mutex, std::try_to_lock_t /*form*/)
+      : mutex_(&mutex), owns_(mutex.try_lock()) {}
   CONVOY_KERNEL UniqueLock(Mutex& mutex, std::defer_lock_t /*form*/) : mutex_(&mutex) {}
-  CONVOY_KERNEL UniqueLock(Mutex& mutex, std::adopt_lock_t /*form*/) : mutex_(&mutex), owns_(true) {}
+  CONVOY_KERNEL UniqueLock(Mutex& mutex, std::adopt_lock_t /*form*/)
+      : mutex_(&mutex), owns_(true) {}
 
-  CONVOY_KERNEL UniqueLock(UniqueLock&& other) noexcept : mutex_(other.mutex_), owns_(other.owns_) { other.release(); }
+  CONVOY_KERNEL UniqueLock(UniqueLock&& other) noexcept : mutex_(other.mutex_), owns_(other.owns_) {
+    other.release();
+  }
   CONVOY_KERNEL UniqueLock& operator=(UniqueLock&& other) noexcept {
     if (this == &other) return *this;
     if (owns_) unlock();
@@ -82,7 +88,9 @@ class UniqueLock {
     mutex_->lock();
     owns_ = true;
   }
-  CONVOY_KERNEL bool try_lock() { return owns_ = mutex_->try_lock(); }  // NOLINT(readability-identifier-naming)
+  CONVOY_KERNEL bool try_lock() {
+    return owns_ = mutex_->try_lock();
+  }  // NOLINT(readability-identifier-naming)
 
   /// It owns the mutex.
   CONVOY_KERNEL void unlock() {

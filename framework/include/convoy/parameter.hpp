@@ -1,11 +1,12 @@
 /// Members of a module that the config sets.
 #pragma once
 
-#include <convoy/detail/declarations.hpp>
 #include <initializer_list>
 #include <limits>
 #include <map>
 #include <utility>
+
+#include <convoy/detail/declarations.hpp>
 
 namespace convoy {
 
@@ -47,8 +48,10 @@ struct Codec {
     return std::is_integral_v<T> ? static_cast<T>(items[0].integer) : static_cast<T>(items[0].real);
   }
   static Items encode(T value) {
-    if constexpr (std::is_integral_v<T>) return {{.integer = static_cast<std::int64_t>(value)}};
-    else return {{.real = value}};
+    if constexpr (std::is_integral_v<T>)
+      return {{.integer = static_cast<std::int64_t>(value)}};
+    else
+      return {{.real = value}};
   }
 };
 

@@ -1,9 +1,10 @@
 /// Members of a module that declare what it reads, makes and keeps.
 #pragma once
 
+#include <utility>
+
 #include <convoy/detail/declarations.hpp>
 #include <convoy/table.hpp>
-#include <utility>
 
 namespace convoy {
 

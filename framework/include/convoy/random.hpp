@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+
 #include <convoy/kernel.hpp>
 
 namespace convoy {

@@ -10,7 +10,17 @@
 namespace convoy {
 
 enum class ColumnType : std::uint8_t {
-  Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float, Double
+  Bool,
+  Int8,
+  UInt8,
+  Int16,
+  UInt16,
+  Int32,
+  UInt32,
+  Int64,
+  UInt64,
+  Float,
+  Double
 };
 
 /// Calls `visitor(T{})` with the C++ type that `type` stands for.

@@ -11,47 +11,48 @@
 /// `Hits::ConstView` and `Hits::View` hold a pointer to each column, by its name, and have
 /// `size()`, `capacity()` and `load(i)`; `View` has `store(i, row)` too. `Hits::AppendView` adds
 /// `append()` and `resize(n)`. `Hits::Row` is a plain struct of one row.
-#define CONVOY_TABLE(Name, ...)                                                                   \
-  struct Name {                                                                                   \
-    struct Row {                                                                                  \
-      CONVOY_DETAIL_EACH(CONVOY_DETAIL_VALUE, __VA_ARGS__)                                        \
-      bool operator==(const Row&) const = default;                                                \
-    };                                                                                            \
-    struct ConstView : ::convoy::detail::Rows {                                                   \
-      using Table = Name;                                                                         \
-      CONVOY_DETAIL_EACH(CONVOY_DETAIL_CONST_POINTER, __VA_ARGS__)                                \
-      CONVOY_KERNEL Row load(int convoyRow) const {                                               \
-        return {CONVOY_DETAIL_EACH(CONVOY_DETAIL_LOAD, __VA_ARGS__)};                             \
-      }                                                                                           \
-    };                                                                                            \
-    struct View : ::convoy::detail::Rows {                                                        \
-      using Table = Name;                                                                         \
-      CONVOY_DETAIL_EACH(CONVOY_DETAIL_POINTER, __VA_ARGS__)                                      \
-      CONVOY_KERNEL operator ConstView() const { return convoyView<ConstView>(convoyRef); }       \
-      CONVOY_KERNEL Row load(int convoyRow) const { return ConstView(*this).load(convoyRow); }    \
-      CONVOY_KERNEL void store(int convoyRow, const Row& convoyValues) const {                    \
-        CONVOY_DETAIL_EACH(CONVOY_DETAIL_STORE, __VA_ARGS__)                                      \
-      }                                                                                           \
-    };                                                                                            \
-    using AppendView = ::convoy::detail::Appendable<View>;                                        \
-                                                                                                  \
-    static const ::convoy::Schema& schema() {                                                     \
-      static const ::convoy::Schema columns(                                                      \
-          #Name, {CONVOY_DETAIL_EACH(CONVOY_DETAIL_COLUMN, __VA_ARGS__)});                        \
-      return columns;                                                                             \
-    }                                                                                             \
-    CONVOY_KERNEL static ::convoy::detail::Widths convoyWidths() {                                \
-      return ::convoy::detail::Widths{} CONVOY_DETAIL_EACH(CONVOY_DETAIL_WIDTH, __VA_ARGS__);     \
-    }                                                                                             \
-    template <class V>                                                                            \
-    CONVOY_KERNEL static V convoyView(const ::convoy::detail::TableRef& table) {                  \
-      if constexpr (::std::is_same_v<V, AppendView>) {                                            \
-        return V{convoyView<View>(table)};                                                        \
-      } else {                                                                                    \
-        ::convoy::detail::ColumnOffsets offsets(convoyWidths());                                  \
-        return V{{table}, CONVOY_DETAIL_EACH(CONVOY_DETAIL_CARVE, __VA_ARGS__)};                  \
-      }                                                                                           \
-    }                                                                                             \
+#define CONVOY_TABLE(Name, ...)                                                                \
+  struct Name {                                                                                \
+    struct Row {                                                                               \
+      CONVOY_DETAIL_EACH(CONVOY_DETAIL_VALUE, __VA_ARGS__)                                     \
+      bool operator==(const Row&) const = default;                                             \
+    };                                                                                         \
+    struct ConstView : ::convoy::detail::Rows {                                                \
+      using Table = Name;                                                                      \
+      CONVOY_DETAIL_EACH(CONVOY_DETAIL_CONST_POINTER, __VA_ARGS__)                             \
+      CONVOY_KERNEL Row load(int convoyRow) const {                                            \
+        return {CONVOY_DETAIL_EACH(CONVOY_DETAIL_LOAD, __VA_ARGS__)};                          \
+      }                                                                                        \
+    };                                                                                         \
+    struct View : ::convoy::detail::Rows {                                                     \
+      using Table = Name;                                                                      \
+      CONVOY_DETAIL_EACH(CONVOY_DETAIL_POINTER, __VA_ARGS__)                                   \
+      CONVOY_KERNEL operator ConstView() const { return convoyView<ConstView>(convoyRef); }    \
+      CONVOY_KERNEL Row load(int convoyRow) const { return ConstView(*this).load(convoyRow); } \
+      CONVOY_KERNEL void store(int convoyRow, const Row& convoyValues) const {                 \
+        CONVOY_DETAIL_EACH(CONVOY_DETAIL_STORE, __VA_ARGS__)                                   \
+      }                                                                                        \
+    };                                                                                         \
+    using AppendView = ::convoy::detail::Appendable<View>;                                     \
+                                                                                               \
+    static const ::convoy::Schema& schema() {                                                  \
+      static const ::convoy::Schema columns(                                                   \
+          #Name, {CONVOY_DETAIL_EACH(CONVOY_DETAIL_COLUMN, __VA_ARGS__)});                     \
+      return columns;                                                                          \
+    }                                                                                          \
+    CONVOY_KERNEL static ::convoy::detail::Widths convoyWidths() {                             \
+      return ::convoy::detail::Widths {}                                                       \
+      CONVOY_DETAIL_EACH(CONVOY_DETAIL_WIDTH, __VA_ARGS__);                                    \
+    }                                                                                          \
+    template <class V>                                                                         \
+    CONVOY_KERNEL static V convoyView(const ::convoy::detail::TableRef& table) {               \
+      if constexpr (::std::is_same_v<V, AppendView>) {                                         \
+        return V{convoyView<View>(table)};                                                     \
+      } else {                                                                                 \
+        ::convoy::detail::ColumnOffsets offsets(convoyWidths());                               \
+        return V{{table}, CONVOY_DETAIL_EACH(CONVOY_DETAIL_CARVE, __VA_ARGS__)};               \
+      }                                                                                        \
+    }                                                                                          \
   }
 
 namespace convoy {
@@ -79,7 +80,8 @@ class AnyView {
   template <class Visitor>
   decltype(auto) visit(int column, const Visitor& visitor) const {
     return convoy::visit(schema_->columns()[column].type, [&]<class T>(T) {
-      return visitor(static_cast<std::conditional_t<std::is_const_v<Void>, const T, T>*>(data(column)));
+      return visitor(
+          static_cast<std::conditional_t<std::is_const_v<Void>, const T, T>*>(data(column)));
     });
   }
 

@@ -1,10 +1,11 @@
 /// Producers that wait, as coroutines, without holding a thread.
 #pragma once
 
-#include <convoy/detail/scope.hpp>
 #include <coroutine>
 #include <exception>
 #include <utility>
+
+#include <convoy/detail/scope.hpp>
 
 namespace convoy {
 
@@ -123,7 +124,8 @@ class Pending {
 
   /// Call this once, before the one `co_await`.
   Reply reply() {
-    if (std::exchange(replied_, true)) throw Error("reply() was called twice; copy the first reply");
+    if (std::exchange(replied_, true))
+      throw Error("reply() was called twice; copy the first reply");
     return Reply(state_);
   }
 

@@ -1,8 +1,9 @@
 /// A job for tests, with events from memory and products kept in memory. It knows no test library.
 #pragma once
 
-#include <convoy/producer.hpp>
 #include <functional>
+
+#include <convoy/producer.hpp>
 
 namespace convoy {
 
@@ -47,8 +48,11 @@ class TestJob {
   };
 
   /// `config` is TOML, and may use the modules that are compiled into the test program.
-  TestJob(const std::string& device, const std::string& config) : TestJob(device, config, false, detail::thisPlugin()) {}
-  static TestJob fromFile(const std::string& device, const std::string& path) { return {device, path, true, detail::thisPlugin()}; }
+  TestJob(const std::string& device, const std::string& config)
+      : TestJob(device, config, false, detail::thisPlugin()) {}
+  static TestJob fromFile(const std::string& device, const std::string& path) {
+    return {device, path, true, detail::thisPlugin()};
+  }
   TestJob(TestJob&& other) noexcept;
   ~TestJob();
 
@@ -61,7 +65,8 @@ class TestJob {
     const std::size_t count = events.size();
     const auto values = std::make_shared<const std::vector<TestValue<T>>>(std::move(events));
     addFeeder(count, [=](Module& source) {
-      return [values, output = std::make_shared<Output<T>>(&source, name, "From the test")](Event& event, std::size_t index) {
+      return [values, output = std::make_shared<Output<T>>(&source, name, "From the test")](
+                 Event& event, std::size_t index) {
         const TestValue<T>& value = (*values)[index];
         if constexpr (Table<T>) {
           const typename T::View table = event.create(*output, std::ssize(value));
@@ -81,7 +86,8 @@ class TestJob {
     const auto kept = std::make_shared<Kept<T>>();
     addKeeper(product, [kept](Module& sink) {
       *kept = {};
-      return [kept, input = std::make_shared<Input<T>>(&sink, "product", "For the test")](const Event& event) {
+      return [kept, input = std::make_shared<Input<T>>(&sink, "product", "For the test")](
+                 const Event& event) {
         kept->numbers.push_back(event.number());
         if constexpr (Table<T>) {
           const typename T::ConstView table = event.read(*input);
@@ -95,7 +101,8 @@ class TestJob {
     return *kept;
   }
 
-  /// Runs the job from its start, as often as wanted. Throws `Error` with the message of `convoy run`.
+  /// Runs the job from its start, as often as wanted. Throws `Error` with the message of `convoy
+  /// run`.
   void run();
   /// Those of the last run.
   const std::vector<std::string>& warnings() const;
@@ -103,7 +110,8 @@ class TestJob {
   detail::TestRig& convoyRig() { return *rig_; }
 
  private:
-  TestJob(const std::string& device, const std::string& config, bool isPath, const detail::Plugin& own);
+  TestJob(const std::string& device, const std::string& config, bool isPath,
+          const detail::Plugin& own);
   void addFeeder(std::size_t events, detail::Feeder feeder);
   void addKeeper(const std::string& product, detail::Keeper keeper);
 

@@ -13,6 +13,7 @@ struct Comparison {
 
 /// Runs the config on its own device and then on `against`, without its sinks, and compares every
 /// table that it makes. Throws as `Pipeline` and `runJob` do.
-Comparison compareDevices(const Config& config, const std::string& against, const Tolerance& tolerance, const Log& log);
+Comparison compareDevices(const Config& config, const std::string& against,
+                          const Tolerance& tolerance, const Log& log);
 
 }  // namespace convoy::detail

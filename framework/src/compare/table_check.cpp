@@ -1,22 +1,24 @@
 #include "compare/table_check.hpp"
-#include <utility>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <compare>
-#include <convoy/error.hpp>
 #include <cstring>
+#include <fmt/format.h>
 #include <span>
+#include <utility>
+
+#include <convoy/error.hpp>
 
 namespace convoy::detail {
 
 namespace {
 
 void checkFile(bool good) {
-  if (!good) throw Error(fmt::format("cannot keep the first run's tables in a temporary file: {}", std::strerror(errno)));
+  if (!good)
+    throw Error(fmt::format("cannot keep the first run's tables in a temporary file: {}",
+                            std::strerror(errno)));
 }
 
 double usualTolerance(ColumnType type) { return type == ColumnType::Double ? 1e-9 : 1e-5; }
@@ -24,7 +26,10 @@ double usualTolerance(ColumnType type) { return type == ColumnType::Double ? 1e-
 }  // namespace
 
 TableCheck::TableCheck(const Schema& schema, const Tolerance& tolerance)
-    : columns(schema.columns().size()), schema_(schema), tolerance_(tolerance), file_(std::tmpfile(), [](std::FILE* file) { return std::fclose(file); }) {
+    : columns(schema.columns().size()),
+      schema_(schema),
+      tolerance_(tolerance),
+      file_(std::tmpfile(), [](std::FILE* file) { return std::fclose(file); }) {
   checkFile(file_ != nullptr);
 }
 
@@ -53,7 +58,8 @@ void TableCheck::endRun() {
   }
 }
 
-TableCheck::Entry TableCheck::entryOf(std::int64_t position, std::int64_t number, const AnyTable::ConstView& table) const {
+TableCheck::Entry TableCheck::entryOf(std::int64_t position, std::int64_t number,
+                                      const AnyTable::ConstView& table) const {
   const std::size_t width = columns.size();
   std::vector<Value> values(width * table.size());
   for (std::size_t column = 0; column < width; ++column) {
@@ -66,7 +72,9 @@ TableCheck::Entry TableCheck::entryOf(std::int64_t position, std::int64_t number
   std::vector<std::span<const Value>> rows;
   for (std::size_t at = 0; at < values.size(); at += width) rows.emplace_back(&values[at], width);
   const auto less = [](Value a, Value b) { return std::isnan(b) ? !std::isnan(a) : a < b; };
-  std::ranges::sort(rows, [&](const auto& a, const auto& b) { return std::ranges::lexicographical_compare(a, b, less); });
+  std::ranges::sort(rows, [&](const auto& a, const auto& b) {
+    return std::ranges::lexicographical_compare(a, b, less);
+  });
   Entry entry{position, number, table.size()};
   for (const auto& row : rows) entry.values.insert(entry.values.end(), row.begin(), row.end());
   return entry;
@@ -75,7 +83,9 @@ TableCheck::Entry TableCheck::entryOf(std::int64_t position, std::int64_t number
 void TableCheck::store(const Entry& entry) {
   const std::array header{entry.position, entry.number, entry.rows};
   checkFile(std::fwrite(header.data(), sizeof header, 1, file_.get()) == 1);
-  checkFile(entry.values.empty() || std::fwrite(entry.values.data(), entry.values.size() * sizeof(Value), 1, file_.get()) == 1);
+  checkFile(entry.values.empty() ||
+            std::fwrite(entry.values.data(), entry.values.size() * sizeof(Value), 1, file_.get()) ==
+                1);
 }
 
 void TableCheck::loadNext() {
@@ -84,7 +94,8 @@ void TableCheck::loadNext() {
   if (std::fread(header.data(), sizeof header, 1, file_.get()) != 1) return;
   std::vector<Value>& values = next_.emplace(Entry{header[0], header[1], header[2]}).values;
   values.resize(header[2] * columns.size());
-  checkFile(values.empty() || std::fread(values.data(), values.size() * sizeof(Value), 1, file_.get()) == 1);
+  checkFile(values.empty() ||
+            std::fread(values.data(), values.size() * sizeof(Value), 1, file_.get()) == 1);
 }
 
 void TableCheck::passOverUntil(std::int64_t position) {
@@ -112,11 +123,14 @@ void TableCheck::compare(const Entry& earlier, const Entry& later) {
 
     const Column& column = schema_.columns()[at % columns.size()];
     const bool real = column.type == ColumnType::Float || column.type == ColumnType::Double;
-    if (real && difference <= tolerance_.absolute + size * tolerance_.relative.value_or(usualTolerance(column.type))) continue;
+    if (real && difference <= tolerance_.absolute +
+                                  size * tolerance_.relative.value_or(usualTolerance(column.type)))
+      continue;
     ++result.outside;
     if (first) continue;
     visit(column.type, [&]<class T>(T) {
-      diverge(later, fmt::format("{} of row {} is {} against {}", column.name, at / columns.size(), +static_cast<T>(a), +static_cast<T>(b)));
+      diverge(later, fmt::format("{} of row {} is {} against {}", column.name, at / columns.size(),
+                                 +static_cast<T>(a), +static_cast<T>(b)));
     });
   }
 }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <convoy/table.hpp>
 #include <cstdio>
 #include <memory>
 #include <optional>
+
+#include <convoy/table.hpp>
 
 namespace convoy::detail {
 
@@ -33,7 +34,8 @@ class TableCheck {
 
   const Schema& schema() const { return schema_; }
   std::vector<ColumnResult> columns;
-  std::int64_t unmatched = 0;  ///< Events in which only one run made the table, or its rows differ in number.
+  std::int64_t unmatched =
+      0;  ///< Events in which only one run made the table, or its rows differ in number.
   std::optional<Divergence> first;
 
  private:

@@ -1,12 +1,11 @@
 #include "config/config.hpp"
 
-#include <fmt/format.h>
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <cstring>
+#include <fmt/format.h>
 #include <fstream>
 #include <sstream>
+#include <toml++/toml.h>
 
 namespace convoy::detail {
 
@@ -51,7 +50,8 @@ void refuseDeepKeys(std::string_view text, const std::string& file) {
     if (letter == '\n') ++line;
     if (letter == '\n' || letter == ',') dots = 0;
     if (letter == '.' && ++dots > mostDots) {
-      throw ConfigError(fmt::format("{}:{}: more than {} dots in one key or value", file, line, mostDots));
+      throw ConfigError(
+          fmt::format("{}:{}: more than {} dots in one key or value", file, line, mostDots));
     }
   }
 }
@@ -70,11 +70,13 @@ Config Config::read(const std::filesystem::path& file) {
   std::string text(maxBytes + 1, '\0');
   stream.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!stream && !stream.eof()) {
-    throw ConfigError(fmt::format("cannot read the config {}: {}", file.string(), std::strerror(errno)));
+    throw ConfigError(
+        fmt::format("cannot read the config {}: {}", file.string(), std::strerror(errno)));
   }
   text.resize(stream.gcount());
   if (text.size() > maxBytes) {
-    throw ConfigError(fmt::format("{} is larger than {} MiB, the limit for a config", file.string(), maxBytes >> 20));
+    throw ConfigError(fmt::format("{} is larger than {} MiB, the limit for a config", file.string(),
+                                  maxBytes >> 20));
   }
   return parse(text, file.string());
 }
@@ -95,7 +97,8 @@ Config Config::parse(std::string_view text, const std::string& file) {
 void Config::set(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos || equals == 0) {
-    throw ConfigError(fmt::format("--set takes KEY=VALUE, such as modules.jets.radius=0.8, not '{}'", assignment));
+    throw ConfigError(fmt::format(
+        "--set takes KEY=VALUE, such as modules.jets.radius=0.8, not '{}'", assignment));
   }
   refuseDeepKeys(assignment, "--set");
   const std::string text(assignment.substr(equals + 1));
@@ -125,14 +128,16 @@ void Config::setText(const std::vector<std::string>& path, const std::string& te
 
 void Config::remove(const std::string& table, const std::string& key) {
   const auto found = std::ranges::find(root_.children, table, &Value::key);
-  if (found != root_.children.end()) std::erase_if(found->children, [&](const Value& child) { return child.key == key; });
+  if (found != root_.children.end())
+    std::erase_if(found->children, [&](const Value& child) { return child.key == key; });
 }
 
 void Config::put(const std::vector<std::string>& path, Value value) {
   Value* at = &root_;
   for (const std::string& key : path) {
     if (at->type != Table) {
-      throw ConfigError(fmt::format("cannot set {}: '{}' is not a table", fmt::join(path, "."), at->key));
+      throw ConfigError(
+          fmt::format("cannot set {}: '{}' is not a table", fmt::join(path, "."), at->key));
     }
     const auto found = std::ranges::find(at->children, key, &Value::key);
     at = found != at->children.end() ? &*found : &at->children.emplace_back(Value{.key = key});

@@ -1,8 +1,9 @@
 /// A config as it was written, with the place of every value. `Pipeline` gives it its meaning.
 #pragma once
 
-#include <convoy/detail/declarations.hpp>
 #include <filesystem>
+
+#include <convoy/detail/declarations.hpp>
 
 #include "config/problems.hpp"
 

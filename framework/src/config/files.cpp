@@ -1,14 +1,13 @@
 #include "config/files.hpp"
-#include <algorithm>
 
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <cstring>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <glob.h>
-#include <unistd.h>
-
-#include <boost/algorithm/string/replace.hpp>
-#include <cstring>
 #include <random>
+#include <unistd.h>
 
 namespace convoy::detail {
 
@@ -29,7 +28,8 @@ std::vector<std::string> matches(const Location& where, const std::string& patte
   glob((folder + pattern).c_str(), GLOB_NOSORT, nullptr, &found);
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
-  std::ranges::sort(paths, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  std::ranges::sort(
+      paths, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return paths;
 }
 
@@ -62,55 +62,68 @@ fs::path relativeTo(const Location& where, const std::string& given) {
   return fs::path(where.file).parent_path() / given;
 }
 
-std::vector<std::string> Files::addInput(const std::string& given, const Location& where, bool expand) {
+std::vector<std::string> Files::addInput(const std::string& given, const Location& where,
+                                         bool expand) {
   if (given.empty()) throw Error("the file name is empty");
   const fs::path path = given == "-" ? "/dev/stdin" : relativeTo(where, given);
   std::vector<std::string> paths{path.string()};
   if (!fs::exists(path)) {
     const bool pattern = expand && given.find_first_of("*?[") != std::string::npos;
-    paths = pattern ? matches(where, given.starts_with("~/") ? path.string() : given) : std::vector<std::string>{};
+    paths = pattern ? matches(where, given.starts_with("~/") ? path.string() : given)
+                    : std::vector<std::string>{};
     if (paths.empty()) {
-      throw Error(fmt::format(fmt::runtime(pattern ? "no file matches {}" : "{} does not exist"), path.string()));
+      throw Error(fmt::format(fmt::runtime(pattern ? "no file matches {}" : "{} does not exist"),
+                              path.string()));
     }
   }
   for (const std::string& each : paths) {
-    if (fs::is_directory(each)) throw Error(fmt::format("{} is a folder; name its files, as in {}/*", each, each));
-    if (access(each.c_str(), R_OK) != 0) throw Error(fmt::format("cannot read {}: {}", each, std::strerror(errno)));
+    if (fs::is_directory(each))
+      throw Error(fmt::format("{} is a folder; name its files, as in {}/*", each, each));
+    if (access(each.c_str(), R_OK) != 0)
+      throw Error(fmt::format("cannot read {}: {}", each, std::strerror(errno)));
     inputs_.emplace_back(each);
   }
   return paths;
 }
 
-Files::Output Files::addOutput(const std::string& given, const Location& where, const std::string& owner) {
-  fs::path name = redirected_.empty() ? folder_ / relativeTo({}, given) : redirected_ / std::to_string(outputs_.size());
+Files::Output Files::addOutput(const std::string& given, const Location& where,
+                               const std::string& owner) {
+  fs::path name = redirected_.empty() ? folder_ / relativeTo({}, given)
+                                      : redirected_ / std::to_string(outputs_.size());
   if (given.empty() || !name.has_filename() || fs::is_directory(name)) {
     throw Error(fmt::format("'{}' is a folder, not the name of a file", name.string()));
   }
   if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
-  if (fs::is_symlink(name)) name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
+  if (fs::is_symlink(name))
+    name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
   for (const Output& other : outputs_) {
-    if (fs::weakly_canonical(fs::absolute(other.name)) == fs::weakly_canonical(fs::absolute(name))) {
+    if (fs::weakly_canonical(fs::absolute(other.name)) ==
+        fs::weakly_canonical(fs::absolute(name))) {
       throw Error(fmt::format("{} is written by '{}' too", name.string(), other.owner));
     }
   }
   const std::string hidden =
-      fmt::format(".{:.200}.{}.tmp", name.filename().string(), tag_.value_or(fmt::format("{:08x}", std::random_device()())));
+      fmt::format(".{:.200}.{}.tmp", name.filename().string(),
+                  tag_.value_or(fmt::format("{:08x}", std::random_device()())));
   return outputs_.emplace_back(Output{name, name.parent_path() / hidden, where, owner});
 }
 
 void Files::checkOutputsAreNoInputs(Problems& problems) const {
   for (const Output& output : outputs_) {
     if (!fs::is_regular_file(output.name)) continue;
-    if (std::ranges::any_of(inputs_, [&](const fs::path& input) { return sameFile(input, output.name); })) {
-      problems.add(output.where, fmt::format("{} is an input of this job and would be overwritten by '{}'",
-                                             output.name.string(), output.owner));
+    if (std::ranges::any_of(inputs_,
+                            [&](const fs::path& input) { return sameFile(input, output.name); })) {
+      problems.add(output.where,
+                   fmt::format("{} is an input of this job and would be overwritten by '{}'",
+                               output.name.string(), output.owner));
     }
   }
 }
 
 void Files::requireRegularInputs(const std::string& need) const {
   for (const fs::path& input : inputs_) {
-    if (input == "/dev/stdin" || isSpecial(input)) throw ConfigError(fmt::format("{} cannot read a pipe, which {} is", need, input.string()));
+    if (input == "/dev/stdin" || isSpecial(input))
+      throw ConfigError(fmt::format("{} cannot read a pipe, which {} is", need, input.string()));
   }
 }
 
@@ -135,7 +148,8 @@ std::vector<std::string> Files::publish(bool partial) {
   for (const Output& output : outputs_) {
     if (output.temporary == output.name) continue;
     fs::path name = output.name;
-    if (partial && redirected_.empty()) name.replace_extension(".partial" + name.extension().string());
+    if (partial && redirected_.empty())
+      name.replace_extension(".partial" + name.extension().string());
     std::error_code error;
     fs::rename(output.temporary, name, error);
     if (error) failToWrite(name, error.message());

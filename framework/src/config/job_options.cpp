@@ -1,14 +1,14 @@
 #include "config/job_options.hpp"
 
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
+#include <fmt/format.h>
 
 namespace convoy::detail {
 
-JobOptions::Amount::Amount(Declarations* owner, std::string name, std::string description, Parser parse)
+JobOptions::Amount::Amount(Declarations* owner, std::string name, std::string description,
+                           Parser parse)
     : ParameterSpec(owner, std::move(name), std::move(description)), parse_(parse) {
   byDefault = Items{{.text = "auto"}};
   takesNumbersAsText = true;
@@ -28,7 +28,8 @@ void JobOptions::ShardKey::assign(const Items& items) {
   const char* end = text.data() + text.size();
   Shard& shard = shard_.emplace(Shard{-1, 0});
   const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
-  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || shard.index < 0 || shard.index >= shard.count) {
+  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || shard.index < 0 ||
+      shard.index >= shard.count) {
     throw Error(fmt::format("must be I/N with I from 0 to N - 1, such as 0/10, not '{}'", text));
   }
 }
@@ -37,22 +38,24 @@ std::int64_t JobOptions::parseBatch(const std::string& text) {
   std::int64_t events = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, events).ptr != end || events < 1 || events > maxBatch) {
-    throw Error(fmt::format("must be auto or a whole number from 1 to {}, not '{}'", maxBatch, text));
+    throw Error(
+        fmt::format("must be auto or a whole number from 1 to {}, not '{}'", maxBatch, text));
   }
   return events;
 }
 
 std::int64_t JobOptions::parseBytes(const std::string& text) {
   const std::map<std::string, double> units{
-      {"", 1},        {"b", 1},       {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},     {"tb", 1e12},
-      {"k", 0x1p10},  {"m", 0x1p20},  {"g", 0x1p30},   {"t", 0x1p40},   {"kib", 0x1p10}, {"mib", 0x1p20},
-      {"gib", 0x1p30}, {"tib", 0x1p40}};
+      {"", 1},         {"b", 1},        {"kb", 1e3},     {"mb", 1e6},    {"gb", 1e9},
+      {"tb", 1e12},    {"k", 0x1p10},   {"m", 0x1p20},   {"g", 0x1p30},  {"t", 0x1p40},
+      {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
   double number = 0;
   const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
   const auto unit = units.find(boost::to_lower_copy(boost::trim_copy(std::string(rest))));
   const double bytes = unit != units.end() ? number * unit->second : 0;
   if (bytes >= 0x1p16 && bytes <= 0x1p50) return static_cast<std::int64_t>(bytes);
-  throw Error(fmt::format("must be auto or a size from 64KiB to 1024TiB, such as 500MB or 4GiB, not '{}'", text));
+  throw Error(fmt::format(
+      "must be auto or a size from 64KiB to 1024TiB, such as 500MB or 4GiB, not '{}'", text));
 }
 
 }  // namespace convoy::detail

@@ -1,10 +1,9 @@
 #include "config/parameters.hpp"
-#include <array>
-
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 
@@ -46,9 +45,11 @@ bool withinBounds(const Bounds& bounds, double number) {
 Item numberOf(const ParameterSpec& parameter, const Value& value) {
   Item item = value.scalar;
   // People write 1e6 for a million.
-  const bool whole = value.type == Type::Real && std::trunc(item.real) == item.real && std::abs(item.real) < 0x1p63;
+  const bool whole = value.type == Type::Real && std::trunc(item.real) == item.real &&
+                     std::abs(item.real) < 0x1p63;
   if (whole) item.integer = static_cast<std::int64_t>(item.real);
-  const bool fits = value.type == Type::Integer || whole || (value.type == Type::Real && parameter.kind == ValueKind::Real);
+  const bool fits = value.type == Type::Integer || whole ||
+                    (value.type == Type::Real && parameter.kind == ValueKind::Real);
   if (!fits || !withinBounds(parameter.bounds, item.real)) refuse(describeType(parameter), value);
   if (item.real < parameter.lowest || item.real > parameter.highest) {
     refuse(fmt::format("from {} to {}", parameter.lowest, parameter.highest), value);
@@ -58,7 +59,8 @@ Item numberOf(const ParameterSpec& parameter, const Value& value) {
 
 Item wordOf(const ParameterSpec& parameter, const Value& value) {
   // A key such as `batch` takes a word or a number, and reads the number itself.
-  if (parameter.takesNumbersAsText && value.type == Type::Integer) return {.text = describeValue(value)};
+  if (parameter.takesNumbersAsText && value.type == Type::Integer)
+    return {.text = describeValue(value)};
   Item item{.text = textOf(value, describeType(parameter))};
   if (parameter.words.empty()) return item;
   item.integer = std::ranges::find(parameter.words, item.text) - parameter.words.begin();
@@ -68,7 +70,8 @@ Item wordOf(const ParameterSpec& parameter, const Value& value) {
   return item;
 }
 
-void append(Items& items, const ParameterSpec& parameter, const Value& value, Files& files, const std::string& owner) {
+void append(Items& items, const ParameterSpec& parameter, const Value& value, Files& files,
+            const std::string& owner) {
   switch (parameter.kind) {
     case ValueKind::Bool:
       if (value.type != Type::Bool) refuse(describeType(parameter), value);
@@ -78,12 +81,14 @@ void append(Items& items, const ParameterSpec& parameter, const Value& value, Fi
     case ValueKind::Real: items.push_back(numberOf(parameter, value)); break;
     case ValueKind::Text: items.push_back(wordOf(parameter, value)); break;
     case ValueKind::InputFile:
-      for (const auto& path : files.addInput(textOf(value, "a file name"), value.where, parameter.list)) {
+      for (const auto& path :
+           files.addInput(textOf(value, "a file name"), value.where, parameter.list)) {
         items.push_back({.text = path});
       }
       break;
     case ValueKind::OutputFile: {
-      const Files::Output output = files.addOutput(textOf(value, "a file name"), value.where, owner);
+      const Files::Output output =
+          files.addOutput(textOf(value, "a file name"), value.where, owner);
       items.push_back({.text = output.name.string(), .second = output.temporary.string()});
       break;
     }
@@ -111,11 +116,13 @@ std::string formatItem(ValueKind kind, const Item& item) {
 
 }  // namespace
 
-Items assignParameter(ParameterSpec& parameter, const Value* value, Files& files, const std::string& owner) {
+Items assignParameter(ParameterSpec& parameter, const Value* value, Files& files,
+                      const std::string& owner) {
   Items items;
   if (value == nullptr) {
     if (!parameter.byDefault) {
-      throw Error(fmt::format("is required: {} ({})", parameter.description, describeType(parameter)));
+      throw Error(
+          fmt::format("is required: {} ({})", parameter.description, describeType(parameter)));
     }
     if (parameter.kind != ValueKind::InputFile && parameter.kind != ValueKind::OutputFile) {
       return *parameter.byDefault;
@@ -138,21 +145,25 @@ std::vector<std::string> textsOf(const Value& value, bool list) {
   if (value.children.empty()) throw Error("must not be an empty list");
   std::vector<std::string> texts;
   texts.reserve(value.children.size());
-  for (const Value& child : value.children) texts.push_back(textOf(child, "a list of names in quotes"));
+  for (const Value& child : value.children)
+    texts.push_back(textOf(child, "a list of names in quotes"));
   return texts;
 }
 
 std::string describeType(const ParameterSpec& parameter) {
   if (!parameter.words.empty()) return fmt::format("one of {}", fmt::join(parameter.words, ", "));
-  constexpr std::array one{"true or false", "a whole number", "a number", "text in quotes",
+  constexpr std::array one{"true or false",  "a whole number",  "a number",        "text in quotes",
                            "a file to read", "a file to write", "a table of names"};
-  constexpr std::array many{"true or false", "whole numbers", "numbers", "texts", "files to read", "files to write", "tables"};
+  constexpr std::array many{"true or false", "whole numbers",  "numbers", "texts",
+                            "files to read", "files to write", "tables"};
   const auto kind = static_cast<std::size_t>(parameter.kind);
   std::string text = parameter.list ? std::string("a list of ") + many.at(kind) : one.at(kind);
   const Bounds& bounds = parameter.bounds;
   if (bounds.atLeast) text += fmt::format(" of at least {}", *bounds.atLeast);
   if (bounds.above) text += fmt::format(" above {}", *bounds.above);
-  if (bounds.atMost) text += fmt::format(" {} at most {}", bounds.atLeast || bounds.above ? "and" : "of", *bounds.atMost);
+  if (bounds.atMost)
+    text += fmt::format(" {} at most {}", bounds.atLeast || bounds.above ? "and" : "of",
+                        *bounds.atMost);
   return text;
 }
 

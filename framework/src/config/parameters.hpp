@@ -8,7 +8,8 @@ namespace convoy::detail {
 
 /// Assigns `value` to the parameter, or its default if `value` is null, and returns what was
 /// assigned. Throws `Error` to say what is wrong. `owner` is the module's label.
-Items assignParameter(ParameterSpec& parameter, const Value* value, Files& files, const std::string& owner);
+Items assignParameter(ParameterSpec& parameter, const Value* value, Files& files,
+                      const std::string& owner);
 
 /// The texts of a value that is one text, or a list of them if `list`.
 std::vector<std::string> textsOf(const Value& value, bool list);

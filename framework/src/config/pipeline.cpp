@@ -1,8 +1,7 @@
 #include "config/pipeline.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <fmt/format.h>
 
 #include "config/parameters.hpp"
 #include "config/wiring.hpp"
@@ -30,7 +29,8 @@ void refuseUnknownKeys(const Value& section, const std::vector<std::string>& kno
                        const std::string& prefix, Problems& problems) {
   for (const Value& value : section.children) {
     if (std::ranges::find(known, value.key) != known.end()) continue;
-    const char* hint = value.key == "plugins" ? "; it belongs under [job], or above the first table" : nullptr;
+    const char* hint =
+        value.key == "plugins" ? "; it belongs under [job], or above the first table" : nullptr;
     problems.add(value.where, fmt::format("{}unknown key '{}'{}", prefix, value.key,
                                           hint != nullptr ? hint : suggestion(value.key, known)));
   }
@@ -40,24 +40,30 @@ void refuseUnknownKeys(const Value& section, const std::vector<std::string>& kno
 void checkDeclarations(const ModuleType& type, const Module& module) {
   std::set<std::string> keys{"type", "when"};
   const auto claim = [&](const Declaration& member) {
-    if (!keys.insert(member.name).second) throw Error(fmt::format("its key '{}' is taken", member.name));
+    if (!keys.insert(member.name).second)
+      throw Error(fmt::format("its key '{}' is taken", member.name));
   };
   for (const ParameterSpec* parameter : module.convoyParameters) claim(*parameter);
   const auto checkPlace = [&](const auto& port) {
     if (port.place == Place::Device && type.kind != Kind::DeviceProducer) {
-      throw Error(fmt::format("'{}' is on the device, which only a produce that takes a ScopedContext can reach", port.name));
+      throw Error(fmt::format(
+          "'{}' is on the device, which only a produce that takes a ScopedContext can reach",
+          port.name));
     }
   };
   for (const InputSpec* input : module.convoyInputs) {
     claim(*input);
     checkPlace(*input);
-    if (type.kind == Kind::Source || type.kind == Kind::Conditions) throw Error("sources and conditions cannot have inputs");
+    if (type.kind == Kind::Source || type.kind == Kind::Conditions)
+      throw Error("sources and conditions cannot have inputs");
   }
   std::set<std::string> products;
   for (const OutputSpec* output : module.convoyOutputs) {
     checkPlace(*output);
-    if (type.kind == Kind::Sink || type.kind == Kind::Filter) throw Error("sinks and filters cannot have outputs");
-    if (!products.insert(output->name).second) throw Error(fmt::format("two of its outputs are named '{}'", output->name));
+    if (type.kind == Kind::Sink || type.kind == Kind::Filter)
+      throw Error("sinks and filters cannot have outputs");
+    if (!products.insert(output->name).second)
+      throw Error(fmt::format("two of its outputs are named '{}'", output->name));
   }
 }
 
@@ -93,11 +99,15 @@ Pipeline::Pipeline(Config config, Log log, const Extensions& extensions)
   }
   const Value& modules = tableAt(root, "modules", problems_);
   if (modules.children.size() > maxModules) {
-    throw ConfigError(fmt::format("{}: more than {} modules, which is the limit", root.where.file, maxModules));
+    throw ConfigError(
+        fmt::format("{}: more than {} modules, which is the limit", root.where.file, maxModules));
   }
   for (const Value& section : modules.children) {
     if (section.key == "source" || tomlKey(section.key) != section.key) {
-      problems_.add(section.where, fmt::format("'{}' cannot be a label: use letters, digits, '_' and '-', and not 'source'", section.key));
+      problems_.add(
+          section.where,
+          fmt::format("'{}' cannot be a label: use letters, digits, '_' and '-', and not 'source'",
+                      section.key));
     } else if (!tableAt(modules, section.key, problems_).key.empty()) {
       construct(section.key, section, extensions);
     }
@@ -123,7 +133,8 @@ void Pipeline::warnOfUnneededModules() const {
 
 void Pipeline::readOptions() {
   // `assignAll` goes in the order of declaration, in which the outputs come last.
-  const std::string keys = assignAll(options_, tableAt(config_.root(), "job", problems_), "job", {});
+  const std::string keys =
+      assignAll(options_, tableAt(config_.root(), "job", problems_), "job", {});
   resolved_ = "[job]\n" + keys;
 }
 
@@ -132,14 +143,17 @@ void Pipeline::loadPlugins(const Extensions& extensions) {
   try {
     registry_.loadDefaults(toUser);
     for (const Plugin* plugin : extensions.plugins) registry_.add(*plugin, "the running program");
-    for (const std::string& path : config_.addedPlugins()) loadListedPlugin(registry_, path, toUser);
+    for (const std::string& path : config_.addedPlugins())
+      loadListedPlugin(registry_, path, toUser);
   } catch (const Error& error) {
     throw ConfigError(error.what());
   }
   const std::size_t before = problems_.count();
   const Value* job = config_.root().find("job");
-  for (const Value* listed : {config_.root().find("plugins"), job != nullptr ? job->find("plugins") : nullptr}) {
-    if (listed == nullptr || (listed->type == Value::Type::List && listed->children.empty())) continue;
+  for (const Value* listed :
+       {config_.root().find("plugins"), job != nullptr ? job->find("plugins") : nullptr}) {
+    if (listed == nullptr || (listed->type == Value::Type::List && listed->children.empty()))
+      continue;
     try {
       for (const std::string& name : textsOf(*listed, true)) {
         loadListedPlugin(registry_, relativeTo(listed->where, name), toUser);
@@ -152,17 +166,24 @@ void Pipeline::loadPlugins(const Extensions& extensions) {
   if (problems_.count() > before) problems_.throwIfAny();
 }
 
-void Pipeline::construct(const std::string& label, const Value& section, const Extensions& extensions) {
-  Instance& instance = instances_.emplace(label, Instance{.label = label, .section = &section, .broken = true}).first->second;
+void Pipeline::construct(const std::string& label, const Value& section,
+                         const Extensions& extensions) {
+  Instance& instance =
+      instances_.emplace(label, Instance{.label = label, .section = &section, .broken = true})
+          .first->second;
   const Value* typeName = section.find("type");
   if (typeName == nullptr) {
-    problems_.add(section.where, fmt::format("{}: 'type' is missing; 'convoy list' shows the types", label));
+    problems_.add(section.where,
+                  fmt::format("{}: 'type' is missing; 'convoy list' shows the types", label));
     return;
   }
   try {
     const ModuleType* type = registry_.module(textsOf(*typeName, false)[0]).type;
     if ((type->kind == Kind::Source) != (label == "source")) {
-      throw Error(fmt::format(fmt::runtime(label == "source" ? "{} is not a source" : "{} is a source, and belongs under [source]"), type->name));
+      throw Error(fmt::format(
+          fmt::runtime(label == "source" ? "{} is not a source"
+                                         : "{} is a source, and belongs under [source]"),
+          type->name));
     }
     instance.type = type;
     auto module = type->make();
@@ -172,7 +193,8 @@ void Pipeline::construct(const std::string& label, const Value& section, const E
     instance.module = std::move(module);
   } catch (...) {
     problems_.add(typeName->where, instance.type != nullptr
-                                       ? fmt::format("{} cannot be constructed: {}", instance.title(), currentError())
+                                       ? fmt::format("{} cannot be constructed: {}",
+                                                     instance.title(), currentError())
                                        : fmt::format("{}.type: {}", label, currentError()));
     return;
   }
@@ -181,8 +203,9 @@ void Pipeline::construct(const std::string& label, const Value& section, const E
   if (label != "source") others.emplace_back("when");
   for (const InputSpec* input : instance.module->convoyInputs) others.push_back(input->name);
   const std::size_t before = problems_.count();
-  instance.resolved = fmt::format("\n[{}{}]\ntype = \"{}\"\n{}", label == "source" ? "" : "modules.", label,
-                                  instance.type->name, assignAll(*instance.module, section, label, others));
+  instance.resolved =
+      fmt::format("\n[{}{}]\ntype = \"{}\"\n{}", label == "source" ? "" : "modules.", label,
+                  instance.type->name, assignAll(*instance.module, section, label, others));
   instance.broken = problems_.count() > before;
 }
 
@@ -193,9 +216,11 @@ std::string Pipeline::assignAll(const Declarations& declared, const Value& secti
     others.push_back(parameter->name);
     const Value* value = section.find(parameter->name);
     try {
-      const std::string text = formatItems(*parameter, assignParameter(*parameter, value, files_, label));
+      const std::string text =
+          formatItems(*parameter, assignParameter(*parameter, value, files_, label));
       if (!text.empty()) resolved += fmt::format("{} = {}\n", tomlKey(parameter->name), text);
-      if (parameter == &options_.outputDir) files_.setOutputFolder(relativeTo({}, *options_.outputDir));
+      if (parameter == &options_.outputDir)
+        files_.setOutputFolder(relativeTo({}, *options_.outputDir));
       if (parameter == &options_.resume && options_.inPieces()) files_.fixTemporaryNames();
     } catch (const std::exception& error) {
       problems_.add(value != nullptr ? value->where : section.where,

@@ -25,8 +25,8 @@ struct Instance {
   std::shared_ptr<Module> module{};
   const Instance* when = nullptr;
   std::vector<Connection> connections{};
-  bool broken = false;  ///< Has a mistake, so that checks which rest on it are left out.
-  bool needed = false;  ///< By a sink or a filter.
+  bool broken = false;    ///< Has a mistake, so that checks which rest on it are left out.
+  bool needed = false;    ///< By a sink or a filter.
   bool borrowed = false;  ///< Another pipeline has configured it, and calls its hooks.
   std::string resolved{};
 
@@ -77,8 +77,8 @@ class Pipeline final : private JobServices {
   void loadPlugins(const Extensions& extensions);
   void construct(const std::string& label, const Value& section, const Extensions& extensions);
   /// Returns the keys as TOML. `others` are the further keys that the section may have.
-  std::string assignAll(const Declarations& declared, const Value& section, const std::string& label,
-                        std::vector<std::string> others);
+  std::string assignAll(const Declarations& declared, const Value& section,
+                        const std::string& label, std::vector<std::string> others);
 
   Config config_;
   Log log_;

@@ -1,8 +1,7 @@
 #include "config/problems.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace convoy::detail {
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <convoy/error.hpp>
 #include <string>
 #include <vector>
+
+#include <convoy/error.hpp>
 
 namespace convoy::detail {
 
@@ -20,7 +21,9 @@ class ConfigError : public Error {
 /// Collects mistakes, so that the user sees all of them at once.
 class Problems {
  public:
-  void add(const Location& where, const std::string& message) { found_.emplace_back(where, message); }
+  void add(const Location& where, const std::string& message) {
+    found_.emplace_back(where, message);
+  }
   std::size_t count() const { return found_.size(); }
   /// Throws a `ConfigError` with a line for each, in the order of the file.
   void throwIfAny() const;

@@ -1,8 +1,7 @@
 #include "config/wiring.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <fmt/format.h>
 #include <ranges>
 
 #include "config/parameters.hpp"
@@ -30,13 +29,17 @@ std::string listColumns(const Schema& schema) {
 
 void checkTypes(const ProductType& wanted, const ProductType& given, const std::string& product) {
   if (wanted.object != nullptr) {
-    if (given.object != nullptr && *wanted.object == *given.object && wanted.bytes == given.bytes) return;
-  } else if (given.schema != nullptr && (wanted.schema == nullptr || *wanted.schema == *given.schema)) {
+    if (given.object != nullptr && *wanted.object == *given.object && wanted.bytes == given.bytes)
+      return;
+  } else if (given.schema != nullptr &&
+             (wanted.schema == nullptr || *wanted.schema == *given.schema)) {
     return;
   }
-  const bool namesakes = wanted.schema != nullptr && given.schema != nullptr && wanted.schema->name() == given.schema->name();
-  throw Error(fmt::format("needs {}{}, but {} is {}{}", describeProduct(wanted), namesakes ? listColumns(*wanted.schema) : "",
-                          product, describeProduct(given), namesakes ? listColumns(*given.schema) : ""));
+  const bool namesakes = wanted.schema != nullptr && given.schema != nullptr &&
+                         wanted.schema->name() == given.schema->name();
+  throw Error(fmt::format("needs {}{}, but {} is {}{}", describeProduct(wanted),
+                          namesakes ? listColumns(*wanted.schema) : "", product,
+                          describeProduct(given), namesakes ? listColumns(*given.schema) : ""));
 }
 
 OutputSpec& findOutput(const Instance& producer, const std::string& name) {
@@ -46,7 +49,8 @@ OutputSpec& findOutput(const Instance& producer, const std::string& name) {
     names.push_back(output->name);
   }
   if (names.empty()) throw Error(fmt::format("{} makes no products", producer.title()));
-  throw Error(fmt::format("{} has no product '{}'{}", producer.title(), name, suggestion(name, names)));
+  throw Error(
+      fmt::format("{} has no product '{}'{}", producer.title(), name, suggestion(name, names)));
 }
 
 class Wiring {
@@ -61,13 +65,15 @@ class Wiring {
       if (instance->module == nullptr) continue;
       const Kind kind = instance->type->kind;
       instance->needed |= kind == Kind::Sink || kind == Kind::Filter || kind == Kind::Source;
-      for (const Reference& reference : references_[instance]) reference.target->needed |= instance->needed;
+      for (const Reference& reference : references_[instance])
+        reference.target->needed |= instance->needed;
     }
     return order_;
   }
 
  private:
-  void report(Instance& instance, const Value* value, const std::string& key, const std::string& message) {
+  void report(Instance& instance, const Value* value, const std::string& key,
+              const std::string& message) {
     problems_.add(value != nullptr ? value->where : instance.section->where,
                   fmt::format("{}.{}: {}", instance.label, key, message));
     instance.broken = true;
@@ -78,8 +84,9 @@ class Wiring {
     const Value* value = instance.section->find(key);
     if (value == nullptr) {
       if (input != nullptr) {
-        report(instance, value, key, fmt::format("is required: {} (the label of a module that makes {})",
-                                                 input->description, describeProduct(input->type)));
+        report(instance, value, key,
+               fmt::format("is required: {} (the label of a module that makes {})",
+                           input->description, describeProduct(input->type)));
       }
       return;
     }
@@ -92,7 +99,8 @@ class Wiring {
                                           dot != std::string::npos ? text.substr(dot + 1) : ""});
         quoted.push_back(tomlString(text));
       }
-      instance.resolved += fmt::format(fmt::runtime(list ? "{} = [{}]\n" : "{} = {}\n"), tomlKey(key), fmt::join(quoted, ", "));
+      instance.resolved += fmt::format(fmt::runtime(list ? "{} = [{}]\n" : "{} = {}\n"),
+                                       tomlKey(key), fmt::join(quoted, ", "));
     } catch (const Error& error) {
       report(instance, value, key, error.what());
     }
@@ -100,8 +108,10 @@ class Wiring {
 
   Instance& findLabel(const std::string& label) {
     if (const auto found = instances_.find(label); found != instances_.end()) return found->second;
-    const auto labels = instances_ | std::views::transform([](const auto& entry) { return entry.first; });
-    throw Error(fmt::format("no module is labelled '{}'{}", label, suggestion(label, {labels.begin(), labels.end()})));
+    const auto labels =
+        instances_ | std::views::transform([](const auto& entry) { return entry.first; });
+    throw Error(fmt::format("no module is labelled '{}'{}", label,
+                            suggestion(label, {labels.begin(), labels.end()})));
   }
 
   void visit(Instance& instance) {
@@ -119,13 +129,16 @@ class Wiring {
 
   void follow(Instance& instance, const Reference& reference) {
     try {
-      if (const auto start = std::ranges::find(path_, reference.target->label); start != path_.end()) {
-        throw Error(fmt::format("the modules form a cycle: {} needs {}", fmt::join(start, path_.end(), " needs "), *start));
+      if (const auto start = std::ranges::find(path_, reference.target->label);
+          start != path_.end()) {
+        throw Error(fmt::format("the modules form a cycle: {} needs {}",
+                                fmt::join(start, path_.end(), " needs "), *start));
       }
       visit(*reference.target);
       connect(instance, reference);
     } catch (const Error& error) {
-      report(instance, reference.value, reference.input != nullptr ? reference.input->name : "when", error.what());
+      report(instance, reference.value, reference.input != nullptr ? reference.input->name : "when",
+             error.what());
     }
   }
 
@@ -133,7 +146,8 @@ class Wiring {
     const Instance& target = *reference.target;
     const bool known = target.module != nullptr;
     if (known && reference.input == nullptr) {
-      if (target.type->kind != Kind::Filter) throw Error(fmt::format("{} is not a filter", target.title()));
+      if (target.type->kind != Kind::Filter)
+        throw Error(fmt::format("{} is not a filter", target.title()));
       instance.when = &target;
     } else if (!known || (target.broken && target.module->convoyOutputs.empty())) {
       instance.broken = true;  // What it would have made is unknown.
@@ -141,7 +155,8 @@ class Wiring {
       OutputSpec& output = findOutput(target, reference.product);
       checkTypes(reference.input->type, output.type, target.label + "." + output.name);
       auto& links = reference.input->links;
-      instance.connections.push_back({reference.input, static_cast<int>(links.size()), &target, &output});
+      instance.connections.push_back(
+          {reference.input, static_cast<int>(links.size()), &target, &output});
       links.push_back({.schema = output.type.schema, .module = target.label, .name = output.name});
     }
   }
@@ -152,7 +167,8 @@ class Wiring {
     } catch (const Rejection& rejection) {
       report(instance, instance.section->find(rejection.key), rejection.key, rejection.what());
     } catch (...) {
-      problems_.add(instance.section->where, fmt::format("{}: {}", instance.title(), currentError()));
+      problems_.add(instance.section->where,
+                    fmt::format("{}: {}", instance.title(), currentError()));
       instance.broken = true;
     }
   }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <boost/crc.hpp>
+#include <fmt/format.h>
 #include <string>
 
 namespace convoy::detail {
 
-/// A fingerprint of a sequence of texts (CRC-64/XZ), the same on every machine and in every release.
+/// A fingerprint of a sequence of texts (CRC-64/XZ), the same on every machine and in every
+/// release.
 class Digest {
  public:
   Digest& add(std::string_view text) {

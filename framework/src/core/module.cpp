@@ -8,7 +8,8 @@ namespace convoy {
 namespace {
 
 detail::JobServices& attached(detail::JobServices* services) {
-  if (services == nullptr) throw Error("a module's constructor cannot use the job; do this in configure");
+  if (services == nullptr)
+    throw Error("a module's constructor cannot use the job; do this in configure");
   return *services;
 }
 
@@ -55,7 +56,8 @@ OutputSpec::OutputSpec(Declarations* owner, std::string name, std::string descri
 int checkedSize(std::int64_t size) {
   // Leaves room for an index to step past the end, by a whole grid, without overflowing.
   constexpr std::int64_t most = 1 << 30;
-  if (size < 0 || size > most) throw Error(fmt::format("a size of {} is outside 0 to {}", size, most));
+  if (size < 0 || size > most)
+    throw Error(fmt::format("a size of {} is outside 0 to {}", size, most));
   return static_cast<int>(size);
 }
 

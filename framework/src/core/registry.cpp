@@ -1,11 +1,11 @@
 #include "core/registry.hpp"
 
+#include <boost/dll/shared_library.hpp>
 #include <dlfcn.h>
 #include <fmt/format.h>
-
-#include <boost/dll/shared_library.hpp>
-#include <convoy/detail/cluster.hpp>
 #include <sstream>
+
+#include <convoy/detail/cluster.hpp>
 
 #include "core/installation.hpp"
 #include "core/text.hpp"
@@ -26,20 +26,24 @@ std::set<fs::path> librariesIn(const fs::path& folder) {
 
 const Plugin& openPlugin(const fs::path& path) {
   if (!fs::exists(path)) throw Error(fmt::format("plugin {} does not exist", path.string()));
-  const auto mode = boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
+  const auto mode =
+      boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
   boost::dll::shared_library library;
   try {
     library.load(fs::absolute(path), mode);
   } catch (const std::system_error& error) {
-    throw Error(fmt::format("plugin {} cannot be loaded as a shared library: {}", path.string(), error.what()));
+    throw Error(fmt::format("plugin {} cannot be loaded as a shared library: {}", path.string(),
+                            error.what()));
   }
   if (!library.has("convoyPlugin")) {
-    throw Error(fmt::format("{} is a library but not a Convoy plugin; build it with convoy_add_plugin", path.string()));
+    throw Error(fmt::format(
+        "{} is a library but not a Convoy plugin; build it with convoy_add_plugin", path.string()));
   }
   const void* contents = library.get<const void*()>("convoyPlugin")();
   if (const int abi = *static_cast<const int*>(contents); abi != abiVersion) {
-    throw Error(fmt::format("plugin {} was built for ABI version {} and this Convoy has version {}; rebuild it",
-                            path.string(), abi, abiVersion));
+    throw Error(fmt::format(
+        "plugin {} was built for ABI version {} and this Convoy has version {}; rebuild it",
+        path.string(), abi, abiVersion));
   }
   return *static_cast<const Plugin*>(contents);
 }
@@ -88,7 +92,8 @@ const Registry::Entry& Registry::module(const std::string& name) const {
   if (const auto found = modules_.find(name); found != modules_.end()) return found->second;
   std::vector<std::string> names;
   for (const auto& [known, entry] : modules_) names.push_back(known);
-  throw Error(fmt::format("unknown module type '{}'{}{}", name, suggestion(name, names), unavailable_));
+  throw Error(
+      fmt::format("unknown module type '{}'{}{}", name, suggestion(name, names), unavailable_));
 }
 
 const DeviceType* Registry::device(const std::string& name) const {
@@ -100,7 +105,9 @@ std::unique_ptr<Cluster> Registry::joinCluster() const {
   for (const Plugin* plugin : plugins_) {
     if (plugin->joinCluster != nullptr) return plugin->joinCluster();
   }
-  throw Error("this Convoy has no MPI plugin; install Open MPI's development files and build again" + unavailable_);
+  throw Error(
+      "this Convoy has no MPI plugin; install Open MPI's development files and build again" +
+      unavailable_);
 }
 
 const Schema& Registry::table(const std::string& name) const {
@@ -111,7 +118,8 @@ const Schema& Registry::table(const std::string& name) const {
     names.insert(schema->name());
     if (schema->name() != name) return;
     if (match != nullptr && *match != *schema) {
-      throw Error(fmt::format("the loaded plugins have two different table types named {}; rename one", name));
+      throw Error(fmt::format(
+          "the loaded plugins have two different table types named {}; rename one", name));
     }
     match = schema;
   };

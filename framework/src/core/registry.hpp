@@ -1,9 +1,10 @@
 #pragma once
 
-#include <convoy/detail/plugin.hpp>
 #include <filesystem>
 #include <map>
 #include <set>
+
+#include <convoy/detail/plugin.hpp>
 
 #include "core/log.hpp"
 

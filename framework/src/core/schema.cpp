@@ -1,7 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <fmt/format.h>
+
 #include <convoy/error.hpp>
 #include <convoy/schema.hpp>
 
@@ -45,7 +45,8 @@ int Schema::column(std::string_view name) const {
     if (column.name == name) return static_cast<int>(names.size());
     names.push_back(column.name);
   }
-  throw Error(fmt::format("table {} has no column '{}'{}", name_, name, detail::suggestion(name, names)));
+  throw Error(
+      fmt::format("table {} has no column '{}'{}", name_, name, detail::suggestion(name, names)));
 }
 
 bool Schema::operator==(const Schema& other) const {

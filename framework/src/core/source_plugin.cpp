@@ -1,16 +1,16 @@
 #include "core/source_plugin.hpp"
 
-#include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <convoy/error.hpp>
 #include <cstring>
+#include <fmt/format.h>
 #include <fstream>
 #include <random>
+#include <spawn.h>
 #include <sstream>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <vector>
+
+#include <convoy/error.hpp>
 
 #include "core/digest.hpp"
 #include "core/installation.hpp"
@@ -36,9 +36,11 @@ Command installedCommand(const fs::path& source) {
   std::ifstream flags(file);
   Command command;
   for (std::string word; std::getline(flags, word);) command.push_back(word);
-  if (command.empty()) throw Error(fmt::format("cannot compile {}: {} is missing", source.string(), file.string()));
+  if (command.empty())
+    throw Error(fmt::format("cannot compile {}: {} is missing", source.string(), file.string()));
   command[0] = variable(cuda ? "CUDACXX" : "CXX", command[0]);
-  command.insert(command.end(), {"-I" + (root / "include").string(), source.string(), "-L" + (root / "lib").string(), "-lconvoy"});
+  command.insert(command.end(), {"-I" + (root / "include").string(), source.string(),
+                                 "-L" + (root / "lib").string(), "-lconvoy"});
   return command;
 }
 
@@ -47,14 +49,18 @@ void run(Command command, const fs::path& source) {
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
   pid_t child = 0;
-  if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ); error != 0) {
-    throw Error(fmt::format("cannot run {} to compile {}: {}; CXX or CUDACXX names another compiler",
-                            command[0], source.string(), std::strerror(error)));
+  if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ);
+      error != 0) {
+    throw Error(
+        fmt::format("cannot run {} to compile {}: {}; CXX or CUDACXX names another compiler",
+                    command[0], source.string(), std::strerror(error)));
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (status != 0) throw Error(fmt::format("{} does not compile; the compiler's messages are above", source.string()));
+  if (status != 0)
+    throw Error(
+        fmt::format("{} does not compile; the compiler's messages are above", source.string()));
 }
 
 /// The prerequisites in a compiler's dependency file, which is in Make's syntax.
@@ -86,7 +92,9 @@ fs::path libraryFor(const fs::path& folder, const fs::path& dependencies) {
 
 }  // namespace
 
-bool isSourceFile(const fs::path& path) { return path.extension() == ".cu" || path.extension() == ".cpp"; }
+bool isSourceFile(const fs::path& path) {
+  return path.extension() == ".cu" || path.extension() == ".cpp";
+}
 
 fs::path compilePlugin(const fs::path& source, const Log& log) {
   if (!fs::is_regular_file(source)) throw Error(fmt::format("{} does not exist", source.string()));
@@ -94,7 +102,8 @@ fs::path compilePlugin(const fs::path& source, const Log& log) {
   Digest digest;
   digest.add(version());
   for (const std::string& word : command) digest.add(word);
-  const fs::path folder = fs::path(variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache")) / "convoy" / digest.hex();
+  const fs::path folder = fs::path(variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache")) /
+                          "convoy" / digest.hex();
 
   // A source can come to include other headers only by a change to one that it included before.
   const fs::path dependencies = folder / "dependencies";

@@ -1,14 +1,13 @@
 #include "core/text.hpp"
-#include <utility>
-
-#include <cxxabi.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
+#include <cxxabi.h>
+#include <fmt/format.h>
 #include <numeric>
+#include <utility>
 
 namespace convoy::detail {
 
@@ -33,8 +32,8 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 std::string suggestion(std::string_view given, const std::vector<std::string>& valid) {
   if (valid.empty()) return "";
   given = given.substr(0, 100);
-  const std::string& nearest =
-      std::ranges::min(valid, {}, [&](const std::string& name) { return editDistance(given, name); });
+  const std::string& nearest = std::ranges::min(
+      valid, {}, [&](const std::string& name) { return editDistance(given, name); });
   if (editDistance(given, nearest) <= std::max<std::size_t>(2, given.size() / 3)) {
     return fmt::format("; did you mean '{}'?", nearest);
   }
@@ -74,7 +73,8 @@ std::string demangle(const char* name) { return boost::core::demangle(name); }
 
 std::string shellWord(std::string_view word) {
   const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+=./:,@").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=./:,@").find(static_cast<char>(letter)) != std::string_view::npos;
   });
   if (plain) return std::string(word);
   return "'" + boost::replace_all_copy(std::string(word), "'", R"('\'')") + "'";

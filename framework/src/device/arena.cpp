@@ -23,9 +23,11 @@ std::byte* Arena::grow(std::size_t bytes) {
     constexpr double margin = 1.1;
     constexpr std::size_t largestGuess = 64 << 20;
     const double each = forecast_->load(std::memory_order_relaxed);
-    wanted = each > 0 ? static_cast<std::size_t>(each * margin * events_) : std::min(padded * events_, largestGuess);
+    wanted = each > 0 ? static_cast<std::size_t>(each * margin * events_)
+                      : std::min(padded * events_, largestGuess);
   }
-  const MemoryBlock block = pool_->take(space_, wanted, pool_->debug() && bytes > 0 ? bytes : padded);
+  const MemoryBlock block =
+      pool_->take(space_, wanted, pool_->debug() && bytes > 0 ? bytes : padded);
   Chunk& chunk = chunks_.emplace_back();
   chunk.block = block;
   chunk.next = padded;
@@ -37,7 +39,8 @@ std::byte* Arena::grow(std::size_t bytes) {
 bool Arena::sameBlock(const std::byte* a, const std::byte* b) const {
   return std::any_of(chunks_.rbegin(), chunks_.rend(), [&](const Chunk& chunk) {
     const auto [low, high] = std::minmax(a, b, std::less<>());
-    return std::less_equal<>()(chunk.block.data, low) && std::less<>()(high, chunk.block.data + chunk.block.bytes);
+    return std::less_equal<>()(chunk.block.data, low) &&
+           std::less<>()(high, chunk.block.data + chunk.block.bytes);
   });
 }
 
@@ -53,7 +56,8 @@ std::size_t Arena::close() noexcept {
   held_ = 0;
   // Rises at once and falls slowly, as running short costs more than having some to spare.
   const double each = static_cast<double>(used) / std::max(events_, 1);
-  forecast_->store(std::max(each, 0.9 * forecast_->load(std::memory_order_relaxed) + 0.1 * each), std::memory_order_relaxed);
+  forecast_->store(std::max(each, 0.9 * forecast_->load(std::memory_order_relaxed) + 0.1 * each),
+                   std::memory_order_relaxed);
   return used;
 }
 

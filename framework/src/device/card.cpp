@@ -16,7 +16,9 @@ Card::StreamLease Card::leaseStream() {
 
 void Card::StreamReturn::operator()(Stream* stream) const noexcept {
   const std::scoped_lock lock(card->mutex_);
-  --std::ranges::find(card->streams_, stream, [](const PooledStream& pooled) { return pooled.stream.get(); })->users;
+  --std::ranges::find(card->streams_, stream, [](const PooledStream& pooled) {
+      return pooled.stream.get();
+    })->users;
 }
 
 Card::RecordedGuard Card::record(Stream& stream, bool timed) {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "device/completion.hpp"
 #include <array>
+
+#include "device/completion.hpp"
 #include "device/memory_pool.hpp"
 
 namespace convoy::detail {

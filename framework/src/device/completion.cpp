@@ -52,7 +52,8 @@ void Completion::poll() {
       if (const double quiet = now() - lastChange; quiet > spinSeconds) {
         if (watched.empty()) changed_.wait(lock, news);
         // Sleeping for a share of the wait so far bounds the delay that it adds.
-        changed_.wait_for(lock, std::chrono::duration<double>(std::min(quiet / 16, longestSleep)), news);
+        changed_.wait_for(lock, std::chrono::duration<double>(std::min(quiet / 16, longestSleep)),
+                          news);
       }
       if (stopping_) return;
       if (!arrived_.empty()) lastChange = now();

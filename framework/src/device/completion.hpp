@@ -1,9 +1,10 @@
 #pragma once
 
 #include <condition_variable>
-#include <convoy/detail/device.hpp>
 #include <mutex>
 #include <thread>
+
+#include <convoy/detail/device.hpp>
 
 namespace convoy::detail {
 

@@ -1,8 +1,7 @@
 #include "device/cpu_device.hpp"
 
-#include <unistd.h>
-
 #include <cstring>
+#include <unistd.h>
 #include <vector>
 
 #include "core/clock.hpp"
@@ -14,13 +13,19 @@ namespace {
 
 struct CpuGuard final : Guard {
   bool ready() override { return true; }
-  double secondsSince(Guard& earlier) override { return time - static_cast<CpuGuard&>(earlier).time; }
+  double secondsSince(Guard& earlier) override {
+    return time - static_cast<CpuGuard&>(earlier).time;
+  }
   double time = 0;
 };
 
 struct CpuStream final : Stream {
-  void upload(void* device, const void* pinned, std::size_t bytes) override { std::memcpy(device, pinned, bytes); }
-  void download(void* pinned, const void* device, std::size_t bytes) override { std::memcpy(pinned, device, bytes); }
+  void upload(void* device, const void* pinned, std::size_t bytes) override {
+    std::memcpy(device, pinned, bytes);
+  }
+  void download(void* pinned, const void* device, std::size_t bytes) override {
+    std::memcpy(pinned, device, bytes);
+  }
   void launch(const Launch& launch) override {
     spread(launch.grid.blocks, [&](int first, int last) { runBlocksOnHost(launch, first, last); });
   }
@@ -31,15 +36,23 @@ struct CpuStream final : Stream {
 
 class CpuDevice final : public Device {
   const DeviceTraits& traits() const override { return traits_; }
-  void* allocate(Space /*space*/, std::size_t bytes) override { return ::operator new(bytes, alignment, std::nothrow); }
-  void free(Space /*space*/, void* memory) noexcept override { ::operator delete(memory, alignment); }
+  void* allocate(Space /*space*/, std::size_t bytes) override {
+    return ::operator new(bytes, alignment, std::nothrow);
+  }
+  void free(Space /*space*/, void* memory) noexcept override {
+    ::operator delete(memory, alignment);
+  }
   void poison(void* memory, std::size_t bytes) override { std::memset(memory, poisonByte, bytes); }
   std::unique_ptr<Stream> makeStream() override { return std::make_unique<CpuStream>(); }
   std::unique_ptr<Guard> makeGuard(bool /*timed*/) override { return std::make_unique<CpuGuard>(); }
 
   static constexpr std::align_val_t alignment{64};
-  DeviceTraits traits_{.kind = "cpu", .name = "CPU", .asynchronous = false, .freeBytes = physicalMemory(),
-                       .maxSharedBytes = hostSharedBytes, .gather = &gatherKernel()};
+  DeviceTraits traits_{.kind = "cpu",
+                       .name = "CPU",
+                       .asynchronous = false,
+                       .freeBytes = physicalMemory(),
+                       .maxSharedBytes = hostSharedBytes,
+                       .gather = &gatherKernel()};
 };
 
 }  // namespace

@@ -1,12 +1,11 @@
 #include "device/memory_pool.hpp"
-#include <array>
-#include <utility>
+
 #include <algorithm>
-
-#include <fmt/format.h>
-
+#include <array>
 #include <bit>
 #include <cstring>
+#include <fmt/format.h>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -45,8 +44,8 @@ MemoryBlock MemoryPool::take(Space space, std::size_t wanted, std::size_t needed
     constexpr std::array names{"device", "pinned", "host"};
     throw OutOfMemory(fmt::format(
         "out of memory: {} more of {} memory is needed, with {} in use and a budget of {}; {}",
-        formatBytes(static_cast<double>(needed)), names.at(index(space)), formatBytes(static_cast<double>(total())),
-        formatBytes(static_cast<double>(budget_)),
+        formatBytes(static_cast<double>(needed)), names.at(index(space)),
+        formatBytes(static_cast<double>(total())), formatBytes(static_cast<double>(budget_)),
         overBudget ? "raise --memory-budget" : "the machine has no more to give"));
   }
   if (debug_ || device_.traits().alwaysPoison) {
@@ -81,7 +80,8 @@ MemoryBlock MemoryPool::allocate(Space space, std::size_t bytes) {
   held += bytes;
   lock.unlock();
   // If this throws, the device has failed and the count no longer matters.
-  void* data = space == Space::Host ? ::operator new(bytes, hostAlignment, std::nothrow) : device_.allocate(space, bytes);
+  void* data = space == Space::Host ? ::operator new(bytes, hostAlignment, std::nothrow)
+                                    : device_.allocate(space, bytes);
   lock.lock();
   if (data == nullptr) held -= bytes;
   peak_[index(space)] = std::max(peak_[index(space)], held);

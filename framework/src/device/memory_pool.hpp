@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
-#include <convoy/detail/device.hpp>
 #include <map>
 #include <mutex>
+
+#include <convoy/detail/device.hpp>
 
 namespace convoy::detail {
 

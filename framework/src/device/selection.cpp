@@ -1,6 +1,6 @@
 #include "device/selection.hpp"
-#include <algorithm>
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <numeric>
 
@@ -13,7 +13,9 @@ namespace {
 
 using enum JobOptions::DeviceChoice;
 
-bool usesDevice(const Instance* instance) { return instance->needed && instance->type->kind == Kind::DeviceProducer; }
+bool usesDevice(const Instance* instance) {
+  return instance->needed && instance->type->kind == Kind::DeviceProducer;
+}
 
 Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::string& reason) {
   const JobOptions& options = pipeline.options();
@@ -33,7 +35,8 @@ Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::st
       reason = "a card was found";
       return cards;
     } catch (const Error& error) {
-      if (*options.device == Cuda) throw ConfigError(fmt::format("cannot use the cuda device: {}", error.what()));
+      if (*options.device == Cuda)
+        throw ConfigError(fmt::format("cannot use the cuda device: {}", error.what()));
       reason = error.what();
     }
   }
@@ -42,10 +45,13 @@ Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::st
 
 }  // namespace
 
-Cards openCudaCards(const Registry& registry, std::vector<int> ordinals, std::optional<int> localRank) {
+Cards openCudaCards(const Registry& registry, std::vector<int> ordinals,
+                    std::optional<int> localRank) {
   const DeviceType* cuda = registry.device("cuda");
   if (cuda == nullptr) {
-    throw Error(registry.unavailable().empty() ? "Convoy was built without CUDA" : "the CUDA plugin is not loaded" + registry.unavailable());
+    throw Error(registry.unavailable().empty()
+                    ? "Convoy was built without CUDA"
+                    : "the CUDA plugin is not loaded" + registry.unavailable());
   }
   Cards cards;
   if (ordinals.empty()) {
@@ -62,8 +68,9 @@ Cards openCards(const Pipeline& pipeline, std::optional<int> localRank) {
   Cards cards = openChoice(pipeline, localRank, reason);
   std::vector<std::string> names;
   for (const auto& card : cards) names.push_back(card->traits().name);
-  pipeline.log(Level::Info, fmt::format("running on {}{}", fmt::join(names, " and "),
-                                        *pipeline.options().device == Auto ? " (auto: " + reason + ")" : ""));
+  pipeline.log(Level::Info,
+               fmt::format("running on {}{}", fmt::join(names, " and "),
+                           *pipeline.options().device == Auto ? " (auto: " + reason + ")" : ""));
   return cards;
 }
 
@@ -72,9 +79,13 @@ void checkModulesSuit(const Pipeline& pipeline, const std::string& kind) {
   for (const Instance* instance : pipeline.modules()) {
     if (!usesDevice(instance)) continue;
     if (kind != "cuda" && instance->type->needsCuda) {
-      problems.add(instance->section->where, fmt::format("{} needs CUDA, and cannot run on the {} device", instance->title(), kind));
+      problems.add(
+          instance->section->where,
+          fmt::format("{} needs CUDA, and cannot run on the {} device", instance->title(), kind));
     } else if (kind == "cuda" && !instance->type->hasCudaCode) {
-      problems.add(instance->section->where, fmt::format("{} was not compiled by nvcc; give its file the ending .cu", instance->title()));
+      problems.add(instance->section->where,
+                   fmt::format("{} was not compiled by nvcc; give its file the ending .cu",
+                               instance->title()));
     }
   }
   problems.throwIfAny();

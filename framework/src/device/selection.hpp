@@ -10,7 +10,8 @@ namespace convoy::detail {
 Cards openCards(const Pipeline& pipeline, std::optional<int> localRank = {});
 
 /// Opens CUDA cards, all if `ordinals` is empty. Throws `Error` to say why there are none.
-Cards openCudaCards(const Registry& registry, std::vector<int> ordinals, std::optional<int> localRank = {});
+Cards openCudaCards(const Registry& registry, std::vector<int> ordinals,
+                    std::optional<int> localRank = {});
 
 /// Throws `ConfigError` if a module cannot run on that kind of device.
 void checkModulesSuit(const Pipeline& pipeline, const std::string& kind);

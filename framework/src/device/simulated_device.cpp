@@ -1,7 +1,6 @@
 #include "device/simulated_device.hpp"
 
 #include <condition_variable>
-#include <convoy/random.hpp>
 #include <cstring>
 #include <deque>
 #include <functional>
@@ -9,6 +8,8 @@
 #include <map>
 #include <shared_mutex>
 #include <thread>
+
+#include <convoy/random.hpp>
 
 #include "core/clock.hpp"
 #include "device/cpu_device.hpp"
@@ -56,7 +57,8 @@ class SimulatedDevice final : public Device {
       const auto& [start, allocation] = *--found;
       if (allocation.first == space && first + bytes <= start + allocation.second) return;
     }
-    throw Error("the simulated device was given memory that is not its own, or is in the wrong space");
+    throw Error(
+        "the simulated device was given memory that is not its own, or is in the wrong space");
   }
 
   /// As on a card, nothing touches memory any more once the fault can be seen.
@@ -74,8 +76,12 @@ class SimulatedDevice final : public Device {
 
  private:
   static constexpr std::align_val_t alignment{64};
-  DeviceTraits traits_{.kind = "simulated", .name = "simulated device", .alwaysPoison = true,
-                       .freeBytes = Simulation().memoryBytes, .maxSharedBytes = hostSharedBytes, .gather = &gatherKernel()};
+  DeviceTraits traits_{.kind = "simulated",
+                       .name = "simulated device",
+                       .alwaysPoison = true,
+                       .freeBytes = Simulation().memoryBytes,
+                       .maxSharedBytes = hostSharedBytes,
+                       .gather = &gatherKernel()};
   std::mutex mutex_;
   std::map<const std::byte*, std::pair<Space, std::size_t>> allocations_;
   std::size_t used_ = 0;
@@ -123,9 +129,11 @@ class SimulatedStream final : public Stream {
   }
 
   void launch(const Launch& launch) override {
-    device_.checkOwns(Space::Device, launch.table.entries, launch.table.count * launch.kernel->entryBytes);
+    device_.checkOwns(Space::Device, launch.table.entries,
+                      launch.table.count * launch.kernel->entryBytes);
     if (device_.launches++ == device_.simulation.faultAtLaunch) push([this] { device_.die(); });
-    pushWork(device_.simulation.launchSeconds, [launch] { runBlocksOnHost(launch, 0, launch.grid.blocks); });
+    pushWork(device_.simulation.launchSeconds,
+             [launch] { runBlocksOnHost(launch, 0, launch.grid.blocks); });
   }
 
   void record(Guard& guard) override {
@@ -160,7 +168,8 @@ class SimulatedStream final : public Stream {
   void copy(void* to, Space toSpace, const void* from, Space fromSpace, std::size_t bytes) {
     device_.checkOwns(toSpace, to, bytes);
     device_.checkOwns(fromSpace, from, bytes);
-    pushWork(device_.simulation.secondsPerByte * static_cast<double>(bytes), [=] { std::memcpy(to, from, bytes); });
+    pushWork(device_.simulation.secondsPerByte * static_cast<double>(bytes),
+             [=] { std::memcpy(to, from, bytes); });
   }
 
   void pushWork(double seconds, std::function<void()> work) {
@@ -207,7 +216,9 @@ std::unique_ptr<Stream> SimulatedDevice::makeStream() {
   return std::make_unique<SimulatedStream>(*this, Random(simulation.seed).fork(streams_++));
 }
 
-std::unique_ptr<Guard> SimulatedDevice::makeGuard(bool /*timed*/) { return std::make_unique<SimulatedGuard>(*this); }
+std::unique_ptr<Guard> SimulatedDevice::makeGuard(bool /*timed*/) {
+  return std::make_unique<SimulatedGuard>(*this);
+}
 
 }  // namespace
 

@@ -9,7 +9,7 @@ struct Simulation {
   double maxDelay = 50e-6;    ///< Before each copy and launch, drawn uniformly.
   double stallChance = 0.02;  ///< That the delay is `stall` instead.
   double stall = 2e-3;
-  double launchSeconds = 0;  ///< Added to each launch: a slower card.
+  double launchSeconds = 0;   ///< Added to each launch: a slower card.
   double secondsPerByte = 0;  ///< Added to each copy: a slower bus.
   std::size_t memoryBytes = std::size_t{4} << 30;
   /// The launch, counted from 0, that faults when its turn comes and takes the device with it.

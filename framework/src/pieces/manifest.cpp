@@ -8,8 +8,9 @@ namespace fs = std::filesystem;
 
 std::string manifestOf(Pipeline& pipeline) {
   const JobOptions& options = pipeline.options();
-  std::string text = fmt::format("convoy pieces, format 1\nseed = {}\nskip failed events = {}\nreport = {}\n", *options.seed,
-                                 *options.onError == JobOptions::OnError::Skip, options.report->has_value());
+  std::string text = fmt::format(
+      "convoy pieces, format 1\nseed = {}\nskip failed events = {}\nreport = {}\n", *options.seed,
+      *options.onError == JobOptions::OnError::Skip, options.report->has_value());
   for (const Instance* instance : pipeline.modules()) {
     // A library that was compiled from a source file is named after the contents of that.
     const fs::path library = pipeline.registry().module(instance->type->name).origin;
@@ -17,8 +18,10 @@ std::string manifestOf(Pipeline& pipeline) {
   }
   for (const fs::path& input : pipeline.files().inputs()) {
     if (input == pipeline.config().root().where.file) continue;
-    const auto changed = std::chrono::file_clock::to_sys(fs::last_write_time(input)).time_since_epoch();
-    text += fmt::format("{}: {} bytes, changed at {} ns\n", input.string(), fs::file_size(input), std::chrono::nanoseconds(changed).count());
+    const auto changed =
+        std::chrono::file_clock::to_sys(fs::last_write_time(input)).time_since_epoch();
+    text += fmt::format("{}: {} bytes, changed at {} ns\n", input.string(), fs::file_size(input),
+                        std::chrono::nanoseconds(changed).count());
   }
   return text;
 }

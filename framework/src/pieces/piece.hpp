@@ -17,8 +17,10 @@ struct Piece {
 };
 
 /// The job's pieces, in input order. They depend on the input and the options, and never on the
-/// number of ranks. `parts` is what the source says. Throws `ConfigError` if the options do not fit.
-std::vector<Piece> cutInput(const std::vector<std::optional<std::int64_t>>& parts, const JobOptions& options);
+/// number of ranks. `parts` is what the source says. Throws `ConfigError` if the options do not
+/// fit.
+std::vector<Piece> cutInput(const std::vector<std::optional<std::int64_t>>& parts,
+                            const JobOptions& options);
 
 std::string formatPieces(const std::vector<Piece>& pieces);
 std::vector<Piece> parsePieces(const std::string& text);

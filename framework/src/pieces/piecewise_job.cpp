@@ -1,10 +1,9 @@
 #include "pieces/piecewise_job.hpp"
-#include <utility>
-
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <thread>
+#include <utility>
 
 #include "core/clock.hpp"
 #include "core/text.hpp"
@@ -23,8 +22,13 @@ namespace {
 class PiecewiseJob {
  public:
   PiecewiseJob(Pipeline& pipeline, const Cards& cards, const Control& control, Cluster* cluster)
-      : pipeline_(pipeline), options_(pipeline.options()), cards_(cards), control_(control), cluster_(cluster),
-        leader_(cluster == nullptr || cluster->rank() == 0), store_(storeFolder()) {}
+      : pipeline_(pipeline),
+        options_(pipeline.options()),
+        cards_(cards),
+        control_(control),
+        cluster_(cluster),
+        leader_(cluster == nullptr || cluster->rank() == 0),
+        store_(storeFolder()) {}
 
   Report run() {
     check();
@@ -40,8 +44,12 @@ class PiecewiseJob {
   }
 
  private:
-  bool isReport(const Files::Output& output) const { return *options_.report && &output == pipeline_.files().outputs().data(); }
-  const Instance& ownerOf(const Files::Output& output) const { return **std::ranges::find(pipeline_.modules(), output.owner, &Instance::label); }
+  bool isReport(const Files::Output& output) const {
+    return *options_.report && &output == pipeline_.files().outputs().data();
+  }
+  const Instance& ownerOf(const Files::Output& output) const {
+    return **std::ranges::find(pipeline_.modules(), output.owner, &Instance::label);
+  }
   int signal() const { return control_.signal != nullptr ? control_.signal->load() : 0; }
 
   /// Beside the first output and named after it, so that jobs meet there only if their outputs do.
@@ -62,7 +70,9 @@ class PiecewiseJob {
     if (*options_.trace) throw ConfigError("trace cannot be used with shard, mpi or resume");
     for (const Files::Output& output : pipeline_.files().outputs()) {
       if (isReport(output) || ownerOf(output).type->merge != nullptr) continue;
-      throw ConfigError(fmt::format("{} has no merge function for its files, which shard, mpi and resume need", ownerOf(output).title()));
+      throw ConfigError(
+          fmt::format("{} has no merge function for its files, which shard, mpi and resume need",
+                      ownerOf(output).title()));
     }
   }
 
@@ -70,7 +80,10 @@ class PiecewiseJob {
     pipeline_.warnOfUnneededModules();
     pieces_ = cutInput(pipeline_.source().parts(), options_);
     if (pieces_.empty()) {
-      if (options_.shard.given()) pipeline_.log(Level::Warning, "this shard has no events: the input has fewer pieces, such as files, than there are shards");
+      if (options_.shard.given())
+        pipeline_.log(Level::Warning,
+                      "this shard has no events: the input has fewer pieces, such as files, than "
+                      "there are shards");
       pieces_.push_back({0, 0, 0});  // Its job writes the empty outputs.
     }
     store_.claim(manifestOf(pipeline_) + formatPieces(pieces_), *options_.resume);
@@ -80,7 +93,10 @@ class PiecewiseJob {
       for (const PieceStore::Commit& commit : state.commits) earlier_.add(commit.report);
       if (!state.complete) missing_.push_back(piece);
     }
-    if (earlier_.read > 0) pipeline_.log(Level::Info, fmt::format("resuming: {} events are done, and {} of {} pieces are left", earlier_.read, missing_.size(), pieces_.size()));
+    if (earlier_.read > 0)
+      pipeline_.log(Level::Info,
+                    fmt::format("resuming: {} events are done, and {} of {} pieces are left",
+                                earlier_.read, missing_.size(), pieces_.size()));
   }
 
   Report runAndJoin() {
@@ -95,11 +111,13 @@ class PiecewiseJob {
     return leader_ ? join() : Report{};
   }
 
-  /// The events of the next commit. Where the source cannot seek, a piece is a whole file, and a job
-  /// that may be resumed commits it in stretches that grow, so that a kill costs a fifth at most.
+  /// The events of the next commit. Where the source cannot seek, a piece is a whole file, and a
+  /// job that may be resumed commits it in stretches that grow, so that a kill costs a fifth at
+  /// most.
   std::int64_t stretch(const Piece& piece, std::int64_t next) const {
     constexpr std::int64_t least = 1000;
-    const std::int64_t most = options_.pieceEvents->value_or(piece.end == Piece::untilItEnds ? std::max(least, next / 4) : piece.end);
+    const std::int64_t most = options_.pieceEvents->value_or(
+        piece.end == Piece::untilItEnds ? std::max(least, next / 4) : piece.end);
     return *options_.resume ? std::min(most, piece.end - next) : piece.end - next;
   }
 
@@ -126,17 +144,21 @@ class PiecewiseJob {
     config.set(fmt::format("job.skip_events={}", first));
     if (first + events != Piece::untilItEnds) config.set(fmt::format("job.max_events={}", events));
     if (cluster_ != nullptr && !*options_.threads) {
-      const int share = static_cast<int>(std::thread::hardware_concurrency()) / cluster_->localSize();
+      const int share =
+          static_cast<int>(std::thread::hardware_concurrency()) / cluster_->localSize();
       config.set(fmt::format("job.threads={}", std::clamp(share, 1, Workers::available())));
     }
-    Pipeline pipeline(std::move(config), [this](Level level, const std::string& message) { pipeline_.log(level, message); },
-                      {.whole = &pipeline_, .pieceFolder = draft});
+    Pipeline pipeline(
+        std::move(config),
+        [this](Level level, const std::string& message) { pipeline_.log(level, message); },
+        {.whole = &pipeline_, .pieceFolder = draft});
     Control control = control_;
     control.sourcePosition = position_;
     control.command += fmt::format(" --part {}", part_);
     control.progress = [this](const Progress& progress) {
       if (!control_.progress || !leader_) return;
-      control_.progress({events_ + progress.events, now() - start_, static_cast<double>(ticket_) / static_cast<double>(missing_.size())});
+      control_.progress({events_ + progress.events, now() - start_,
+                         static_cast<double>(ticket_) / static_cast<double>(missing_.size())});
     };
     try {
       return runJob(pipeline, cards_, control);
@@ -157,8 +179,13 @@ class PiecewiseJob {
       }
       complete = state.complete;
     }
-    if (!complete && signal() == 0) throw Error(fmt::format("pieces are missing from {}; all ranks must see the same output folder", store_.folder().string()));
-    if (std::ssize(total.skipped) > *options_.maxErrors) throw Error(fmt::format("{} events have failed, which is more than max_errors", total.skipped.size()));
+    if (!complete && signal() == 0)
+      throw Error(
+          fmt::format("pieces are missing from {}; all ranks must see the same output folder",
+                      store_.folder().string()));
+    if (std::ssize(total.skipped) > *options_.maxErrors)
+      throw Error(fmt::format("{} events have failed, which is more than max_errors",
+                              total.skipped.size()));
     total.signal = complete ? 0 : signal();
     total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
     const bool publish = complete || (!*options_.resume && !folders.empty());
@@ -201,7 +228,8 @@ class PiecewiseJob {
 
 }  // namespace
 
-Report runInPieces(Pipeline& pipeline, const Cards& cards, const Control& control, Cluster* cluster) {
+Report runInPieces(Pipeline& pipeline, const Cards& cards, const Control& control,
+                   Cluster* cluster) {
   return PiecewiseJob(pipeline, cards, control, cluster).run();
 }
 

@@ -1,15 +1,14 @@
 #include "pieces/store.hpp"
 
+#include <cstring>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cstring>
 #include <fstream>
 #include <random>
 #include <sstream>
+#include <sys/file.h>
 #include <thread>
+#include <unistd.h>
 
 #include "config/problems.hpp"
 #include "report/json.hpp"
@@ -40,7 +39,8 @@ bool lock(int folder) {
 void empty(const fs::path& folder) {
   fs::remove(folder / "manifest");  // First, so that what a kill leaves is not trusted.
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == ".commit" || entry.path().extension() == ".draft") fs::remove_all(entry);
+    if (entry.path().extension() == ".commit" || entry.path().extension() == ".draft")
+      fs::remove_all(entry);
   }
 }
 
@@ -54,7 +54,9 @@ void PieceStore::claim(const std::string& manifest, bool keep) {
   fs::create_directories(folder_);
   lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (!lock(lock_)) {
-    throw ConfigError(fmt::format("another job is writing the same outputs, through {}; give each its own --output-dir", folder_.string()));
+    throw ConfigError(fmt::format(
+        "another job is writing the same outputs, through {}; give each its own --output-dir",
+        folder_.string()));
   }
   if (keep && fs::exists(folder_ / "manifest")) {
     checkSameJob(manifest);
@@ -74,8 +76,11 @@ void PieceStore::checkSameJob(const std::string& manifest) const {
     std::getline(earlier, was);
     std::getline(present, is);
     if (was == is) continue;
-    throw ConfigError(fmt::format("cannot resume, because the config or the inputs have changed:\n  was: {:.300}\n  now: {:.300}\n"
-                                  "Undo the change, or delete {} to start afresh.", was, is, folder_.string()));
+    throw ConfigError(
+        fmt::format("cannot resume, because the config or the inputs have changed:\n  was: "
+                    "{:.300}\n  now: {:.300}\n"
+                    "Undo the change, or delete {} to start afresh.",
+                    was, is, folder_.string()));
   }
 }
 
@@ -92,7 +97,8 @@ PieceStore::State PieceStore::stateOf(const Piece& piece) const {
   while (!state.complete) {
     const fs::path folder = nameOf(piece.part, state.next);
     if (!fs::exists(folder)) break;
-    state.next += state.commits.emplace_back(Commit{folder, readReport(folder / "report.json")}).report.read;
+    state.next +=
+        state.commits.emplace_back(Commit{folder, readReport(folder / "report.json")}).report.read;
     state.complete = fs::exists(folder / "last");
   }
   return state;
@@ -103,16 +109,20 @@ fs::path PieceStore::draft() const {
   return folder_ / fmt::format("{:08x}{:08x}.draft", random(), random());
 }
 
-void PieceStore::commit(const fs::path& draft, int part, std::int64_t first, const Report& report, bool last) const {
+void PieceStore::commit(const fs::path& draft, int part, std::int64_t first, const Report& report,
+                        bool last) const {
   fs::create_directories(draft);
   writeReport(report, draft / "report.json");
   if (last) writeFile(draft / "last", "");
   std::error_code error;
   fs::rename(draft, nameOf(part, first), error);
   // A rank of a job that was killed may have got there first, with the same events.
-  if (error && error != std::errc::directory_not_empty) throw Error(fmt::format("cannot commit {}: {}", draft.string(), error.message()));
+  if (error && error != std::errc::directory_not_empty)
+    throw Error(fmt::format("cannot commit {}: {}", draft.string(), error.message()));
 }
 
-fs::path PieceStore::nameOf(int part, std::int64_t first) const { return folder_ / fmt::format("{:06}-{:012}.commit", part, first); }
+fs::path PieceStore::nameOf(int part, std::int64_t first) const {
+  return folder_ / fmt::format("{:06}-{:012}.commit", part, first);
+}
 
 }  // namespace convoy::detail

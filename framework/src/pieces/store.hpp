@@ -36,7 +36,8 @@ class PieceStore {
   State stateOf(const Piece& piece) const;
   /// A name for a folder that no other process will use.
   std::filesystem::path draft() const;
-  void commit(const std::filesystem::path& draft, int part, std::int64_t first, const Report& report, bool last) const;
+  void commit(const std::filesystem::path& draft, int part, std::int64_t first,
+              const Report& report, bool last) const;
 
  private:
   std::filesystem::path nameOf(int part, std::int64_t first) const;

@@ -1,9 +1,8 @@
 #include "report/describe.hpp"
+
 #include <array>
-
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
 
 #include "config/parameters.hpp"
 #include "config/wiring.hpp"
@@ -13,7 +12,8 @@ namespace convoy::detail {
 namespace {
 
 const char* kindName(Kind kind) {
-  constexpr std::array names{"source", "conditions", "host producer", "device producer", "filter", "sink"};
+  constexpr std::array names{"source",          "conditions", "host producer",
+                             "device producer", "filter",     "sink"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -26,7 +26,8 @@ std::string describePort(const ProductType& type, Place place) {
   if (type.schema == nullptr) return text;
   std::vector<std::string> columns;
   for (const Column& column : type.schema->columns()) {
-    columns.push_back(column.name + (column.notes.unit.empty() ? "" : " [" + column.notes.unit + "]"));
+    columns.push_back(column.name +
+                      (column.notes.unit.empty() ? "" : " [" + column.notes.unit + "]"));
   }
   return fmt::format("{}: {}", text, fmt::join(columns, ", "));
 }
@@ -50,7 +51,8 @@ const char* styleOf(const Node& node) {
 std::string listModules(const Registry& registry) {
   std::string text;
   for (const auto& [name, known] : registry.modules()) {
-    text += fmt::format("{:<20} {:<16} {}\n", name, kindName(known.type->kind), known.type->description);
+    text += fmt::format("{:<20} {:<16} {}\n", name, kindName(known.type->kind),
+                        known.type->description);
   }
   return text;
 }
@@ -58,14 +60,17 @@ std::string listModules(const Registry& registry) {
 std::string describeModule(const Registry::Entry& known) {
   const ModuleType& type = *known.type;
   const auto module = type.make();
-  std::string text = fmt::format("{}: {}\nA {}{}, from {}\n", type.name, type.description, kindName(type.kind),
-                                 type.needsCuda ? " that needs CUDA" : "", known.origin);
+  std::string text =
+      fmt::format("{}: {}\nA {}{}, from {}\n", type.name, type.description, kindName(type.kind),
+                  type.needsCuda ? " that needs CUDA" : "", known.origin);
   if (!module->convoyInputs.empty()) text += "\nInputs\n";
   for (const InputSpec* input : module->convoyInputs) {
-    text += entry(*input, input->list ? "a list of tables" : describePort(input->type, input->place));
+    text +=
+        entry(*input, input->list ? "a list of tables" : describePort(input->type, input->place));
   }
   if (!module->convoyOutputs.empty()) text += "\nOutputs\n";
-  for (const OutputSpec* output : module->convoyOutputs) text += entry(*output, describePort(output->type, output->place));
+  for (const OutputSpec* output : module->convoyOutputs)
+    text += entry(*output, describePort(output->type, output->place));
   if (!module->convoyParameters.empty()) text += "\nParameters\n";
   for (const ParameterSpec* parameter : module->convoyParameters) {
     std::string byDefault = "required";
@@ -85,14 +90,18 @@ std::string drawGraph(const Plan& plan) {
 )";
   for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
     const Node& node = plan.nodes[index];
-    const std::string label = node.role == Node::Role::Module ? dotText(node.label) + "\\n" + dotText(node.instance->type->name)
-                              : node.role == Node::Role::Upload ? "upload" : "download";
+    const std::string label = node.role == Node::Role::Module
+                                  ? dotText(node.label) + "\\n" + dotText(node.instance->type->name)
+                              : node.role == Node::Role::Upload ? "upload"
+                                                                : "download";
     text += fmt::format("  n{} [label=\"{}\", {}];\n", index, label, styleOf(node));
     for (const int input : node.inputs) {
       const Product& product = plan.products[input];
-      text += fmt::format("  n{} -> n{} [label=\" {}\"];\n", product.node, index, dotText(product.output->name));
+      text += fmt::format("  n{} -> n{} [label=\" {}\"];\n", product.node, index,
+                          dotText(product.output->name));
     }
-    if (node.when >= 0) text += fmt::format("  n{} -> n{} [label=\" when\", style=dashed];\n", node.when, index);
+    if (node.when >= 0)
+      text += fmt::format("  n{} -> n{} [label=\" when\", style=dashed];\n", node.when, index);
   }
   return text + "}\n";
 }

@@ -1,14 +1,14 @@
 #include "report/json.hpp"
+
 #include <algorithm>
-
-#include <fmt/format.h>
-
 #include <boost/json.hpp>
-#include <convoy/error.hpp>
 #include <cstring>
+#include <fmt/format.h>
 #include <fstream>
 #include <set>
 #include <sstream>
+
+#include <convoy/error.hpp>
 
 #include "core/installation.hpp"
 #include "report/limiter.hpp"
@@ -40,34 +40,46 @@ void writeReport(const Report& report, const std::string& path) {
   json::object modules, transfers;
   for (const Report::Row& row : report.rows) {
     const Tally& tally = row.tally;
-    (row.transfer ? transfers : modules)[row.label] = {
-        {"type", row.type}, {"events", tally.seen}, {"passed", tally.passed}, {"host_seconds", tally.hostSeconds},
-        {"gpu_seconds", tally.deviceSeconds}, {"wait_seconds", tally.waitSeconds}, {"sink", row.sink}, {"launches", tally.launches}, {"bytes_moved", tally.bytes}};
+    (row.transfer ? transfers : modules)[row.label] = {{"type", row.type},
+                                                       {"events", tally.seen},
+                                                       {"passed", tally.passed},
+                                                       {"host_seconds", tally.hostSeconds},
+                                                       {"gpu_seconds", tally.deviceSeconds},
+                                                       {"wait_seconds", tally.waitSeconds},
+                                                       {"sink", row.sink},
+                                                       {"launches", tally.launches},
+                                                       {"bytes_moved", tally.bytes}};
   }
   json::array skipped, cards;
   for (const Report::Skipped& event : report.skipped) {
-    skipped.push_back({{"event", event.number}, {"position", event.position}, {"module", event.module}, {"message", asUtf8(event.message)}});
+    skipped.push_back({{"event", event.number},
+                       {"position", event.position},
+                       {"module", event.module},
+                       {"message", asUtf8(event.message)}});
   }
-  for (const Report::CardUse& card : report.cards) cards.push_back({{"name", card.name}, {"events", card.events}});
+  for (const Report::CardUse& card : report.cards)
+    cards.push_back({{"name", card.name}, {"events", card.events}});
   const Limiter limiter = report.read > 0 ? findLimiter(report) : Limiter{"source", "source", ""};
-  const json::value all{
-      {"format", reportFormat},
-      {"convoy", version()},
-      {"events", {{"read", report.read}, {"failed", report.skipped.size()}}},
-      {"partial", report.signal != 0},
-      {"seconds", report.seconds},
-      {"read_seconds", report.readSeconds},
-      {"device", report.device},
-      {"cards", cards},
-      {"ranks", report.ranks},
-      {"threads", report.threads},
-      {"batch_size", report.batchSize},
-      {"batches", report.batches},
-      {"peak_bytes", {{"device", report.peakDeviceBytes}, {"pinned", report.peakPinnedBytes}, {"host", report.peakHostBytes}}},
-      {"limited_by", {{"kind", limiter.kind}, {"module", limiter.label}}},
-      {"modules", modules},
-      {"transfers", transfers},
-      {"skipped", skipped}};
+  const json::value all{{"format", reportFormat},
+                        {"convoy", version()},
+                        {"events", {{"read", report.read}, {"failed", report.skipped.size()}}},
+                        {"partial", report.signal != 0},
+                        {"seconds", report.seconds},
+                        {"read_seconds", report.readSeconds},
+                        {"device", report.device},
+                        {"cards", cards},
+                        {"ranks", report.ranks},
+                        {"threads", report.threads},
+                        {"batch_size", report.batchSize},
+                        {"batches", report.batches},
+                        {"peak_bytes",
+                         {{"device", report.peakDeviceBytes},
+                          {"pinned", report.peakPinnedBytes},
+                          {"host", report.peakHostBytes}}},
+                        {"limited_by", {{"kind", limiter.kind}, {"module", limiter.label}}},
+                        {"modules", modules},
+                        {"transfers", transfers},
+                        {"skipped", skipped}};
   std::ofstream file(path);
   file << all << '\n';
   finish(file, path);
@@ -77,7 +89,9 @@ Report readReport(const std::string& path) try {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   const json::value all = json::parse(text.str());
-  const auto get = []<class T>(const json::value& parent, const char* key, T& value) { value = json::value_to<T>(parent.at(key)); };
+  const auto get = []<class T>(const json::value& parent, const char* key, T& value) {
+    value = json::value_to<T>(parent.at(key));
+  };
   Report report;
   get(all.at("events"), "read", report.read);
   get(all, "seconds", report.seconds);
@@ -117,13 +131,18 @@ Report readReport(const std::string& path) try {
   }
   return report;
 } catch (const std::exception& error) {
-  throw Error(fmt::format("{} is damaged ({}); delete its folder to have it made again", path, error.what()));
+  throw Error(fmt::format("{} is damaged ({}); delete its folder to have it made again", path,
+                          error.what()));
 }
 
 void writeTrace(const Report& report, const std::string& path) {
   std::ofstream file(path);
   const auto name = [](const char* what, int process, int track, const std::string& text) {
-    return json::value{{"ph", "M"}, {"name", what}, {"pid", process}, {"tid", track}, {"args", json::object{{"name", text}}}};
+    return json::value{{"ph", "M"},
+                       {"name", what},
+                       {"pid", process},
+                       {"tid", track},
+                       {"args", json::object{{"name", text}}}};
   };
   file << "{\"traceEvents\":[\n" << name("process_name", 0, 0, "host");
   for (int card = 0; card < std::ssize(report.cards); ++card) {
@@ -132,11 +151,17 @@ void writeTrace(const Report& report, const std::string& path) {
   std::set<std::pair<int, int>> named;
   for (const Span& span : report.timeline) {
     if (named.emplace(span.card, span.track).second) {
-      file << ",\n" << name("thread_name", span.card + 1, span.track, fmt::format("{} {}", span.card < 0 ? "thread" : "stream", span.track));
+      file << ",\n"
+           << name("thread_name", span.card + 1, span.track,
+                   fmt::format("{} {}", span.card < 0 ? "thread" : "stream", span.track));
     }
     file << ",\n"
-         << json::value{{"ph", "X"}, {"name", report.rows[span.node].label}, {"pid", span.card + 1}, {"tid", span.track},
-                        {"ts", 1e6 * (span.start - report.start)}, {"dur", 1e6 * (span.end - span.start)},
+         << json::value{{"ph", "X"},
+                        {"name", report.rows[span.node].label},
+                        {"pid", span.card + 1},
+                        {"tid", span.track},
+                        {"ts", 1e6 * (span.start - report.start)},
+                        {"dur", 1e6 * (span.end - span.start)},
                         {"args", {{"first_position", span.position}, {"events", span.events}}}};
   }
   file << "\n]}\n";

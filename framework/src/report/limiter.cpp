@@ -1,8 +1,7 @@
 #include "report/limiter.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace convoy::detail {
 
@@ -24,7 +23,10 @@ double total(const Report& report, const Measure& measure) {
 
 Limiter blame(const Report& report, const Row& row, std::string reason) {
   if (row.transfer) return {"transfers", "", std::move(reason)};
-  return {&row == report.rows.data() ? "source" : row.sink ? "sink" : "module", row.label, std::move(reason)};
+  return {&row == report.rows.data() ? "source"
+          : row.sink                 ? "sink"
+                                     : "module",
+          row.label, std::move(reason)};
 }
 
 }  // namespace
@@ -35,7 +37,9 @@ Limiter findLimiter(const Report& report) {
   constexpr double saturated = 0.6;
   const auto host = [](const Row& row) { return row.tally.hostSeconds; };
   const auto sink = [](const Row& row) { return row.sink ? row.tally.hostSeconds : 0; };
-  const auto away = [](const Row& row) { return row.transfer ? 0 : row.tally.deviceSeconds + row.tally.waitSeconds; };
+  const auto away = [](const Row& row) {
+    return row.transfer ? 0 : row.tally.deviceSeconds + row.tally.waitSeconds;
+  };
   const auto moving = [](const Row& row) { return row.transfer ? row.tally.deviceSeconds : 0; };
   const double seconds = std::max(report.seconds * report.ranks, 1e-9);
   const double reading = report.readSeconds / seconds;
@@ -43,20 +47,30 @@ Limiter findLimiter(const Report& report) {
   const double working = total(report, host) / seconds / report.threads;
 
   if (std::max(reading, writing) > saturated) {
-    if (reading > writing) return blame(report, report.rows[0], fmt::format("reading, which is serial, took {:.0f}% of the job", 100 * reading));
-    return blame(report, largest(report, sink), fmt::format("the sinks, which are serial, took {:.0f}% of the job", 100 * writing));
+    if (reading > writing)
+      return blame(report, report.rows[0],
+                   fmt::format("reading, which is serial, took {:.0f}% of the job", 100 * reading));
+    return blame(
+        report, largest(report, sink),
+        fmt::format("the sinks, which are serial, took {:.0f}% of the job", 100 * writing));
   }
   const double waits = total(report, away) + total(report, moving);
   if (working > saturated || waits < total(report, host)) {
     const Row& row = largest(report, host);
-    return blame(report, row, fmt::format("it took {:.0f}% of the time on the host, where the threads were {:.0f}% busy",
-                                          100 * host(row) / std::max(total(report, host), 1e-12), 100 * working));
+    return blame(
+        report, row,
+        fmt::format("it took {:.0f}% of the time on the host, where the threads were {:.0f}% busy",
+                    100 * host(row) / std::max(total(report, host), 1e-12), 100 * working));
   }
   const Row& row = largest(report, away);
   if (total(report, moving) > total(report, away)) {
-    return {"transfers", "", fmt::format("they took {:.0f}% of the time on the device", 100 * total(report, moving) / waits)};
+    return {"transfers", "",
+            fmt::format("they took {:.0f}% of the time on the device",
+                        100 * total(report, moving) / waits)};
   }
-  return blame(report, row, fmt::format("it took {:.0f}% of the time on the device or in outside work", 100 * away(row) / std::max(waits, 1e-12)));
+  return blame(report, row,
+               fmt::format("it took {:.0f}% of the time on the device or in outside work",
+                           100 * away(row) / std::max(waits, 1e-12)));
 }
 
 }  // namespace convoy::detail

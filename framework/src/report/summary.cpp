@@ -1,6 +1,6 @@
 #include "report/summary.hpp"
-#include <algorithm>
 
+#include <algorithm>
 #include <fmt/format.h>
 
 #include "core/text.hpp"
@@ -18,26 +18,34 @@ std::string summarize(const Report& report) {
   std::size_t width = 0;
   for (const Report::Row& row : report.rows) width = std::max(width, row.label.size());
   const auto line = [&](const auto&... cells) {
-    return fmt::format("{1:<{0}} {2:>10} {3:>10} {4:>11} {5:>11} {6:>9} {7:>10}\n", width, cells...);
+    return fmt::format("{1:<{0}} {2:>10} {3:>10} {4:>11} {5:>11} {6:>9} {7:>10}\n", width,
+                       cells...);
   };
   const auto bytes = [](auto count) { return formatBytes(static_cast<double>(count)); };
-  std::string text = line("module", "events", "passed", "host time", "GPU time", "launches", "moved");
+  std::string text =
+      line("module", "events", "passed", "host time", "GPU time", "launches", "moved");
   for (const Report::Row& row : report.rows) {
     const Tally& tally = row.tally;
     text += line(row.label, tally.seen, tally.passed, formatSeconds(tally.hostSeconds),
                  tally.deviceSeconds > 0 ? formatSeconds(tally.deviceSeconds) : "-",
-                 tally.launches > 0 ? std::to_string(tally.launches) : "-", tally.bytes > 0 ? bytes(tally.bytes) : "-");
+                 tally.launches > 0 ? std::to_string(tally.launches) : "-",
+                 tally.bytes > 0 ? bytes(tally.bytes) : "-");
   }
   text += fmt::format("\n{} events in {}, {} a second", report.read, formatSeconds(report.seconds),
                       formatRate(static_cast<double>(report.read) / report.seconds));
-  if (!report.skipped.empty()) text += fmt::format("; {} failed and were skipped", report.skipped.size());
+  if (!report.skipped.empty())
+    text += fmt::format("; {} failed and were skipped", report.skipped.size());
   if (report.ranks > 1) text += fmt::format(", on {} ranks", report.ranks);
-  text += fmt::format("\nthreads: {}; largest batch: {}; peak memory: {} device, {} pinned, {} host\n", report.threads,
-                      report.batchSize, bytes(report.peakDeviceBytes), bytes(report.peakPinnedBytes), bytes(report.peakHostBytes));
+  text +=
+      fmt::format("\nthreads: {}; largest batch: {}; peak memory: {} device, {} pinned, {} host\n",
+                  report.threads, report.batchSize, bytes(report.peakDeviceBytes),
+                  bytes(report.peakPinnedBytes), bytes(report.peakHostBytes));
   if (report.read > 0) {
     const Limiter limiter = findLimiter(report);
     const bool named = limiter.kind == "module" || limiter.kind == "sink";
-    text += fmt::format("limited by {}: {}\n", named ? limiter.kind + " '" + limiter.label + "'" : "the " + limiter.kind, limiter.reason);
+    text += fmt::format("limited by {}: {}\n",
+                        named ? limiter.kind + " '" + limiter.label + "'" : "the " + limiter.kind,
+                        limiter.reason);
   }
   for (const std::string& output : report.outputs) text += fmt::format("wrote {}\n", output);
   return text;

@@ -1,6 +1,7 @@
 #include "run/batch.hpp"
-#include <utility>
+
 #include <algorithm>
+#include <utility>
 
 #include "core/digest.hpp"
 #include "core/text.hpp"
@@ -8,9 +9,14 @@
 namespace convoy::detail {
 
 Commons::Commons(const Plan& plan, const JobOptions& options, int threads)
-    : plan(plan), options(options), productForecasts(plan.products.size()), laneForecasts(plan.lanes), workers(threads) {
+    : plan(plan),
+      options(options),
+      productForecasts(plan.products.size()),
+      laneForecasts(plan.lanes),
+      workers(threads) {
   for (int node = 0; node < std::ssize(plan.nodes); ++node) {
-    if (plan.nodes[node].is(Kind::Conditions)) conditions.try_emplace(node, plan, node, seedOf(node));
+    if (plan.nodes[node].is(Kind::Conditions))
+      conditions.try_emplace(node, plan, node, seedOf(node));
   }
 }
 
@@ -19,8 +25,14 @@ std::uint64_t Commons::seedOf(int node) const {
 }
 
 Batch::Batch(Commons& commons)
-    : commons(commons), plan(commons.plan), stores(plan.products.size()), cells(plan.products.size()),
-      lanes(plan.lanes), states(plan.nodes.size()), guards(plan.nodes.size()), tallies(plan.nodes.size()),
+    : commons(commons),
+      plan(commons.plan),
+      stores(plan.products.size()),
+      cells(plan.products.size()),
+      lanes(plan.lanes),
+      states(plan.nodes.size()),
+      guards(plan.nodes.size()),
+      tallies(plan.nodes.size()),
       spans(plan.nodes.size()) {}
 
 void Batch::open(Card& onCard, std::int64_t start, int events, bool frugal) {
@@ -32,12 +44,15 @@ void Batch::open(Card& onCard, std::int64_t start, int events, bool frugal) {
   const int expected = frugal ? 0 : size;
   for (std::size_t product = 0; product < stores.size(); ++product) {
     Store& store = stores[product];
-    store.arena.open(card->memory(), plan.products[product].space, commons.productForecasts[product], expected);
+    store.arena.open(card->memory(), plan.products[product].space,
+                     commons.productForecasts[product], expected);
     store.cells.resize(size);
     cells[product] = store.cells.data();
   }
-  for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane].open(*card, commons.laneForecasts[lane], expected);
-  alarmArena.open(card->memory(), card->traits().asynchronous ? Space::Pinned : Space::Host, commons.alarmForecast, expected);
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+    lanes[lane].open(*card, commons.laneForecasts[lane], expected);
+  alarmArena.open(card->memory(), card->traits().asynchronous ? Space::Pinned : Space::Host,
+                  commons.alarmForecast, expected);
   alarms = nullptr;
   std::ranges::fill(tallies, Tally{});
   for (auto& list : spans) list.clear();
@@ -71,7 +86,8 @@ void Batch::select(int node, std::vector<int>& events) {
   const auto require = [&](int earlier) {
     const State* theirs = states[earlier].data();
     State* ours = state.data();
-    for (int event = 0, count = size; event < count; ++event) ours[event] = std::min(ours[event], theirs[event]);
+    for (int event = 0, count = size; event < count; ++event)
+      ours[event] = std::min(ours[event], theirs[event]);
   };
   for (const int earlier : planned.needs) require(earlier);
   if (planned.when >= 0) require(planned.when);
@@ -110,7 +126,8 @@ void Batch::note(Failure failure) {
   if (failure.kind != Failure::Kind::Event) {
     if (!halt || failure.kind > halt->kind) halt = std::move(failure);
     halted_ = true;
-  } else if (const auto [known, isNew] = lost.emplace(failure.event, failure); !isNew && failure.node < known->second.node) {
+  } else if (const auto [known, isNew] = lost.emplace(failure.event, failure);
+             !isNew && failure.node < known->second.node) {
     known->second = std::move(failure);
   }
 }

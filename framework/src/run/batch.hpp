@@ -36,7 +36,7 @@ struct Failure {
     Event,    ///< Only this event is lost.
     Starved,  ///< The batch found no memory, and can be run again.
     Job,
-    Device,   ///< The node and the event are only where it was noticed.
+    Device,  ///< The node and the event are only where it was noticed.
   };
   Kind kind;
   int node;
@@ -77,7 +77,10 @@ class Batch {
     return site != nullptr;
   }
   /// Whether there is no point in running more of the batch.
-  bool halted() const { return halted_.load(std::memory_order_relaxed) || commons.aborted.load(std::memory_order_relaxed); }
+  bool halted() const {
+    return halted_.load(std::memory_order_relaxed) ||
+           commons.aborted.load(std::memory_order_relaxed);
+  }
 
   Commons& commons;
   const Plan& plan;

@@ -7,7 +7,8 @@ namespace convoy::detail {
 namespace {
 
 std::string describeEvents(Stretch events) {
-  if (events.first == events.last) return fmt::format("the event at position {} of the input", events.first);
+  if (events.first == events.last)
+    return fmt::format("the event at position {} of the input", events.first);
   return fmt::format("the events at positions {} to {} of the input", events.first, events.last);
 }
 
@@ -24,7 +25,8 @@ std::string describeSuspects(const Plan& plan, Stretch events, const std::string
       "In flight were {}, in the kernels of {}.\n"
       "To find the module and the event, run them one launch at a time:\n"
       "  {} --debug --skip-events {} --max-events {}",
-      describeEvents(events), fmt::join(deviceModules(plan), ", "), command, events.first, events.last - events.first + 1);
+      describeEvents(events), fmt::join(deviceModules(plan), ", "), command, events.first,
+      events.last - events.first + 1);
 }
 
 }  // namespace
@@ -35,21 +37,27 @@ std::string describeFailure(const Batch& batch, const Failure& failure) {
     const EventHeader& header = batch.headers[event];
     where = fmt::format("event {}", header.number);
     if (header.run != 0) where += fmt::format(" of run {}", header.run);
-    if (header.number != batch.position + event) where += fmt::format(" (position {} of the input)", batch.position + event);
+    if (header.number != batch.position + event)
+      where += fmt::format(" (position {} of the input)", batch.position + event);
   }
-  return fmt::format("{} failed on {}: {}", batch.plan.nodes[failure.node].title(), where, failure.message);
+  return fmt::format("{} failed on {}: {}", batch.plan.nodes[failure.node].title(), where,
+                     failure.message);
 }
 
-std::string describeDeviceFault(const Plan& plan, const std::string& cause, Stretch inFlight, const std::string& command) {
+std::string describeDeviceFault(const Plan& plan, const std::string& cause, Stretch inFlight,
+                                const std::string& command) {
   return fmt::format("the device failed: {}\n{}", cause, describeSuspects(plan, inFlight, command));
 }
 
-std::string describeLongWait(const Plan& plan, int node, Stretch events, double timeout, const std::string& command) {
+std::string describeLongWait(const Plan& plan, int node, Stretch events, double timeout,
+                             const std::string& command) {
   const Node& waiting = plan.nodes[node];
   if (waiting.is(Kind::HostProducer)) {
-    return fmt::format("{} has waited for more than the timeout of {} s on {}", waiting.title(), timeout, describeEvents(events));
+    return fmt::format("{} has waited for more than the timeout of {} s on {}", waiting.title(),
+                       timeout, describeEvents(events));
   }
-  return fmt::format("work on the device has taken more than the timeout of {} s\n{}", timeout, describeSuspects(plan, events, command));
+  return fmt::format("work on the device has taken more than the timeout of {} s\n{}", timeout,
+                     describeSuspects(plan, events, command));
 }
 
 }  // namespace convoy::detail

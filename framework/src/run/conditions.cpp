@@ -1,8 +1,7 @@
 #include "run/conditions.hpp"
 
-#include <fmt/format.h>
-
 #include <cstring>
+#include <fmt/format.h>
 
 #include "core/widths.hpp"
 #include "run/outputs.hpp"
@@ -16,7 +15,8 @@ class ConditionsCache::Entry final : public Scope {
     Card::RecordedGuard guard;
   };
 
-  Entry(const Plan& plan, const EventHeader& event) : tables(plan.products.size()), plan_(plan), header_(event) {
+  Entry(const Plan& plan, const EventHeader& event)
+      : tables(plan.products.size()), plan_(plan), header_(event) {
     for (TableRef& table : tables) index_.push_back(&table);
     cells = index_.data();
     headers = &header_;
@@ -35,7 +35,8 @@ class ConditionsCache::Entry final : public Scope {
     }
   }
 
-  TableRef& makeTable(const OutputSpec& output, int /*event*/, std::int64_t capacity, int /*spareRows*/) override {
+  TableRef& makeTable(const OutputSpec& output, int /*event*/, std::int64_t capacity,
+                      int /*spareRows*/) override {
     checkNotMade(output, tables[output.product]);
     const int rows = checkedSize(capacity);
     const std::size_t bytes = static_cast<std::size_t>(rows) * output.type.schema->rowBytes();
@@ -69,7 +70,9 @@ bool ConditionsCache::covers(const Entry& entry, std::int64_t run) {
   return entry.runs.first <= run && run <= entry.runs.last;
 }
 
-const TableRef& ConditionsCache::onHost(const Entry& entry, int product) { return entry.tables[product]; }
+const TableRef& ConditionsCache::onHost(const Entry& entry, int product) {
+  return entry.tables[product];
+}
 
 ConditionsCache::Entry& ConditionsCache::entryFor(const EventHeader& event) {
   const std::scoped_lock lock(mutex_);
@@ -81,24 +84,30 @@ ConditionsCache::Entry& ConditionsCache::entryFor(const EventHeader& event) {
   entry->seed = seed_;
   Event view = Access::event(*entry, 0);
   const RunRange runs = entry->runs = node_.instance->type->load(*node_.instance->module, view);
-  for (const int product : node_.outputs) checkMade(*plan_.products[product].output, entry->tables[product]);
+  for (const int product : node_.outputs)
+    checkMade(*plan_.products[product].output, entry->tables[product]);
   const auto next = byLastRun_.lower_bound(runs.first);
-  if (!covers(*entry, event.run) || (next != byLastRun_.end() && next->second->runs.first <= runs.last)) {
-    throw Error(fmt::format("load returned runs {} to {} for run {}; a range must hold its run and overlap no other",
-                            runs.first, runs.last, event.run));
+  if (!covers(*entry, event.run) ||
+      (next != byLastRun_.end() && next->second->runs.first <= runs.last)) {
+    throw Error(fmt::format(
+        "load returned runs {} to {} for run {}; a range must hold its run and overlap no other",
+        runs.first, runs.last, event.run));
   }
   return *(byLastRun_[runs.last] = std::move(entry));
 }
 
-TableRef ConditionsCache::onDevice(Entry& entry, int product, Card& card, Stream& stream, std::int64_t& bytes) {
+TableRef ConditionsCache::onDevice(Entry& entry, int product, Card& card, Stream& stream,
+                                   std::int64_t& bytes) {
   TableRef table = entry.tables[product];
   const std::size_t size = bytesOf(table, plan_.products[product].widths) + 1;
   // Held until the guard is recorded, so that nobody can wait for it before that.
   const std::scoped_lock lock(mutex_);
   Entry::Upload& upload = entry.uploads[{&card, product}];
   if (upload.guard == nullptr) {
-    if (upload.pinned.data == nullptr) upload.pinned = card.memory().take(Space::Pinned, size, size);
-    if (upload.device.data == nullptr) upload.device = card.memory().take(Space::Device, size, size);
+    if (upload.pinned.data == nullptr)
+      upload.pinned = card.memory().take(Space::Pinned, size, size);
+    if (upload.device.data == nullptr)
+      upload.device = card.memory().take(Space::Device, size, size);
     std::memcpy(upload.pinned.data, table.data, size);
     stream.upload(upload.device.data, upload.pinned.data, size);
     upload.guard = card.record(stream);

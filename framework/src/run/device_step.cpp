@@ -7,9 +7,13 @@
 namespace convoy::detail {
 
 DeviceStep::DeviceStep(Traversal& traversal, int node)
-    : ModuleStep(traversal, node), lane_(batch.lanes[batch.plan.nodes[node].lane]), tally_(batch.tallies[node]) {
+    : ModuleStep(traversal, node),
+      lane_(batch.lanes[batch.plan.nodes[node].lane]),
+      tally_(batch.tallies[node]) {
   for (const OutputSpec* output : module.convoyOutputs) {
-    overflowSites_[output] = {node, fmt::format("a kernel went past the capacity of table '{}'; reserve more rows", output->name)};
+    overflowSites_[output] = {
+        node, fmt::format("a kernel went past the capacity of table '{}'; reserve more rows",
+                          output->name)};
   }
 }
 
@@ -24,7 +28,8 @@ bool DeviceStep::advance(int round) {
   fetching_ = false;
   const bool ended = callProducer(round, this);
   if (batch.halted()) return true;
-  batch.commons.workers.activity().enter(node, events.size() == 1 ? batch.headers[events[0]].number : Activity::noEvent);
+  batch.commons.workers.activity().enter(
+      node, events.size() == 1 ? batch.headers[events[0]].number : Activity::noEvent);
   leaveLane();
   if (!ended) {
     lane_.submit();
@@ -63,7 +68,8 @@ void DeviceStep::submit() {
 }
 
 CUstream_st* DeviceStep::stream() {
-  if (!type.needsCuda) throw Error("a producer that calls stream() must derive from convoy::CudaProducer");
+  if (!type.needsCuda)
+    throw Error("a producer that calls stream() must derive from convoy::CudaProducer");
   submit();
   native_ = true;
   return lane_.stream().native();
@@ -80,7 +86,8 @@ void* DeviceStep::stage(const void* data, std::size_t bytes) {
 
 Alarm DeviceStep::alarm(const char* message) {
   auto site = checkSites_.find(message);
-  if (site == checkSites_.end()) site = checkSites_.emplace(message, FaultSite{node, message}).first;
+  if (site == checkSites_.end())
+    site = checkSites_.emplace(message, FaultSite{node, message}).first;
   return {&batch.alarms[event_], &site->second};
 }
 
@@ -90,7 +97,8 @@ Alarm DeviceStep::overflowAlarm(const OutputSpec& output) {
 
 const TableRef* DeviceStep::fetch(const Fetch& what) {
   const std::size_t bytes = bytesOf(what.table, what.widths);
-  auto* copy = new (lane_.fetched.allocate(sizeof(TableRef))) TableRef{lane_.fetched.allocate(bytes), nullptr, 0, what.table.stride};
+  auto* copy = new (lane_.fetched.allocate(sizeof(TableRef)))
+      TableRef{lane_.fetched.allocate(bytes), nullptr, 0, what.table.stride};
   lane_.recordGather({what.table, copy->data, &copy->capacity, what.widths}, tally_.launches);
   tally_.bytes += static_cast<std::int64_t>(bytes + sizeof(int));
   fetching_ = true;

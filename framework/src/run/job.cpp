@@ -1,6 +1,6 @@
 #include "run/job.hpp"
-#include <algorithm>
 
+#include <algorithm>
 #include <fmt/format.h>
 
 #include "core/text.hpp"
@@ -49,7 +49,8 @@ void callHook(const Instance& instance, void (Module::*hook)()) {
   try {
     (*instance.module.*hook)();
   } catch (...) {
-    throw Error(fmt::format("{} failed at the {} of the job: {}", instance.title(), hook == &Module::beginJob ? "start" : "end", currentError()));
+    throw Error(fmt::format("{} failed at the {} of the job: {}", instance.title(),
+                            hook == &Module::beginJob ? "start" : "end", currentError()));
   }
 }
 

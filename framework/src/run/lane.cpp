@@ -1,10 +1,9 @@
 #include "run/lane.hpp"
-#include <span>
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
+#include <fmt/format.h>
+#include <span>
 
 #include "core/text.hpp"
 
@@ -13,7 +12,8 @@ namespace convoy::detail {
 std::string kernelName(const KernelInfo& kernel) {
   std::string_view name = kernel.signature;
   constexpr std::string_view lead = "Kernel = ";
-  if (const auto start = name.find(lead); start != std::string_view::npos) name.remove_prefix(start + lead.size());
+  if (const auto start = name.find(lead); start != std::string_view::npos)
+    name.remove_prefix(start + lead.size());
   name = name.substr(0, name.rfind(']'));
   const std::size_t scope = name.find_last_of(":&", name.find('<', 1));
   return std::string(name.substr(scope + 1));
@@ -54,14 +54,16 @@ Lane::Call& Lane::addCall(Call::Type type) {
 
 void Lane::checkGrid(const KernelInfo& kernel, const Grid& grid) const {
   const auto refuse = [&](int given, const char* what, const std::string& valid) {
-    throw Error(fmt::format("kernel {} is launched with {} {}; it may have {}", kernelName(kernel), given, what, valid));
+    throw Error(fmt::format("kernel {} is launched with {} {}; it may have {}", kernelName(kernel),
+                            given, what, valid));
   };
   if (grid.blocks < 0) refuse(grid.blocks, "blocks", "0 or more");
   if (grid.threads < 32 || grid.threads > 1024 || grid.threads % 32 != 0) {
     refuse(grid.threads, "threads a block", "a multiple of 32 up to 1024");
   }
   if (grid.sharedBytes < 0 || grid.sharedBytes > maxSharedBytes_) {
-    refuse(grid.sharedBytes, "bytes of shared memory", fmt::format("up to {} on this device", maxSharedBytes_));
+    refuse(grid.sharedBytes, "bytes of shared memory",
+           fmt::format("up to {} on this device", maxSharedBytes_));
   }
 }
 
@@ -82,7 +84,8 @@ void* Lane::record(const KernelInfo& kernel, const Grid& grid, std::int64_t& lau
   Call& call = calls_[cursor_++];
   Launch& launch = call.launch;
   const std::size_t offset = launch.table.count * kernel.entryBytes;
-  if (offset + kernel.entryBytes > call.entries.size()) call.entries.resize(2 * (offset + kernel.entryBytes));
+  if (offset + kernel.entryBytes > call.entries.size())
+    call.entries.resize(2 * (offset + kernel.entryBytes));
   auto* header = new (call.entries.data() + offset) EntryHeader{launch.grid.blocks, 0, nullptr};
   ++launch.table.count;
   if (launch.table.blocksEach != grid.blocks) launch.table.blocksEach = 0;
@@ -114,7 +117,8 @@ void* Lane::stage(const void* data, std::size_t bytes) {
   std::byte* device = stagedDevice_.allocate(bytes);
   if (bytes == 0) return device;
   // Only within one block, since a copy may not span two even if they happen to touch.
-  if (!staged_.empty() && stagedPinned_.sameBlock(staged_.back().pinned, pinned) && stagedDevice_.sameBlock(staged_.back().device, device) &&
+  if (!staged_.empty() && stagedPinned_.sameBlock(staged_.back().pinned, pinned) &&
+      stagedDevice_.sameBlock(staged_.back().device, device) &&
       pinned - staged_.back().pinned == device - staged_.back().device) {
     staged_.back().bytes = pinned + bytes - staged_.back().pinned;
   } else {
@@ -129,8 +133,9 @@ void Lane::submit() {
   for (Call& call : calls) {
     if (call.type != Call::Type::Launch) continue;
     ArgumentTable& table = call.launch.table;
-    table.entries = asynchronous_ ? stage(call.entries.data(), table.count * call.launch.kernel->entryBytes)
-                                  : call.entries.data();
+    table.entries = asynchronous_
+                        ? stage(call.entries.data(), table.count * call.launch.kernel->entryBytes)
+                        : call.entries.data();
   }
   cursor_ = floor_ = count_ = 0;
   for (const Staged& copy : staged_) stream().upload(copy.device, copy.pinned, copy.bytes);
@@ -142,7 +147,10 @@ void Lane::submit() {
       throw;
     } catch (...) {
       const bool launch = call.type == Call::Type::Launch;
-      throw EnqueueError(call.node, launch ? fmt::format("kernel {}: {}", kernelName(*call.launch.kernel), currentError()) : currentError());
+      throw EnqueueError(
+          call.node,
+          launch ? fmt::format("kernel {}: {}", kernelName(*call.launch.kernel), currentError())
+                 : currentError());
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "run/ledger.hpp"
-#include <utility>
+
 #include <algorithm>
+#include <utility>
 
 #include "core/clock.hpp"
 
@@ -16,7 +17,9 @@ constexpr double timedAtMostEvery = 2e-3;
 }  // namespace
 
 Ledger::Ledger(const Commons& commons, const Cards& cards)
-    : cards_(cards), tracing_(commons.options.trace->has_value()), sampling_(commons.plan.nodes.size()) {
+    : cards_(cards),
+      tracing_(commons.options.trace->has_value()),
+      sampling_(commons.plan.nodes.size()) {
   report_.device = cards[0]->traits().kind;
   report_.threads = static_cast<int>(commons.workers.activities().size());
   for (const auto& card : cards) {
@@ -30,7 +33,8 @@ Ledger::Ledger(const Commons& commons, const Cards& cards)
   for (const Node& node : commons.plan.nodes) {
     const bool transfer = node.role != Node::Role::Module;
     const char* direction = node.role == Node::Role::Upload ? "upload" : "download";
-    report_.rows.push_back({node.label, transfer ? direction : node.instance->type->name, transfer, node.is(Kind::Sink)});
+    report_.rows.push_back({node.label, transfer ? direction : node.instance->type->name, transfer,
+                            node.is(Kind::Sink)});
   }
   report_.start = now();
 }
@@ -46,17 +50,20 @@ bool Ledger::wantsTiming() {
 void Ledger::addRead(const Reader::Result& read) {
   report_.readSeconds += read.seconds + read.waited;
   report_.rows[0].tally.hostSeconds += read.seconds;
-  if (tracing_ && read.count > 0) addSpan({0, -1, read.thread, read.start, read.start + read.seconds, read.position, read.count});
+  if (tracing_ && read.count > 0)
+    addSpan({0, -1, read.thread, read.start, read.start + read.seconds, read.position, read.count});
 }
 
 double Ledger::addBatch(Batch& batch) {
-  const int card = static_cast<int>(std::ranges::find(cards_, batch.card, &std::shared_ptr<Card>::get) - cards_.begin());
+  const int card = static_cast<int>(
+      std::ranges::find(cards_, batch.card, &std::shared_ptr<Card>::get) - cards_.begin());
   report_.read += batch.size;
   report_.cards[card].events += batch.size;
   report_.batchSize = std::max(report_.batchSize, batch.size);
   ++report_.batches;
   for (const auto& [event, failure] : batch.lost) {
-    report_.skipped.push_back({batch.headers[event].number, batch.position + event, report_.rows[failure.node].label, failure.message});
+    report_.skipped.push_back({batch.headers[event].number, batch.position + event,
+                               report_.rows[failure.node].label, failure.message});
   }
   if (batch.timed) addIntervals(batch, card);
 
@@ -67,7 +74,8 @@ double Ledger::addBatch(Batch& batch) {
     Sampling& sampling = sampling_[node];
     if (batch.timed && tally.seen > 0) {
       sampling.secondsEach = tally.deviceSeconds / static_cast<double>(tally.seen);
-      tally.deviceSeconds += sampling.secondsEach * static_cast<double>(std::exchange(sampling.untimed, 0));
+      tally.deviceSeconds +=
+          sampling.secondsEach * static_cast<double>(std::exchange(sampling.untimed, 0));
     } else {
       sampling.untimed += tally.seen;
     }
@@ -100,7 +108,8 @@ void Ledger::addSpan(const Span& span) {
 Report Ledger::finish() {
   report_.seconds = now() - report_.start;
   for (std::size_t node = 0; node < report_.rows.size(); ++node) {
-    report_.rows[node].tally.deviceSeconds += sampling_[node].secondsEach * static_cast<double>(sampling_[node].untimed);
+    report_.rows[node].tally.deviceSeconds +=
+        sampling_[node].secondsEach * static_cast<double>(sampling_[node].untimed);
   }
   for (const auto& card : cards_) {
     report_.peakDeviceBytes += card->memory().peak(Space::Device);

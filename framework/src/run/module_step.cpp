@@ -1,4 +1,5 @@
 #include "run/module_step.hpp"
+
 #include <algorithm>
 
 #include "core/clock.hpp"
@@ -9,8 +10,10 @@ namespace convoy::detail {
 using enum Batch::State;
 
 ModuleStep::ModuleStep(Traversal& traversal, int node)
-    : Step(traversal, node), type(*batch.plan.nodes[node].instance->type),
-      module(*batch.plan.nodes[node].instance->module), states_(module.convoyStates.size()) {
+    : Step(traversal, node),
+      type(*batch.plan.nodes[node].instance->type),
+      module(*batch.plan.nodes[node].instance->module),
+      states_(module.convoyStates.size()) {
   seed = batch.commons.seedOf(node);
 }
 
@@ -43,7 +46,8 @@ bool ModuleStep::callProducer(int round, DeviceScope* device) {
 
 bool ModuleStep::resumeFrames(int round, DeviceScope* device) {
   if (round == 0) {
-    for (const int index : events) frames_.emplace_back(static_cast<Scope&>(*this), index, device, *batch.commons.options.debug);
+    for (const int index : events)
+      frames_.emplace_back(static_cast<Scope&>(*this), index, device, *batch.commons.options.debug);
   }
   Activity& activity = batch.commons.workers.activity();
   bool ended = true;
@@ -82,10 +86,12 @@ Batch::State ModuleStep::resume(Frame& frame) {
 }
 
 void ModuleStep::checkOutputs(int event) const {
-  for (const OutputSpec* output : module.convoyOutputs) checkMade(*output, cells[output->product][event]);
+  for (const OutputSpec* output : module.convoyOutputs)
+    checkMade(*output, cells[output->product][event]);
 }
 
-TableRef& ModuleStep::makeTable(const OutputSpec& output, int event, std::int64_t capacity, int spareRows) {
+TableRef& ModuleStep::makeTable(const OutputSpec& output, int event, std::int64_t capacity,
+                                int spareRows) {
   TableRef& cell = cells[output.product][event];
   checkNotMade(output, cell);
   const int rows = checkedSize(capacity);
@@ -107,7 +113,8 @@ void* ModuleStep::state(int index) {
 bool SourceStep::advance(int /*round*/) {
   begin();
   if (batch.plan.lanes > 0) {
-    batch.alarms = reinterpret_cast<const FaultSite**>(batch.alarmArena.allocate(batch.size * sizeof(void*)));
+    batch.alarms =
+        reinterpret_cast<const FaultSite**>(batch.alarmArena.allocate(batch.size * sizeof(void*)));
     std::fill_n(batch.alarms, batch.size, nullptr);
   }
   attemptAll(false, [&](int index) {
@@ -122,7 +129,8 @@ void SinkStep::write() {
   const double start = now();
   begin();
   if (!batch.lost.empty()) {
-    batch.tallies[node].seen -= static_cast<std::int64_t>(std::erase_if(events, [&](int event) { return batch.lost.contains(event); }));
+    batch.tallies[node].seen -= static_cast<std::int64_t>(
+        std::erase_if(events, [&](int event) { return batch.lost.contains(event); }));
   }
   attemptAll(true, [&](int index) {
     Event event = Access::event(*this, index);
@@ -131,7 +139,9 @@ void SinkStep::write() {
   });
   const double end = now();
   batch.tallies[node].hostSeconds = end - start;
-  if (*batch.commons.options.trace) batch.spans[node].push_back({node, -1, Workers::index(), start, end, batch.position, batch.size});
+  if (*batch.commons.options.trace)
+    batch.spans[node].push_back(
+        {node, -1, Workers::index(), start, end, batch.position, batch.size});
 }
 
 }  // namespace convoy::detail

@@ -41,7 +41,8 @@ class ModuleStep : public Step, protected Scope {
   void attemptAll(bool serial, const Call& call) {
     const auto part = [&](int first, int last) {
       Activity& activity = batch.commons.workers.activity();
-      for (int i = first; i < last && !batch.halted(); ++i) attempt(activity, events[i], [&] { return call(events[i]); });
+      for (int i = first; i < last && !batch.halted(); ++i)
+        attempt(activity, events[i], [&] { return call(events[i]); });
       activity.leave();
     };
     if (serial || !states_.empty()) {
@@ -58,14 +59,17 @@ class ModuleStep : public Step, protected Scope {
   /// A coroutine's event, with the objects that it holds references to.
   struct Frame {
     Frame(Scope& scope, int index, DeviceScope* device, bool immediate)
-        : index(index), event(Access::event(scope, index)), context(Access::context(event, device, immediate)) {}
+        : index(index),
+          event(Access::event(scope, index)),
+          context(Access::context(event, device, immediate)) {}
     int index;
     Event event;
     ScopedContext context;
     std::optional<Task> task;
   };
 
-  TableRef& makeTable(const OutputSpec& output, int event, std::int64_t capacity, int spareRows) final;
+  TableRef& makeTable(const OutputSpec& output, int event, std::int64_t capacity,
+                      int spareRows) final;
   void* makeObject(const OutputSpec& output, int event) final;
   void* state(int index) final;
   void hold() final { addHold(); }

@@ -11,7 +11,8 @@ inline void checkNotMade(const OutputSpec& output, const TableRef& cell) {
 
 inline void checkMade(const OutputSpec& output, const TableRef& cell) {
   if (cell.data == nullptr) {
-    throw Error("product '" + output.name + "' was not made; make every output for every event, if need be empty");
+    throw Error("product '" + output.name +
+                "' was not made; make every output for every event, if need be empty");
   }
 }
 

@@ -83,7 +83,8 @@ void Pacer::update() {
   } else {
     const Target& target = setup_.asynchronous ? onCard : onHost;
     size = std::min({target.events, target.hostSeconds / std::max(secondsEach_, 1e-9),
-                     target.bytes / std::max(bytesEach_, 1.0), fitting / slots_, 1.0 * growth * largest_});
+                     target.bytes / std::max(bytesEach_, 1.0), fitting / slots_,
+                     1.0 * growth * largest_});
     // A size that stays put lets batches reuse each other's blocks.
     if (size < target.events && size > size_ / 1.5 && size < size_ * 1.5) size = size_;
   }

@@ -45,7 +45,7 @@ class Pacer {
   int largest_ = 0;  ///< Of the batches that have ended.
   int window_;       ///< Grows as batches end, and shrinks when memory runs out.
   int sizeCap_;
-  int calm_ = 0;     ///< Batches since memory last ran out.
+  int calm_ = 0;  ///< Batches since memory last ran out.
   bool wasStarved_ = false;
 };
 

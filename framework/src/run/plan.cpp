@@ -34,7 +34,8 @@ void Plan::addModule(const Instance& instance) {
   if (instance.when != nullptr) node.when = nodeOf_.at(instance.when);
   for (const Instance::Connection& connection : instance.connections) {
     int product = connection.output->product;
-    if (transfers_ && connection.input->place != connection.output->place) product = transferred(product, node.when);
+    if (transfers_ && connection.input->place != connection.output->place)
+      product = transferred(product, node.when);
     connection.input->links[connection.link].product = product;
     addOnce(node.inputs, product);
   }
@@ -57,7 +58,8 @@ int Plan::addProduct(const OutputSpec& output, const std::string& name, Place pl
 /// A transfer is made only for the events that pass a filter, if all its readers have that filter.
 int Plan::transferred(int product, int when) {
   if (const auto known = copyOf_.find(product); known != copyOf_.end()) {
-    if (Node& transfer = nodes[products[known->second].node]; transfer.when != when) transfer.when = -1;
+    if (Node& transfer = nodes[products[known->second].node]; transfer.when != when)
+      transfer.when = -1;
     return known->second;
   }
   const Product original = products[product];
@@ -67,7 +69,9 @@ int Plan::transferred(int product, int when) {
   nodes.push_back({.role = up ? Node::Role::Upload : Node::Role::Download,
                    .instance = nodes[original.node].instance,
                    .label = (up ? "upload of " : "download of ") + original.name,
-                   .inputs = {product}, .outputs = {copy}, .when = when});
+                   .inputs = {product},
+                   .outputs = {copy},
+                   .when = when});
   return copyOf_[product] = copy;
 }
 

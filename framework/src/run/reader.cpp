@@ -1,4 +1,5 @@
 #include "run/reader.hpp"
+
 #include <algorithm>
 
 #include "core/clock.hpp"
@@ -7,8 +8,11 @@
 namespace convoy::detail {
 
 Reader::Reader(Commons& commons, std::int64_t position)
-    : commons_(commons), source_(static_cast<Source&>(*commons.plan.nodes[0].instance->module)),
-      position_(position), first_(*commons.options.skipEvents), wanted_(commons.options.maxEvents->value_or(INT64_MAX)) {}
+    : commons_(commons),
+      source_(static_cast<Source&>(*commons.plan.nodes[0].instance->module)),
+      position_(position),
+      first_(*commons.options.skipEvents),
+      wanted_(commons.options.maxEvents->value_or(INT64_MAX)) {}
 
 Reader::Result Reader::read(Records& records, int limit, double patience) noexcept {
   Result result{.thread = Workers::index(), .start = now()};

@@ -35,12 +35,12 @@ struct Report {
   std::string device;
   std::vector<CardUse> cards;
   int ranks = 1;
-  int threads = 0;  ///< Of each rank.
+  int threads = 0;    ///< Of each rank.
   int batchSize = 0;  ///< The largest that ran.
   std::int64_t batches = 0;
   std::size_t peakDeviceBytes = 0, peakPinnedBytes = 0, peakHostBytes = 0;
 
-  std::vector<Row> rows;  ///< By node.
+  std::vector<Row> rows;   ///< By node.
   double readSeconds = 0;  ///< In the source's serial stage, or waiting for its input.
   std::vector<Span> timeline;
   std::vector<std::string> outputs;

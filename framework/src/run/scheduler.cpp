@@ -1,8 +1,8 @@
 #include "run/scheduler.hpp"
-#include <utility>
-#include <algorithm>
 
+#include <algorithm>
 #include <fmt/format.h>
+#include <utility>
 
 #include "core/clock.hpp"
 #include "core/text.hpp"
@@ -17,14 +17,18 @@ using namespace std::chrono_literals;
 int threadsOf(const JobOptions& options) { return options.threads->value_or(Workers::available()); }
 
 Pacer::Setup paceOf(const JobOptions& options, const Plan& plan, const Cards& cards) {
-  return {.fixedSize = *options.batch, .threads = threadsOf(options), .cards = static_cast<int>(cards.size()),
-          .asynchronous = cards[0]->traits().asynchronous && plan.lanes > 0, .serial = *options.debug};
+  return {.fixedSize = *options.batch,
+          .threads = threadsOf(options),
+          .cards = static_cast<int>(cards.size()),
+          .asynchronous = cards[0]->traits().asynchronous && plan.lanes > 0,
+          .serial = *options.debug};
 }
 
 }  // namespace
 
 Scheduler::Slot::Slot(Scheduler& scheduler)
-    : scheduler(scheduler), traversal(scheduler.commons_, [this] { this->scheduler.finished(*this); }),
+    : scheduler(scheduler),
+      traversal(scheduler.commons_, [this] { this->scheduler.finished(*this); }),
       records(batch.plan.nodes[0].instance->type->makeRecords()) {}
 
 void Scheduler::Slot::run() noexcept {
@@ -35,10 +39,16 @@ void Scheduler::Slot::run() noexcept {
   }
 }
 
-Scheduler::Scheduler(const Pipeline& pipeline, const Plan& plan, const Cards& cards, const Control& control)
-    : pipeline_(pipeline), cards_(cards), control_(control),
-      commons_(plan, pipeline.options(), threadsOf(pipeline.options())), reader_(commons_, control.sourcePosition),
-      ledger_(commons_, cards), pacer_(paceOf(pipeline.options(), plan, cards)), running_(cards.size()) {}
+Scheduler::Scheduler(const Pipeline& pipeline, const Plan& plan, const Cards& cards,
+                     const Control& control)
+    : pipeline_(pipeline),
+      cards_(cards),
+      control_(control),
+      commons_(plan, pipeline.options(), threadsOf(pipeline.options())),
+      reader_(commons_, control.sourcePosition),
+      ledger_(commons_, cards),
+      pacer_(paceOf(pipeline.options(), plan, cards)),
+      running_(cards.size()) {}
 
 Report Scheduler::run() {
   const double start = now();
@@ -108,7 +118,8 @@ void Scheduler::open(Slot& slot) {
   slot.card = static_cast<int>(std::ranges::min_element(running_) - running_.begin());
   ++running_[slot.card];
   const int size = std::min(slot.window, slot.input.count - slot.committed);
-  slot.batch.open(*cards_[slot.card], slot.input.position + slot.committed, size, slot.alone && size == 1);
+  slot.batch.open(*cards_[slot.card], slot.input.position + slot.committed, size,
+                  slot.alone && size == 1);
   slot.batch.timed = ledger_.wantsTiming();
 }
 
@@ -127,16 +138,20 @@ void Scheduler::finished(Slot& slot) {
     if (slot.alone) slot.window = batch.size / 2;
     if (!std::exchange(recovering_, true) || slot.alone) pacer_.starved();
   } else if (batch.halt) {
-    const bool untraced = batch.halt->kind == Failure::Kind::Device && !(*commons_.options.debug && batch.halt->event >= 0);
-    fail(untraced ? describeDeviceFault(batch.plan, batch.halt->message, inFlight(), control_.command)
-                  : describeFailure(batch, *batch.halt));
+    const bool untraced = batch.halt->kind == Failure::Kind::Device &&
+                          !(*commons_.options.debug && batch.halt->event >= 0);
+    fail(untraced
+             ? describeDeviceFault(batch.plan, batch.halt->message, inFlight(), control_.command)
+             : describeFailure(batch, *batch.halt));
   }
   commitInOrder(lock);
 }
 
 void Scheduler::commitInOrder(Lock& lock) {
   using enum Slot::State;
-  const auto active = [](const Slot* slot) { return slot->state == Reading || slot->state == Running; };
+  const auto active = [](const Slot* slot) {
+    return slot->state == Reading || slot->state == Running;
+  };
   while (!committing_ && !order_.empty() && !active(order_.front())) {
     Slot& slot = *order_.front();
     if (slot.state == Starved && !failure_) {
@@ -194,14 +209,16 @@ std::optional<std::string> Scheduler::deliver(Slot& slot) {
       const std::string message = describeFailure(batch, failure);
       if (*options.onError == JobOptions::OnError::Stop) return message;
       if (++lost_ > *options.maxErrors) {
-        return fmt::format("more than {} events have failed, which is max_errors; the last: {}", *options.maxErrors, message);
+        return fmt::format("more than {} events have failed, which is max_errors; the last: {}",
+                           *options.maxErrors, message);
       }
       pipeline_.log(Level::Warning, "skipping an event: " + message);
     }
     if (std::ssize(batch.lost) < batch.size) slot.traversal.write();
     if (batch.halt) return describeFailure(batch, *batch.halt);
     try {
-      slot.hostSeconds = ledger_.addBatch(batch) + slot.input.seconds * batch.size / slot.input.count;
+      slot.hostSeconds =
+          ledger_.addBatch(batch) + slot.input.seconds * batch.size / slot.input.count;
     } catch (...) {
       const Lock lock(mutex_);
       return describeDeviceFault(batch.plan, currentError(), inFlight(), control_.command);
@@ -222,7 +239,8 @@ Stretch Scheduler::inFlight() const {
   Stretch events{INT64_MAX, 0};
   for (const Slot* slot : order_) {
     if (slot->state == Slot::State::Reading || slot->input.count == 0) continue;
-    events = {std::min(events.first, slot->input.position + slot->committed), slot->input.position + slot->input.count - 1};
+    events = {std::min(events.first, slot->input.position + slot->committed),
+              slot->input.position + slot->input.count - 1};
   }
   return events;
 }
@@ -232,7 +250,9 @@ void Scheduler::checkWaits(double timeout) const {
     if (slot->state != Slot::State::Running) continue;
     if (const auto wait = slot->traversal.longestWait(); wait && now() - wait->first > timeout) {
       const Batch& batch = slot->batch;
-      control_.stuck(describeLongWait(batch.plan, wait->second, {batch.position, batch.position + batch.size - 1}, timeout, control_.command));
+      control_.stuck(describeLongWait(batch.plan, wait->second,
+                                      {batch.position, batch.position + batch.size - 1}, timeout,
+                                      control_.command));
     }
   }
 }

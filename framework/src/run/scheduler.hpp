@@ -34,8 +34,8 @@ class Scheduler {
     std::unique_ptr<Records> records;
     Reader::Result input;
     State state = State::Reading;
-    int committed = 0;  ///< Of the input's events.
-    int window = 0;     ///< How many of them to run at once.
+    int committed = 0;   ///< Of the input's events.
+    int window = 0;      ///< How many of them to run at once.
     bool alone = false;  ///< It is being run again, with all the memory to itself.
     int card = 0;
     double hostSeconds = 0;
@@ -69,7 +69,7 @@ class Scheduler {
   Pacer pacer_;
   std::deque<Slot> slots_;
   std::vector<Slot*> free_;
-  std::deque<Slot*> order_;  ///< In flight, oldest first.
+  std::deque<Slot*> order_;   ///< In flight, oldest first.
   std::vector<int> running_;  ///< Batches on each card.
   bool reading_ = false;
   bool committing_ = false;

@@ -5,13 +5,15 @@
 
 namespace convoy::detail {
 
-Step::Step(Traversal& traversal, int node) : batch(traversal.batch), node(node), traversal_(traversal) {}
+Step::Step(Traversal& traversal, int node)
+    : batch(traversal.batch), node(node), traversal_(traversal) {}
 
 void Step::run() noexcept { traversal_.runFrom(this); }
 
 bool Step::proceed() noexcept {
   for (;;) {
-    if (const double since = waitingSince_.exchange(0, std::memory_order_relaxed); since > 0 && awaited_.empty()) {
+    if (const double since = waitingSince_.exchange(0, std::memory_order_relaxed);
+        since > 0 && awaited_.empty()) {
       batch.tallies[node].waitSeconds += now() - since;
     }
     for (const auto& [lane, guard] : awaited_) lane->markDrained();
@@ -34,7 +36,9 @@ bool Step::proceed() noexcept {
     }
     if (!essential()) {
       batch.tallies[node].hostSeconds += workClock() - work;
-      if (tracing) batch.spans[node].push_back({node, -1, Workers::index(), start, now(), batch.position, batch.size});
+      if (tracing)
+        batch.spans[node].push_back(
+            {node, -1, Workers::index(), start, now(), batch.position, batch.size});
     }
     device.endRange();
     activity.leave();

@@ -1,4 +1,5 @@
 #include "run/transfer_step.hpp"
+
 #include <algorithm>
 
 #include "core/widths.hpp"
@@ -6,8 +7,11 @@
 namespace convoy::detail {
 
 TransferStep::TransferStep(Traversal& traversal, int node)
-    : Step(traversal, node), from_(batch.plan.nodes[node].inputs[0]), to_(batch.plan.nodes[node].outputs[0]),
-      widths_(batch.plan.products[from_].widths), down_(batch.plan.nodes[node].role == Node::Role::Download) {}
+    : Step(traversal, node),
+      from_(batch.plan.nodes[node].inputs[0]),
+      to_(batch.plan.nodes[node].outputs[0]),
+      widths_(batch.plan.products[from_].widths),
+      down_(batch.plan.nodes[node].role == Node::Role::Download) {}
 
 bool TransferStep::advance(int round) {
   if (round > 0) {
@@ -62,9 +66,11 @@ void TransferStep::gatherTables(Lane& lane) {
   for (const int event : events) {
     const TableRef& from = batch.cells[from_][event];
     const std::size_t bytes = bytesOf(from, widths_);
-    const TableRef& to = batch.cells[to_][event] = {batch.stores[to_].arena.allocate(bytes), nullptr, from.capacity, from.stride};
+    const TableRef& to = batch.cells[to_][event] = {batch.stores[to_].arena.allocate(bytes),
+                                                    nullptr, from.capacity, from.stride};
     lane.beginEvent();
-    lane.recordGather({from, to.data, down_ ? rows_ + event : nullptr, widths_}, batch.tallies[node].launches);
+    lane.recordGather({from, to.data, down_ ? rows_ + event : nullptr, widths_},
+                      batch.tallies[node].launches);
     if (!down_) batch.tallies[node].bytes += static_cast<std::int64_t>(bytes);
   }
 }
@@ -93,13 +99,15 @@ bool ConditionsStep::advance(int round) {
   for (const int event : events) {
     try {
       if (entry != nullptr && ConditionsCache::covers(*entry, batch.headers[event].run)) {
-        for (const int product : planned.outputs) batch.cells[product][event] = batch.cells[product][previous];
+        for (const int product : planned.outputs)
+          batch.cells[product][event] = batch.cells[product][previous];
       } else {
         entry = nullptr;
         ConditionsCache::Entry& found = cache.entryFor(batch.headers[event]);
         for (const int product : planned.outputs) {
           batch.cells[product][event] =
-              upload ? cache.onDevice(found, planned.inputs[0], *batch.card, batch.lanes[planned.lane].stream(), batch.tallies[node].bytes)
+              upload ? cache.onDevice(found, planned.inputs[0], *batch.card,
+                                      batch.lanes[planned.lane].stream(), batch.tallies[node].bytes)
                      : ConditionsCache::onHost(found, product);
         }
         entry = &found;

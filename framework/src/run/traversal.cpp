@@ -42,7 +42,8 @@ class DrainStep final : public Step {
 
 std::unique_ptr<Step> makeStep(Traversal& traversal, int index) {
   const Node& node = traversal.batch.plan.nodes[index];
-  if (node.instance->type->kind == Kind::Conditions) return std::make_unique<ConditionsStep>(traversal, index);
+  if (node.instance->type->kind == Kind::Conditions)
+    return std::make_unique<ConditionsStep>(traversal, index);
   if (node.role != Node::Role::Module) return std::make_unique<TransferStep>(traversal, index);
   if (node.is(Kind::Source)) return std::make_unique<SourceStep>(traversal, index);
   if (node.is(Kind::Sink)) return std::make_unique<SinkStep>(traversal, index);
@@ -52,7 +53,8 @@ std::unique_ptr<Step> makeStep(Traversal& traversal, int index) {
 
 }  // namespace
 
-Traversal::Traversal(Commons& commons, std::function<void()> finished) : batch(commons), finished_(std::move(finished)) {
+Traversal::Traversal(Commons& commons, std::function<void()> finished)
+    : batch(commons), finished_(std::move(finished)) {
   for (int index = 0; index < std::ssize(batch.plan.nodes); ++index) {
     Step* step = steps_.emplace_back(makeStep(*this, index)).get();
     if (auto* sink = dynamic_cast<SinkStep*>(step)) {
@@ -67,7 +69,9 @@ Traversal::Traversal(Commons& commons, std::function<void()> finished) : batch(c
 
 void Traversal::start(const Records& records, int firstRecord) {
   for (const auto& step : steps_) {
-    step->pending_.store(step == steps_.back() ? leaves_ : batch.plan.nodes[step->node].predecessors, std::memory_order_relaxed);
+    step->pending_.store(
+        step == steps_.back() ? leaves_ : batch.plan.nodes[step->node].predecessors,
+        std::memory_order_relaxed);
     step->round_ = 0;
     step->done_ = false;
   }

@@ -8,7 +8,8 @@ namespace convoy::detail {
 /// calls; the clock is read here.
 class Watchdog {
  public:
-  explicit Watchdog(const Commons& commons) : commons_(commons), seen_(commons.workers.activities().size()) {}
+  explicit Watchdog(const Commons& commons)
+      : commons_(commons), seen_(commons.workers.activities().size()) {}
 
   /// Returns a message if a call has outlasted `timeout` seconds.
   std::optional<std::string> check(double timeout);

@@ -1,13 +1,12 @@
 // This file is not instrumented by ThreadSanitizer, which cannot see into the TBB library and would
 // take each task for a race. It is told of every hand-off instead.
 #include "run/workers.hpp"
-#include <algorithm>
 
+#include <algorithm>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
-
 #include <thread>
 
 #include "core/clock.hpp"
@@ -109,7 +108,8 @@ void spread(int count, const std::function<void(int, int)>& body) {
       body(done, next);
       done = next;
       const double spent = now() - start;
-      if (const double each = spent / done; spent > probeSeconds && each * (count - done) > 8 * partSeconds) {
+      if (const double each = spent / done;
+          spent > probeSeconds && each * (count - done) > 8 * partSeconds) {
         shareOut(done, count, std::max(1, static_cast<int>(partSeconds / each)), body);
         return;
       }

@@ -38,7 +38,8 @@ struct TestSink : Sink {
 };
 
 void setEvents(TestRig& rig, std::size_t events) {
-  if (rig.events.value_or(events) != events) throw Error(fmt::format("{} events are fed here, and {} were before", events, *rig.events));
+  if (rig.events.value_or(events) != events)
+    throw Error(fmt::format("{} events are fed here, and {} were before", events, *rig.events));
   rig.events = events;
   rig.config.set(R"(source={type="TestSource"})");
 }
@@ -74,7 +75,9 @@ bool gpuRequired() {
 
 using namespace detail;
 
-TestJob::TestJob(const std::string& device, const std::string& config, bool isPath, const Plugin& own) : rig_(std::make_unique<TestRig>()) {
+TestJob::TestJob(const std::string& device, const std::string& config, bool isPath,
+                 const Plugin& own)
+    : rig_(std::make_unique<TestRig>()) {
   rig_->config = isPath ? Config::read(config) : Config::parse(config, "test.toml");
   rig_->config.setText({"job", "device"}, device);
   rig_->own = &own;
@@ -110,12 +113,18 @@ void TestJob::run() {
     const std::scoped_lock lock(mutex);
     if (level == Level::Warning) rig.warnings.push_back(message);
   };
-  const Plugin kit{.modules = {describeModule<TestSource>("TestSource", "Gives a test's events"), describeModule<TestSink>("TestSink", "Keeps a product for a test")},
+  const Plugin kit{.modules = {describeModule<TestSource>("TestSource", "Gives a test's events"),
+                               describeModule<TestSink>("TestSink", "Keeps a product for a test")},
                    .devices = {}};
-  Pipeline pipeline(rig.config, log, {{&kit, rig.own}, [&](const std::string& label, Module& module) { prepare(rig, label, module); }});
+  Pipeline pipeline(rig.config, log,
+                    {{&kit, rig.own}, [&](const std::string& label, Module& module) {
+                       prepare(rig, label, module);
+                     }});
   const Cards cards = rig.cards.empty() ? openCards(pipeline) : rig.cards;
-  if (pipeline.options().inPieces() && !rig.keepers.empty()) throw Error("a test job that keeps products cannot use shard, mpi or resume");
-  rig.report = pipeline.options().inPieces() ? runInPieces(pipeline, cards, rig.control, nullptr) : runJob(pipeline, cards, rig.control);
+  if (pipeline.options().inPieces() && !rig.keepers.empty())
+    throw Error("a test job that keeps products cannot use shard, mpi or resume");
+  rig.report = pipeline.options().inPieces() ? runInPieces(pipeline, cards, rig.control, nullptr)
+                                             : runJob(pipeline, cards, rig.control);
 }
 
 const std::vector<std::string>& TestJob::warnings() const { return rig_->warnings; }

@@ -6,7 +6,8 @@
 
 namespace convoy::detail {
 
-/// What is behind a `TestJob`. Convoy's own tests reach in, to bring devices and to read the report.
+/// What is behind a `TestJob`. Convoy's own tests reach in, to bring devices and to read the
+/// report.
 struct TestRig {
   Config config;
   const Plugin* own = nullptr;

@@ -8,8 +8,9 @@ namespace convoy::detail {
 /// One argument as it lies in the argument table, for a kernel parameter of type `P`.
 template <class P, class Given>
 struct Argument {
-  static_assert(std::is_trivially_copyable_v<P>,
-                "a kernel argument must be trivially copyable: it is copied to the device as bytes");
+  static_assert(
+      std::is_trivially_copyable_v<P>,
+      "a kernel argument must be trivially copyable: it is copied to the device as bytes");
   static_assert(!std::is_pointer_v<P>,
                 "a kernel's pointer comes from gpu.scratch, gpu.zeros or gpu.upload: the device "
                 "cannot follow a pointer to host memory");

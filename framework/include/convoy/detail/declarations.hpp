@@ -1,11 +1,12 @@
 /// What a module's members tell the framework about themselves as they are constructed.
 #pragma once
 
-#include <convoy/error.hpp>
-#include <convoy/schema.hpp>
 #include <memory>
 #include <optional>
 #include <typeinfo>
+
+#include <convoy/error.hpp>
+#include <convoy/schema.hpp>
 
 namespace convoy {
 

@@ -2,10 +2,11 @@
 /// framework, so that the simulated device exercises the code that a card relies on.
 #pragma once
 
-#include <convoy/detail/gather.hpp>
-#include <convoy/error.hpp>
 #include <memory>
 #include <string>
+
+#include <convoy/detail/gather.hpp>
+#include <convoy/error.hpp>
 
 struct CUstream_st;
 

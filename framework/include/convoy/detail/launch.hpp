@@ -80,7 +80,8 @@ template <auto Kernel, class Stored>
 __global__ void runOnDevice(ArgumentTable table) {
   extern __shared__ uint4 convoyShared[];  // NOLINT(modernize-avoid-c-arrays)
   const auto block = static_cast<int>(blockIdx.x);
-  runBlock<Kernel>(*entryOf<Stored>(table, block), block, reinterpret_cast<std::byte*>(convoyShared));
+  runBlock<Kernel>(*entryOf<Stored>(table, block), block,
+                   reinterpret_cast<std::byte*>(convoyShared));
 }
 #endif
 

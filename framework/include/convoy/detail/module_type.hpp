@@ -57,16 +57,19 @@ concept OnDevice =
 
 template <class M>
 auto callProduce(Module& module, Event& event, ScopedContext* gpu) {
-  if constexpr (OnDevice<M>) return static_cast<const M&>(module).produce(event, *gpu);
-  else if constexpr (OnHost<M>) return static_cast<const M&>(module).produce(event);
+  if constexpr (OnDevice<M>)
+    return static_cast<const M&>(module).produce(event, *gpu);
+  else if constexpr (OnHost<M>)
+    return static_cast<const M&>(module).produce(event);
 }
 
 template <class M>
 void describeProducer(ModuleType& type) {
   using Result = decltype(callProduce<M>(std::declval<Module&>(), std::declval<Event&>(), nullptr));
-  static_assert(OnHost<M> != OnDevice<M> && (std::is_void_v<Result> || std::is_same_v<Result, Task>),
-                "a Producer has one public produce(convoy::Event&) const or produce(convoy::Event&, "
-                "convoy::ScopedContext&) const, which returns void or convoy::Task");
+  static_assert(
+      OnHost<M> != OnDevice<M> && (std::is_void_v<Result> || std::is_same_v<Result, Task>),
+      "a Producer has one public produce(convoy::Event&) const or produce(convoy::Event&, "
+      "convoy::ScopedContext&) const, which returns void or convoy::Task");
   type.kind = OnDevice<M> ? Kind::DeviceProducer : Kind::HostProducer;
   type.needsCuda = std::is_base_of_v<CudaProducer, M>;
   if constexpr (std::is_same_v<Result, Task>) {
@@ -95,15 +98,19 @@ ModuleType describeModule(const char* name, const char* description) {
   if constexpr (std::is_base_of_v<Producer, M>) {
     describeProducer<M>(type);
   } else if constexpr (std::is_base_of_v<Filter, M>) {
-    static_assert(requires(const M& m, const Event& e) { { m.accept(e) } -> std::same_as<bool>; },
-                  "a Filter has a public bool accept(const convoy::Event&) const");
+    static_assert(
+        requires(const M& m, const Event& e) {
+          { m.accept(e) } -> std::same_as<bool>;
+        }, "a Filter has a public bool accept(const convoy::Event&) const");
     type.kind = Kind::Filter;
     type.call = [](Module& module, Event& event, ScopedContext*) {
       return static_cast<const M&>(module).accept(event);
     };
   } else if constexpr (std::is_base_of_v<Sink, M>) {
-    static_assert(requires(M& m, const Event& e) { { m.write(e) } -> std::same_as<void>; },
-                  "a Sink has a public void write(const convoy::Event&)");
+    static_assert(
+        requires(M& m, const Event& e) {
+          { m.write(e) } -> std::same_as<void>;
+        }, "a Sink has a public void write(const convoy::Event&)");
     type.kind = Kind::Sink;
     type.call = [](Module& module, Event& event, ScopedContext*) {
       static_cast<M&>(module).write(event);
@@ -114,20 +121,28 @@ ModuleType describeModule(const char* name, const char* description) {
       type.merge = &M::merge;
     }
   } else if constexpr (std::is_base_of_v<Conditions, M>) {
-    static_assert(requires(const M& m, Event& e) { { m.load(e) } -> std::same_as<RunRange>; },
-                  "Conditions have a public convoy::RunRange load(convoy::Event&) const");
+    static_assert(
+        requires(const M& m, Event& e) {
+          { m.load(e) } -> std::same_as<RunRange>;
+        }, "Conditions have a public convoy::RunRange load(convoy::Event&) const");
     type.kind = Kind::Conditions;
-    type.load = [](Module& module, Event& event) { return static_cast<const M&>(module).load(event); };
+    type.load = [](Module& module, Event& event) {
+      return static_cast<const M&>(module).load(event);
+    };
   } else {
     static_assert(std::is_base_of_v<Source, M>,
                   "a module derives from convoy::Producer, Filter, Sink, Source or Conditions");
-    static_assert(requires(M& m, typename M::Record& r, SourceEvent& e) {
-                    { m.next(r) } -> std::same_as<Next>;
-                    { std::as_const(m).produce(std::as_const(r), e) } -> std::same_as<void>;
-                  }, "a Source has a public type Record, convoy::Next next(Record&) and void "
-                     "produce(const Record&, convoy::SourceEvent&) const");
+    static_assert(
+        requires(M& m, typename M::Record& r, SourceEvent& e) {
+          { m.next(r) } -> std::same_as<Next>;
+          { std::as_const(m).produce(std::as_const(r), e) } -> std::same_as<void>;
+        },
+        "a Source has a public type Record, convoy::Next next(Record&) and void "
+        "produce(const Record&, convoy::SourceEvent&) const");
     type.kind = Kind::Source;
-    type.makeRecords = []() -> std::unique_ptr<Records> { return std::make_unique<RecordsOf<M>>(); };
+    type.makeRecords = []() -> std::unique_ptr<Records> {
+      return std::make_unique<RecordsOf<M>>();
+    };
   }
   return type;
 }

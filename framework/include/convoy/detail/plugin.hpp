@@ -25,14 +25,16 @@ struct Plugin {
   std::unique_ptr<Cluster> (*joinCluster)() = nullptr;
 };
 
-/// Hidden, so that each library and executable has its own. Filled while it loads, and then constant.
+/// Hidden, so that each library and executable has its own. Filled while it loads, and then
+/// constant.
 [[gnu::visibility("hidden")]] inline Plugin& thisPlugin() {
   static Plugin plugin;
   return plugin;
 }
 
 template <class M>
-[[gnu::visibility("hidden")]] bool registerModule(const char* name, const char* description) noexcept {
+[[gnu::visibility("hidden")]] bool registerModule(const char* name,
+                                                  const char* description) noexcept {
   thisPlugin().modules.push_back(describeModule<M>(name, description));
   return true;
 }
@@ -40,7 +42,7 @@ template <class M>
 }  // namespace convoy::detail
 
 /// The one symbol that the framework looks up.
-#define CONVOY_DETAIL_ENTRY_POINT                                                      \
+#define CONVOY_DETAIL_ENTRY_POINT                                                          \
   extern "C" [[gnu::used, gnu::visibility("default")]] inline const void* convoyPlugin() { \
-    return &::convoy::detail::thisPlugin();                                            \
+    return &::convoy::detail::thisPlugin();                                                \
   }

@@ -24,7 +24,7 @@ class Scope {
   TableRef* const* cells = nullptr;
   EventHeader* headers = nullptr;
   std::int64_t position = 0;  ///< Of the first event, in the input.
-  std::uint64_t seed = 0;  ///< Of the job and the module.
+  std::uint64_t seed = 0;     ///< Of the job and the module.
 
   /// Allocates an output, leaving its `counter` to the caller.
   virtual TableRef& makeTable(const OutputSpec& output, int event, std::int64_t capacity,

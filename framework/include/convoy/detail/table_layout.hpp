@@ -2,8 +2,9 @@
 /// that every column is aligned without padding.
 #pragma once
 
-#include <convoy/kernel.hpp>
 #include <cstddef>
+
+#include <convoy/kernel.hpp>
 
 namespace convoy::detail {
 
@@ -49,7 +50,8 @@ class ColumnOffsets {
 
   template <class T>
   CONVOY_KERNEL T* next(const TableRef& table) {
-    return reinterpret_cast<T*>(table.data + static_cast<std::size_t>(table.stride) * next(sizeof(T)));
+    return reinterpret_cast<T*>(table.data +
+                                static_cast<std::size_t>(table.stride) * next(sizeof(T)));
   }
 
  private:
@@ -96,7 +98,8 @@ struct Appendable : View {
 #define CONVOY_DETAIL_AGAIN() CONVOY_DETAIL_STEP
 #define CONVOY_DETAIL_CALL ()
 #define CONVOY_DETAIL_SCAN64(...) \
-  CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(__VA_ARGS__))))
+  CONVOY_DETAIL_SCAN16(           \
+      CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(CONVOY_DETAIL_SCAN16(__VA_ARGS__))))
 #define CONVOY_DETAIL_SCAN16(...) \
   CONVOY_DETAIL_SCAN4(CONVOY_DETAIL_SCAN4(CONVOY_DETAIL_SCAN4(CONVOY_DETAIL_SCAN4(__VA_ARGS__))))
 #define CONVOY_DETAIL_SCAN4(...) \
