@@ -1,0 +1,34 @@
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
+find_package(fmt REQUIRED)
+find_package(GTest REQUIRED)
+find_library(CONVOY_FASTJET fastjet REQUIRED)
+find_library(CONVOY_HEPMC3 HepMC3 REQUIRED)
+
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/convoy/test SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/config ${PROJECT_BINARY_DIR}/share/convoy/config SYMBOLIC)
+include_directories(. ${PROJECT_SOURCE_DIR}/producers)
+
+if(CONVOY_SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
+  return()
+endif()
+
+convoy_add_plugin(test_modules modules/faulty_modules.cu modules/host_modules.cpp
+  modules/kernel_modules.cu modules/stream_modules.cu modules/two_streams.cu)
+
+# The tests' own code is not worth the time that it takes to optimise.
+add_library(test_support STATIC support/folder.cpp support/jobs.cpp)
+target_compile_options(test_support PUBLIC -O0)
+target_link_libraries(test_support PUBLIC convoy_internals GTest::gmock)
+add_dependencies(test_support convoy_cli test_modules)
+
+# A program for each folder, whose name is also the label of its tests.
+foreach(suite scheduler formats physics commands)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  convoy_add_test(test_${suite} ${sources})
+  set_target_properties(test_${suite} PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
+  target_link_libraries(test_${suite} PRIVATE test_support)
+endforeach()
+target_link_libraries(test_formats PRIVATE ${CONVOY_HEPMC3})
+target_link_libraries(test_physics PRIVATE ${CONVOY_FASTJET})
+target_link_libraries(test_commands PRIVATE Boost::json)

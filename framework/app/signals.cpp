@@ -15,7 +15,7 @@ void onSignal(int signal) {
   if (received.exchange(signal) != 0) _exit(128 + signal);
   constexpr std::string_view note =
       "\nconvoy: finishing the events in flight; signal again to stop at once\n";
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, note.data(), note.size());
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, note.data(), note.size());
 }
 
 }  // namespace

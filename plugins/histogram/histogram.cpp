@@ -9,8 +9,6 @@
 
 namespace convoy::histogram {
 
-namespace {
-
 namespace bh = boost::histogram;
 
 /// Boost's weighted sum, with a count of the entries.
@@ -26,6 +24,8 @@ struct Sums {
     return *this;
   }
 };
+
+namespace {
 
 void writeFile(const std::string& path, const std::string& contents) {
   text::TextWriter writer(path);

@@ -15,7 +15,8 @@ using enum Value::Type;
 
 // The recursion is as deep as the file, which toml++ and `refuseDeepKeys` bound.
 Value convert(const toml::node& node, const std::string& file) {
-  Value value{.where = {file, file.empty() ? 0 : static_cast<int>(node.source().begin.line)}};
+  Value value;
+  value.where = {file, file.empty() ? 0 : static_cast<int>(node.source().begin.line)};
   if (const auto* table = node.as_table()) {
     for (const auto& [key, child] : *table) {
       value.children.push_back(convert(child, file));
@@ -56,7 +57,12 @@ void refuseDeepKeys(std::string_view text, const std::string& file) {
   }
 }
 
-Value textValue(const std::string& text) { return {.type = Text, .scalar = {.text = text}}; }
+Value textValue(const std::string& text) {
+  Value value;
+  value.type = Text;
+  value.scalar.text = text;
+  return value;
+}
 
 }  // namespace
 

@@ -128,7 +128,7 @@ Items assignParameter(ParameterSpec& parameter, const Value* value, Files& files
       return *parameter.byDefault;
     }
     for (const Item& item : *parameter.byDefault) {
-      append(items, parameter, {.type = Type::Text, .scalar = item}, files, owner);
+      Value text; text.type = Type::Text; text.scalar = item; append(items, parameter, text, files, owner);
     }
   } else if (parameter.list && value->type == Type::List) {
     if (value->children.empty() && !parameter.byDefault) throw Error("must not be an empty list");

@@ -1,0 +1,85 @@
+/// Modules without kernels, which the host's compiler builds.
+#include <thread>
+
+#include <convoy/producer.hpp>
+
+#include "modules/tables.hpp"
+
+namespace convoy::test {
+
+namespace {
+void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+}  // namespace
+
+struct PacedSource : Source {
+  using Record = std::int64_t;
+
+  Parameter<std::int64_t> events{this, "events", 10, "The number of events"};
+  Parameter<double> seconds{this, "seconds", 0, "How long each takes to read"};
+  Parameter<std::int64_t> throwInNext{this, "throw_in_next", -1, "An event's number"};
+  Parameter<std::int64_t> throwInProduce{this, "throw_in_produce", -1, "An event's number"};
+  Output<Words> output{this, "words", "The event's number"};
+  std::int64_t position = 0;
+
+  Next next(Record& number) {
+    pause(*seconds);
+    if (position == *throwInNext) throw std::logic_error("as asked");
+    number = position++;
+    return number < *events ? Next::Event : Next::End;
+  }
+  void produce(const Record& number, SourceEvent& event) const {
+    if (number == *throwInProduce) throw std::logic_error("as asked");
+    event.create(output, 1).word[0] = static_cast<std::uint32_t>(number);
+  }
+};
+CONVOY_MODULE(PacedSource, "A source that may be slow, or throw");
+
+struct PacedProducer : Producer {
+  Input<Words> input{this, "words", "The words"};
+  Output<Words> output{this, "words", "As MultiplyAdd makes them"};
+  Parameter<std::uint32_t> addend{this, "addend", 1, "What is added"};
+  Parameter<double> seconds{this, "seconds", 0, "How long each event takes"};
+
+  void produce(Event& event) const {
+    pause(*seconds);
+    const Words::ConstView in = event.read(input);
+    const Words::View out = event.create(output, in.size());
+    for (int i = 0; i < in.size(); ++i) out.word[i] = examples::step(in.word[i], *addend);
+  }
+};
+CONVOY_MODULE(PacedProducer, "MultiplyAdd on the host");
+
+struct PacedSink : Sink {
+  Input<AnyTable> input{this, "table", "Any table"};
+  Parameter<double> seconds{this, "seconds", 0, "How long each event takes"};
+  Parameter<std::int64_t> throwAt{this, "throw_at", -1, "An event's number"};
+
+  void write(const Event& event) const {
+    pause(*seconds);
+    if (event.number() == *throwAt) throw std::logic_error("as asked");
+  }
+};
+CONVOY_MODULE(PacedSink, "A sink that may be slow, or throw");
+
+struct SizeNotMultiple : Filter {
+  Input<Words> input{this, "words", "The words"};
+  Parameter<int> of{this, "of", 3, "The divisor"};
+
+  bool accept(const Event& event) const { return event.read(input).size() % *of != 0; }
+};
+CONVOY_MODULE(SizeNotMultiple, "Passes events by their size");
+
+struct Drift : Producer {
+  Output<Reals> output{this, "values", "1, or from event 5 on something else in each job"};
+  double salt = 0;
+
+  void beginJob() override {
+    salt = 1 + Random(std::chrono::steady_clock::now().time_since_epoch().count()).uniform();
+  }
+  void produce(Event& event) const {
+    event.create(output, 1).value[0] = event.number() < 5 ? 1 : salt;
+  }
+};
+CONVOY_MODULE(Drift, "Is not reproducible");
+
+}  // namespace convoy::test

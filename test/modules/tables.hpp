@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include <convoy/table.hpp>
+
+#include "examples/words.hpp"
+
+namespace convoy::test {
+
+using examples::Words;
+
+CONVOY_TABLE(Reals, (double, value));
+
+CONVOY_TABLE(Mixed,
+             (bool, flag), (std::int8_t, tiny), (std::uint16_t, small), (std::int32_t, count),
+             (std::uint64_t, id), (float, narrow, .unit = "mm"), (double, wide));
+
+/// What the collectives of a block make of a table of words.
+CONVOY_TABLE(Digests, (std::int64_t, sum), (std::uint32_t, least), (std::uint32_t, most), (int, least_at), (std::int64_t, sum_of_prefixes));
+
+/// A product that is no table.
+struct Note {
+  std::string text;
+  bool operator==(const Note&) const = default;
+};
+
+}  // namespace convoy::test

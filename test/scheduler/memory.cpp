@@ -1,0 +1,63 @@
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+
+CONVOY_TEST(Memory, ABudgetOfAFewEventsSlowsTheJobAndChangesNoResult) {
+  const WordEvents input = randomWords(120, 10'000, 25'000);
+  const WordEvents expected = stepped(input, {1, 2, 3});
+  for (const std::string batch : {"auto", "1", "64"}) {
+    TestJob job = makeJob(device, "job = {memory_budget = '2MiB', threads = 4}\n" + chainOf(3));
+    job.set("job.batch=" + batch);
+    job.feed<Words>("words", input);
+    const WordEvents& output = job.keep<Words>("step3");
+    job.run();
+
+    EXPECT_TRUE(output == expected) << batch;
+    const detail::Report& report = job.convoyRig().report;
+    EXPECT_LE(std::max({report.peakDeviceBytes, report.peakPinnedBytes, report.peakHostBytes}),
+              2U << 20);
+    EXPECT_EQ(tallyOf(job, "step3").seen, 120);
+  }
+}
+
+STREAM_TEST(Memory, AnotherUserTakingMostOfTheCardChangesNoResult) {
+  TestJob job = makeJob(device, "job.batch = 100\n" + chainOf(3));
+  detail::Device& card = addDevice(job, openDevice(device, {.memoryBytes = 96 << 20})).device();
+  const WordEvents input = randomWords(200, 60'000, 60'000);
+  job.feed<Words>("words", {input[0]});
+  job.keep<Words>("step3");
+  job.run();  // Loading kernels takes memory too.
+
+  TestJob crowded = makeJob(device, "job.batch = 100\n" + chainOf(3));
+  crowded.convoyRig().cards = job.convoyRig().cards;
+  void* left = card.allocate(detail::Space::Device, 32 << 20);
+  std::vector<void*> taken;
+  for (std::size_t bytes = card.traits().freeBytes; bytes >= 2 << 20; bytes /= 2) {
+    while (void* memory = card.allocate(detail::Space::Device, bytes)) taken.push_back(memory);
+  }
+  card.free(detail::Space::Device, left);
+  crowded.feed<Words>("words", input);
+  const WordEvents& output = crowded.keep<Words>("step3");
+  EXPECT_EQ(errorOf(crowded), "no error");
+  for (void* memory : taken) card.free(detail::Space::Device, memory);
+
+  EXPECT_TRUE(output == stepped(input, {1, 2, 3}));
+  EXPECT_LT(crowded.convoyRig().report.batchSize, 100);
+}
+
+CONVOY_TEST(Memory, OneEventAboveTheBudgetFailsWithItsSizes) {
+  TestJob job = makeJob(device, R"(
+      job = {memory_budget = "16MiB", batch = 8}
+      source = {type = "PacedSource", events = 30}
+      modules.bad = {type = "Misbehave", words = "source", how = "huge", at = [13]})");
+  const Kept<Words>& output = job.keep<Words>("bad");
+  EXPECT_THAT(errorOf(job), AllOf(HasSubstr("'bad' (Misbehave) failed on event 13"),
+                                  HasSubstr("128.0 MiB"), HasSubstr("budget of 16.0 MiB")));
+
+  job.set("job.on_error=skip");
+  job.run();
+  EXPECT_EQ(output.size(), 29U);
+  EXPECT_EQ(output.numbers[13], 14);
+}
+
+}  // namespace convoy::test

@@ -1,0 +1,28 @@
+/// Where the tests find their files. All but the public data lie in the build tree, which can
+/// therefore be copied to a machine with a card.
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/installation.hpp"
+
+namespace convoy::test {
+
+namespace fs = std::filesystem;
+
+inline fs::path configFolder() { return detail::installationRoot() / "share/convoy/config"; }
+inline fs::path testFolder() { return detail::installationRoot() / "share/convoy/test"; }
+inline fs::path testModules() { return detail::installationRoot() / "lib/test_modules.so"; }
+inline fs::path ttbarSample() { return configFolder() / "data/ttbar_100.hepmc3.gz"; }
+
+/// Other people's files, which are not in this repository. Empty if they are not at hand.
+inline fs::path publicData() {
+  const char* folder = std::getenv("CONVOY_TEST_DATA");
+  return folder != nullptr && *folder != '\0' ? fs::absolute(folder) : fs::path();
+}
+
+}  // namespace convoy::test
+
+#define SKIP_WITHOUT_PUBLIC_DATA() \
+  if (::convoy::test::publicData().empty()) GTEST_SKIP() << "CONVOY_TEST_DATA is not set"

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include <convoy/detail/device.hpp>
+
+#include "run/lane.hpp"
+
+namespace convoy::test {
+
+/// Stands between the scheduler and any device, and notes what is enqueued.
+class Spy final : public detail::Device {
+ public:
+  struct Call {
+    std::string what;  ///< "upload", "download", "wait", or the name of a kernel.
+    detail::Stream* stream;
+    detail::Guard* guard = nullptr;
+    void* target = nullptr;
+    std::size_t bytes = 0;
+  };
+
+  explicit Spy(std::unique_ptr<Device> device) : device_(std::move(device)) {}
+
+  /// To be read while no job runs.
+  std::vector<Call> calls;
+  std::int64_t count(const std::string& what) const {
+    return std::ranges::count(calls, what, &Call::what);
+  }
+
+  /// Called round each call, on the thread that makes it, and one at a time.
+  std::function<void(const Call&)> before, after;
+  /// Breaks the device on purpose.
+  bool dropWaits = false;
+
+  const detail::DeviceTraits& traits() const override { return device_->traits(); }
+  void* allocate(detail::Space space, std::size_t bytes) override {
+    return device_->allocate(space, bytes);
+  }
+  void free(detail::Space space, void* memory) noexcept override { device_->free(space, memory); }
+  void poison(void* memory, std::size_t bytes) override { device_->poison(memory, bytes); }
+  std::unique_ptr<detail::Guard> makeGuard(bool timed) override {
+    return device_->makeGuard(timed);
+  }
+  std::unique_ptr<detail::Stream> makeStream() override {
+    return std::make_unique<SpiedStream>(*this);
+  }
+
+ private:
+  class SpiedStream final : public detail::Stream {
+   public:
+    explicit SpiedStream(Spy& spy) : spy_(spy), real_(spy.device_->makeStream()) {}
+
+    void upload(void* device, const void* pinned, std::size_t bytes) override {
+      note({"upload", this, nullptr, device, bytes}, [&] { real_->upload(device, pinned, bytes); });
+    }
+    void download(void* pinned, const void* device, std::size_t bytes) override {
+      note({"download", this, nullptr, pinned, bytes},
+           [&] { real_->download(pinned, device, bytes); });
+    }
+    void launch(const detail::Launch& launch) override {
+      note({detail::kernelName(*launch.kernel), this}, [&] { real_->launch(launch); });
+    }
+    void wait(detail::Guard& guard) override {
+      note({"wait", this, &guard}, [&] {
+        if (!spy_.dropWaits) real_->wait(guard);
+      });
+    }
+    void record(detail::Guard& guard) override { real_->record(guard); }
+    void synchronize() override { real_->synchronize(); }
+    CUstream_st* native() override { return real_->native(); }
+    void checkNativeCalls() override { real_->checkNativeCalls(); }
+
+   private:
+    void note(const Call& call, const std::function<void()>& make) {
+      const std::scoped_lock lock(spy_.mutex_);
+      spy_.calls.push_back(call);
+      if (spy_.before) spy_.before(call);
+      make();
+      if (spy_.after) spy_.after(call);
+    }
+
+    Spy& spy_;
+    std::unique_ptr<Stream> real_;
+  };
+
+  std::unique_ptr<Device> device_;
+  std::mutex mutex_;
+};
+
+}  // namespace convoy::test
