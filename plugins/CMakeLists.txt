@@ -20,7 +20,7 @@ convoy_add_helper(text_input text/byte_reader.cpp text/text_reader.cpp)
 target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
 convoy_add_helper(text_output text/text_writer.cpp)
 
-convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/source.cpp hepmc/splitter.cpp)
+convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp)
 target_link_libraries(convoy_hepmc PRIVATE convoy_text_input)
 
 convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/numbers.cpp csv/rows.cpp csv/source.cpp

@@ -3,7 +3,7 @@ convoy_add_own_plugin(filters filters/count_filter.cpp)
 convoy_add_own_plugin(jets jets/cluster_jets.cu jets/select_particles.cu)
 convoy_add_own_plugin(pixels pixels/calibrate_cells.cu pixels/cluster_cells.cu)
 
-convoy_add_own_plugin(examples examples/chain.cu examples/chain_ends.cpp)
+convoy_add_own_plugin(examples examples/chain.cu examples/chain_ends.cpp examples/host_chain.cpp)
 if(Convoy_CUDA)
   target_sources(convoy_examples PRIVATE examples/raw_chain.cu examples/sort_words.cu)
 endif()

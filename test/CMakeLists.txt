@@ -16,11 +16,14 @@ endif()
 convoy_add_plugin(test_modules modules/faulty_modules.cu modules/host_modules.cpp
   modules/kernel_modules.cu modules/stream_modules.cu modules/two_streams.cu)
 
+add_library(test_folder STATIC support/folder.cpp)
+target_link_libraries(test_folder PUBLIC convoy_internals)
+add_dependencies(test_folder convoy_cli test_modules)
+
 # The tests' own code is not worth the time that it takes to optimise.
-add_library(test_support STATIC support/folder.cpp support/jobs.cpp)
+add_library(test_support STATIC support/jobs.cpp)
 target_compile_options(test_support PUBLIC -O0)
-target_link_libraries(test_support PUBLIC convoy_internals GTest::gmock)
-add_dependencies(test_support convoy_cli test_modules)
+target_link_libraries(test_support PUBLIC test_folder GTest::gmock)
 
 # A program for each folder, whose name is also the label of its tests.
 foreach(suite scheduler formats physics commands)
@@ -32,3 +35,14 @@ endforeach()
 target_link_libraries(test_formats PRIVATE ${CONVOY_HEPMC3})
 target_link_libraries(test_physics PRIVATE ${CONVOY_FASTJET})
 target_link_libraries(test_commands PRIVATE Boost::json)
+
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS program_options)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(TBB REQUIRED)
+if(NOT CONVOY_SANITIZE)
+  file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp bench/*.cu)
+  add_executable(convoy-bench)
+  _convoy_add_sources(convoy-bench ${sources})
+  target_link_libraries(convoy-bench PRIVATE test_folder Boost::json Boost::program_options HDF5::HDF5
+    TBB::tbb ${CONVOY_FASTJET} ${CONVOY_HEPMC3})
+endif()

@@ -1,4 +1,6 @@
 /// Modules that go wrong on request.
+#include <algorithm>
+
 #include <convoy/producer.hpp>
 
 #include "modules/stall.hpp"

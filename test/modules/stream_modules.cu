@@ -1,4 +1,6 @@
 /// Modules from which to build graphs whose races are lost every time.
+#include <algorithm>
+
 #include <convoy/producer.hpp>
 
 #include "modules/stall.hpp"

@@ -24,8 +24,8 @@ class Gate {
     job.set(fmt::format("modules.{}.seconds=10", label));
   }
   std::intptr_t address() const { return reinterpret_cast<std::intptr_t>(word_); }
-  void open() const { std::atomic_ref(*word_) = 1; }
-  void close() const { std::atomic_ref(*word_) = 0; }
+  void open() const { std::atomic_ref(*word_).store(1); }
+  void close() const { std::atomic_ref(*word_).store(0); }
 
  private:
   detail::Device& device_;

@@ -12,9 +12,10 @@ namespace convoy {
 
 /// In place of a default: the config must set the parameter.
 struct Required {
-  explicit constexpr Required(int /*unused*/) {}  // So that a default of {} cannot mean this.
+  enum class Tag : std::uint8_t { Only };
+  explicit constexpr Required(Tag /*tag*/) {}  // So that no default in braces can mean this.
 };
-inline constexpr Required required{0};
+inline constexpr Required required{Required::Tag::Only};
 
 /// A file to read. The config's path is relative to the config. In a list, patterns are expanded.
 struct InputFile {

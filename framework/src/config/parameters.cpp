@@ -128,7 +128,10 @@ Items assignParameter(ParameterSpec& parameter, const Value* value, Files& files
       return *parameter.byDefault;
     }
     for (const Item& item : *parameter.byDefault) {
-      Value text; text.type = Type::Text; text.scalar = item; append(items, parameter, text, files, owner);
+      Value text;
+      text.type = Type::Text;
+      text.scalar = item;
+      append(items, parameter, text, files, owner);
     }
   } else if (parameter.list && value->type == Type::List) {
     if (value->children.empty() && !parameter.byDefault) throw Error("must not be an empty list");

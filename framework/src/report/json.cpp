@@ -75,7 +75,8 @@ void writeReport(const Report& report, const std::string& path) {
                         {"peak_bytes",
                          {{"device", report.peakDeviceBytes},
                           {"pinned", report.peakPinnedBytes},
-                          {"host", report.peakHostBytes}}},
+                          {"host", report.peakHostBytes},
+                          {"resident", report.peakResidentBytes}}},
                         {"limited_by", {{"kind", limiter.kind}, {"module", limiter.label}}},
                         {"modules", modules},
                         {"transfers", transfers},
@@ -103,6 +104,7 @@ Report readReport(const std::string& path) try {
   get(all.at("peak_bytes"), "device", report.peakDeviceBytes);
   get(all.at("peak_bytes"), "pinned", report.peakPinnedBytes);
   get(all.at("peak_bytes"), "host", report.peakHostBytes);
+  get(all.at("peak_bytes"), "resident", report.peakResidentBytes);
   for (const json::value& stored : all.at("cards").as_array()) {
     Report::CardUse& card = report.cards.emplace_back();
     get(stored, "name", card.name);

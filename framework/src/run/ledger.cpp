@@ -1,6 +1,7 @@
 #include "run/ledger.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
 #include "core/clock.hpp"
@@ -13,6 +14,16 @@ constexpr std::size_t maxSpans = 500'000;
 constexpr std::int64_t alwaysTimed = 16;
 constexpr std::int64_t timedOneIn = 32;
 constexpr double timedAtMostEvery = 2e-3;
+
+/// Not from getrusage, which counts in the peak of the process that started this one.
+std::size_t peakResidentBytes() {
+  std::ifstream status("/proc/self/status");
+  std::size_t kibibytes = 0;
+  for (std::string word; kibibytes == 0 && status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes << 10;
+}
 
 }  // namespace
 
@@ -116,6 +127,7 @@ Report Ledger::finish() {
     report_.peakPinnedBytes += card->memory().peak(Space::Pinned);
     report_.peakHostBytes += card->memory().peak(Space::Host);
   }
+  report_.peakResidentBytes = peakResidentBytes();
   return std::move(report_);
 }
 

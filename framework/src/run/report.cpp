@@ -16,6 +16,7 @@ void Report::add(const Report& other) {
   peakDeviceBytes = std::max(peakDeviceBytes, other.peakDeviceBytes);
   peakPinnedBytes = std::max(peakPinnedBytes, other.peakPinnedBytes);
   peakHostBytes = std::max(peakHostBytes, other.peakHostBytes);
+  peakResidentBytes = std::max(peakResidentBytes, other.peakResidentBytes);
   cards.resize(std::max(cards.size(), other.cards.size()));
   for (std::size_t index = 0; index < other.cards.size(); ++index) {
     cards[index] = {other.cards[index].name, cards[index].events + other.cards[index].events};

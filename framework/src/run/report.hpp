@@ -39,6 +39,7 @@ struct Report {
   int batchSize = 0;  ///< The largest that ran.
   std::int64_t batches = 0;
   std::size_t peakDeviceBytes = 0, peakPinnedBytes = 0, peakHostBytes = 0;
+  std::size_t peakResidentBytes = 0;  ///< Of the whole process.
 
   std::vector<Row> rows;   ///< By node.
   double readSeconds = 0;  ///< In the source's serial stage, or waiting for its input.

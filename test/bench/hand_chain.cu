@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <future>
+
+#include <convoy/error.hpp>
+
+#include "bench/hand_chain.hpp"
+#include "bench/measure.hpp"
+#include "core/clock.hpp"
+#include "examples/words.hpp"
+
+namespace convoy::bench {
+
+#ifdef __CUDACC__
+namespace {
+
+using examples::step;
+constexpr std::size_t stages = 8;
+constexpr std::int64_t poolEvents = 64;
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
+}
+
+__global__ void stage(const uint4* in, uint4* out, unsigned size, unsigned addend) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= size) return;
+  const uint4 words = in[i];
+  out[i] = {step(words.x, addend), step(words.y, addend), step(words.z, addend),
+            step(words.w, addend)};
+}
+
+class Slot {
+ public:
+  Slot(const HandChain& shape, const std::uint32_t* pool)
+      : words_(shape.words), all_(words_ * shape.batch), pool_(pool) {
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+    check(cudaEventCreateWithFlags(&done_, cudaEventDisableTiming));
+    check(cudaMallocHost(&host_, 2 * all_ * sizeof *host_));
+    check(cudaMalloc(&device_, (stages + 1) * all_ * sizeof *device_));
+  }
+  Slot(const Slot&) = delete;
+  Slot& operator=(const Slot&) = delete;
+  ~Slot() {
+    cudaFree(device_);
+    cudaFreeHost(host_);
+    cudaEventDestroy(done_);
+    cudaStreamDestroy(stream_);
+  }
+
+  void start(std::int64_t first, std::int64_t events) {
+    first_ = first;
+    events_ = events;
+    for (std::int64_t i = 0; i < events; ++i) std::copy_n(source(i), words_, host_ + i * words_);
+    const std::size_t bytes = events * words_ * sizeof *host_;
+    const auto vectors = static_cast<unsigned>(bytes / sizeof(uint4));
+    check(cudaMemcpyAsync(device_, host_, bytes, cudaMemcpyHostToDevice, stream_));
+    for (unsigned k = 1; k <= stages; ++k) {
+      stage<<<(vectors + 255) / 256, 256, 0, stream_>>>(
+          reinterpret_cast<uint4*>(device_ + (k - 1) * all_),
+          reinterpret_cast<uint4*>(device_ + k * all_), vectors, k);
+    }
+    check(cudaMemcpyAsync(host_ + all_, device_ + stages * all_, bytes, cudaMemcpyDeviceToHost,
+                          stream_));
+    check(cudaEventRecord(done_, stream_));
+  }
+
+  void finish() {
+    if (events_ == 0) return;
+    cudaError_t status = cudaErrorNotReady;
+    while (status == cudaErrorNotReady) status = cudaEventQuery(done_);
+    check(status);
+    for (std::int64_t i = 0, events = std::exchange(events_, 0); i < events; ++i) {
+      const std::size_t at = (first_ + i) % words_;
+      std::uint32_t word = source(i)[at];
+      for (unsigned k = 1; k <= stages; ++k) word = step(word, k);
+      require(host_[all_ + i * words_ + at] == word, "a word of the hand-written chain");
+    }
+  }
+
+ private:
+  const std::uint32_t* source(std::int64_t event) const {
+    return pool_ + (first_ + event) % poolEvents * words_;
+  }
+
+  std::size_t words_, all_;
+  const std::uint32_t* pool_;
+  cudaStream_t stream_ = nullptr;
+  cudaEvent_t done_ = nullptr;
+  std::uint32_t *host_ = nullptr, *device_ = nullptr;
+  std::int64_t first_ = 0, events_ = 0;
+};
+
+}  // namespace
+
+double runByHand(const HandChain& shape, std::int64_t events, int threads) {
+  std::vector<std::uint32_t> pool(poolEvents * shape.words);
+  std::ranges::generate(pool, [word = 1U]() mutable { return word = step(word ^ word >> 15, 1); });
+  std::deque<Slot> slots;
+  for (int i = 0; i < threads * shape.depth; ++i) {
+    slots.emplace_back(shape, pool.data()).start(0, 1);
+    slots.back().finish();
+  }
+
+  std::atomic<std::int64_t> next = 0;
+  const auto work = [&](int thread) {
+    for (std::int64_t turn = 0, first = 0; (first = next.fetch_add(shape.batch)) < events; ++turn) {
+      Slot& slot = slots[std::int64_t{thread} * shape.depth + turn % shape.depth];
+      slot.finish();
+      slot.start(first, std::min<std::int64_t>(shape.batch, events - first));
+    }
+    for (int i = 0; i < shape.depth; ++i) slots[thread * shape.depth + i].finish();
+  };
+  const double start = detail::now();
+  std::vector<std::future<void>> others;
+  for (int thread = 1; thread < threads; ++thread)
+    others.push_back(std::async(std::launch::async, work, thread));
+  work(0);
+  for (auto& other : others) other.get();
+  return detail::now() - start;
+}
+
+#else
+
+double runByHand(const HandChain& /*shape*/, std::int64_t /*events*/, int /*threads*/) {
+  throw Error("built without CUDA");
+}
+
+#endif
+
+}  // namespace convoy::bench

@@ -1,0 +1,69 @@
+#include "bench/measure.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <convoy/error.hpp>
+
+#include "run/workers.hpp"
+
+namespace convoy::bench {
+namespace {
+
+void confineAllThreads(const cpu_set_t& cores) {
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+    sched_setaffinity(std::stoi(thread.path().filename()), sizeof cores, &cores);
+  }
+}
+
+}  // namespace
+
+double median(const std::function<double()>& run, int runs) {
+  run();
+  std::vector<double> values(runs);
+  std::ranges::generate(values, run);
+  std::ranges::sort(values);
+  return values[runs / 2];
+}
+
+Rate bestRate(const Trial& trial, const std::vector<int>& threads, double seconds) {
+  const auto rateAt = [&](double events, int count) {
+    const auto whole = std::max<std::int64_t>(static_cast<std::int64_t>(events), 1);
+    return static_cast<double>(whole) / trial(whole, count);
+  };
+  // The first runs also fill the pools, and so are no guide to the speed: each is made twice.
+  Rate best{0, threads.back()};
+  for (double events = 16; events < best.perSecond * seconds || best.perSecond == 0; events *= 8) {
+    best.perSecond = std::max(rateAt(events, best.threads), rateAt(events, best.threads));
+  }
+  if (threads.size() > 1) {
+    const double events = best.perSecond * seconds;
+    best = {0, 0};
+    for (const int count : threads) {
+      if (const double rate = rateAt(events, count); rate > best.perSecond) best = {rate, count};
+    }
+  }
+  return {median([&] { return rateAt(best.perSecond * seconds, best.threads); }), best.threads};
+}
+
+std::vector<int> threadCounts(std::vector<int> wanted) {
+  const int cores = detail::Workers::available();
+  for (int& count : wanted) count = std::min(count, cores);
+  wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
+  return wanted;
+}
+
+OneCore::OneCore() {
+  sched_getaffinity(0, sizeof before_, &before_);
+  cpu_set_t one{};
+  CPU_SET(sched_getcpu(), &one);
+  confineAllThreads(one);
+}
+
+OneCore::~OneCore() { confineAllThreads(before_); }
+
+void require(bool holds, const char* what) {
+  if (!holds) throw Error(std::string("a result is wrong: ") + what);
+}
+
+}  // namespace convoy::bench

@@ -1,0 +1,47 @@
+/// How a figure is taken.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <sched.h>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace convoy::bench {
+
+/// Runs that many events, checking the results, and returns the seconds that they took.
+using Trial = std::function<double(std::int64_t events, int threads)>;
+/// A case's figures by name, Convoy's first.
+using Figures = std::vector<std::pair<std::string, double>>;
+
+struct Rate {
+  double perSecond;
+  int threads;
+};
+
+/// The median of `runs` calls, after one to warm up.
+double median(const std::function<double()>& run, int runs = 3);
+
+/// The median rate in runs of about `seconds`, at the best of the numbers of threads.
+Rate bestRate(const Trial& trial, const std::vector<int>& threads, double seconds = 0.5);
+
+/// Those of `wanted` that this machine has cores for, or else all its cores.
+std::vector<int> threadCounts(std::vector<int> wanted);
+
+/// Confines all threads of the process to one core while it lives.
+class OneCore {
+ public:
+  OneCore();
+  OneCore(const OneCore&) = delete;
+  OneCore& operator=(const OneCore&) = delete;
+  ~OneCore();
+
+ private:
+  cpu_set_t before_{};
+};
+
+/// Throws unless `holds`.
+void require(bool holds, const char* what);
+
+}  // namespace convoy::bench

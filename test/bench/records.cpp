@@ -1,0 +1,167 @@
+#include <ctime>
+#include <fmt/format.h>
+
+#include "bench/cases.hpp"
+#include "bench/hand_chain.hpp"
+#include "core/clock.hpp"
+#include "examples/words.hpp"
+#include "report/json.hpp"
+
+namespace convoy::bench {
+
+/// When an event left the source. The next leaves only once all copies of this are gone.
+using Departure = std::shared_ptr<double>;
+
+struct LoneSource : Source {
+  using Record = double;
+
+  Output<examples::Words> words{this, "words", "1,024 words"};
+  Output<Departure> departure{this, "departure", "When the event began"};
+  Departure last = std::make_shared<double>();
+  std::vector<std::uint32_t> pool = std::vector<std::uint32_t>(1024, 7);
+  int left = 400;
+  mutable std::atomic<bool> undecoded = false;
+
+  Next next(Record& time) {
+    if (undecoded || last.use_count() > 1) return Next::Later;
+    undecoded = true;
+    time = detail::now();
+    return left-- > 0 ? Next::Event : Next::End;
+  }
+  void produce(const Record& time, SourceEvent& event) const {
+    std::ranges::copy(pool, event.create(words, std::ssize(pool)).word);
+    *last = time;
+    event.put(departure, last);
+    undecoded = false;
+  }
+};
+CONVOY_MODULE(LoneSource, "Gives an event when none is in flight");
+
+struct Stopwatch : Producer {
+  Input<Departure> departure{this, "departure", "When the event began"};
+  Output<double> seconds{this, "seconds", "Since then"};
+
+  void produce(Event& event) const { event.put(seconds, detail::now() - *event.read(departure)); }
+};
+CONVOY_MODULE(Stopwatch, "Times an event");
+
+namespace {
+
+Figures latency(Workloads& loads) {
+  TestJob job =
+      loads.job("chain", "cuda",
+                {"source={type='LoneSource'}", "job.threads=2",
+                 "modules.watch={type='Stopwatch', departure='source.departure', when='check'}"});
+  const Kept<double>& kept = job.keep<double>("watch");
+  job.run();
+  std::vector<double> seconds = kept;
+  std::ranges::sort(seconds);
+  constexpr int events = 1000;
+  return {{"convoy", 1e6 * seconds[seconds.size() / 2]},
+          {"per_event", 1e6 / events * median([] { return runByHand({1024, 1, 1}, events, 1); })}};
+}
+
+TestJob oneEventThrough(Workloads& loads, const std::string& module) {
+  TestJob job = loads.job(
+      "chain", "cuda",
+      {"source.events=1", "modules={m=" + module + ", sink={type='PacedSink', table='m'}}"});
+  job.convoyRig().config.addPlugin(test::testModules());
+  return job;
+}
+
+Figures idleCost(Workloads& loads) {
+  TestJob job = oneEventThrough(loads, "{type='Stalled', words='source', seconds=1}");
+  return {{"convoy", median([&] {
+             const std::clock_t start = std::clock();
+             const double seconds = timed([&] { job.run(); });
+             return 100.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / seconds;
+           })}};
+}
+
+Figures lockTimes(Workloads& loads) {
+  Figures figures;
+  for (const std::string form : {"try", "defer", "adopt"}) {
+    TestJob job = oneEventThrough(loads, "{type='CountUnderLock', form='" + form + "'}");
+    const auto& count = job.keep<examples::Words>("m");
+    figures.emplace_back(form, median([&] {
+                           job.run();
+                           require(count[0][0].word == 262'144, "the count under the lock");
+                           return job.convoyRig().report.seconds;
+                         }));
+  }
+  return figures;
+}
+
+Figures scaling(const std::function<double(int)>& rateAt) {
+  Figures figures;
+  for (const int threads : threadCounts({1, 2, 4, 8, 16}))
+    figures.emplace_back(std::to_string(threads), rateAt(threads));
+  return figures;
+}
+
+/// In processes of their own, since a peak cannot be reset.
+Figures peakMemory(Workloads& loads) {
+  Figures figures;
+  for (const std::string events : {"4e6", "4e7"}) {
+    loads.folder.must(
+        "convoy run $CONFIG/chain.toml --device cuda --report peak.json --set source.events=" +
+        events);
+    const detail::Report report = detail::readReport(loads.folder / "peak.json");
+    figures.emplace_back("host_" + events, static_cast<double>(report.peakResidentBytes) / 0x1p20);
+    figures.emplace_back("device_" + events, static_cast<double>(report.peakDeviceBytes) / 0x1p20);
+  }
+  return figures;
+}
+
+Case batchSizes(const std::string& name, const std::string& config, const std::vector<int>& sizes) {
+  const auto run = [=](Workloads& loads) {
+    const Rate automatic = loads.onCard(config);
+    Figures figures{{"auto", automatic.perSecond}};
+    for (const int size : sizes) {
+      const Trial trial = loads.trial(config, "cuda", {fmt::format("job.batch={}", size)});
+      figures.emplace_back(std::to_string(size),
+                           bestRate(trial, {automatic.threads}, 0.25).perSecond);
+    }
+    return figures;
+  };
+  return {"batch_" + name, true, run, "events a second, by batch size"};
+}
+
+/// A trace times every batch on the card, where the usual accounting times 1 in 32 at most.
+Figures accounting(Workloads& loads) {
+  const Rate usual = loads.onCard("chain");
+  return {
+      {"convoy", usual.perSecond},
+      {"traced", bestRate(loads.trial("chain", "cuda", {"job.trace=trace.json"}), {usual.threads})
+                     .perSecond}};
+}
+
+}  // namespace
+
+std::vector<Case> records() {
+  const std::string byThreads = "events a second, by threads";
+  return {{"latency", true, latency, "microseconds for a lone event"},
+          {"idle_cpu", true, idleCost, "percent of a core under a one-second kernel"},
+          {"lock", true, lockTimes, "seconds for 262,144 blocks"},
+          {"peak_memory", true, peakMemory, "MiB, by events"},
+          {"accounting", true, accounting},
+          {"threads_scheduler", false,
+           [](Workloads& loads) {
+             return scaling([&](int threads) {
+               return bestRate(loads.trial("bench/scheduler", "cpu"), {threads}, 0.15).perSecond;
+             });
+           },
+           byThreads},
+          {"threads_hepmc_file", false,
+           [](Workloads& loads) {
+             return scaling([&](int threads) {
+               return hepmcEvents / median([&] { return loads.hepmcToJets(threads); });
+             });
+           },
+           byThreads},
+          batchSizes("chain", "chain", {1, 4, 16, 64, 256, 1024, 4096}),
+          batchSizes("chain_large", "bench/chain_large", {1, 4, 16, 64}),
+          batchSizes("jets", "bench/jets", {16, 64, 256, 1024, 4096})};
+}
+
+}  // namespace convoy::bench

@@ -1,0 +1,207 @@
+/// Shards, ranks and resuming all have to give the output of one plain process.
+#include <csignal>
+#include <fmt/format.h>
+
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+namespace {
+
+constexpr const char* mpirun =
+    "timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to none -n ";
+
+/// The jets job on seven HepMC files, and on one HDF5 file, in which it can seek.
+class SplitInput : public Folder {
+ public:
+  SplitInput() {
+    write("store.toml",
+          "source.type = 'HepMCSource'\nmodules.h5 = {type = 'Hdf5Writer', tables = ['source'], "
+          "file = 'all.h5'}");
+    must(R"(
+        zcat $CONFIG/data/ttbar_100.hepmc3.gz | awk '
+            /^E / && events++ % 15 == 0 { file = "in" events ".hepmc"; print "HepMC::Asciiv3-START_EVENT_LISTING" >file }
+            file { print >file }'
+        convoy run store.toml in*.hepmc
+        cp $CONFIG/jets.toml job.toml)");
+  }
+
+  static std::vector<std::string> commands(const std::string& device) {
+    const std::string run = "convoy run job.toml --threads 2 --device " + device;
+    return {run + " 'in*.hepmc' ", run + " all.h5 --set source.type=Hdf5Source "};
+  }
+
+  void expectSameOutputs(const std::string& a, const std::string& b) const {
+    EXPECT_EQ(names(a), names(b));
+    for (const std::string& name : names(a))
+      EXPECT_TRUE(read(a + "/" + name) == read(b + "/" + name)) << b << "/" << name;
+  }
+};
+
+bool hasMpi() { return fs::exists(detail::installationRoot() / "lib/convoy/mpi.so"); }
+
+/// A job of 1,200 events that takes some seconds, and its output in the folder "whole".
+std::string slowJob(const Folder& folder) {
+  folder.write("job.toml", R"(
+      job = {threads = 1, piece_events = 10}
+      source = {type = "WordSource", events = 1200, words = 3}
+      modules.slow = {type = "PacedProducer", words = "source", seconds = 2e-3}
+      modules.csv = {type = "CsvWriter", table = "slow", file = "out.csv"}
+      modules.h = {type = "Histogram", table = "slow", column = "word", min = 0, max = 4e9, file = "h.csv"})");
+  std::string command = "convoy run job.toml --plugins $MODULES ";
+  folder.must(command + "--output-dir whole --set modules.slow.seconds=0");
+  return command;
+}
+
+std::int64_t commits(const Folder& folder) {
+  return std::ranges::count_if(folder.names("out.csv.pieces"),
+                               [](const std::string& name) { return name.ends_with(".commit"); });
+}
+
+}  // namespace
+
+CONVOY_TEST(Pieces, ThreeShardsMergedEqualOneProcess) {
+  const SplitInput folder;
+  for (const std::string& command : SplitInput::commands(device)) {
+    folder.must(fmt::format(R"(
+        rm -rf merged; {0} --output-dir whole
+        for i in 0 1 2; do {0} --shard $i/3 --output-dir shard$i; done
+        for name in $(ls whole); do convoy merge merged/$name shard*/$name; done)",
+                            command));
+    folder.expectSameOutputs("whole", "merged");
+    EXPECT_GT(numbersIn(folder.read("shard2/jets.csv")).size(), 20U);
+  }
+}
+
+TEST(Pieces, MergedHdf5FilesHoldAllEvents) {
+  const SplitInput folder;
+  folder.must(fmt::format(R"(
+      for i in 0 1 2; do convoy run store.toml in*.hepmc --shard $i/3 --output-dir shard$i; done
+      {0} --output-dir whole
+      rm all.h5; convoy merge all.h5 shard*/all.h5
+      {0} --output-dir merged)",
+                          SplitInput::commands("cpu")[1]));
+  folder.expectSameOutputs("whole", "merged");
+}
+
+TEST(Pieces, MergeRefusesWhatWouldLoseOrDoubleData) {
+  const Folder folder;
+  folder.must("convoy run $CONFIG/dimuon.toml; convoy run $CONFIG/pixels.toml");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"masses.csv clusters.csv", "masses.csv exists"},
+      {"new.csv masses.csv ./masses.csv", "is given twice"},
+      {"new.csv masses.csv clusters.csv", "other columns"},
+      {"new.csv masses.csv z_peak.csv", "is a file of CsvWriter"},
+      {"new.csv z_peak.csv cluster_sizes.csv", "its bins are not those"}};
+  for (const auto& [arguments, message] : cases) {
+    const Outcome outcome = folder.run("convoy merge " + arguments);
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+    EXPECT_FALSE(folder.names().contains("new.csv"));
+  }
+}
+
+CONVOY_TEST(Mpi, TwoAndFourRanksEqualOneProcess) {
+  if (!hasMpi()) GTEST_SKIP() << "built without MPI";
+  const SplitInput folder;
+  for (const std::string& command : SplitInput::commands(device)) {
+    folder.must(command + "--output-dir whole");
+    for (const std::string ranks : {"2", "4"}) {
+      folder.must(fmt::format("{0}{1} {2} --mpi --output-dir {1} --report $PWD/report.json", mpirun,
+                              ranks, command));
+      folder.expectSameOutputs("whole", ranks);
+      EXPECT_THAT(folder.read("report.json"),
+                  AllOf(HasSubstr("\"read\":100,"), HasSubstr("\"ranks\":" + ranks)));
+    }
+  }
+}
+
+TEST(Pieces, ACardListedTwiceEqualsOne_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  const SplitInput folder;
+  folder.must(
+      fmt::format("{0} --devices 0 --output-dir one; {0} --devices 0,0 --batch 5 --output-dir two",
+                  SplitInput::commands("cuda")[0]));
+  folder.expectSameOutputs("one", "two");
+}
+
+TEST(Mpi, ARankThatFailsEndsTheJobWithItsMessage) {
+  if (!hasMpi()) GTEST_SKIP() << "built without MPI";
+  const SplitInput folder;
+  const Outcome outcome = folder.run(fmt::format(
+      "sed -i '9s/ 1$/ x/' in46.hepmc; echo junk >>in46.hepmc; {}3 {} --mpi --output-dir out",
+      mpirun, SplitInput::commands("cpu")[0]));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("convoy rank [0-2]: error: .*in46.hepmc:[0-9]+"));
+  EXPECT_FALSE(folder.names("out").contains("jets.csv"));
+}
+
+TEST(Resume, AJobKilledTwentyTimesEndsWithTheOutputOfAnUnbrokenRun) {
+  const Folder folder;
+  const std::string command = "exec " + slowJob(folder) + "--resume";
+  Random random(1);
+  for (int kills = 1; kills <= 20; ++kills) {
+    const pid_t job = folder.start(command);
+    // The last kill aims at the joining of the pieces.
+    const std::int64_t due = kills < 20 ? 6 * kills - static_cast<int>(random() % 8) : 120;
+    ASSERT_TRUE(
+        eventually([&] { return commits(folder) >= due || folder.names().contains("out.csv"); }));
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % (kills < 20 ? 25'000 : 2000)));
+    kill(job, SIGKILL);
+    const int status = folder.wait(job).status;
+    EXPECT_TRUE(status == 128 + SIGKILL || (kills == 20 && status == 0));
+  }
+  folder.must(command);
+  EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
+  EXPECT_EQ(folder.read("h.csv"), folder.read("whole/h.csv"));
+  EXPECT_THAT(folder.names(), ElementsAre("h.csv", "job.toml", "out.csv", "whole"));
+}
+
+TEST(Resume, AJobWhoseRanksAreKilledEndsWithTheOutputOfAnUnbrokenRun) {
+  if (!hasMpi()) GTEST_SKIP() << "built without MPI";
+  const Folder folder;
+  const std::string job = slowJob(folder) + "--resume --mpi --set modules.slow.seconds=0.02";
+  const std::string command = fmt::format(
+      "OMPI_MCA_odls_base_sigkill_timeout=0 {}3 sh -c 'echo $$ >rank$OMPI_COMM_WORLD_RANK; exec "
+      "{}'",
+      mpirun, job);
+  Random random(2);
+  for (int kills = 1; kills <= 20; ++kills) {
+    const std::int64_t before = commits(folder);
+    const pid_t launcher = folder.start(command);
+    ASSERT_TRUE(eventually([&] { return commits(folder) > before; }));
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 100'000));
+    kill(std::stoi(folder.read(fmt::format("rank{}", random() % 3))), SIGKILL);
+    EXPECT_EQ(folder.wait(launcher).status, 128 + SIGKILL);
+  }
+  EXPECT_THAT(folder.run(command).err, HasSubstr("resuming"));
+  EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
+  EXPECT_EQ(folder.read("h.csv"), folder.read("whole/h.csv"));
+}
+
+TEST(Resume, GoesOnInTheMiddleOfAFileAndRefusesChanges) {
+  const SplitInput folder;
+  folder.write("job.toml", R"(
+      job.piece_events = 4
+      source = {type = "HepMCSource", files = ["in*.hepmc"]}
+      modules.slow = {type = "PacedSink", table = "source", seconds = 0.02}
+      modules.csv = {type = "CsvWriter", table = "source", file = "out.csv"})");
+  const std::string command = "convoy run job.toml --plugins $MODULES ";
+  folder.must(command + "--output-dir whole --set modules.slow.seconds=0");
+  const pid_t job = folder.start("exec " + command + "--resume");
+  ASSERT_TRUE(eventually([&] { return commits(folder) >= 6; }));
+  kill(job, SIGTERM);
+  EXPECT_EQ(folder.wait(job).status, 128 + SIGTERM);
+
+  for (const std::string& change :
+       {command + "--resume --seed 5",
+        "cp -p in1.hepmc saved; echo >>in1.hepmc; " + command + "--resume"}) {
+    const Outcome refused = folder.run(change);
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("the config or the inputs have changed"));
+  }
+  EXPECT_THAT(folder.run("mv saved in1.hepmc; " + command + "--resume --threads 3").err,
+              HasSubstr("resuming"));
+  EXPECT_TRUE(folder.read("out.csv") == folder.read("whole/out.csv"));
+}
+
+}  // namespace convoy::test

@@ -1,0 +1,66 @@
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+
+TEST(Plugins, AreFoundThroughTheEnvironmentOrTheConfig) {
+  const Folder folder;
+  folder.must("mkdir mine; cp $MODULES mine/");
+  folder.write("plain.toml", "source.type = 'PacedSource'");
+  folder.write("listing.toml", "plugins = ['mine/test_modules.so']\nsource.type = 'PacedSource'");
+  EXPECT_EQ(folder.run("convoy run plain.toml").status, 2);
+  EXPECT_EQ(folder.run("CONVOY_PLUGIN_PATH=mine convoy run plain.toml").status, 0);
+  EXPECT_EQ(folder.run("cd mine; convoy run ../listing.toml").status, 0);
+}
+
+TEST(Plugins, ThatDoNotFitGetClearRefusals) {
+  const Folder folder;
+  folder.write("text.so", "no library");
+  folder.write("old.cpp",
+               "extern \"C\" [[gnu::visibility(\"default\")]] const void* convoyPlugin() { static "
+               "const int abi = 0; return &abi; }");
+  folder.write("foreign.cpp", "int unrelated() { return 0; }");
+  folder.write("broken.cpp", "int broken() { return undeclared; }");
+  folder.must("cp $MODULES twin.so");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"text.so", "text.so cannot be loaded as a shared library"},
+      {"missing.so", "missing.so does not exist"},
+      {"old.cpp", "was built for ABI version 0"},
+      {"foreign.cpp", "not a Convoy plugin"},
+      {"broken.cpp", "broken.cpp:1:23: error:"},
+      {"twin.so --plugins $MODULES", "two module types are named"}};
+  for (const auto& [plugin, message] : cases) {
+    const Outcome outcome = folder.run("convoy run $CONFIG/dimuon.toml --plugins " + plugin);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+}
+
+TEST(Plugins, ASourceFileIsCompiledAgainOnlyIfItOrAHeaderChanges) {
+  const Folder folder;
+  folder.write("my code/abi.hpp", "constexpr int abi = 7;");
+  folder.write("my code/it's.cpp",
+               "#include \"abi.hpp\"\nextern \"C\" [[gnu::visibility(\"default\")]] const void* "
+               "convoyPlugin() { return &abi; }");
+  const std::string command = "convoy list --plugins \"my code/it's.cpp\"";
+  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 7")));
+  EXPECT_THAT(folder.run("touch my*/*; " + command).err,
+              AllOf(Not(HasSubstr("compiling")), HasSubstr("ABI version 7")));
+  folder.write("my code/abi.hpp", "constexpr int abi = 8;");
+  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 8")));
+}
+
+STREAM_TEST(Scenario, TwoStreamsRunFromASourceFileInAConfig) {
+  const Folder folder;
+  folder.write("two_streams.cu", contentsOf(testFolder() / "modules/two_streams.cu"));
+  folder.write("job.toml", R"(
+      plugins = ["two_streams.cu"]
+      source.type = "TwoRanges"
+      modules.low = {type = "AddConstant", words = "source.low", constant = 1}
+      modules.high = {type = "AddConstant", words = "source.high", constant = 2}
+      modules.sums = {type = "ReportSums", tables = ["low", "high"]})");
+  const Outcome outcome = folder.run("convoy run job.toml --quiet --device " + device);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.err, "convoy: warning: sums: 10\nconvoy: warning: sums: 54\n");
+}
+
+}  // namespace convoy::test

@@ -1,0 +1,63 @@
+#include "modules/tables.hpp"
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+namespace {
+
+TestJob histogramJob(const Folder& folder) {
+  TestJob job("cpu",
+              "modules.h = {type = 'Histogram', table = 'source', column = 'value', bins = 2, min "
+              "= 0, max = 1, file = 'h.csv', plot = 'h.svg'}");
+  job.set("job.output_dir=" + folder / "");
+  return job;
+}
+
+}  // namespace
+
+TEST(Histogram, SumsWeightsWithTheirErrorsAndLosesNoValue) {
+  const Folder folder;
+  TestJob job = histogramJob(folder);
+  job.feed<Reals>("values", {{{0}, {0.5}, {1}}, {{0.49}, {-1}, {NAN}}});
+  job.feedHeaders({{.weight = 3}, {.weight = -4}});
+  job.run();
+
+  EXPECT_EQ(folder.read("h.csv"),
+            "low,high,sum_w,error,sum_w2,entries\n-inf,0,-4,4,16,1\n0,0.5,-1,5,25,2\n0.5,1,3,3,9,"
+            "1\n1,inf,-1,5,25,2\n");
+  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("1 values were NaN")));
+}
+
+TEST(Histogram, AValueOnAnEdgeIsInTheBinAbove) {
+  const Folder folder;
+  TestJob job = histogramJob(folder);
+  job.set("modules.h.bins=100");
+  std::vector<Reals::Row> edges(100);
+  for (int i = 0; i < 100; ++i) edges[i].value = i / 100.0;
+  job.feed<Reals>("values", {edges});
+  job.run();
+
+  const auto bins = numbersIn(folder.read("h.csv"));
+  for (int i = 1; i <= 100; ++i) EXPECT_EQ(bins[i][2], 1) << i;
+}
+
+TEST(Histogram, LabelsStayTextAndOddDataStillDraws) {
+  const Folder folder;
+  for (const double weight : {1.0, -1.0, 0.0, 1e300, 1e-300}) {
+    for (const char* scale : {"modules.h.log_y=true", "modules.h.log_y=false"}) {
+      TestJob job = histogramJob(folder);
+      job.set(scale);
+      job.set("modules.h.title=</text><script>a & b</script> ]]> p_{T");
+      job.feed<Reals>("values", {{{0.1}}});
+      job.feedHeaders({{.weight = weight}});
+      job.run();
+
+      EXPECT_EQ(folder.must(R"sh(xmllint --xpath "string(//*[local-name()='text'])" h.svg)sh"),
+                "</text><script>a & b</script> ]]> p_{T\n");
+      const std::string picture = folder.read("h.svg");
+      EXPECT_THAT(picture.substr(picture.find("</metadata>")),
+                  AllOf(Not(HasSubstr("nan")), Not(HasSubstr("inf"))));
+    }
+  }
+}
+
+}  // namespace convoy::test

@@ -1,0 +1,20 @@
+set(plugins ${PROJECT_SOURCE_DIR}/plugins)
+
+# Every build knows how to compile the targets, so that they are linted. Only one links them.
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL config.cpp csv.cpp hepmc.cpp histogram.cpp)
+set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(fuzz_targets PRIVATE convoy_internals convoy_text_input)
+if(NOT CONVOY_SANITIZE MATCHES fuzzer)
+  return()
+endif()
+
+add_executable(fuzz_config config.cpp)
+add_executable(fuzz_csv csv.cpp ${plugins}/csv/cells.cpp ${plugins}/csv/numbers.cpp ${plugins}/csv/rows.cpp)
+add_executable(fuzz_hepmc hepmc.cpp ${plugins}/hepmc/decoder.cpp ${plugins}/hepmc/splitter.cpp)
+add_executable(fuzz_histogram histogram.cpp ${plugins}/histogram/bins.cpp ${plugins}/histogram/plot.cpp)
+add_custom_target(fuzzers DEPENDS convoy_cli)
+foreach(target fuzz_config fuzz_csv fuzz_hepmc fuzz_histogram)
+  target_link_libraries(${target} PRIVATE convoy_internals convoy_text_input ${CONVOY_LIBCSV})
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${target})
+endforeach()

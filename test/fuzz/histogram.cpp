@@ -1,0 +1,15 @@
+#include <convoy/error.hpp>
+#include <sstream>
+
+#include "histogram/plot.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  using namespace convoy::histogram;
+  std::istringstream text(std::string(data, data + size));
+  Plot plot = fromSvg(text);
+  add(plot.bins, Bins(plot.bins));
+  toSvg(plot);
+  return 0;
+} catch (const convoy::Error&) {
+  return 0;
+}
