@@ -8,8 +8,8 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/convoy/
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/config ${PROJECT_BINARY_DIR}/share/convoy/config SYMBOLIC)
 include_directories(. ${PROJECT_SOURCE_DIR}/producers)
 
+add_subdirectory(fuzz)
 if(CONVOY_SANITIZE MATCHES fuzzer)
-  add_subdirectory(fuzz)
   return()
 endif()
 
@@ -26,7 +26,11 @@ target_compile_options(test_support PUBLIC -O0)
 target_link_libraries(test_support PUBLIC test_folder GTest::gmock)
 
 # A program for each folder, whose name is also the label of its tests.
-foreach(suite scheduler formats physics commands)
+set(suites scheduler formats physics commands)
+if(NOT CONVOY_SANITIZE)
+  list(APPEND suites outside)
+endif()
+foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   convoy_add_test(test_${suite} ${sources})
   set_target_properties(test_${suite} PROPERTIES UNITY_BUILD_BATCH_SIZE 20)

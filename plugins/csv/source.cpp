@@ -84,7 +84,7 @@ class CsvSource : public Source {
   // Files of one event each are too small to be parts, and can be skipped without reading them.
   std::vector<std::optional<std::int64_t>> parts() const override {
     if (*eventPer_ == Per::File) return {std::ssize(*files_)};
-    return {files_->size(), std::nullopt};
+    return std::vector<std::optional<std::int64_t>>(files_->size());
   }
   void openPart(int part) override {
     if (*eventPer_ == Per::File) return;

@@ -30,7 +30,7 @@ class HepMCSource : public Source {
     return splitter_ ? splitter_->progress() : std::nullopt;
   }
   std::vector<std::optional<std::int64_t>> parts() const override {
-    return {files_->size(), std::nullopt};
+    return std::vector<std::optional<std::int64_t>>(files_->size());
   }
   void openPart(int part) override { splitter_.emplace(std::span(*files_).subspan(part, 1)); }
 

@@ -29,8 +29,9 @@ bool isFooter(std::string_view text) {
 Next Splitter::next(EventText& event) {
   for (;;) {
     const bool inEvent = !event_.lines.empty();
+    if (inEvent && !rest_.empty()) extendEvent();
     const bool atEnd = rest_.empty() && fileOpen_ && chunk_->endsFile;
-    if (inEvent && (atEnd || (!rest_.empty() && extendEvent()))) {
+    if (inEvent && (atEnd || !rest_.empty())) {
       event_.format = format_;
       event_.lacksFooter = !rest_.starts_with(eventStart) && !isFooter(rest_);
       std::swap(event, event_);
@@ -53,7 +54,7 @@ Next Splitter::next(EventText& event) {
   }
 }
 
-bool Splitter::extendEvent() {
+void Splitter::extendEvent() {
   const std::string_view lines =
       rest_.substr(0, findLine(rest_.substr(0, findLine(rest_, eventStart)), marker));
   event_.lines.push_back({chunk_, lines});
@@ -63,7 +64,6 @@ bool Splitter::extendEvent() {
     throw Error(fmt::format("{}: the event is larger than {} MiB, which is the limit",
                             first.chunk->locate(first.text.data()), limits::eventTextBytes >> 20));
   }
-  return !rest_.empty();
 }
 
 void Splitter::readHeaderLine() {

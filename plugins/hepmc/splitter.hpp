@@ -30,8 +30,8 @@ class Splitter {
 
  private:
   void readHeaderLine();
-  /// Returns true if the event has ended.
-  bool extendEvent();
+  /// Takes all of the chunk that belongs to the open event.
+  void extendEvent();
   void endFile();
 
   text::TextReader reader_;

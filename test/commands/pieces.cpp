@@ -72,6 +72,19 @@ CONVOY_TEST(Pieces, ThreeShardsMergedEqualOneProcess) {
   }
 }
 
+TEST(Pieces, ShardsOfCsvFilesCoverEachEventOnce) {
+  const Folder folder;
+  folder.must(R"(
+      for i in 1 2 3 4 5; do sed -n "1p; ${i}00,${i}99p" $CONFIG/data/dimuon.csv >in$i.csv; done
+      for job in "dimuon.toml in?.csv" pixels.toml; do
+        convoy run $CONFIG/$job --output-dir whole
+        for i in 0 1; do convoy run $CONFIG/$job --shard $i/2 --output-dir shard$i; done
+      done
+      for name in masses.csv clusters.csv; do convoy merge $name shard?/$name; done)");
+  EXPECT_EQ(folder.read("masses.csv"), folder.read("whole/masses.csv"));
+  EXPECT_EQ(folder.read("clusters.csv"), folder.read("whole/clusters.csv"));
+}
+
 TEST(Pieces, MergedHdf5FilesHoldAllEvents) {
   const SplitInput folder;
   folder.must(fmt::format(R"(

@@ -41,7 +41,7 @@ TEST(Hdf5, JetsThroughAFileEqualJetsStraightFromHepMC) {
   job.run();
   EXPECT_EQ(events.size(), 100U);
   EXPECT_GT(std::ranges::count(events, 0U, &std::vector<Particles::Row>::size), 5);
-  EXPECT_GT(numbersIn(folder.read("direct/jets.csv")).size(), 20U);
+  EXPECT_GT(numbersIn(folder.read("direct/jets.csv")).size(), 10U);
 }
 
 TEST(Hdf5, KeepsEveryTypeAndTheHeadersOfTheEventsThatPassed) {

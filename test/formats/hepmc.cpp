@@ -166,10 +166,12 @@ TEST(HepMC, FilesJoinedWithCatGiveAllTheirEvents) {
 
 TEST(HepMC, AWholeLastEventWithoutAFooterIsKeptWithAWarning) {
   const Folder folder;
-  const Generated read =
-      readHepMC(folder.write("open", edited("HepMC::Asciiv3-END_EVENT_LISTING\n", "")));
-  expectTwoEvents(read);
-  EXPECT_THAT(read.warnings, ElementsAre(HasSubstr("no footer after event 8")));
+  for (const char* end : {"\n", "", "\r"}) {
+    const Generated read =
+        readHepMC(folder.write("open", edited("\nHepMC::Asciiv3-END_EVENT_LISTING\n", end)));
+    expectTwoEvents(read);
+    EXPECT_THAT(read.warnings, ElementsAre(HasSubstr("no footer after event 8")));
+  }
 }
 
 TEST(HepMC, DamageIsAnErrorWithFileLineAndCause) {

@@ -9,10 +9,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using enum ColumnType;
   const ColumnNotes optional{.optional = true};
   csv::Rows rows(test::memoryFile(data, size),
-                 {{"a", Double}, {"b", Int64, optional}, {"c", Float, optional}, {"d", UInt8, optional}, {"e", Bool, optional}, {"f", UInt64, optional}},
+                 {{"a", Double},
+                  {"b", Int64, optional},
+                  {"c", Float, optional},
+                  {"d", UInt8, optional},
+                  {"e", Bool, optional},
+                  {"f", UInt64, optional}},
                  csv::Decimal::Auto);
   for (csv::Rows::Found found{}; (found = rows.next()) != csv::Rows::Found::End;) {
-    if (found == csv::Rows::Found::Row && !std::isfinite(std::bit_cast<double>(rows.row()[0]))) std::abort();
+    if (found == csv::Rows::Found::Row && !std::isfinite(std::bit_cast<double>(rows.row()[0])))
+      std::abort();
   }
   return 0;
 } catch (const convoy::Error&) {

@@ -10,7 +10,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (Next found{}; (found = splitter.next(text)) != Next::End;) {
     if (found != Next::Event) continue;
     for (const Particles::Row& row : hepmc::decode(text).particles) {
-      if (!std::isfinite(row.px) || !std::isfinite(row.py) || !std::isfinite(row.pz) || !std::isfinite(row.energy)) std::abort();
+      if (!std::isfinite(row.px) || !std::isfinite(row.py) || !std::isfinite(row.pz) ||
+          !std::isfinite(row.energy))
+        std::abort();
     }
   }
   return 0;

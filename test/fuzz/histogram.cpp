@@ -1,5 +1,6 @@
-#include <convoy/error.hpp>
 #include <sstream>
+
+#include <convoy/error.hpp>
 
 #include "histogram/plot.hpp"
 

@@ -10,7 +10,8 @@ namespace convoy::test {
 /// A file with these bytes, until the next call.
 inline std::vector<InputFile> memoryFile(const std::uint8_t* data, std::size_t size) {
   static const int file = memfd_create("input", 0);
-  if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != static_cast<ssize_t>(size)) std::abort();
+  if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != static_cast<ssize_t>(size))
+    std::abort();
   return {{"/proc/self/fd/" + std::to_string(file)}};
 }
 

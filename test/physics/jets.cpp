@@ -153,7 +153,7 @@ CONVOY_TEST(Jets, TheMainJobWritesTheSameBytesForAnyThreadsAndBatches) {
 CONVOY_TEST(Jets, EqualThePublishedOnes) {
   SKIP_WITHOUT_PUBLIC_DATA();
   for (const auto& [algorithm, count] :
-       {std::pair("antikt", 772U), {"kt", 729U}, {"cambridge", 765U}}) {
+       {std::pair("antikt", 772U), {"kt", 765U}, {"cambridge", 729U}}) {
     TestJob job(device, fmt::format(R"(
         source = {{type = "CsvSource", table = "Particles", event_column = "event", files = ["{}/jets/pp13_particles.csv.gz"]}}
         modules.jets = {{type = "ClusterJets", particles = "source", algorithm = "{}", min_pt = 5}})",

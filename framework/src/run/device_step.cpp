@@ -80,8 +80,12 @@ void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {
 }
 
 void* DeviceStep::stage(const void* data, std::size_t bytes) {
-  tally_.bytes += static_cast<std::int64_t>(bytes);
+  countMoved(bytes);
   return lane_.stage(data, bytes);
+}
+
+void DeviceStep::countMoved(std::size_t bytes) {
+  if (lane_.asynchronous()) tally_.bytes += static_cast<std::int64_t>(bytes);
 }
 
 Alarm DeviceStep::alarm(const char* message) {
@@ -100,7 +104,7 @@ const TableRef* DeviceStep::fetch(const Fetch& what) {
   auto* copy = new (lane_.fetched.allocate(sizeof(TableRef)))
       TableRef{lane_.fetched.allocate(bytes), nullptr, 0, what.table.stride};
   lane_.recordGather({what.table, copy->data, &copy->capacity, what.widths}, tally_.launches);
-  tally_.bytes += static_cast<std::int64_t>(bytes + sizeof(int));
+  countMoved(bytes + sizeof(int));
   fetching_ = true;
   // A raw launch that follows must not overtake the copy.
   if (native_ || *batch.commons.options.debug) submit();

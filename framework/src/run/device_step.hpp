@@ -23,6 +23,8 @@ class DeviceStep final : public ModuleStep, private DeviceScope {
   Alarm overflowAlarm(const OutputSpec& output) override;
   const TableRef* fetch(const Fetch& what) override;
 
+  void countMoved(std::size_t bytes);
+
   Lane& lane_;
   Tally& tally_;
   int event_ = 0;

@@ -55,6 +55,7 @@ class Lane {
   /// The stream, which from now on counts as having work.
   Stream& stream();
   const Stream* leased() const { return stream_.get(); }
+  bool asynchronous() const { return asynchronous_; }
   bool busy() const { return busy_; }
   /// A guard behind all of the stream's work was seen to be ready.
   void markDrained() { busy_ = false; }

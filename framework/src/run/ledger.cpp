@@ -32,7 +32,7 @@ Ledger::Ledger(const Commons& commons, const Cards& cards)
       tracing_(commons.options.trace->has_value()),
       sampling_(commons.plan.nodes.size()) {
   report_.device = cards[0]->traits().kind;
-  report_.threads = static_cast<int>(commons.workers.activities().size());
+  report_.threads = commons.workers.threads();
   for (const auto& card : cards) {
     report_.cards.push_back({card->traits().name});
     if (!tracing_) continue;

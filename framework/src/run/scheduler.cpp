@@ -48,7 +48,7 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Plan& plan, const Cards& ca
       reader_(commons_, control.sourcePosition),
       ledger_(commons_, cards),
       pacer_(paceOf(pipeline.options(), plan, cards)),
-      running_(cards.size()) {}
+      dealer_(cards.size()) {}
 
 Report Scheduler::run() {
   const double start = now();
@@ -115,10 +115,10 @@ void Scheduler::read(Slot& slot) {
 
 void Scheduler::open(Slot& slot) {
   slot.state = Slot::State::Running;
-  slot.card = static_cast<int>(std::ranges::min_element(running_) - running_.begin());
-  ++running_[slot.card];
+
   const int size = std::min(slot.window, slot.input.count - slot.committed);
-  slot.batch.open(*cards_[slot.card], slot.input.position + slot.committed, size,
+  slot.hand = dealer_.deal(size);
+  slot.batch.open(*cards_[slot.hand.card], slot.input.position + slot.committed, size,
                   slot.alone && size == 1);
   slot.batch.timed = ledger_.wantsTiming();
 }
@@ -132,7 +132,7 @@ void Scheduler::finished(Slot& slot) {
   if (starved) batch.close();
 
   Lock lock(mutex_);
-  --running_[slot.card];
+  dealer_.finished(slot.hand, batch.size);
   slot.state = starved ? Slot::State::Starved : Slot::State::Finished;
   if (starved) {
     if (slot.alone) slot.window = batch.size / 2;

@@ -2,6 +2,7 @@
 
 #include "run/blame.hpp"
 #include "run/control.hpp"
+#include "run/dealer.hpp"
 #include "run/ledger.hpp"
 #include "run/pacer.hpp"
 #include "run/traversal.hpp"
@@ -37,7 +38,7 @@ class Scheduler {
     int committed = 0;   ///< Of the input's events.
     int window = 0;      ///< How many of them to run at once.
     bool alone = false;  ///< It is being run again, with all the memory to itself.
-    int card = 0;
+    Dealer::Hand hand;
     double hostSeconds = 0;
   };
   using Lock = std::unique_lock<std::mutex>;
@@ -69,8 +70,8 @@ class Scheduler {
   Pacer pacer_;
   std::deque<Slot> slots_;
   std::vector<Slot*> free_;
-  std::deque<Slot*> order_;   ///< In flight, oldest first.
-  std::vector<int> running_;  ///< Batches on each card.
+  std::deque<Slot*> order_;  ///< In flight, oldest first.
+  Dealer dealer_;
   bool reading_ = false;
   bool committing_ = false;
   bool recovering_ = false;

@@ -31,6 +31,9 @@ void takeOver([[maybe_unused]] void* token) {
 #endif
 }
 
+/// An arena of one thread has two slots, and its worker may take either.
+constexpr int leastArenaSlots = 2;
+
 double& borrowedSeconds() {
   thread_local double seconds = 0;
   return seconds;
@@ -68,7 +71,8 @@ struct Workers::Pool {
   std::atomic<int> users = 0;
 };
 
-Workers::Workers(int threads) : pool_(std::make_unique<Pool>(threads)), activities_(threads) {
+Workers::Workers(int threads)
+    : pool_(std::make_unique<Pool>(threads)), activities_(std::max(threads, leastArenaSlots)) {
   pool_->arena.initialize();
 }
 
@@ -92,6 +96,8 @@ void Workers::enqueue(Work& work) {
   handOver(pool);
   --pool->users;
 }
+
+int Workers::threads() const { return pool_->arena.max_concurrency(); }
 
 int Workers::index() { return tbb::this_task_arena::current_thread_index(); }
 

@@ -45,6 +45,8 @@ class Workers {
   /// From any thread, TBB's or not. Never runs the work on the calling thread.
   void enqueue(Work& work);
 
+  int threads() const;
+
   /// The calling worker's number and activity.
   static int index();
   Activity& activity() { return activities_[index()]; }

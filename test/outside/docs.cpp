@@ -1,0 +1,95 @@
+/// The manual says what the code does.
+#include "config/job_options.hpp"
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+namespace {
+
+fs::path repository() { return fs::canonical(configFolder()).parent_path(); }
+
+std::vector<std::string> blocksOf(const fs::path& page, const std::string& language) {
+  const std::string text = contentsOf(page), fence = "```" + language + "\n";
+  std::vector<std::string> blocks;
+  for (std::size_t at = 0; (at = text.find(fence, at)) != std::string::npos;) {
+    at += fence.size();
+    blocks.push_back(text.substr(at, text.find("```", at) - at));
+  }
+  return blocks;
+}
+
+std::string withoutSpace(std::string text) {
+  std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  return text;
+}
+
+std::vector<fs::path> pages() {
+  std::vector pages{repository() / "README.md"};
+  for (const auto& entry : fs::directory_iterator(repository() / "docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry);
+  }
+  return pages;
+}
+
+}  // namespace
+
+// A block that begins with "// From PATH" quotes a file that is built anyway. The others of a page
+// are one source file.
+TEST(Docs, AllCodeCompiles) {
+  const Folder folder;
+  int compiled = 0;
+  for (const fs::path& page : pages()) {
+    std::string source;
+    for (const std::string& block : blocksOf(page, "cpp")) {
+      constexpr std::string_view quote = "// From ";
+      if (const std::size_t end = block.find('\n'); block.starts_with(quote)) {
+        EXPECT_THAT(
+            withoutSpace(contentsOf(repository() / block.substr(quote.size(), end - quote.size()))),
+            HasSubstr(withoutSpace(block.substr(end))))
+            << page;
+      } else {
+        source += block;
+      }
+    }
+    if (source.empty()) continue;
+    folder.write("page.cu", source);
+    const Outcome outcome = folder.run("convoy list --plugins page.cu");
+    EXPECT_EQ(outcome.status, 0) << page << "\n" << outcome.err;
+    ++compiled;
+  }
+  EXPECT_GE(compiled, 2);
+}
+
+TEST(Docs, TheLinesOfH5pyReadAFile) {
+  const Folder folder;
+  folder.write("read.py", blocksOf(repository() / "docs/formats.md", "python").at(0));
+  folder.write("jets.h5", contentsOf(testFolder() / "data/format_1.h5"));
+  EXPECT_THAT(folder.must("/usr/bin/python3 read.py"), testing::StartsWith("0 [57.4585767 "));
+}
+
+TEST(Docs, TheConfigReferenceHasEveryKey) {
+  const std::string reference =
+      contentsOf(repository() / "docs/config.md") + contentsOf(repository() / "docs/modules.md");
+  const auto expectKeys = [&](const auto& members) {
+    for (const auto* member : members) EXPECT_THAT(reference, HasSubstr("`" + member->name + "`"));
+  };
+  expectKeys(detail::JobOptions().convoyParameters);
+  detail::Registry registry;
+  registry.loadDefaults({});
+  for (const auto& [name, known] : registry.modules()) {
+    EXPECT_THAT(reference, HasSubstr("`" + name + "`"));
+    if (known.origin.ends_with("examples.so")) continue;
+    const auto module = known.type->make();
+    expectKeys(module->convoyParameters);
+    expectKeys(module->convoyInputs);
+  }
+}
+
+TEST(Docs, EveryShippedConfigIsValid) {
+  const Folder folder;
+  const Outcome outcome = folder.run(
+      "for config in $CONFIG/*.toml $CONFIG/bench/*.toml; do\n"
+      "  [[ $config == *chain_raw* ]] || convoy check $config\ndone");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+}  // namespace convoy::test
