@@ -10,9 +10,6 @@ namespace convoy {
 
 namespace detail {
 
-/// Throws unless `size` is a valid number of rows or elements.
-int checkedSize(std::int64_t size);
-
 CONVOY_KERNEL void zeroByte(int i, unsigned char* bytes) { bytes[i] = 0; }
 
 /// Suspends the event until the copy has arrived.
@@ -44,7 +41,8 @@ class ScopedContext {
   /// Makes a table of `rows` uninitialised rows.
   template <class T>
   DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Size rows) {
-    detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, rows.bound(), 0);
+    detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, rows.bound(), 0,
+                                                        T::convoyWidths().bytes());
     table.counter = rows.convoyCounter();
     return DeviceTable<typename T::View>(table);
   }
@@ -53,7 +51,8 @@ class ScopedContext {
   template <class T>
   DeviceTable<typename T::AppendView> reserve(const DeviceOutput<T>& output,
                                               std::int64_t capacity) {
-    detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, capacity, 1);
+    detail::TableRef& table =
+        event_->scope_->makeTable(output, event_->index_, capacity, 1, T::convoyWidths().bytes());
     const detail::Counter empty{0, device_->overflowAlarm(output)};
     table.counter = static_cast<detail::Counter*>(stage(&empty, sizeof empty));
     return DeviceTable<typename T::AppendView>(table);
@@ -146,6 +145,7 @@ class ScopedContext {
 
  private:
   friend struct detail::Access;
+  friend struct detail::Sweep;
 
   ScopedContext(Event& event, detail::DeviceScope* device, bool immediate)
       : event_(&event), device_(device), immediate_(immediate) {}

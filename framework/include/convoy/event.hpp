@@ -10,6 +10,7 @@ namespace convoy {
 
 namespace detail {
 struct Access;
+struct Sweep;
 template <class>
 inline constexpr bool never = false;
 }  // namespace detail
@@ -51,10 +52,12 @@ class Event {
   /// Makes a table of `rows` uninitialised rows.
   template <Table T>
   typename T::View create(const Output<T>& output, std::int64_t rows) {
-    return T::template convoyView<typename T::View>(scope_->makeTable(output, index_, rows, 0));
+    return T::template convoyView<typename T::View>(
+        scope_->makeTable(output, index_, rows, 0, T::convoyWidths().bytes()));
   }
   AnyTable::View create(const Output<AnyTable>& output, std::int64_t rows) {
-    return {scope_->makeTable(output, index_, rows, 0), *output.type.schema};
+    return {scope_->makeTable(output, index_, rows, 0, output.type.schema->rowBytes()),
+            *output.type.schema};
   }
 
   /// Makes a product that is not a table.
@@ -76,6 +79,7 @@ class Event {
 
  private:
   friend struct detail::Access;
+  friend struct detail::Sweep;
   friend class SourceEvent;
   friend class ScopedContext;
 
@@ -95,7 +99,7 @@ class SourceEvent : public Event {
   void setWeight(double weight) { header().weight = weight; }
 
  private:
-  friend struct detail::Access;
+  friend struct detail::Sweep;
   SourceEvent(detail::Scope& scope, int index) : Event(scope, index) {}
 };
 

@@ -29,7 +29,7 @@ struct Access {
     module.label_ = label;
   }
   static Event event(Scope& scope, int index) { return {scope, index}; }
-  static SourceEvent sourceEvent(Scope& scope, int index) { return {scope, index}; }
+
   static ScopedContext context(Event& event, DeviceScope* device, bool immediate) {
     return {event, device, immediate};
   }

@@ -53,12 +53,8 @@ OutputSpec::OutputSpec(Declarations* owner, std::string name, std::string descri
   owner->convoyOutputs.push_back(this);
 }
 
-int checkedSize(std::int64_t size) {
-  // Leaves room for an index to step past the end, by a whole grid, without overflowing.
-  constexpr std::int64_t most = 1 << 30;
-  if (size < 0 || size > most)
-    throw Error(fmt::format("a size of {} is outside 0 to {}", size, most));
-  return static_cast<int>(size);
+void refuseSize(std::int64_t size) {
+  throw Error(fmt::format("a size of {} is outside 0 to {}", size, mostRows));
 }
 
 // Of the producer and the answer, whichever arrives second releases the batch.

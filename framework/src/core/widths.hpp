@@ -8,8 +8,7 @@ Widths widthsOf(const Schema& schema);
 
 /// The size of the table's allocation. `columns` is the result of `widthsOf`.
 inline std::size_t bytesOf(const TableRef& table, Widths columns) {
-  return static_cast<std::size_t>(table.stride) *
-         (8 * columns.of8 + 4 * columns.of4 + 2 * columns.of2 + columns.of1);
+  return static_cast<std::size_t>(table.stride) * columns.bytes();
 }
 
 }  // namespace convoy::detail

@@ -1,6 +1,8 @@
 #include "run/batch.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "core/digest.hpp"
@@ -33,7 +35,9 @@ Batch::Batch(Commons& commons)
       states(plan.nodes.size()),
       guards(plan.nodes.size()),
       tallies(plan.nodes.size()),
-      spans(plan.nodes.size()) {}
+      spans(plan.nodes.size()) {
+  for (Store& store : stores) rooms.push_back(&store.arena);
+}
 
 void Batch::open(Card& onCard, std::int64_t start, int events, bool frugal) {
   card = &onCard;
@@ -81,27 +85,31 @@ std::size_t Batch::close() noexcept {
 
 void Batch::select(int node, std::vector<int>& events) {
   const Node& planned = plan.nodes[node];
-  std::vector<State>& state = states[node];
-  state.assign(size, State::Passed);
+  const int all = size;
+  states[node].assign(all, State::Passed);
+  State* state = states[node].data();
   const auto require = [&](int earlier) {
     const State* theirs = states[earlier].data();
-    State* ours = state.data();
-    for (int event = 0, count = size; event < count; ++event)
-      ours[event] = std::min(ours[event], theirs[event]);
+    for (int event = 0; event < all; ++event)
+      state[event] = theirs[event] < state[event] ? theirs[event] : state[event];
   };
   for (const int earlier : planned.needs) require(earlier);
   if (planned.when >= 0) require(planned.when);
 
-  events.resize(size);
+  events.resize(all);
+  std::iota(events.begin(), events.end(), 0);
+  if (passed(node) < all)
+    std::erase_if(events, [&](int event) { return state[event] != State::Passed; });
+  std::fill_n(state, all, State::Skipped);
+  for (const int product : planned.outputs)
+    std::memset(static_cast<void*>(cells[product]), 0, all * sizeof(TableRef));
+  tallies[node].seen = std::ssize(events);
+}
+
+int Batch::passed(int node) const {
   int count = 0;
-  for (int event = 0; event < size; ++event) {
-    events[count] = event;
-    count += state[event] == State::Passed ? 1 : 0;
-  }
-  events.resize(count);
-  std::ranges::fill(state, State::Skipped);
-  for (const int product : planned.outputs) std::ranges::fill(stores[product].cells, TableRef{});
-  tallies[node].seen = count;
+  for (const State state : states[node]) count += state == State::Passed ? 1 : 0;
+  return count;
 }
 
 void Batch::blame(int node, int event) {

@@ -47,7 +47,7 @@ struct Failure {
 /// The events that one slot is running, with their products and streams.
 class Batch {
  public:
-  enum class State : std::uint8_t { Skipped, Rejected, Passed };
+  using State = Outcome;
 
   struct Store {
     Arena arena;
@@ -68,8 +68,11 @@ class Batch {
   /// Fills `events` with those that the node is to run for, and clears what it will set.
   void select(int node, std::vector<int>& events);
 
+  /// The number of events that the node has passed.
+  int passed(int node) const;
   /// Notes the exception that is being handled. Thread-safe.
   void blame(int node, int event);
+  void note(Failure failure);
   /// Fails the event, and returns true, if a kernel that has finished raised an error for it.
   bool collectAlarm(int event) {
     const FaultSite* site = std::atomic_ref(alarms[event]).load(std::memory_order_acquire);
@@ -92,6 +95,7 @@ class Batch {
   std::vector<EventHeader> headers;
   std::deque<Store> stores;      ///< By product.
   std::vector<TableRef*> cells;  ///< By product.
+  std::vector<Room*> rooms;      ///< By product.
   std::deque<Lane> lanes;
   Arena alarmArena;
   const FaultSite** alarms = nullptr;  ///< By event; null if no node has kernels.
@@ -107,8 +111,6 @@ class Batch {
   std::optional<Failure> halt;
 
  private:
-  void note(Failure failure);
-
   std::mutex mutex_;
   std::atomic<bool> halted_ = false;
 };

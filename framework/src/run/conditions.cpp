@@ -35,16 +35,9 @@ class ConditionsCache::Entry final : public Scope {
     }
   }
 
-  TableRef& makeTable(const OutputSpec& output, int /*event*/, std::int64_t capacity,
-                      int /*spareRows*/) override {
+  std::byte* allocate(const OutputSpec& output, int /*event*/, std::size_t bytes) override {
     checkNotMade(output, tables[output.product]);
-    const int rows = checkedSize(capacity);
-    const std::size_t bytes = static_cast<std::size_t>(rows) * output.type.schema->rowBytes();
-    return tables[output.product] = {memory_.emplace_back(bytes + 1).data(), nullptr, rows, rows};
-  }
-  void* makeObject(const OutputSpec& output, int /*event*/) override {
-    checkNotMade(output, tables[output.product]);
-    return alignedFor(output.type, memory_.emplace_back(roomFor(output.type)).data());
+    return memory_.emplace_back(bytes + 1).data();
   }
   void* state(int /*index*/) override { throw Error("conditions have no slot state"); }
   void hold() override {}
@@ -84,8 +77,10 @@ ConditionsCache::Entry& ConditionsCache::entryFor(const EventHeader& event) {
   entry->seed = seed_;
   Event view = Access::event(*entry, 0);
   const RunRange runs = entry->runs = node_.instance->type->load(*node_.instance->module, view);
-  for (const int product : node_.outputs)
-    checkMade(*plan_.products[product].output, entry->tables[product]);
+  for (const int product : node_.outputs) {
+    if (entry->tables[product].data == nullptr)
+      throw Error(notMade(*plan_.products[product].output));
+  }
   const auto next = byLastRun_.lower_bound(runs.first);
   if (!covers(*entry, event.run) ||
       (next != byLastRun_.end() && next->second->runs.first <= runs.last)) {

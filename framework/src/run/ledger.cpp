@@ -81,7 +81,7 @@ double Ledger::addBatch(Batch& batch) {
   double hostSeconds = 0;
   for (std::size_t node = 0; node < report_.rows.size(); ++node) {
     Tally& tally = batch.tallies[node];
-    if (tally.seen > 0) tally.passed = std::ranges::count(batch.states[node], Batch::State::Passed);
+    if (tally.seen > 0) tally.passed = batch.passed(static_cast<int>(node));
     Sampling& sampling = sampling_[node];
     if (batch.timed && tally.seen > 0) {
       sampling.secondsEach = tally.deviceSeconds / static_cast<double>(tally.seen);

@@ -20,6 +20,7 @@ ModuleStep::ModuleStep(Traversal& traversal, int node)
 void ModuleStep::begin() {
   batch.select(node, events);
   cells = batch.cells.data();
+  rooms = batch.rooms.data();
   headers = batch.headers.data();
   position = batch.position;
 }
@@ -31,17 +32,43 @@ bool ModuleStep::advance(int round) {
 
 bool ModuleStep::callProducer(int round, DeviceScope* device) {
   if (type.start != nullptr) return resumeFrames(round, device);
-  const bool debug = *batch.commons.options.debug;
-  attemptAll(device != nullptr, [&](int index) {
-    Event event = Access::event(*this, index);
-    if (device == nullptr) return type.call(module, event, nullptr) ? Passed : Rejected;
-    ScopedContext context = Access::context(event, device, debug);
-    beforeEvent(index);
-    type.call(module, event, &context);
-    afterEvent();
-    return Passed;
-  });
+  sweepAll(device != nullptr, device, [this](Sweep& some) { type.call(module, some); });
   return true;
+}
+
+void ModuleStep::sweepAll(bool serial, DeviceScope* device,
+                          const std::function<void(Sweep&)>& call) {
+  const auto part = [&](int first, int last) {
+    sweep(std::span(events).subspan(first, last - first), device, call);
+  };
+  if (serial || !states_.empty()) {
+    sweep(events, device, call);
+  } else {
+    spread(static_cast<int>(events.size()), std::cref(part), [this] { rooms = nullptr; });
+  }
+  checkOutputs();
+}
+
+void ModuleStep::sweep(std::span<const int> some, DeviceScope* device,
+                       const std::function<void(Sweep&)>& call) {
+  Commons& commons = batch.commons;
+  Sweep rest{*this,
+             device,
+             *commons.options.debug,
+             some.data(),
+             some.data() + some.size(),
+             batch.states[node].data(),
+             commons.workers.activity(),
+             commons.aborted};
+  rest.activity.enter(node);
+  while (rest.next != rest.end && !batch.halted()) {
+    try {
+      call(rest);
+    } catch (...) {
+      batch.blame(node, *rest.next++);
+    }
+  }
+  rest.activity.leave();
 }
 
 bool ModuleStep::resumeFrames(int round, DeviceScope* device) {
@@ -59,50 +86,52 @@ bool ModuleStep::resumeFrames(int round, DeviceScope* device) {
       frame.task.reset();
       continue;
     }
-    attempt(activity, frame.index, [&] { return resume(frame); });
+    activity.enter(node, headers[frame.index].number);
+    try {
+      resume(frame, device);
+    } catch (...) {
+      batch.blame(node, frame.index);
+    }
     ended &= !frame.task;
   }
   activity.enter(node);
-  if (ended) frames_.clear();
-  return ended;
+  if (!ended) return false;
+  frames_.clear();
+  checkOutputs();
+  return true;
 }
 
 /// Leaves the frame with a task only if that is suspended.
-Batch::State ModuleStep::resume(Frame& frame) {
-  beforeEvent(frame.index);
+void ModuleStep::resume(Frame& frame, DeviceScope* device) {
+  if (device != nullptr) device->beforeEvent(frame.index);
   if (!frame.task) frame.task.emplace(type.start(module, frame.event, &frame.context));
   const Task::Handle handle = Access::handle(*frame.task);
   handle.promise().scope = this;
   handle.resume();
-  if (!handle.done()) {
-    afterEvent();
-    return Skipped;
-  }
   const std::exception_ptr error = handle.promise().error;
-  frame.task.reset();
+  if (handle.done()) frame.task.reset();
   if (error) std::rethrow_exception(error);
-  afterEvent();
-  return Passed;
+  if (device != nullptr) device->afterEvent();
+  if (!frame.task) batch.states[node][frame.index] = Passed;
 }
 
-void ModuleStep::checkOutputs(int event) const {
-  for (const OutputSpec* output : module.convoyOutputs)
-    checkMade(*output, cells[output->product][event]);
+void ModuleStep::checkOutputs() {
+  Batch::State* states = batch.states[node].data();
+  for (const OutputSpec* output : module.convoyOutputs) {
+    const TableRef* made = cells[output->product];
+    for (const int event : events) {
+      if (made[event].data != nullptr || states[event] == Skipped) continue;
+      states[event] = Skipped;
+      batch.note({Failure::Kind::Event, node, event, notMade(*output)});
+    }
+  }
 }
 
-TableRef& ModuleStep::makeTable(const OutputSpec& output, int event, std::int64_t capacity,
-                                int spareRows) {
-  TableRef& cell = cells[output.product][event];
-  checkNotMade(output, cell);
-  const int rows = checkedSize(capacity);
-  const int stride = rows + spareRows;
-  const std::size_t bytes = static_cast<std::size_t>(stride) * output.type.schema->rowBytes();
-  return cell = {batch.stores[output.product].arena.allocate(bytes), nullptr, rows, stride};
-}
-
-void* ModuleStep::makeObject(const OutputSpec& output, int event) {
+std::byte* ModuleStep::allocate(const OutputSpec& output, int event, std::size_t bytes) {
   checkNotMade(output, cells[output.product][event]);
-  return alignedFor(output.type, batch.stores[output.product].arena.allocate(roomFor(output.type)));
+  std::unique_lock lock(allocating_, std::defer_lock);
+  if (rooms == nullptr) lock.lock();
+  return batch.stores[output.product].arena.allocate(bytes);
 }
 
 void* ModuleStep::state(int index) {
@@ -117,11 +146,7 @@ bool SourceStep::advance(int /*round*/) {
         reinterpret_cast<const FaultSite**>(batch.alarmArena.allocate(batch.size * sizeof(void*)));
     std::fill_n(batch.alarms, batch.size, nullptr);
   }
-  attemptAll(false, [&](int index) {
-    SourceEvent event = Access::sourceEvent(*this, index);
-    records->decode(module, firstRecord + index, event);
-    return Passed;
-  });
+  sweepAll(false, nullptr, [this](Sweep& some) { records->decode(module, firstRecord, some); });
   return true;
 }
 
@@ -132,11 +157,7 @@ void SinkStep::write() {
     batch.tallies[node].seen -= static_cast<std::int64_t>(
         std::erase_if(events, [&](int event) { return batch.lost.contains(event); }));
   }
-  attemptAll(true, [&](int index) {
-    Event event = Access::event(*this, index);
-    type.call(module, event, nullptr);
-    return Passed;
-  });
+  sweepAll(true, nullptr, [this](Sweep& some) { type.call(module, some); });
   const double end = now();
   batch.tallies[node].hostSeconds = end - start;
   if (*batch.commons.options.trace)

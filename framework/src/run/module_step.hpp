@@ -19,38 +19,9 @@ class ModuleStep : public Step, protected Scope {
   void begin();
   /// Runs the producer for the events, as far as each gets. Returns true if all have ended.
   bool callProducer(int round, DeviceScope* device);
-  /// Called round each stretch of an event's code on the device.
-  virtual void beforeEvent(int /*event*/) {}
-  virtual void afterEvent() {}
-
-  /// Runs `call`, which returns the event's state, and contains what it throws.
-  template <class Call>
-  void attempt(Activity& activity, int event, const Call& call) {
-    activity.enter(node, batch.headers[event].number);
-    try {
-      const Batch::State state = call();
-      if (state != Batch::State::Skipped) checkOutputs(event);
-      batch.states[node][event] = state;
-    } catch (...) {
-      batch.blame(node, event);
-    }
-  }
-
-  /// `attempt`s `call(event)` for all events, on several threads if that pays and is allowed.
-  template <class Call>
-  void attemptAll(bool serial, const Call& call) {
-    const auto part = [&](int first, int last) {
-      Activity& activity = batch.commons.workers.activity();
-      for (int i = first; i < last && !batch.halted(); ++i)
-        attempt(activity, events[i], [&] { return call(events[i]); });
-      activity.leave();
-    };
-    if (serial || !states_.empty()) {
-      part(0, static_cast<int>(events.size()));
-    } else {
-      spread(static_cast<int>(events.size()), std::cref(part));
-    }
-  }
+  /// Gives all events to `call`, on several threads if that pays and is allowed, and contains what
+  /// it throws.
+  void sweepAll(bool serial, DeviceScope* device, const std::function<void(Sweep&)>& call);
 
   const ModuleType& type;
   Module& module;
@@ -68,19 +39,20 @@ class ModuleStep : public Step, protected Scope {
     std::optional<Task> task;
   };
 
-  TableRef& makeTable(const OutputSpec& output, int event, std::int64_t capacity,
-                      int spareRows) final;
-  void* makeObject(const OutputSpec& output, int event) final;
+  std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
   void* state(int index) final;
   void hold() final { addHold(); }
   void release() final { dropHold(); }
 
-  void checkOutputs(int event) const;
+  void sweep(std::span<const int> some, DeviceScope* device,
+             const std::function<void(Sweep&)>& call);
+  void checkOutputs();
   bool resumeFrames(int round, DeviceScope* device);
-  Batch::State resume(Frame& frame);
+  void resume(Frame& frame, DeviceScope* device);
 
   std::vector<std::shared_ptr<void>> states_;
   std::deque<Frame> frames_;
+  std::mutex allocating_;
 };
 
 /// Decodes the records that the scheduler has read.

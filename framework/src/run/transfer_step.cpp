@@ -45,7 +45,7 @@ bool TransferStep::copyAsOneRange(Lane& lane) {
     if (bytes == 0) continue;
     first = wanted == 0 ? from[event].data : std::min(first, from[event].data, std::less<>());
     last = std::max(last, from[event].data + bytes, std::less<>());
-    wanted += Arena::pad(bytes);
+    wanted += Room::pad(bytes);
   }
   if (wanted > 0 && !batch.stores[from_].arena.sameBlock(first, last - 1)) return false;
   const std::size_t span = last - first;

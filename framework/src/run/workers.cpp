@@ -103,7 +103,8 @@ int Workers::index() { return tbb::this_task_arena::current_thread_index(); }
 
 int Workers::available() { return tbb::info::default_concurrency(); }
 
-void spread(int count, const std::function<void(int, int)>& body) {
+void spread(int count, const std::function<void(int, int)>& body,
+            const std::function<void()>& sharing) {
   constexpr double probeSeconds = 20e-6;
   constexpr double partSeconds = 250e-6;
   int done = 0;
@@ -116,6 +117,7 @@ void spread(int count, const std::function<void(int, int)>& body) {
       const double spent = now() - start;
       if (const double each = spent / done;
           spent > probeSeconds && each * (count - done) > 8 * partSeconds) {
+        if (sharing) sharing();
         shareOut(done, count, std::max(1, static_cast<int>(partSeconds / each)), body);
         return;
       }

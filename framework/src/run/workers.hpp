@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include <convoy/detail/sweep.hpp>
+
 namespace convoy::detail {
 
 class Work {
@@ -16,22 +18,6 @@ class Work {
 
  protected:
   ~Work() = default;
-};
-
-/// What a worker is doing, for the watchdog. Written by that worker alone.
-struct alignas(64) Activity {
-  static constexpr std::int64_t noEvent = INT64_MIN;
-
-  void enter(int atNode, std::int64_t number = noEvent) {
-    node.store(atNode, std::memory_order_relaxed);
-    event.store(number, std::memory_order_relaxed);
-    calls.store(calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  }
-  void leave() { enter(-1); }
-
-  std::atomic<int> node = -1;
-  std::atomic<std::int64_t> event = noEvent;
-  std::atomic<std::uint64_t> calls = 0;
 };
 
 class Workers {
@@ -62,8 +48,9 @@ class Workers {
 };
 
 /// Calls `body(first, last)` for parts that cover [0, count). It starts on the calling worker, and
-/// brings in others once the work has proved heavy enough to pay for them.
-void spread(int count, const std::function<void(int, int)>& body);
+/// brings in others once the work has proved heavy enough to pay for them, calling `sharing` first.
+void spread(int count, const std::function<void(int, int)>& body,
+            const std::function<void()>& sharing = {});
 
 /// Seconds on a clock that also counts what other workers did for this one in `spread`.
 double workClock();

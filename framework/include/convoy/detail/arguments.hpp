@@ -69,7 +69,22 @@ struct Arguments<First, Rest...> {
   }
 
   First first;
-  [[no_unique_address]] Arguments<Rest...> rest;
+  // With [[no_unique_address]], nvcc would give this one size on the host and another on the
+  // device.
+  Arguments<Rest...> rest;
+};
+
+template <class Last>
+struct Arguments<Last> {
+  template <class Given>
+  explicit Arguments(const Given& given) : last(given) {}
+
+  template <auto Kernel, class... Done>
+  CONVOY_KERNEL void call(Done&&... done) const {
+    Kernel(static_cast<Done&&>(done)..., last.get());
+  }
+
+  Last last;
 };
 
 template <class Function>

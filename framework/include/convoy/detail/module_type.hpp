@@ -1,7 +1,7 @@
 /// A module class as the framework sees it, without its C++ type.
 #pragma once
 
-#include <convoy/context.hpp>
+#include <convoy/detail/sweep.hpp>
 #include <convoy/module.hpp>
 
 namespace convoy::detail {
@@ -14,7 +14,8 @@ class Records {
   virtual ~Records() = default;
   /// `index` is at most one past the highest so far.
   virtual Next read(Module& source, int index) = 0;
-  virtual void decode(const Module& source, int index, SourceEvent& event) const = 0;
+  /// The batch's first event is the record `first`.
+  virtual void decode(const Module& source, int first, Sweep& sweep) const = 0;
 };
 
 template <class M>
@@ -23,8 +24,11 @@ class RecordsOf final : public Records {
     if (index == static_cast<int>(records_.size())) records_.emplace_back();
     return static_cast<M&>(source).next(records_[index]);
   }
-  void decode(const Module& source, int index, SourceEvent& event) const override {
-    static_cast<const M&>(source).produce(records_[index], event);
+  void decode(const Module& source, int first, Sweep& sweep) const override {
+    sweep.each<SourceEvent>([&](SourceEvent& event) {
+      static_cast<const M&>(source).produce(records_[first + Sweep::indexOf(event)], event);
+      return true;
+    });
   }
   std::vector<typename M::Record> records_;
 };
@@ -38,8 +42,7 @@ struct ModuleType {
   std::unique_ptr<Module> (*make)() = nullptr;
 
   // Of these four, the one that fits the kind is set.
-  /// Returns a filter's decision, and true for the other kinds.
-  bool (*call)(Module&, Event&, ScopedContext*) = nullptr;
+  void (*call)(Module&, Sweep&) = nullptr;
   Task (*start)(Module&, Event&, ScopedContext*) = nullptr;
   RunRange (*load)(Module&, Event&) = nullptr;
   std::unique_ptr<Records> (*makeRecords)() = nullptr;
@@ -74,10 +77,16 @@ void describeProducer(ModuleType& type) {
   type.needsCuda = std::is_base_of_v<CudaProducer, M>;
   if constexpr (std::is_same_v<Result, Task>) {
     type.start = &callProduce<M>;
+  } else if constexpr (OnDevice<M>) {
+    type.call = [](Module& module, Sweep& sweep) {
+      sweep.produceOnDevice(static_cast<const M&>(module));
+    };
   } else {
-    type.call = [](Module& module, Event& event, ScopedContext* gpu) {
-      callProduce<M>(module, event, gpu);
-      return true;
+    type.call = [](Module& module, Sweep& sweep) {
+      sweep.each([&](Event& event) {
+        callProduce<M>(module, event, nullptr);
+        return true;
+      });
     };
   }
 }
@@ -103,8 +112,8 @@ ModuleType describeModule(const char* name, const char* description) {
           { m.accept(e) } -> std::same_as<bool>;
         }, "a Filter has a public bool accept(const convoy::Event&) const");
     type.kind = Kind::Filter;
-    type.call = [](Module& module, Event& event, ScopedContext*) {
-      return static_cast<const M&>(module).accept(event);
+    type.call = [](Module& module, Sweep& sweep) {
+      sweep.each([&](const Event& event) { return static_cast<const M&>(module).accept(event); });
     };
   } else if constexpr (std::is_base_of_v<Sink, M>) {
     static_assert(
@@ -112,9 +121,11 @@ ModuleType describeModule(const char* name, const char* description) {
           { m.write(e) } -> std::same_as<void>;
         }, "a Sink has a public void write(const convoy::Event&)");
     type.kind = Kind::Sink;
-    type.call = [](Module& module, Event& event, ScopedContext*) {
-      static_cast<M&>(module).write(event);
-      return true;
+    type.call = [](Module& module, Sweep& sweep) {
+      sweep.each([&](const Event& event) {
+        static_cast<M&>(module).write(event);
+        return true;
+      });
     };
     if constexpr (requires { &M::merge; }) {
       type.wrote = &M::wrote;

@@ -29,6 +29,7 @@ CONVOY_KERNEL int rowCount(const Counter* counter, int capacity) {
 struct Widths {
   int of8 = 0, of4 = 0, of2 = 0, of1 = 0;
 
+  CONVOY_KERNEL int bytes() const { return 8 * of8 + 4 * of4 + 2 * of2 + of1; }
   CONVOY_KERNEL Widths plus(std::size_t width) const {
     return {of8 + (width == 8 ? 1 : 0), of4 + (width == 4 ? 1 : 0), of2 + (width == 2 ? 1 : 0),
             of1 + (width == 1 ? 1 : 0)};
