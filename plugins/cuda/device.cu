@@ -3,6 +3,7 @@
 
 #include <convoy/producer.hpp>
 
+#include "memory.hpp"
 #include "stream.hpp"
 
 namespace convoy::cuda {
@@ -18,6 +19,7 @@ class CudaDevice final : public detail::Device {
     cudaDeviceProp card{};
     check(cudaGetDeviceProperties(&card, ordinal), "cudaGetDeviceProperties");
     sharedBytes_ = static_cast<int>(card.sharedMemPerBlockOptin);
+    registers_ = card.hostRegisterSupported != 0 && card.canUseHostPointerForRegisteredMem != 0;
     constexpr int forCollectives = 2 << 10;
     traits_ = {.kind = "cuda",
                .name = card.name,
@@ -37,22 +39,22 @@ class CudaDevice final : public detail::Device {
 
   void* allocate(Space space, std::size_t bytes) override {
     select(ordinal_);
+    if (space == Space::Pinned && registers_) return allocateRegistered(bytes);
     void* memory = nullptr;
     const cudaError_t status =
         space == Space::Device
             ? cudaMalloc(&memory, bytes)
             : cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
-    if (status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();
-      return nullptr;
-    }
-    check(status, "an allocation");
-    return memory;
+    return succeeded(status) ? memory : nullptr;
   }
 
   void free(Space space, void* memory) noexcept override {
     release(cudaSetDevice(ordinal_));
-    release(space == Space::Device ? cudaFree(memory) : cudaFreeHost(memory));
+    if (space == Space::Pinned && registers_) {
+      freeRegistered(memory);
+    } else {
+      release(space == Space::Device ? cudaFree(memory) : cudaFreeHost(memory));
+    }
   }
 
   void poison(void* memory, std::size_t bytes) override {
@@ -74,6 +76,7 @@ class CudaDevice final : public detail::Device {
  private:
   int ordinal_;
   int sharedBytes_ = 0;
+  bool registers_ = false;  ///< Whether kernels can reach registered memory at the host's address.
   detail::DeviceTraits traits_;
 };
 

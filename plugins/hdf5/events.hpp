@@ -39,7 +39,7 @@ struct Events {
   std::vector<Table> tables;
 };
 
-/// About how much is read or written at a time.
+/// About how much is written at a time.
 inline constexpr std::int64_t blockBytes = 4 << 20;
 
 }  // namespace convoy::hdf5

@@ -12,21 +12,24 @@ namespace convoy::hdf5 {
 namespace {
 
 constexpr std::int64_t offsetsAhead = 16384;
+/// Enough to pay for the library's calls, and little enough to stay in the cache.
+constexpr std::int64_t readBytes = 1 << 20;
 
-void readRows(hid_t dataset, ColumnType type, std::int64_t first, std::int64_t count,
-              void* values) {
+}  // namespace
+
+void FileReader::Dataset::read(hsize_t first, hsize_t count, void* values) const {
   if (count == 0) return;
-  const Selection rows(dataset, first, count);
-  check(H5Dread(dataset, typeOf(type), rows.inMemory, rows.inFile, H5P_DEFAULT, values));
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+  check(H5Dread(handle, inMemory, Handle(H5Screate_simple(1, &count, nullptr)), space, H5P_DEFAULT,
+                values));
 }
 
 template <class T>
-void readRows(hid_t dataset, std::int64_t first, std::int64_t count, std::vector<T>& values) {
+void FileReader::Dataset::read(std::int64_t first, std::int64_t count,
+                               std::vector<T>& values) const {
   values.resize(count);
-  readRows(dataset, detail::columnTypeOf<T>(), first, count, values.data());
+  read(first, count, values.data());
 }
-
-}  // namespace
 
 bool FileReader::isHdf5(const std::string& path) {
   const Lock lock;
@@ -46,9 +49,10 @@ FileReader::FileReader(std::string path) : path_(std::move(path)) {
                               formatVersion));
     }
     description_.config = textAttribute(file_, "config");
-    size_ = headers_.emplace_back(open(file_, "events/number", std::nullopt)).size;
-    for (const char* name : {"events/run", "events/weight"})
-      headers_.push_back(open(file_, name, size_));
+    size_ =
+        headers_.emplace_back(open(file_, "events/number", std::nullopt, ColumnType::Int64)).size;
+    headers_.push_back(open(file_, "events/run", size_, ColumnType::Int64));
+    headers_.push_back(open(file_, "events/weight", size_, ColumnType::Double));
     const Handle tables(H5Gopen2(file_, "tables", H5P_DEFAULT));
     for (const std::string& name : membersOf(tables))
       openTable(Handle(H5Gopen2(tables, name.c_str(), H5P_DEFAULT)), name);
@@ -58,9 +62,10 @@ FileReader::FileReader(std::string path) : path_(std::move(path)) {
 }
 
 FileReader::Dataset FileReader::open(hid_t group, const std::string& name,
-                                     std::optional<std::int64_t> size) {
+                                     std::optional<std::int64_t> size,
+                                     std::optional<ColumnType> as) {
   Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
-  const Handle space(H5Dget_space(dataset));
+  Handle space(H5Dget_space(dataset));
   const std::optional<ColumnType> type = columnTypeOf(Handle(H5Dget_type(dataset)));
   if (!type || H5Sget_simple_extent_ndims(space) != 1)
     throw Error(name + " is not a flat list of numbers");
@@ -79,14 +84,14 @@ FileReader::Dataset FileReader::open(hid_t group, const std::string& name,
     H5Pget_filter_by_id2(stored, H5Z_FILTER_DEFLATE, nullptr, &values, &level, 0, nullptr, nullptr);
     description_.compression = static_cast<int>(level);
   }
-  return {std::move(dataset), *type, length};
+  return {std::move(dataset), *type, length, std::move(space), typeOf(as.value_or(*type))};
 }
 
 void FileReader::openTable(hid_t group, const std::string& name) {
-  Table& table = tables_.emplace_back(Table{open(group, "offsets", size_ + 1)});
+  Table& table = tables_.emplace_back(Table{open(group, "offsets", size_ + 1, ColumnType::Int64)});
   std::int64_t firstRow = 0, rows = 0;
-  readRows(table.offsets.handle, ColumnType::Int64, 0, 1, &firstRow);
-  readRows(table.offsets.handle, ColumnType::Int64, size_, 1, &rows);
+  table.offsets.read(0, 1, &firstRow);
+  table.offsets.read(size_, 1, &rows);
   if (firstRow != 0) throw Error(fmt::format("the offsets of table {} do not begin with 0", name));
   const Handle members(H5Gopen2(group, "columns", H5P_DEFAULT));
   std::vector<Column> columns;
@@ -119,9 +124,12 @@ void FileReader::read(std::int64_t first, Events& events) {
 void FileReader::readOffsets(std::int64_t first) {
   aheadFrom_ = first;
   aheadTo_ = first + std::min(offsetsAhead, size_ - first);
+  headers_[0].read(first, aheadTo_ - first, numbers_);
+  headers_[1].read(first, aheadTo_ - first, runs_);
+  headers_[2].read(first, aheadTo_ - first, weights_);
   for (std::size_t index = 0; index < tables_.size(); ++index) {
     Table& table = tables_[index];
-    readRows(table.offsets.handle, first, aheadTo_ - first + 1, table.ahead);
+    table.offsets.read(first, aheadTo_ - first + 1, table.ahead);
     for (std::int64_t event = first; event < aheadTo_; ++event) {
       const std::int64_t from = table.ahead[event - first], to = table.ahead[event - first + 1];
       if (from >= 0 && from <= to && to <= table.columns[0].size && to - from <= limits::eventRows)
@@ -138,15 +146,15 @@ void FileReader::readOffsets(std::int64_t first) {
 void FileReader::readBlock(std::int64_t first, Events& events) {
   const std::int64_t at = first - aheadFrom_;
   std::int64_t count = 0;
-  for (std::int64_t bytes = 0; bytes < blockBytes && first + count < aheadTo_; ++count) {
+  for (std::int64_t bytes = 0; bytes < readBytes && first + count < aheadTo_; ++count) {
     for (std::size_t index = 0; index < tables_.size(); ++index) {
       const std::int64_t* offset = &tables_[index].ahead[at + count];
       bytes += (offset[1] - offset[0]) * description_.tables[index].schema.rowBytes();
     }
   }
-  readRows(headers_[0].handle, first, count, events.numbers);
-  readRows(headers_[1].handle, first, count, events.runs);
-  readRows(headers_[2].handle, first, count, events.weights);
+  events.numbers.assign(numbers_.begin() + at, numbers_.begin() + at + count);
+  events.runs.assign(runs_.begin() + at, runs_.begin() + at + count);
+  events.weights.assign(weights_.begin() + at, weights_.begin() + at + count);
   for (std::size_t index = 0; index < tables_.size(); ++index) {
     const Table& stored = tables_[index];
     Events::Table& table = events.tables[index];
@@ -157,7 +165,7 @@ void FileReader::readBlock(std::int64_t first, Events& events) {
       std::vector<std::byte>& values = table.columns[column];
       const std::size_t bytes = table.offsets.back() * bytesOf(dataset.type);
       values.resize(std::max(values.size(), bytes));
-      readRows(dataset.handle, dataset.type, stored.ahead[at], table.offsets.back(), values.data());
+      dataset.read(stored.ahead[at], table.offsets.back(), values.data());
       if (dataset.type == ColumnType::Bool)
         std::ranges::replace_if(
             values, [](std::byte value) { return value > std::byte{1}; }, std::byte{1});

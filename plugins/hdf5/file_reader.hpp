@@ -16,7 +16,7 @@ class FileReader {
   std::int64_t size() const { return size_; }
   /// Throws unless the file has the same tables as the file `first`.
   void checkMatches(const Description& other, const std::string& first) const;
-  /// Reads events from `first` on, at least one, for about `blockBytes`.
+  /// Reads events from `first` on, at least one.
   void read(std::int64_t first, Events& events);
 
  private:
@@ -24,6 +24,11 @@ class FileReader {
     Handle handle;
     ColumnType type;
     std::int64_t size;
+    Handle space, inMemory;
+
+    void read(hsize_t first, hsize_t count, void* values) const;
+    template <class T>
+    void read(std::int64_t first, std::int64_t count, std::vector<T>& values) const;
   };
   struct Table {
     Dataset offsets;
@@ -31,7 +36,9 @@ class FileReader {
     std::vector<std::int64_t> ahead{};  ///< The offsets from `aheadFrom_` on.
   };
 
-  Dataset open(hid_t group, const std::string& name, std::optional<std::int64_t> size);
+  /// Its values are read as `as`, or else as they are stored.
+  Dataset open(hid_t group, const std::string& name, std::optional<std::int64_t> size,
+               std::optional<ColumnType> as = {});
   void openTable(hid_t group, const std::string& name);
   void readOffsets(std::int64_t first);
   void readBlock(std::int64_t first, Events& events);
@@ -42,7 +49,10 @@ class FileReader {
   std::int64_t size_ = 0;
   std::vector<Dataset> headers_;
   std::vector<Table> tables_;
+  // The events whose headers and offsets have been read.
   std::int64_t aheadFrom_ = 0, aheadTo_ = 0;
+  std::vector<std::int64_t> numbers_, runs_;
+  std::vector<double> weights_;
 };
 
 }  // namespace convoy::hdf5

@@ -89,8 +89,11 @@ void FileWriter::append(Dataset& dataset, const void* values, hsize_t count) con
   if (count == 0) return;
   dataset.size += count;
   check(H5Dset_extent(dataset.handle, &dataset.size));
-  const Selection rows(dataset.handle, dataset.size - count, count);
-  check(H5Dwrite(dataset.handle, type, rows.inMemory, rows.inFile, H5P_DEFAULT, values));
+  const Handle space(H5Dget_space(dataset.handle));
+  const hsize_t first = dataset.size - count;
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+  check(H5Dwrite(dataset.handle, type, Handle(H5Screate_simple(1, &count, nullptr)), space,
+                 H5P_DEFAULT, values));
 }
 
 void FileWriter::close() {

@@ -135,9 +135,4 @@ std::int64_t numberAttribute(hid_t object, const char* name) {
   return number;
 }
 
-Selection::Selection(hid_t dataset, hsize_t first, hsize_t count)
-    : inFile(H5Dget_space(dataset)), inMemory(H5Screate_simple(1, &count, nullptr)) {
-  check(H5Sselect_hyperslab(inFile, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
-}
-
 }  // namespace convoy::hdf5

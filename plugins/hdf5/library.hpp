@@ -59,10 +59,4 @@ void setAttribute(hid_t object, const char* name, std::int64_t number);
 std::string textAttribute(hid_t object, const char* name);
 std::int64_t numberAttribute(hid_t object, const char* name);
 
-/// A dataset's rows from `first` on, and memory of the same size.
-struct Selection {
-  Selection(hid_t dataset, hsize_t first, hsize_t count);
-  Handle inFile, inMemory;
-};
-
 }  // namespace convoy::hdf5

@@ -117,7 +117,9 @@ class Hdf5Source : public Source {
   Description description_;
   std::deque<Output<AnyTable>> outputs_;
 
-  std::size_t file_ = 0, endFile_ = 0;
+  // What `next` changes is apart from what the other threads read.
+  alignas(64) std::size_t file_ = 0;
+  std::size_t endFile_ = 0;
   std::optional<FileReader> reader_;
   std::int64_t position_ = 0;  ///< Of the next event, in the file.
   Record next_;

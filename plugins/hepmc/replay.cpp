@@ -82,7 +82,7 @@ class HepMCReplay : public Source {
       this, "pileup", 0, "How many of those each event gets", {.atLeast = 0, .atMost = 10'000}};
   Output<Particles> particles_{this, "particles", "The final state (status 1), in GeV"};
   std::vector<Stored> stored_;
-  std::int64_t next_ = 0;
+  alignas(64) std::int64_t next_ = 0;  ///< Apart from what the other threads read.
 };
 CONVOY_MODULE(HepMCReplay,
               "Repeats HepMC events from memory, to time a pipeline without its input");

@@ -16,9 +16,9 @@ class WordSource : public Source {
   }
 
   void beginJob() override {
-    Random random(1);
     pool_.resize(poolEvents * *words_);
-    std::ranges::generate(pool_, [&] { return static_cast<std::uint32_t>(random()); });
+    std::ranges::generate(pool_,
+                          [word = 1U]() mutable { return word = step(word ^ word >> 15, 1); });
   }
 
   Next next(Record& number) {
@@ -57,7 +57,8 @@ class WordSource : public Source {
                                           {.atLeast = 0}};
   Output<Words> output_{this, "words", "Random words, copied from a pool of 64 events"};
   std::vector<std::uint32_t> pool_;
-  std::int64_t next_ = 0;
+  /// In a cache line of its own: it changes with each event, while other threads read the rest.
+  alignas(64) std::int64_t next_ = 0;
 };
 CONVOY_MODULE(WordSource, "Example: makes events of random words");
 

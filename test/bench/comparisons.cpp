@@ -4,16 +4,14 @@
 namespace convoy::bench {
 namespace {
 
-double byHand(Workloads& loads, const std::string& name, const HandChain& shape,
-              const std::vector<int>& threads) {
-  const Trial trial = [&](std::int64_t events, int count) {
-    return runByHand(shape, events, count);
-  };
-  return loads.remembered(name, [&] { return bestRate(trial, threadCounts(threads)); }).perSecond;
+double handRate(Workloads& loads, const std::string& name, const HandChain& shape,
+                const std::vector<int>& threads) {
+  return loads.remembered(name, [&] { return bestRate(byHand(shape), threadCounts(threads), 0.3); })
+      .perSecond;
 }
 
 double perEvent(Workloads& loads) {
-  return byHand(loads, "per_event", {1024, 1, 3}, {1, 2, 4, 8, 12});
+  return handRate(loads, "per_event", {1024, 1, 3}, {1, 2, 4, 8, 12});
 }
 
 double fastJet(Workloads& loads, const std::string& config) {
@@ -27,7 +25,7 @@ double fastJet(Workloads& loads, const std::string& config) {
   return loads
       .remembered("fastjet " + config,
                   [&] {
-                    return Rate{static_cast<double>(count) / median([&] { return timed(pass); }, 9),
+                    return Rate{static_cast<double>(count) / median([&] { return timed(pass); }, 5),
                                 1};
                   })
       .perSecond;
@@ -88,7 +86,7 @@ std::vector<Case> comparisons() {
       {"chain", true,
        [=](Workloads& loads) {
          return Figures{rate(loads, "chain"),
-                        {"merged", byHand(loads, "merged", {1024, 1024, 3}, {4, 8, 12})},
+                        {"merged", handRate(loads, "merged", {1024, 1024, 3}, {4, 8, 12, 16})},
                         {"per_event", perEvent(loads)}};
        }},
       {"chain_ragged", true,
@@ -98,8 +96,9 @@ std::vector<Case> comparisons() {
        }},
       {"chain_large", true,
        [=](Workloads& loads) {
-         return Figures{rate(loads, "bench/chain_large"),
-                        {"merged", byHand(loads, "merged large", {262'144, 4, 3}, {4, 8, 12})}};
+         return Figures{
+             rate(loads, "bench/chain_large"),
+             {"merged", handRate(loads, "merged large", {262'144, 4, 3}, {4, 8, 12, 16})}};
        }},
       {"chain_raw", true,
        [=](Workloads& loads) {

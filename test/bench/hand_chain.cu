@@ -92,13 +92,9 @@ class Slot {
   std::int64_t first_ = 0, events_ = 0;
 };
 
-}  // namespace
-
-double runByHand(const HandChain& shape, std::int64_t events, int threads) {
-  std::vector<std::uint32_t> pool(poolEvents * shape.words);
-  std::ranges::generate(pool, [word = 1U]() mutable { return word = step(word ^ word >> 15, 1); });
-  std::deque<Slot> slots;
-  for (int i = 0; i < threads * shape.depth; ++i) {
+double runByHand(const HandChain& shape, const std::vector<std::uint32_t>& pool,
+                 std::deque<Slot>& slots, std::int64_t events, int threads) {
+  while (std::cmp_less(slots.size(), threads * shape.depth)) {
     slots.emplace_back(shape, pool.data()).start(0, 1);
     slots.back().finish();
   }
@@ -121,11 +117,20 @@ double runByHand(const HandChain& shape, std::int64_t events, int threads) {
   return detail::now() - start;
 }
 
+}  // namespace
+
+Trial byHand(const HandChain& shape) {
+  std::vector<std::uint32_t> pool(poolEvents * shape.words);
+  std::ranges::generate(pool, [word = 1U]() mutable { return word = step(word ^ word >> 15, 1); });
+  return [shape, pool = std::make_shared<const std::vector<std::uint32_t>>(std::move(pool)),
+          slots = std::make_shared<std::deque<Slot>>()](std::int64_t events, int threads) {
+    return runByHand(shape, *pool, *slots, events, threads);
+  };
+}
+
 #else
 
-double runByHand(const HandChain& /*shape*/, std::int64_t /*events*/, int /*threads*/) {
-  throw Error("built without CUDA");
-}
+Trial byHand(const HandChain& /*shape*/) { throw Error("built without CUDA"); }
 
 #endif
 

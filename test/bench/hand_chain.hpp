@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include "bench/measure.hpp"
 
 namespace convoy::bench {
 
@@ -10,7 +10,8 @@ struct HandChain {
   int depth;  ///< Batches that a thread has in flight.
 };
 
-/// The chain workload in plain CUDA. Returns its seconds, without those of allocating.
-double runByHand(const HandChain& shape, std::int64_t events, int threads);
+/// The chain workload in plain CUDA. Buffers are kept from call to call, and allocating is not
+/// timed.
+Trial byHand(const HandChain& shape);
 
 }  // namespace convoy::bench

@@ -18,8 +18,8 @@ void confineAllThreads(const cpu_set_t& cores) {
 
 }  // namespace
 
-double median(const std::function<double()>& run, int runs) {
-  run();
+double median(const std::function<double()>& run, int runs, int warmUps) {
+  while (warmUps-- > 0) run();
   std::vector<double> values(runs);
   std::ranges::generate(values, run);
   std::ranges::sort(values);
@@ -31,10 +31,12 @@ Rate bestRate(const Trial& trial, const std::vector<int>& threads, double second
     const auto whole = std::max<std::int64_t>(static_cast<std::int64_t>(events), 1);
     return static_cast<double>(whole) / trial(whole, count);
   };
-  // The first runs also fill the pools, and so are no guide to the speed: each is made twice.
+  // These runs also fill the pools, which can make one far slower than those that follow.
   Rate best{0, threads.back()};
-  for (double events = 16; events < best.perSecond * seconds || best.perSecond == 0; events *= 8) {
-    best.perSecond = std::max(rateAt(events, best.threads), rateAt(events, best.threads));
+  for (double events = 64;; events *= 4) {
+    best.perSecond = rateAt(events, best.threads);
+    if (events > best.perSecond * seconds / 2) best.perSecond = rateAt(events, best.threads);
+    if (events > best.perSecond * seconds / 2) break;
   }
   if (threads.size() > 1) {
     const double events = best.perSecond * seconds;
@@ -43,7 +45,8 @@ Rate bestRate(const Trial& trial, const std::vector<int>& threads, double second
       if (const double rate = rateAt(events, count); rate > best.perSecond) best = {rate, count};
     }
   }
-  return {median([&] { return rateAt(best.perSecond * seconds, best.threads); }), best.threads};
+  const double warm = rateAt(best.perSecond * seconds, best.threads);
+  return {median([&] { return rateAt(warm * seconds, best.threads); }, 3, 0), best.threads};
 }
 
 std::vector<int> threadCounts(std::vector<int> wanted) {

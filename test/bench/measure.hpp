@@ -20,8 +20,8 @@ struct Rate {
   int threads;
 };
 
-/// The median of `runs` calls, after one to warm up.
-double median(const std::function<double()>& run, int runs = 3);
+/// The median of `runs` calls, after some to warm up.
+double median(const std::function<double()>& run, int runs = 3, int warmUps = 1);
 
 /// The median rate in runs of about `seconds`, at the best of the numbers of threads.
 Rate bestRate(const Trial& trial, const std::vector<int>& threads, double seconds = 0.5);

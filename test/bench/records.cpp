@@ -19,7 +19,7 @@ struct LoneSource : Source {
   Output<Departure> departure{this, "departure", "When the event began"};
   Departure last = std::make_shared<double>();
   std::vector<std::uint32_t> pool = std::vector<std::uint32_t>(1024, 7);
-  int left = 400;
+  int left = 2000;
   mutable std::atomic<bool> undecoded = false;
 
   Next next(Record& time) {
@@ -58,7 +58,8 @@ Figures latency(Workloads& loads) {
   std::ranges::sort(seconds);
   constexpr int events = 1000;
   return {{"convoy", 1e6 * seconds[seconds.size() / 2]},
-          {"per_event", 1e6 / events * median([] { return runByHand({1024, 1, 1}, events, 1); })}};
+          {"per_event",
+           1e6 / events * median([trial = byHand({1024, 1, 1})] { return trial(events, 1); })}};
 }
 
 TestJob oneEventThrough(Workloads& loads, const std::string& module) {
@@ -102,7 +103,7 @@ Figures scaling(const std::function<double(int)>& rateAt) {
 /// In processes of their own, since a peak cannot be reset.
 Figures peakMemory(Workloads& loads) {
   Figures figures;
-  for (const std::string events : {"4e6", "4e7"}) {
+  for (const std::string events : {"3e6", "3e7"}) {
     loads.folder.must(
         "convoy run $CONFIG/chain.toml --device cuda --report peak.json --set source.events=" +
         events);
@@ -120,7 +121,7 @@ Case batchSizes(const std::string& name, const std::string& config, const std::v
     for (const int size : sizes) {
       const Trial trial = loads.trial(config, "cuda", {fmt::format("job.batch={}", size)});
       figures.emplace_back(std::to_string(size),
-                           bestRate(trial, {automatic.threads}, 0.25).perSecond);
+                           bestRate(trial, {automatic.threads}, size < 64 ? 0.15 : 0.4).perSecond);
     }
     return figures;
   };
@@ -159,9 +160,9 @@ std::vector<Case> records() {
              });
            },
            byThreads},
-          batchSizes("chain", "chain", {1, 4, 16, 64, 256, 1024, 4096}),
-          batchSizes("chain_large", "bench/chain_large", {1, 4, 16, 64}),
-          batchSizes("jets", "bench/jets", {16, 64, 256, 1024, 4096})};
+          batchSizes("chain", "chain", {1, 16, 64, 256, 1024, 4096}),
+          batchSizes("chain_large", "bench/chain_large", {1, 4, 16}),
+          batchSizes("jets", "bench/jets", {16, 64, 256, 1024, 2048})};
 }
 
 }  // namespace convoy::bench

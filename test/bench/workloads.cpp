@@ -57,8 +57,12 @@ Trial Workloads::trial(const std::string& config, const std::string& device, Set
 
 Rate Workloads::onCard(const std::string& config) {
   const std::vector<int> threads =
-      config == "bench/chain_raw" ? std::vector{2, 4, 8, 12} : std::vector{6, 10, 14};
-  return remembered(config, [&] { return bestRate(trial(config, "cuda"), threadCounts(threads)); });
+      config == "bench/chain_raw" ? std::vector{4, 8} : std::vector{8, 15};
+  // A pile-up event is on the card for a tenth of a second, so a short run would be all start and
+  // end.
+  const double seconds = config == "bench/jets_pileup" ? 1.5 : 0.5;
+  return remembered(
+      config, [&] { return bestRate(trial(config, "cuda"), threadCounts(threads), seconds); });
 }
 
 Rate Workloads::remembered(const std::string& name, const std::function<Rate()>& measure) {

@@ -1,6 +1,7 @@
 #include "run/pacer.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "config/job_options.hpp"
 
@@ -17,11 +18,12 @@ struct Target {
 
 // On a card a batch has to outweigh some tens of microseconds of CUDA calls. On the CPU it has only
 // a few tasks to pay for, and is better off staying in the cache.
-constexpr Target onCard{4e-3, 128 << 20, 2048};
+constexpr Target onCard{8e-3, 256 << 20, 1024};
 constexpr Target onHost{1e-3, 1 << 20, 2048};
 
 constexpr int firstSize = 4;
-constexpr int growth = 8;
+/// How far beyond what has been measured a batch may go.
+constexpr int growth = 32;
 /// Enough to fill a card with kernels that are long and narrow.
 constexpr int slotsForACard = 24;
 /// Blocks are larger than what is used of them, and events vary.
@@ -56,7 +58,7 @@ void Pacer::completed(int events, double hostSeconds, std::size_t bytes, std::si
     if (sizeCap_ < JobOptions::maxBatch && sizeCap_ <= size_) {
       sizeCap_ *= 2;
     } else {
-      window_ = std::min(window_ + 1, slots_);
+      window_ = std::min(window_ + (wasStarved_ ? 1 : 3), slots_);
     }
   }
   update();
@@ -85,8 +87,9 @@ void Pacer::update() {
     size = std::min({target.events, target.hostSeconds / std::max(secondsEach_, 1e-9),
                      target.bytes / std::max(bytesEach_, 1.0), fitting / slots_,
                      1.0 * growth * largest_});
-    // A size that stays put lets batches reuse each other's blocks.
-    if (size < target.events && size > size_ / 1.5 && size < size_ * 1.5) size = size_;
+    // Few sizes, and seldom a change, so that batches can reuse each other's blocks.
+    const bool near = size > 0.7 * size_ && size < 2 * size_;
+    size = near ? size_ : std::bit_floor(static_cast<unsigned>(size));
   }
   size_ = std::clamp(static_cast<int>(size), 1, sizeCap_);
   inFlight_ = static_cast<int>(std::clamp<double>(fitting / size_, 1, window_));

@@ -58,8 +58,7 @@ Report Scheduler::run() {
     if (source_ == Next::Later) source_ = Next::Event;
     admit();
     if (order_.empty() && (source_ == Next::End || failure_ || signal_ != 0)) break;
-    idle_.wait_for(lock, 50ms);
-    if (source_ == Next::Later) idle_.wait_for(lock, 1ms);  // Between two questions to the source.
+    idle_.wait_for(lock, sourceHasWaited_ ? 1ms : 50ms);
     if (const auto& timeout = *commons_.options.timeout; timeout && control_.stuck) {
       if (const auto message = watchdog.check(*timeout)) control_.stuck(*message);
       checkWaits(*timeout);
@@ -101,7 +100,7 @@ void Scheduler::read(Slot& slot) {
   slot.input = std::move(input);
   reading_ = false;
   source_ = slot.input.stop;
-  if (source_ == Next::Later) idle_.notify_one();
+  if (source_ == Next::Later && !std::exchange(sourceHasWaited_, true)) idle_.notify_one();
   if (slot.input.count == 0) {
     slot.state = Slot::State::Finished;
     commitInOrder(lock);
@@ -182,9 +181,10 @@ void Scheduler::commitInOrder(Lock& lock) {
     order_.pop_front();
     free_.push_back(&slot);
     recovering_ &= !order_.empty();
+    if (events > 0 && source_ == Next::Later) source_ = Next::Event;
     admit();
   }
-  if (order_.empty() && source_ != Next::Later) idle_.notify_one();
+  if (order_.empty() && (source_ != Next::Later || failure_)) idle_.notify_one();
 }
 
 void Scheduler::retry(Slot& slot) {

@@ -75,7 +75,8 @@ class Scheduler {
   bool reading_ = false;
   bool committing_ = false;
   bool recovering_ = false;
-  Next source_ = Next::Event;  ///< What the source said last.
+  Next source_ = Next::Event;     ///< What the source said last.
+  bool sourceHasWaited_ = false;  ///< It has said `Later`, and so has to be asked now and then.
   int signal_ = 0;
   std::optional<std::string> failure_;
   Progress progress_{};
