@@ -8,6 +8,9 @@
 
 namespace convoy::histogram {
 
+/// Years of filling, and no overflow when two are added.
+constexpr std::int64_t mostEntries = INT64_MAX / 2;
+
 std::string toCsv(const Bins& bins) {
   std::string text = std::string(csvHeader) + "\n";
   for (const Bin& bin : bins)
@@ -34,7 +37,9 @@ Bins fromCsv(std::istream& text) {
     double error = 0;
     for (double* value : {&bin.low, &bin.high, &bin.sum, &error, &bin.variance}) read(*value);
     read(bin.entries);
-    bins.push_back(bin);
+    const bool follows = bins.empty() ? bin.low == -HUGE_VAL : bin.low == bins.back().high && std::abs(bin.low) <= largestEdge;
+if (!follows || !std::isless(bin.low, bin.high) || bin.entries < 0 || bin.entries > mostEntries) throw Error(fmt::format("bin {} is damaged", bins.size()));
+bins.push_back(bin);
   }
   if (bins.size() < 3 || !std::isinf(bins.back().high))
     throw Error("it ends before the overflow bin");
@@ -47,7 +52,7 @@ void add(Bins& total, const Bins& more) {
   for (std::size_t i = 0; i < total.size(); ++i) {
     total[i].sum += more[i].sum;
     total[i].variance += more[i].variance;
-    total[i].entries += more[i].entries;
+    total[i].entries = std::min(total[i].entries + more[i].entries, mostEntries);
   }
 }
 

@@ -21,6 +21,7 @@ struct Bin {
 /// From the underflow to the overflow.
 using Bins = std::vector<Bin>;
 
+inline constexpr double largestEdge = 1e100;
 inline constexpr std::string_view csvHeader = "low,high,sum_w,error,sum_w2,entries";
 
 std::string toCsv(const Bins& bins);

@@ -125,9 +125,9 @@ class Histogram : public Sink {
   Parameter<std::string> columnName_{this, "column", required, "The column to bin"};
   Parameter<int> bins_{this, "bins", 50, "The number of equal bins", {.atLeast = 1, .atMost = 1e6}};
   Parameter<double> min_{
-      this, "min", required, "The lower edge of the first bin", {.atLeast = -1e100}};
+      this, "min", required, "The lower edge of the first bin", {.atLeast = -largestEdge}};
   Parameter<double> max_{
-      this, "max", required, "The upper edge of the last bin", {.atMost = 1e100}};
+      this, "max", required, "The upper edge of the last bin", {.atMost = largestEdge}};
   Parameter<OutputFile> file_{this, "file", required, "The CSV file of the bins"};
   Parameter<std::optional<OutputFile>> plot_{this, "plot", std::nullopt,
                                              "The SVG file of the plot"};

@@ -79,10 +79,13 @@ Axis verticalAxis(std::span<const Bin> bins, bool logarithmic) {
     if (bin.sum > 0) leastPositive = std::min(leastPositive, bin.sum);
     most = std::max(most, bin.sum + bin.error());
   }
-  constexpr double headroom = 0.22;  // For the box of numbers.
+  constexpr double highest = 1e300;  // Or the span of the axis would overflow.
+least = std::max(least, -highest);
+most = std::min(most, highest);
+constexpr double headroom = 0.22;  // For the box of numbers.
   if (logarithmic && leastPositive != HUGE_VAL) {
-    const double low = std::max(leastPositive / 2, 1e-300);
-    return {low, std::max(most * std::pow(most / low, headroom), 20 * low), true, bottom, top};
+    const double low = std::clamp(leastPositive / 2, 1 / highest, highest / 100);
+    return {low, std::clamp(most * std::pow(most / low, headroom), 20 * low, highest), true, bottom, top};
   }
   return {1.1 * least, most > least ? most + headroom * (most - least) : 1, false, bottom, top};
 }
@@ -132,9 +135,9 @@ std::string drawBins(std::span<const Bin> bins, const Axis& x, const Axis& y) {
 }
 
 std::string drawCounts(const Bins& bins) {
-  std::int64_t entries = 0;
-  for (const Bin& bin : bins) entries += bin.entries;
-  std::string counts = fmt::format("{} entries", entries);
+  double entries = 0;
+  for (const Bin& bin : bins) entries += static_cast<double>(bin.entries);
+  std::string counts = fmt::format("{:.0f} entries", entries);
   if (bins.front().entries > 0) counts += fmt::format(", {} below the range", bins.front().entries);
   if (bins.back().entries > 0) counts += fmt::format(", {} above the range", bins.back().entries);
   return label(right - 22, top + 38, "end", 17, counts, R"( fill="#444")");
