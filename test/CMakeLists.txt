@@ -8,8 +8,8 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/convoy/
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/config ${PROJECT_BINARY_DIR}/share/convoy/config SYMBOLIC)
 include_directories(. ${PROJECT_SOURCE_DIR}/producers)
 
-add_subdirectory(fuzz)
 if(CONVOY_SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
   return()
 endif()
 

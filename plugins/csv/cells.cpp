@@ -29,7 +29,8 @@ bool Cells::read(std::string_view line) {
     }
     return true;
   }
-  if ((rowBytes_ += line.size() + 1) > limits::lineBytes) {
+  rowBytes_ += line.size() + 1;
+  if (rowBytes_ > limits::lineBytes) {
     throw Error(
         fmt::format("the row is longer than {} MiB, which is the limit; is a quote left open?",
                     limits::lineBytes >> 20));

@@ -31,6 +31,13 @@ bool looksGrouped(std::string_view digits, std::size_t comma) {
 
 }  // namespace
 
+template <>
+bool Numbers::convert(std::string_view cell, char /*delimiter*/, ColumnType /*type*/) {
+  if (cell == "1" || boost::iequals(cell, "true")) return true;
+  if (cell == "0" || boost::iequals(cell, "false")) return false;
+  refuse(cell, "is not true, false, 1 or 0");
+}
+
 void Numbers::read(std::string_view cell, char delimiter, ColumnType type, void* target) {
   if (cell.empty()) throw Error("the cell is empty");
   visit(type, [&]<class T>(T) {
@@ -41,34 +48,27 @@ void Numbers::read(std::string_view cell, char delimiter, ColumnType type, void*
 
 template <class T>
 T Numbers::convert(std::string_view cell, char delimiter, ColumnType type) {
-  if constexpr (std::is_same_v<T, bool>) {
-    if (cell == "1" || boost::iequals(cell, "true")) return true;
-    if (cell == "0" || boost::iequals(cell, "false")) return false;
-    refuse(cell, "is not true, false, 1 or 0");
-  } else {
-    const std::string_view digits = normalise(cell, delimiter);
-    T value{};
-    const std::errc error = parse(digits, value);
-    if (error == std::errc() && std::isfinite(static_cast<double>(value))) return value;
+  const std::string_view digits = normalise(cell, delimiter);
+  T value{};
+  const std::errc error = parse(digits, value);
+  if (error == std::errc() && std::isfinite(static_cast<double>(value))) return value;
 
-    double real = 0;
-    const std::errc asReal = parse(digits, real);
-    if (asReal == std::errc::invalid_argument) refuse(cell, "is not a number");
-    if (!std::isfinite(real)) refuse(cell, "is not a finite number");
-    using Limits = std::numeric_limits<T>;
-    if (asReal != std::errc() ||
-        (std::is_integral_v<T> && error == std::errc::result_out_of_range) ||
-        real < static_cast<double>(Limits::lowest()) || real > static_cast<double>(Limits::max())) {
-      refuse(cell, fmt::format("is out of the range of {}, {} to {}", typeName(type),
-                               Limits::lowest(), Limits::max()));
-    }
-    if constexpr (std::is_integral_v<T>) {  // Programs write 11 as 11.0.
-      if (std::trunc(real) != real) refuse(cell, "is not a whole number");
-      if (std::abs(real) >= 0x1p53)
-        refuse(cell, "has been rounded; write all the digits of so large a whole number");
-    }
-    return static_cast<T>(real);
+  double real = 0;
+  const std::errc asReal = parse(digits, real);
+  if (asReal == std::errc::invalid_argument) refuse(cell, "is not a number");
+  if (!std::isfinite(real)) refuse(cell, "is not a finite number");
+  using Limits = std::numeric_limits<T>;
+  if (asReal != std::errc() || (std::is_integral_v<T> && error == std::errc::result_out_of_range) ||
+      real < static_cast<double>(Limits::lowest()) || real > static_cast<double>(Limits::max())) {
+    refuse(cell, fmt::format("is out of the range of {}, {} to {}", typeName(type),
+                             Limits::lowest(), Limits::max()));
   }
+  if constexpr (std::is_integral_v<T>) {  // Programs write 11 as 11.0.
+    if (std::trunc(real) != real) refuse(cell, "is not a whole number");
+    if (std::abs(real) >= 0x1p53)
+      refuse(cell, "has been rounded; write all the digits of so large a whole number");
+  }
+  return static_cast<T>(real);
 }
 
 std::string_view Numbers::normalise(std::string_view cell, char delimiter) {

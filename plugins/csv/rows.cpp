@@ -11,13 +11,17 @@ namespace {
 
 constexpr int mostLinesAboveHeader = 1000;
 
-/// Where the cells have `name`; in another letter case only if none has it exactly.
-std::vector<int> find(const Cells& cells, const std::string& name) {
+/// Where the cells have `name`, or -1; in another letter case only if none has it exactly.
+int find(const Cells& cells, const std::string& name) {
   std::vector<int> exact, loose;
   for (int index = 0; index < cells.size(); ++index) {
     if (boost::iequals(cells[index], name)) (cells[index] == name ? exact : loose).push_back(index);
   }
-  return exact.empty() ? loose : exact;
+  const std::vector<int>& places = exact.empty() ? loose : exact;
+  if (places.size() > 1)
+    throw Error(fmt::format("columns {} and {} are both named {}", places[0] + 1, places[1] + 1,
+                            text::quoted(name)));
+  return places.empty() ? -1 : places[0];
 }
 
 /// "pixel_cells" for the table type "PixelCells".
@@ -77,16 +81,7 @@ Rows::Rows(std::span<const InputFile> files, std::vector<Column> wanted, Decimal
 
 Rows::Found Rows::next() {
   for (;;) {
-    while (!rest_.empty()) {
-      ++file_->line;
-      if (!file_->inQuotes) file_->rowLine = file_->line;
-      try {
-        if (readLine(text::takeLine(rest_))) return Found::Row;
-      } catch (const Error& error) {
-        throw Error(where() + ": " + error.what());
-      }
-      if (file_->cells == nullptr && file_->line > mostLinesAboveHeader) refuseHeader();
-    }
+    if (findRow()) return Found::Row;
     if (file_ && chunk_->endsFile) {
       endFile();
       return Found::EndOfFile;
@@ -96,6 +91,20 @@ Rows::Found Rows::next() {
     rest_ = chunk_->text;
     if (!file_) file_.emplace(File{Numbers(decimal_)});
   }
+}
+
+bool Rows::findRow() {
+  while (!rest_.empty()) {
+    ++file_->line;
+    if (!file_->inQuotes) file_->rowLine = file_->line;
+    try {
+      if (readLine(text::takeLine(rest_))) return true;
+    } catch (const Error& error) {
+      throw Error(where() + ": " + error.what());
+    }
+    if (file_->cells == nullptr && file_->line > mostLinesAboveHeader) refuseHeader();
+  }
+  return false;
 }
 
 std::string Rows::where() const { return fmt::format("{}:{}", chunk_->file, file_->rowLine); }
@@ -138,12 +147,9 @@ bool Rows::readHeader(std::string_view line) {
     std::vector<int> positions;
     std::vector<std::string> missing;
     for (const Column& column : wanted_) {
-      const std::vector<int> places = find(*cells, column.name);
-      if (places.size() > 1)
-        throw Error(fmt::format("columns {} and {} are both named {}", places[0] + 1, places[1] + 1,
-                                text::quoted(column.name)));
-      if (places.empty() && !column.notes.optional) missing.push_back(text::quoted(column.name));
-      positions.push_back(places.empty() ? -1 : places[0]);
+      positions.push_back(find(*cells, column.name));
+      if (positions.back() < 0 && !column.notes.optional)
+        missing.push_back(text::quoted(column.name));
     }
     const auto matches =
         static_cast<int>(std::ssize(positions) - std::ranges::count(positions, -1));

@@ -47,6 +47,8 @@ class Rows {
   }
 
  private:
+  /// Returns false if the chunk has no more.
+  bool findRow();
   /// Returns true if the line has ended a row.
   bool readLine(std::string_view line);
   bool readHeader(std::string_view line);

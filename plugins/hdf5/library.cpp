@@ -68,7 +68,7 @@ void Handle::close() { check(H5Idec_ref(std::exchange(id_, -1))); }
 Handle typeOf(ColumnType type) {
   if (type == ColumnType::Bool) {  // As h5py has it.
     Handle flag(H5Tenum_create(H5T_NATIVE_INT8));
-    for (const std::int8_t value : {0, 1})
+    for (const std::int8_t value : std::array<std::int8_t, 2>{0, 1})
       check(H5Tenum_insert(flag, value == 0 ? "FALSE" : "TRUE", &value));
     return flag;
   }

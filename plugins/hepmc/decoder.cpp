@@ -65,7 +65,7 @@ class Fields {
 /// The number of words after the letter if they are made of what numbers are made of, or else -1.
 /// This is all the checking that a particle gets whose numbers are not needed.
 int countNumericWords(std::string_view line) {
-  if (line.size() > 2 * UINT8_MAX) return -1;
+  if (line.size() > std::size_t{2} * UINT8_MAX) return -1;
   unsigned char words = 0, foreign = 0;
   for (std::size_t i = 1; i < line.size(); ++i) {  // Without branches, so that it is vectorised.
     const auto letter = static_cast<unsigned char>(line[i]);

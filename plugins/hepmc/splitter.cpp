@@ -59,10 +59,11 @@ void Splitter::extendEvent() {
       rest_.substr(0, findLine(rest_.substr(0, findLine(rest_, eventStart)), marker));
   event_.lines.push_back({chunk_, lines});
   rest_.remove_prefix(lines.size());
-  if ((eventBytes_ += lines.size()) > limits::eventTextBytes) {
+  eventBytes_ += lines.size();
+  if (eventBytes_ > limits::eventTextBytes) {
     const EventText::Lines& first = event_.lines[0];
     throw Error(fmt::format("{}: the event is larger than {} MiB, which is the limit",
-                            first.chunk->locate(first.text.data()), limits::eventTextBytes >> 20));
+                            first.chunk->locate(first.text.begin()), limits::eventTextBytes >> 20));
   }
 }
 

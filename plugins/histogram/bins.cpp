@@ -37,9 +37,12 @@ Bins fromCsv(std::istream& text) {
     double error = 0;
     for (double* value : {&bin.low, &bin.high, &bin.sum, &error, &bin.variance}) read(*value);
     read(bin.entries);
-    const bool follows = bins.empty() ? bin.low == -HUGE_VAL : bin.low == bins.back().high && std::abs(bin.low) <= largestEdge;
-if (!follows || !std::isless(bin.low, bin.high) || bin.entries < 0 || bin.entries > mostEntries) throw Error(fmt::format("bin {} is damaged", bins.size()));
-bins.push_back(bin);
+    const bool follows = bins.empty()
+                             ? bin.low == -HUGE_VAL
+                             : bin.low == bins.back().high && std::abs(bin.low) <= largestEdge;
+    if (!follows || !std::isless(bin.low, bin.high) || bin.entries < 0 || bin.entries > mostEntries)
+      throw Error(fmt::format("bin {} is damaged", bins.size()));
+    bins.push_back(bin);
   }
   if (bins.size() < 3 || !std::isinf(bins.back().high))
     throw Error("it ends before the overflow bin");

@@ -80,12 +80,13 @@ Axis verticalAxis(std::span<const Bin> bins, bool logarithmic) {
     most = std::max(most, bin.sum + bin.error());
   }
   constexpr double highest = 1e300;  // Or the span of the axis would overflow.
-least = std::max(least, -highest);
-most = std::min(most, highest);
-constexpr double headroom = 0.22;  // For the box of numbers.
+  least = std::max(least, -highest);
+  most = std::min(most, highest);
+  constexpr double headroom = 0.22;  // For the box of numbers.
   if (logarithmic && leastPositive != HUGE_VAL) {
     const double low = std::clamp(leastPositive / 2, 1 / highest, highest / 100);
-    return {low, std::clamp(most * std::pow(most / low, headroom), 20 * low, highest), true, bottom, top};
+    return {low, std::clamp(most * std::pow(most / low, headroom), 20 * low, highest), true, bottom,
+            top};
   }
   return {1.1 * least, most > least ? most + headroom * (most - least) : 1, false, bottom, top};
 }

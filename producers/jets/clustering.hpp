@@ -105,6 +105,13 @@ class Clustering {
   }
 
  private:
+  CONVOY_KERNEL static double squaredAngle(const Point& a, const Point& b) {
+    const double across = a.rapidity - b.rapidity;
+    const double turn = std::abs(a.phi - b.phi);
+    const double around = turn < 2 * pi - turn ? turn : 2 * pi - turn;
+    return across * across + around * around;
+  }
+
   /// The best partner among the candidates `first`, `first + step` and so on.
   CONVOY_KERNEL Block::Least search(int place, const Point& point, int first, int step) const {
     const double radius2 = definition_.radius * definition_.radius;
@@ -112,10 +119,7 @@ class Clustering {
     Block::Least best{point.scale * radius2, none};
     const auto consider = [&](int other) {
       const Point& candidate = memory_.points[other];
-      const double across = point.rapidity - candidate.rapidity;
-      const double turn = std::abs(point.phi - candidate.phi);
-      const double around = turn < 2 * pi - turn ? turn : 2 * pi - turn;
-      const double angle2 = across * across + around * around;
+      const double angle2 = squaredAngle(point, candidate);
       const double distance =
           angle2 * (merged && candidate.scale < point.scale ? candidate.scale : point.scale);
       if (distance < best.value && angle2 < radius2 && other != place) best = {distance, other};

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include <convoy/kernel.hpp>
 
 namespace convoy::jets {
 
-inline constexpr double pi = 3.141592653589793;
+inline constexpr double pi = std::numbers::pi;
 
 struct Momentum {
   double px, py, pz, energy;

@@ -50,8 +50,8 @@ class Tiling {
   /// Beyond this rapidity there are too few particles to need tiles of their own.
   static constexpr double edge = 8;
 
-  CONVOY_KERNEL static double within(double value, double low, double high) {
-    return value < low ? low : value > high ? high : value;
+  CONVOY_KERNEL static double within(double value, double from, double to) {
+    return value < from ? from : value > to ? to : value;
   }
 
   double lowest_;

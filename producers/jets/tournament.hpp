@@ -29,13 +29,12 @@ class Tournament {
   CONVOY_KERNEL Node build() const {
     Node* level = nodes_;
     for (int size = size_;; size = parents(size)) {
-      for (const int index : block_.range(size, parents(size) * fanOut))
-        level[index] = {HUGE_VAL, index};
+      for (const int index : block_.range(size, padded(size))) level[index] = {HUGE_VAL, index};
       block_.sync();
       if (size <= fanOut) return least(level);
-      Node* above = level + parents(size) * fanOut;
+      Node* above = level + padded(size);
       for (int parent = 0; parent < parents(size); ++parent) {
-        const Node winner = least(level + parent * fanOut);
+        const Node winner = least(level + firstChild(parent));
         if (block_.leader()) above[parent] = winner;
       }
       level = above;
@@ -50,9 +49,9 @@ class Tournament {
       const auto parent = static_cast<int>(static_cast<unsigned>(index) / fanOut);
       // Each thread reads the child of its own number, so no thread reads what another wrote.
       if ((index - parent * fanOut) % block_.threads() == block_.thread()) level[index] = winner;
-      winner = least(level + parent * fanOut);
+      winner = least(level + firstChild(parent));
       if (size <= fanOut) return winner;
-      level += parents(size) * fanOut;
+      level += padded(size);
       index = parent;
     }
   }
@@ -67,6 +66,9 @@ class Tournament {
   CONVOY_KERNEL static int parents(int size) {
     return static_cast<int>(static_cast<unsigned>(size + fanOut - 1) / fanOut);
   }
+
+  CONVOY_KERNEL static int firstChild(int parent) { return parent * fanOut; }
+  CONVOY_KERNEL static int padded(int size) { return firstChild(parents(size)); }
 
   CONVOY_KERNEL Node least(const Node* children) const {
 #ifdef __CUDA_ARCH__

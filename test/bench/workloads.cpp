@@ -94,7 +94,7 @@ Settings Workloads::checks(const std::string& config) {
                          fmt::join(counts, ","), fmt::join(sums, ","))};
 }
 
-std::string Workloads::hepmcFile() {
+std::string Workloads::hepmcFile() const {
   if (!folder.names().contains("full.hepmc")) {
     folder.write("full.gz", test::contentsOf(test::testFolder() / "data/ttbar_full_20.hepmc3.gz"));
     const std::string text = folder.must("gzip -dc full.gz");

@@ -30,7 +30,7 @@ class Workloads {
   Settings checks(const std::string& config);
 
   /// A file of 500 events with their whole generator record.
-  std::string hepmcFile();
+  std::string hepmcFile() const;
   /// The seconds from that file to the jets in jets.csv.
   double hepmcToJets(int threads);
 

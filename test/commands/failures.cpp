@@ -1,4 +1,5 @@
 #include <csignal>
+#include <fmt/format.h>
 
 #include "support/jobs.hpp"
 
@@ -143,11 +144,10 @@ CONVOY_TEST(OneCpu, PipelinesEndWithOneThreadAndWithEight) {
   const Folder folder;
   for (const std::string config : {"jets", "pixels"}) {
     for (const char* threads : {"1", "8"}) {
-      folder.must(
-          "cpu=$(taskset -pc $$ | grep -o '[0-9]*$')\ntimeout 100 taskset -c $cpu convoy run "
-          "$CONFIG/" +
-          config + ".toml --batch 2 --device " + device + " --threads " + threads +
-          " --output-dir " + threads);
+      folder.must(fmt::format(R"(
+          cpu=$(taskset -pc $$ | grep -o '[0-9]*$')
+          timeout 100 taskset -c $cpu convoy run $CONFIG/{0}.toml --batch 2 --device {1} --threads {2} --output-dir {2})",
+                              config, device, threads));
     }
   }
   EXPECT_EQ(folder.read("1/jets.csv"), folder.read("8/jets.csv"));

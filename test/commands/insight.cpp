@@ -1,5 +1,6 @@
 /// The summary, the report, the trace, the graph and the comparison.
 #include <boost/json.hpp>
+#include <fmt/format.h>
 
 #include "support/jobs.hpp"
 
@@ -78,8 +79,9 @@ TEST(Insight, TheGraphIsValidDotWithTheImpliedTransfers) {
 CONVOY_TEST(Compare, TheShippedPipelinesAgreeWithTheCpu) {
   const Folder folder;
   for (const std::string config : {"jets", "dimuon", "pixels"}) {
-    EXPECT_THAT(folder.must("convoy compare $CONFIG/" + config + ".toml --device " + device),
-                HasSubstr("All tables agree"));
+    EXPECT_THAT(
+        folder.must(fmt::format("convoy compare $CONFIG/{}.toml --device {}", config, device)),
+        HasSubstr("All tables agree"));
   }
   EXPECT_THAT(folder.names(), ElementsAre());
 }

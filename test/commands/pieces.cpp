@@ -7,8 +7,10 @@
 namespace convoy::test {
 namespace {
 
+// Open MPI leaks, from libraries that it has unloaded by the time LeakSanitizer looks.
 constexpr const char* mpirun =
-    "timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to none -n ";
+    "LSAN_OPTIONS=detect_leaks=0 timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to "
+    "none -n ";
 
 /// The jets job on seven HepMC files, and on one HDF5 file, in which it can seek.
 class SplitInput : public Folder {
@@ -33,7 +35,7 @@ class SplitInput : public Folder {
   void expectSameOutputs(const std::string& a, const std::string& b) const {
     EXPECT_EQ(names(a), names(b));
     for (const std::string& name : names(a))
-      EXPECT_TRUE(read(a + "/" + name) == read(b + "/" + name)) << b << "/" << name;
+      EXPECT_TRUE(read(fs::path(a) / name) == read(fs::path(b) / name)) << b << "/" << name;
   }
 };
 

@@ -45,7 +45,7 @@ TEST(CsvSource, FilesAsPeopleSaveThemGiveTheSameEvents) {
         "event,px,py,pz,energy\n4,1.5,2,3,4\n4,5,6,7,8\nevent,px,py,pz,energy\n9,-1,0,1e3,2\n"}) {
     folder.write("plain", text);
     for (const std::string pack : {"cat", "gzip", "zstd"}) {
-      SCOPED_TRACE(pack + " of " + text);
+      SCOPED_TRACE(fmt::format("{} of {}", pack, text));
       folder.must(pack + " <plain >in.csv");
       TestJob job = csvJob(folder / "in.csv");
       const auto& events = job.keep<Particles>("source.particles");

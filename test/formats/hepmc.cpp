@@ -146,7 +146,7 @@ TEST(HepMC, FilesAsPeopleHaveThemGiveTheSameEvents) {
   const Folder folder;
   folder.write("clean", std::string(twoEvents));
   for (const std::string filter : {"cat", "gzip", "zstd", "sed 's/$/\\r/'", "sed 's/ /  /2g; G'",
-                                   "(printf '\\xef\\xbb\\xbf'; cat)", "head -c -1"}) {
+                                   R"((printf '\xef\xbb\xbf'; cat))", "head -c -1"}) {
     SCOPED_TRACE(filter);
     folder.must(filter + " <clean >saved");
     const Generated read = readHepMC(folder / "saved");
@@ -205,7 +205,7 @@ TEST(HepMC, ATruncatedOrCorruptStreamIsAnError) {
   for (const std::string pack : {"gzip", "zstd"}) {
     for (const std::string damage :
          {"head -c 20000 packed", "head -c -4 packed", "(head -c -8 packed; printf 12345678)"}) {
-      folder.must(pack + " <plain >packed; " + damage + " >bad");
+      folder.must(fmt::format("{} <plain >packed; {} >bad", pack, damage));
       EXPECT_THAT(hepmcError(folder / "bad"),
                   testing::ContainsRegex("bad:[0-9]+: .*(gzip|unpacked)"))
           << pack << ": " << damage;

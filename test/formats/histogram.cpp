@@ -47,9 +47,11 @@ TEST(Histogram, ADamagedOneIsNotMerged) {
   TestJob job = histogramJob(folder);
   job.feed<Reals>("values", {{{0.1}}});
   job.run();
-  for (const std::string damage : {"s/^0,0.5/7,0.5/", "s/0.5,/nan,/", "s/^-inf/0/", "s/,1$/,9223372036854775807/", "/^1,inf/d"}) {
+  for (const std::string damage : {"s/^0,0.5/7,0.5/", "s/0.5,/nan,/", "s/^-inf/0/",
+                                   "s/,1$/,9223372036854775807/", "/^1,inf/d"}) {
     for (const std::string file : {"h.csv", "h.svg"}) {
-      const Outcome outcome = folder.run(fmt::format("sed '{}' {} >bad; convoy merge sum bad", damage, file));
+      const Outcome outcome =
+          folder.run(fmt::format("sed '{}' {} >bad; convoy merge sum bad", damage, file));
       EXPECT_EQ(outcome.status, 1) << damage;
       EXPECT_THAT(outcome.err, HasSubstr("cannot add the histogram bad: "));
     }

@@ -1,13 +1,5 @@
 set(plugins ${PROJECT_SOURCE_DIR}/plugins)
 
-# Every build knows how to compile the targets, so that they are linted. Only one links them.
-add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL config.cpp csv.cpp hepmc.cpp histogram.cpp)
-set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(fuzz_targets PRIVATE convoy_internals convoy_text_input)
-if(NOT CONVOY_SANITIZE MATCHES fuzzer)
-  return()
-endif()
-
 add_executable(fuzz_config config.cpp)
 add_executable(fuzz_csv csv.cpp ${plugins}/csv/cells.cpp ${plugins}/csv/numbers.cpp ${plugins}/csv/rows.cpp)
 add_executable(fuzz_hepmc hepmc.cpp ${plugins}/hepmc/decoder.cpp ${plugins}/hepmc/splitter.cpp)

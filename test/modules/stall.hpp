@@ -9,8 +9,8 @@ namespace convoy::test {
 
 CONVOY_KERNEL double clockSeconds() {
 #ifdef __CUDA_ARCH__
-  std::uint64_t nanoseconds = 0;
-  asm volatile("mov.u64 %0, %globaltimer;" : "=l"(nanoseconds));
+  std::uint64_t nanoseconds = 0;  // NOLINT(misc-const-correctness): the asm writes it
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
   return 1e-9 * static_cast<double>(nanoseconds % 100'000'000'000'000);
 #else
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

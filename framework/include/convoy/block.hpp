@@ -52,7 +52,6 @@ class Block {
   CONVOY_KERNEL int index() const { return index_; }
   CONVOY_KERNEL int count() const { return count_; }
 
-  // NOLINTBEGIN(readability-convert-member-functions-to-static): constant on the host alone
 #ifdef __CUDA_ARCH__
   CONVOY_KERNEL int thread() const { return static_cast<int>(threadIdx.x); }
   CONVOY_KERNEL int threads() const { return static_cast<int>(blockDim.x); }
@@ -62,7 +61,6 @@ class Block {
   CONVOY_KERNEL int threads() const { return 1; }
   CONVOY_KERNEL void sync() const {}
 #endif
-  // NOLINTEND(readability-convert-member-functions-to-static)
 
   /// True for one thread of the block.
   CONVOY_KERNEL bool leader() const { return thread() == 0; }

@@ -19,7 +19,7 @@ class alignas(8) Mutex {
   }
 
   // The standard's names, so that its lock guards work on the host.
-  CONVOY_KERNEL bool try_lock() {  // NOLINT(readability-identifier-naming)
+  CONVOY_KERNEL bool try_lock() {
     const unsigned ticket = served();
     return atomicCompareExchange(next_, ticket, ticket + 1) == ticket;
   }
@@ -35,7 +35,7 @@ class alignas(8) Mutex {
  private:
   CONVOY_KERNEL unsigned served() {
 #ifdef __CUDA_ARCH__
-    unsigned ticket = 0;
+    unsigned ticket = 0;  // NOLINT(misc-const-correctness): the asm writes it
     asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(ticket) : "l"(&serving_) : "memory");
     return ticket;
 #else
@@ -88,9 +88,7 @@ class UniqueLock {
     mutex_->lock();
     owns_ = true;
   }
-  CONVOY_KERNEL bool try_lock() {
-    return owns_ = mutex_->try_lock();
-  }  // NOLINT(readability-identifier-naming)
+  CONVOY_KERNEL bool try_lock() { return owns_ = mutex_->try_lock(); }
 
   /// It owns the mutex.
   CONVOY_KERNEL void unlock() {
@@ -106,7 +104,7 @@ class UniqueLock {
     return mutex;
   }
 
-  CONVOY_KERNEL bool owns_lock() const { return owns_; }  // NOLINT(readability-identifier-naming)
+  CONVOY_KERNEL bool owns_lock() const { return owns_; }
   CONVOY_KERNEL explicit operator bool() const { return owns_; }
 
  private:

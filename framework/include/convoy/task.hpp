@@ -56,15 +56,15 @@ class [[nodiscard]] Task {
     std::exception_ptr error;
 
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
-    static std::suspend_always initial_suspend() noexcept { return {}; }
-    static std::suspend_always final_suspend() noexcept { return {}; }
+    std::suspend_always initial_suspend() const noexcept { return {}; }
+    std::suspend_always final_suspend() const noexcept { return {}; }
     void return_void() {}
     void unhandled_exception() { error = std::current_exception(); }
 
     // Only these two can be awaited: anything else would resume the producer behind the
     // scheduler's back.
     template <class Result>
-    static detail::Fetched<Result> await_transform(detail::Fetched<Result> fetched) {
+    detail::Fetched<Result> await_transform(detail::Fetched<Result> fetched) const {
       return fetched;
     }
     template <class T>

@@ -15,7 +15,7 @@ template <class T>
 struct TestValueOf {
   using Type = T;
 };
-template <Table T>
+template <convoy::Table T>
 struct TestValueOf<T> {
   using Type = std::vector<typename T::Row>;
 };

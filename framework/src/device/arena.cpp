@@ -32,7 +32,7 @@ std::byte* Arena::grow(std::size_t bytes) {
 
 bool Arena::sameBlock(const std::byte* a, const std::byte* b) const {
   const auto ends = std::minmax(a, b, std::less<>());
-  return std::any_of(blocks_.rbegin(), blocks_.rend(), [&](const MemoryBlock& block) {
+  return std::ranges::any_of(blocks_, [&](const MemoryBlock& block) {
     return std::less_equal<>()(block.data, ends.first) &&
            std::less<>()(ends.second, block.data + block.bytes);
   });

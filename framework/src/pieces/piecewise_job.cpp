@@ -32,7 +32,7 @@ class PiecewiseJob {
 
   Report run() {
     check();
-    callHook(*pipeline_.modules()[0], &Module::beginJob);
+    callHook(*pipeline_.modules()[0], Hook::Begin);
     if (leader_) plan();
     try {
       return runAndJoin();
@@ -106,7 +106,7 @@ class PiecewiseJob {
       if (ticket_ >= std::ssize(missing_)) break;
       runPiece(missing_[ticket_]);
     }
-    callHook(*pipeline_.modules()[0], &Module::endJob);
+    callHook(*pipeline_.modules()[0], Hook::End);
     if (cluster_ != nullptr) cluster_->end();
     return leader_ ? join() : Report{};
   }

@@ -13,7 +13,7 @@ namespace convoy::detail {
 
 namespace {
 
-void callHooks(const Pipeline& pipeline, void (Module::*hook)()) {
+void callHooks(const Pipeline& pipeline, Hook hook) {
   for (const Instance* instance : pipeline.modules()) {
     if (instance->needed && !instance->borrowed) callHook(*instance, hook);
   }
@@ -28,7 +28,7 @@ Report runModules(Pipeline& pipeline, const Cards& cards, const Control& control
   }
   const Plan plan(pipeline, cards[0]->traits().asynchronous);
   pipeline.files().create();
-  callHooks(pipeline, &Module::beginJob);
+  callHooks(pipeline, Hook::Begin);
   if (*options.part) {
     if (const auto parts = std::ssize(pipeline.source().parts()); **options.part >= parts) {
       throw Error(fmt::format("there is no part {}; the input has {}", **options.part, parts));
@@ -36,7 +36,7 @@ Report runModules(Pipeline& pipeline, const Cards& cards, const Control& control
     pipeline.source().openPart(**options.part);
   }
   Report report = Scheduler(pipeline, plan, cards, control).run();
-  callHooks(pipeline, &Module::endJob);
+  callHooks(pipeline, Hook::End);
   if (*options.report) writeReport(report, (*options.report)->path);
   if (*options.trace) writeTrace(report, (*options.trace)->path);
   report.outputs = pipeline.files().publish(report.signal != 0);
@@ -45,12 +45,12 @@ Report runModules(Pipeline& pipeline, const Cards& cards, const Control& control
 
 }  // namespace
 
-void callHook(const Instance& instance, void (Module::*hook)()) {
+void callHook(const Instance& instance, Hook hook) {
   try {
-    (*instance.module.*hook)();
+    hook == Hook::Begin ? instance.module->beginJob() : instance.module->endJob();
   } catch (...) {
     throw Error(fmt::format("{} failed at the {} of the job: {}", instance.title(),
-                            hook == &Module::beginJob ? "start" : "end", currentError()));
+                            hook == Hook::Begin ? "start" : "end", currentError()));
   }
 }
 

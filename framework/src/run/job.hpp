@@ -10,7 +10,8 @@ namespace convoy::detail {
 /// module does not suit the cards, and `Error` if the job fails; then no output has been replaced.
 Report runJob(Pipeline& pipeline, const Cards& cards, const Control& control = {});
 
+enum class Hook : std::uint8_t { Begin, End };
 /// Calls `beginJob` or `endJob`, and names the module in what that throws.
-void callHook(const Instance& instance, void (Module::*hook)());
+void callHook(const Instance& instance, Hook hook);
 
 }  // namespace convoy::detail

@@ -92,7 +92,7 @@ void Plan::assignLane(int index) {
   if (node.role == Node::Role::Module && !node.is(Kind::DeviceProducer)) return;
   for (const int product : node.inputs) {
     if (products[product].space != Space::Device) continue;
-    Node& maker = nodes[products[product].node];
+    const Node& maker = nodes[products[product].node];
     if (node.lane < 0 && laneTails_[maker.lane] == products[product].node) node.lane = maker.lane;
   }
   if (node.lane < 0) {

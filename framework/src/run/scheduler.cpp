@@ -138,7 +138,7 @@ void Scheduler::finished(Slot& slot) {
     if (!std::exchange(recovering_, true) || slot.alone) pacer_.starved();
   } else if (batch.halt) {
     const bool untraced = batch.halt->kind == Failure::Kind::Device &&
-                          !(*commons_.options.debug && batch.halt->event >= 0);
+                          (!*commons_.options.debug || batch.halt->event < 0);
     fail(untraced
              ? describeDeviceFault(batch.plan, batch.halt->message, inFlight(), control_.command)
              : describeFailure(batch, *batch.halt));
@@ -157,23 +157,7 @@ void Scheduler::commitInOrder(Lock& lock) {
       if (std::ranges::none_of(order_, active)) retry(slot);
       return;
     }
-    const bool wanted = !failure_;
-    const int events = slot.input.count > 0 ? slot.batch.size : 0;
-    committing_ = true;
-    lock.unlock();
-    const auto problem = wanted ? deliver(slot) : std::nullopt;
-    const std::size_t bytes = slot.batch.close();
-    lock.lock();
-    committing_ = false;
-
-    if (problem) fail(*problem);
-    if (events > 0 && !failure_) {
-      std::size_t memory = 0;
-      for (const auto& card : cards_) memory += card->memory().limit();
-      pacer_.completed(events, slot.hostSeconds, bytes, memory);
-      progress_ = {progress_.events + events, 0, slot.input.progress};
-    }
-    slot.committed += events;
+    commit(slot, lock);
     if (slot.committed < slot.input.count && !failure_) {
       slot.state = Starved;
       continue;
@@ -181,10 +165,29 @@ void Scheduler::commitInOrder(Lock& lock) {
     order_.pop_front();
     free_.push_back(&slot);
     recovering_ &= !order_.empty();
-    if (events > 0 && source_ == Next::Later) source_ = Next::Event;
+    if (slot.committed > 0 && source_ == Next::Later) source_ = Next::Event;
     admit();
   }
   if (order_.empty() && (source_ != Next::Later || failure_)) idle_.notify_one();
+}
+
+void Scheduler::commit(Slot& slot, Lock& lock) {
+  const bool wanted = !failure_;
+  const int events = slot.input.count > 0 ? slot.batch.size : 0;
+  committing_ = true;
+  lock.unlock();
+  const auto problem = wanted ? deliver(slot) : std::nullopt;
+  const std::size_t bytes = slot.batch.close();
+  lock.lock();
+  committing_ = false;
+
+  if (problem) fail(*problem);
+  slot.committed += events;
+  if (events == 0 || failure_) return;
+  std::size_t memory = 0;
+  for (const auto& card : cards_) memory += card->memory().limit();
+  pacer_.completed(events, slot.hostSeconds, bytes, memory);
+  progress_ = {progress_.events + events, 0, slot.input.progress};
 }
 
 void Scheduler::retry(Slot& slot) {
@@ -206,7 +209,7 @@ std::optional<std::string> Scheduler::deliver(Slot& slot) {
   if (slot.committed == 0) ledger_.addRead(slot.input);
   if (slot.input.count > 0) {
     for (const auto& [event, failure] : batch.lost) {
-      const std::string message = describeFailure(batch, failure);
+      std::string message = describeFailure(batch, failure);
       if (*options.onError == JobOptions::OnError::Stop) return message;
       if (++lost_ > *options.maxErrors) {
         return fmt::format("more than {} events have failed, which is max_errors; the last: {}",

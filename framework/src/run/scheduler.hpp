@@ -47,6 +47,8 @@ class Scheduler {
   void admit();
   void open(Slot& slot);
   void commitInOrder(Lock& lock);
+  /// Lets go of the lock while the sinks run.
+  void commit(Slot& slot, Lock& lock);
   void retry(Slot& slot);
   void fail(const std::string& message);
   Stretch inFlight() const;

@@ -51,6 +51,7 @@ CONVOY_KERNEL const Entry<Stored>* entryOf(const ArgumentTable& table, int block
 
 template <auto Kernel, class Stored>
 CONVOY_KERNEL void runBlock(const Entry<Stored>& entry, int gridBlock, std::byte* shared) {
+  // NOLINTNEXTLINE(misc-const-correctness): a kernel may take it by plain reference
   Block block(gridBlock - entry.header.firstBlock, entry.header.extent, shared);
   // A copy, or every store of the kernel would force its arguments to be read again.
   const Stored arguments = entry.arguments;
@@ -78,7 +79,7 @@ void runOnHost(const ArgumentTable& table, int firstBlock, int lastBlock, std::b
 #ifdef __CUDACC__
 template <auto Kernel, class Stored>
 __global__ void runOnDevice(ArgumentTable table) {
-  extern __shared__ uint4 convoyShared[];  // NOLINT(modernize-avoid-c-arrays)
+  extern __shared__ uint4 convoyShared[];  // NOLINT(*-c-arrays, *-global-variables)
   const auto block = static_cast<int>(blockIdx.x);
   runBlock<Kernel>(*entryOf<Stored>(table, block), block,
                    reinterpret_cast<std::byte*>(convoyShared));
