@@ -39,8 +39,9 @@ Figures fromHepMC(Workloads& loads) {
   const std::string file = loads.hepmcFile();
   const OneCore oneCore;  // Or the thread that reads ahead would have a core of its own.
   const double ours = median([&] { return loads.hepmcToJets(1); });
+  hepmcToJets(loads.folder / "20.hepmc", loads.folder / "usual.csv");  // A shorter warm-up.
   const double theirs =
-      median([&] { return timed([&] { hepmcToJets(file, loads.folder / "usual.csv"); }); });
+      median([&] { return timed([&] { hepmcToJets(file, loads.folder / "usual.csv"); }); }, 3, 0);
   const auto sameJet = [](const auto& a, const auto& b) {
     return a[0] == b[0] && std::abs(a[1] - b[1]) <= 1e-9 * a[1] && a[5] == b[5];
   };
@@ -51,7 +52,7 @@ Figures fromHepMC(Workloads& loads) {
 }
 
 Figures fromHdf5(Workloads& loads) {
-  constexpr std::int64_t events = 40'000;
+  constexpr std::int64_t events = 30'000;
   const std::string file = loads.folder / "particles.h5";
   loads
       .job("bench/jets", "cpu",

@@ -33,7 +33,7 @@ Rate bestRate(const Trial& trial, const std::vector<int>& threads, double second
   };
   // These runs also fill the pools, which can make one far slower than those that follow.
   Rate best{0, threads.back()};
-  for (double events = 64;; events *= 4) {
+  for (double events = 64;; events = std::max(4 * events, best.perSecond * seconds / 4)) {
     best.perSecond = rateAt(events, best.threads);
     if (events > best.perSecond * seconds / 2) best.perSecond = rateAt(events, best.threads);
     if (events > best.perSecond * seconds / 2) break;

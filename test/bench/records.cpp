@@ -103,7 +103,7 @@ Figures scaling(const std::function<double(int)>& rateAt) {
 /// In processes of their own, since a peak cannot be reset.
 Figures peakMemory(Workloads& loads) {
   Figures figures;
-  for (const std::string events : {"3e6", "3e7"}) {
+  for (const std::string events : {"2e6", "2e7"}) {
     loads.folder.must(
         "convoy run $CONFIG/chain.toml --device cuda --report peak.json --set source.events=" +
         events);
@@ -121,7 +121,7 @@ Case batchSizes(const std::string& name, const std::string& config, const std::v
     for (const int size : sizes) {
       const Trial trial = loads.trial(config, "cuda", {fmt::format("job.batch={}", size)});
       figures.emplace_back(std::to_string(size),
-                           bestRate(trial, {automatic.threads}, size < 64 ? 0.15 : 0.4).perSecond);
+                           bestRate(trial, {automatic.threads}, size < 64 ? 0.15 : 0.3).perSecond);
     }
     return figures;
   };

@@ -97,7 +97,7 @@ Settings Workloads::checks(const std::string& config) {
 std::string Workloads::hepmcFile() const {
   if (!folder.names().contains("full.hepmc")) {
     folder.write("full.gz", test::contentsOf(test::testFolder() / "data/ttbar_full_20.hepmc3.gz"));
-    const std::string text = folder.must("gzip -dc full.gz");
+    const std::string text = folder.must("gzip -dc full.gz | tee 20.hepmc");
     const std::size_t first = text.find("\nE ") + 1, end = text.rfind("HepMC::");
     std::string repeated = text.substr(0, first);
     for (int events = 0; events < hepmcEvents; events += 20)

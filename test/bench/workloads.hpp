@@ -29,7 +29,7 @@ class Workloads {
   /// The settings that compare each event's jets with FastJet's, or none for another config.
   Settings checks(const std::string& config);
 
-  /// A file of 500 events with their whole generator record.
+  /// A file of 500 events with their whole generator record, which repeats those of 20.hepmc.
   std::string hepmcFile() const;
   /// The seconds from that file to the jets in jets.csv.
   double hepmcToJets(int threads);

@@ -44,7 +44,7 @@ struct Misbehave : Producer {
 
     const auto in = gpu.read(input);
     if (fault == "overflow") {
-      gpu.forEach<appendZero>(5000, gpu.reserve(output, 10));
+      gpu.forEach<appendZero>(1000, gpu.reserve(output, 10));
       co_return;
     }
     const auto out = gpu.create(output, in.size());

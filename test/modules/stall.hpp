@@ -22,10 +22,11 @@ CONVOY_KERNEL void stall(const Block& block, double seconds, std::int64_t gate) 
   if (!block.leader()) return;
   auto* open = reinterpret_cast<int*>(gate);  // NOLINT(performance-no-int-to-ptr)
   for (const double start = clockSeconds(); std::abs(clockSeconds() - start) < seconds;) {
-    if (open != nullptr && atomicLoad(*open) != 0) return;
 #ifdef __CUDA_ARCH__
+    if (open != nullptr && atomicLoad(*open) != 0) return;
     __nanosleep(20'000);
 #else
+    if (open != nullptr && std::atomic_ref(*open).load() != 0) return;
     std::this_thread::sleep_for(std::chrono::microseconds(100));
 #endif
   }

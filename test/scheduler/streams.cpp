@@ -41,6 +41,9 @@ STREAM_TEST(Streams, ADiamondUsesTwoStreamsAndWaitsOnTheDevice) {
 }
 
 TEST(Streams, TheSimulatedDeviceCatchesARemovedWait) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "this test makes a race";
+#endif
   TestJob job = makeJob("simulated", diamond);
   job.set("modules.top.seconds=0.1");
   addSpy(job, "simulated").dropWaits = true;

@@ -3,6 +3,7 @@
 #include <boost/dll/shared_library.hpp>
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <mutex>
 #include <sstream>
 
 #include <convoy/detail/cluster.hpp>
@@ -25,6 +26,9 @@ std::set<fs::path> librariesIn(const fs::path& folder) {
 }
 
 const Plugin& openPlugin(const fs::path& path) {
+  // The loader has a lock of its own, but ThreadSanitizer cannot see it.
+  static std::mutex loading;
+  const std::scoped_lock lock(loading);
   if (!fs::exists(path)) throw Error(fmt::format("plugin {} does not exist", path.string()));
   const auto mode =
       boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
