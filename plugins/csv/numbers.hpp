@@ -22,7 +22,7 @@ class Numbers {
   std::string_view normalise(std::string_view cell, char delimiter);
 
   Decimal given_, mark_;
-  std::string rewritten_;
+  std::string signed_, rewritten_;
 };
 
 }  // namespace convoy::csv

@@ -36,7 +36,7 @@ TEST(CsvSource, FilesAsPeopleSaveThemGiveTheSameEvents) {
         "event,px,py,pz,energy\r\n4,1.5,2,3,4\r\n4,5,6,7,8\r\n9,-1,0,1e3,2",
         "event,px,py,pz,energy\r4,1.5,2,3,4\r4,5,6,7,8\r9,-1,0,1e3,2\r",
         "event\tpx\tpy\tpz\tenergy\n4\t1.5\t2\t3\t4\n4\t5\t6\t7\t8\n9\t-1\t0\t1e3\t2\n",
-        "sep=;\nEvent;PX;PY;PZ;Energy\n4;1,5;2;3;4\n4;5;6;7;8\n9;-1;0;1000,0;2\n;;;;\n",
+        "sep=;\nEvent;PX;PY;PZ;Energy\n4;1,5;2;3;4\n4;5;6;7;8\n9;−1,0;0;1000,0;2\n;;;;\n",
         "\"event\", \"px\" ,py,pz,energy,note\n4, \"1.5\" ,2,3,4,\"a, "
         "\"\"b\"\"\nc\"\n4,5,6,7,8,\n9,-1,0,+1E3,2,#\n",
         "Run 12, particles\n\n# exported\nenergy,pz,py,px,event,\n\n4,3,2,1.5,4.0,\n# "
