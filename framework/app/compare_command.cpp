@@ -24,6 +24,8 @@ std::optional<double> tolerance(const CommandLine& line, const std::string& flag
 
 int compareCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job", "against", "relative", "absolute", "unordered"});
+  if (line.flag("report") || line.flag("trace"))
+    throw ConfigError("'convoy compare' writes no report and no trace");
   const Tolerance allowed{tolerance(line, "relative"), tolerance(line, "absolute").value_or(0),
                           line.flag("unordered").has_value()};
   const Comparison comparison =

@@ -4,6 +4,7 @@
 #include "core/installation.hpp"
 #include "core/text.hpp"
 #include "device/selection.hpp"
+#include "pieces/piecewise_job.hpp"
 #include "report/describe.hpp"
 
 namespace convoy::detail {
@@ -17,7 +18,8 @@ int print(const std::string& text) {
 
 int checkCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job"});
-  const Pipeline pipeline(line.config(), console.log());
+  Pipeline pipeline(line.config(), console.log());
+  if (pipeline.options().inPieces()) checkPiecewise(pipeline);
   // Which cards there are is left out, since a job is often checked on one machine and run on
   // another.
   using enum JobOptions::DeviceChoice;

@@ -43,6 +43,10 @@ int mergeCommand(const CommandLine& line, Console& console) {
                                 type.name));
       writer = &type;
     }
+    if (line.arguments[0].ends_with(".svg") != inputs[0].ends_with(".svg")) {
+      throw Error(fmt::format("{} would have the format of {}; give it the same ending",
+                              line.arguments[0], inputs[0]));
+    }
     // In 'convoy merge *.csv' the first input takes the place of the output, and would be lost.
     if (const Files::Output output = files.addOutput(line.arguments[0], {}, "merge");
         std::filesystem::is_regular_file(output.name)) {

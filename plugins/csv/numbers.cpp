@@ -73,10 +73,11 @@ T Numbers::convert(std::string_view cell, char delimiter, ColumnType type) {
 
 std::string_view Numbers::normalise(std::string_view cell, char delimiter) {
   if (constexpr std::string_view minus = "−"; cell.starts_with(minus)) {  // As typeset text has it.
-  signed_.assign("-").append(cell.substr(minus.size()));
-  cell = signed_;
-}
-const std::string_view digits = cell.substr(cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0);
+    signed_.assign("-").append(cell.substr(minus.size()));
+    cell = signed_;
+  }
+  const std::string_view digits =
+      cell.substr(cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0);
   const std::size_t comma = digits.find(',');
   const bool point = digits.find('.') != std::string_view::npos;
   if (comma == std::string_view::npos && !point) return digits;

@@ -24,6 +24,13 @@ int find(const Cells& cells, const std::string& name) {
   return places.empty() ? -1 : places[0];
 }
 
+/// What a spreadsheet writes for a failed formula is a cell, and has to be refused as one.
+bool isComment(std::string_view line) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return line.starts_with('#') &&
+         std::ranges::none_of(errors, [&](const char* error) { return line.starts_with(error); });
+}
+
 /// "pixel_cells" for the table type "PixelCells".
 std::string productName(const Schema& schema) {
   std::string name;
@@ -114,12 +121,13 @@ bool Rows::readLine(std::string_view line) {
   if (!file.inQuotes) {
     const std::string_view content = text::trimmed(line);
     if (content.empty()) return false;
-    if (file.cells == nullptr) {
-      readHeader(
-          content.substr(content[0] == '#' ? 1 : 0));  // numpy writes its header as a comment.
+    const bool comment = isComment(content);
+    if (file.cells == nullptr || (comment && file.headerInComment)) {
+      // NumPy writes its header as a comment, and so files of its that were joined have one each.
+      if (readHeader(content.substr(comment ? 1 : 0))) file.headerInComment = comment;
       return false;
     }
-    if (content[0] == '#') return false;
+    if (comment) return false;
   }
   file.inQuotes = !file.cells->read(line);
   if (file.inQuotes || file.cells->blank()) return false;

@@ -40,6 +40,8 @@ class Rows {
   /// Throws `Error` with file, line and cause.
   Found next();
   std::span<const Word> row() const { return row_; }
+  /// Whether the file of the last row lacks that of the wanted columns.
+  bool lacks(std::size_t column) const { return file_->positions[column] < 0; }
   /// "file:line" of the last row.
   std::string where() const;
   std::optional<double> progress() const {
@@ -63,6 +65,7 @@ class Rows {
     std::vector<int> positions{};    ///< Of the wanted columns; -1 for one that is absent.
     int width = 0;
     bool inQuotes = false;
+    bool headerInComment = false;
     // Of the lines so far, the one most like a header.
     std::int64_t nearestLine = 1;
     int nearestMatches = -1;

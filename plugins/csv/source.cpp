@@ -109,6 +109,7 @@ class CsvSource : public Source {
 
   /// Returns true if the open event is complete.
   bool addRow() {
+    if (rowsInFile_ == 0) warnOfAbsentColumns();
     const std::span<const Word> row = rows_->row();
     const std::int64_t number = numberAt_ >= 0 ? row[numberAt_] : rowsInFile_;
     const std::int64_t run = runAt_ >= 0 ? row[runAt_] : *run_;
@@ -132,6 +133,14 @@ class CsvSource : public Source {
                       row.begin() + static_cast<std::ptrdiff_t>(width_));
     ++rowsInFile_;
     return *eventPer_ == Per::Row;
+  }
+
+  void warnOfAbsentColumns() {
+    for (std::size_t column = 0; column < width_; ++column) {
+      if (!rows_->lacks(column) || !absent_.insert(column).second) continue;
+      warn(fmt::format("{} has no column '{}', which is taken as 0", (*files_)[file_].path,
+                       wanted_[column].name));
+    }
   }
 
   bool endFile() {
@@ -185,6 +194,7 @@ class CsvSource : public Source {
 
   std::size_t file_ = 0, endFile_ = 0;
   std::optional<Rows> rows_;
+  std::set<std::size_t> absent_;  ///< Columns that have been warned of.
   Record open_;
   bool rowWaiting_ = false;  ///< The last row belongs to the next event.
   std::int64_t rowsInFile_ = 0;

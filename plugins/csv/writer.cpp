@@ -23,6 +23,8 @@ std::string asCell(std::string name) {
 class CsvWriter : public Sink {
  public:
   void configure() override {
+    if (file_->name.ends_with(".gz") || file_->name.ends_with(".zst"))
+      file_.reject("is written as plain text; to pack it, set it to \"-\" and use a pipe");
     for (const Column& column : table_.schema().columns()) {
       if (column.name == "event")
         table_.reject("has a column named 'event', which is the name of the file's first column");

@@ -1,6 +1,7 @@
 /// What an HDF5 file holds, as it lies in memory.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include <convoy/schema.hpp>
@@ -11,7 +12,11 @@ struct StoredTable {
   std::string name;
   Schema schema;
 
-  bool operator==(const StoredTable&) const = default;
+  bool operator==(const StoredTable& other) const {
+    const auto unit = [](const Column& column) { return column.notes.unit; };
+    return name == other.name && schema == other.schema &&
+           std::ranges::equal(schema.columns(), other.schema.columns(), {}, unit, unit);
+  }
 };
 
 /// All that a file says besides its events.

@@ -108,7 +108,7 @@ void FileReader::openTable(hid_t group, const std::string& name) {
 
 void FileReader::checkMatches(const Description& other, const std::string& first) const {
   if (description_.tables != other.tables)
-    throw Error(fmt::format("{} has other tables or columns than {}", path_, first));
+    throw Error(fmt::format("{} has other tables, columns or units than {}", path_, first));
 }
 
 void FileReader::read(std::int64_t first, Events& events) {

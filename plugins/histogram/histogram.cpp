@@ -27,6 +27,22 @@ struct Sums {
 
 namespace {
 
+/// Worked out from the limits as they were typed, so that 0.1 to 0.9 in 8 bins has an edge at 0.3
+/// and not just above it.
+std::vector<double> equalEdges(double min, double max, int bins) {
+  const auto asTyped = [](double value) {
+    return std::strtold(fmt::format("{}", value).c_str(), nullptr);
+  };
+  const long double low = asTyped(min), high = asTyped(max);
+  std::vector edges{min};
+  for (int index = 1; index < bins; ++index) {
+    const auto edge = static_cast<double>((low * (bins - index) + high * index) / bins);
+    edges.push_back(std::abs(edge) < 1e-17 * (max - min) ? 0 : edge);
+  }
+  edges.push_back(max);
+  return edges;
+}
+
 void writeFile(const std::string& path, const std::string& contents) {
   text::TextWriter writer(path);
   writer.write(contents);
@@ -43,10 +59,7 @@ class Histogram : public Sink {
     } catch (const Error& error) {
       columnName_.reject(error.what());
     }
-    for (int index = 0; index <= *bins_; ++index)
-      edges_.push_back((*min_ * (*bins_ - index) + *max_ * index) / *bins_);
-    edges_.front() = *min_;
-    edges_.back() = *max_;
+    edges_ = equalEdges(*min_, *max_, *bins_);
     if (std::ranges::adjacent_find(edges_, std::greater_equal()) != edges_.end()) {
       max_.reject(
           fmt::format("must be above min, which is {}, by enough for {} bins", *min_, *bins_));
@@ -104,6 +117,8 @@ class Histogram : public Sink {
         std::ifstream file(input);
         const Plot plot = svg ? fromSvg(file) : Plot{"", "", "", false, fromCsv(file)};
         if (total) {
+          if (plot.xLabel != total->xLabel)
+            throw Error("its axis has another label than the first");
           add(total->bins, plot.bins);
         } else {
           total = plot;

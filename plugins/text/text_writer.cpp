@@ -6,7 +6,8 @@
 
 namespace convoy::text {
 
-TextWriter::TextWriter(const std::string& path) : path_(path), file_(path, std::ios::binary) {
+TextWriter::TextWriter(const std::string& path)
+    : path_(path), file_(path, std::ios::binary | std::ios::app) {
   check();
 }
 

@@ -9,6 +9,7 @@ namespace convoy::text {
 /// A file whose every failure, a full disk included, is an `Error` with the cause.
 class TextWriter {
  public:
+  /// Appends, since the file is either a new one or a stream such as standard output.
   explicit TextWriter(const std::string& path);
 
   void write(std::string_view text);

@@ -128,6 +128,21 @@ CONVOY_TEST(Signals, TheFirstLeavesAPrefixMarkedAsPartial) {
   }
 }
 
+TEST(Signals, APartialOutputDoesNotReplaceAnInput) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source = {type = "CsvSource", files = ["out.partial.csv"], table = "Words", event_per = "row"}
+      modules.slow = {type = "PacedSink", table = "source", seconds = 0.01}
+      modules.csv = {type = "CsvWriter", table = "source", file = "out.csv"})");
+  const std::string input = folder.must("(echo word; seq 9999) | tee out.partial.csv");
+  const pid_t job = folder.start("exec convoy run job.toml --plugins $MODULES");
+  ASSERT_TRUE(eventually([&] { return hasStarted(folder); }));
+  kill(job, SIGINT);
+  EXPECT_EQ(folder.wait(job).status, 130);
+  EXPECT_EQ(folder.read("out.partial.csv"), input);
+  EXPECT_TRUE(folder.names().contains("out.partial.partial.csv"));
+}
+
 TEST(Signals, TheSecondExitsAtOnce) {
   const Folder folder;
   const pid_t job = folder.start("exec " + faultyJob(folder, "hang") + "--device cpu");

@@ -98,6 +98,11 @@ TEST(Compare, NamesTheFirstEventAndModuleThatDiverge) {
                                  testing::ContainsRegex("drift.values.value .* 5\n"),
                                  testing::ContainsRegex("steady.values.value +0 +0 +0\n")));
   EXPECT_EQ(folder.run(command + " --absolute 1").status, 0);
+
+  const std::string failing =
+      command + " --on-error skip --set source.throw_in_produce=0 --max-events ";
+  EXPECT_THAT(folder.must(failing + "2"), HasSubstr("1 events failed in both runs"));
+  EXPECT_EQ(folder.run(failing + "1").status, 1);
 }
 
 }  // namespace convoy::test

@@ -105,6 +105,8 @@ TEST(Pieces, MergeRefusesWhatWouldLoseOrDoubleData) {
       {"masses.csv clusters.csv", "masses.csv exists"},
       {"new.csv masses.csv ./masses.csv", "is given twice"},
       {"new.csv masses.csv clusters.csv", "other columns"},
+      {"new.csv z_peak.svg", "the same ending"},
+      {"new.svg z_peak.svg cluster_sizes.svg", "another label"},
       {"new.csv masses.csv z_peak.csv", "is a file of CsvWriter"},
       {"new.csv z_peak.csv cluster_sizes.csv", "its bins are not those"}};
   for (const auto& [arguments, message] : cases) {
@@ -191,6 +193,23 @@ TEST(Resume, AJobWhoseRanksAreKilledEndsWithTheOutputOfAnUnbrokenRun) {
   EXPECT_THAT(folder.run(command).err, HasSubstr("resuming"));
   EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
   EXPECT_EQ(folder.read("h.csv"), folder.read("whole/h.csv"));
+}
+
+TEST(Resume, AJobThatAnEventStoppedGoesOnWithSkippingUpToItsCap) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      job = {resume = true, piece_events = 10, device = "cpu"}
+      source = {type = "WordSource", events = 100, words = 1}
+      modules.bad = {type = "Misbehave", words = "source", how = "before", at = [25, 45]}
+      modules.csv = {type = "CsvWriter", table = "bad", file = "out.csv"})");
+  const std::string command = "convoy run job.toml --plugins $MODULES ";
+  EXPECT_EQ(folder.run(command).status, 1);
+  EXPECT_THAT(folder.run(command + "--on-error skip --max-errors 1").err,
+              AllOf(HasSubstr("20 events are done"), HasSubstr("more than max_errors")));
+  EXPECT_EQ(commits(folder), 5);
+  folder.must(command + "--on-error skip --report r.json");
+  EXPECT_EQ(numbersIn(folder.read("out.csv")).size(), 98U);
+  EXPECT_THAT(folder.read("r.json"), HasSubstr(R"("read":100,"failed":2)"));
 }
 
 TEST(Resume, GoesOnInTheMiddleOfAFileAndRefusesChanges) {

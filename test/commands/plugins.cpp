@@ -49,6 +49,17 @@ TEST(Plugins, ASourceFileIsCompiledAgainOnlyIfItOrAHeaderChanges) {
   EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 8")));
 }
 
+TEST(Plugins, ASourceFileThatIsSavedWhileItCompilesIsCompiledAgain) {
+  const Folder folder;
+  folder.write(
+      "p.cpp",
+      R"(extern "C" [[gnu::visibility("default")]] const void* convoyPlugin() { static const int abi = 7; return &abi; })");
+  folder.write(
+      "slow", "#!/bin/sh\ng++ \"$@\"; sleep 0.1; if grep -q 7 p.cpp; then sed -i s/7/8/ p.cpp; fi");
+  EXPECT_THAT(folder.run("chmod +x slow; CXX=./slow convoy list --plugins p.cpp").err,
+              HasSubstr("ABI version 8"));
+}
+
 STREAM_TEST(Scenario, TwoStreamsRunFromASourceFileInAConfig) {
   const Folder folder;
   folder.write("two_streams.cu", contentsOf(testFolder() / "modules/two_streams.cu"));

@@ -41,6 +41,8 @@ TEST(CsvSource, FilesAsPeopleSaveThemGiveTheSameEvents) {
         "\"\"b\"\"\nc\"\n4,5,6,7,8,\n9,-1,0,+1E3,2,#\n",
         "Run 12, particles\n\n# exported\nenergy,pz,py,px,event,\n\n4,3,2,1.5,4.0,\n# "
         "more\n8,7,6,5,4,\n2,1000,0,-1,9,\n\n",
+        "# event px py pz energy\n4 1.5 2 3 4\n# note\n4 5 6 7 8\n# event energy px py pz\n9 2 -1 "
+        "0 1e3\n",
         "# event px py pz energy\n 4  1.5 2 3 4\n 4  5 6 7 8\n 9 -1 0 1e3 2\n",
         "event,px,py,pz,energy\n4,1.5,2,3,4\n4,5,6,7,8\nevent,px,py,pz,energy\n9,-1,0,1e3,2\n"}) {
     folder.write("plain", text);
@@ -51,6 +53,7 @@ TEST(CsvSource, FilesAsPeopleSaveThemGiveTheSameEvents) {
       const auto& events = job.keep<Particles>("source.particles");
       ASSERT_EQ(errorOf(job), "no error");
       EXPECT_THAT(events.numbers, ElementsAre(4, 9));
+      EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("has no column 'pdg_id'")));
       EXPECT_THAT(events, ElementsAre(ElementsAre(Particles::Row{1.5, 2, 3, 4, 0},
                                                   Particles::Row{5, 6, 7, 8, 0}),
                                       ElementsAre(Particles::Row{-1, 0, 1000, 2, 0})));
@@ -70,6 +73,7 @@ TEST(CsvSource, WhatIsWrongOrAmbiguousGetsFileLineColumnAndCause) {
       {header + "1,1,2,3,4,5.5\n", "in.csv:3: column 6 (pdg_id): '5.5' is not a whole number"},
       {header + "1,1,5,2,3,4,5\n",
        "in.csv:3: column 7: the row has 7 cells and the header 6; decimal commas"},
+      {header + "#N/A,1,2,3,4,5\n", "in.csv:3: column 1 (event): '#N/A' is not a number"},
       {header + "1,1,2\n", "in.csv:3: column 4: the row has 3 cells"},
       {header + "1,\"1,5\",2,3,4,5\n",
        "in.csv:3: column 2 (px): '1,5' has a comma, but earlier cells have a decimal point"},
@@ -124,6 +128,14 @@ TEST(CsvWriter, NumbersOfEveryTypeReadBackExactly) {
   const auto& events = reader.keep<Mixed>("source");
   reader.run();
   EXPECT_TRUE(events == awkwardRows());
+}
+
+TEST(CsvWriter, StandardOutputIsAppendedToAndNeverReplaced) {
+  const Folder folder;
+  folder.must(R"(
+      echo earlier >all
+      for file in - /dev/stdout; do convoy run $CONFIG/dimuon.toml --max-events 0 --set modules.csv.file=$file; done >>all)");
+  EXPECT_EQ(folder.read("all"), "earlier\nevent,mass\nevent,mass\n");
 }
 
 TEST(CsvConditions, RangesThatOverlapAreRefused) {

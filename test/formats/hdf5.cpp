@@ -131,6 +131,14 @@ TEST(Hdf5, ForeignNewerAndDamagedFilesAreRefused) {
         R"sh({} -c "import h5py; f = h5py.File('bad.h5', 'r+'); {}; f.close()")sh", python, edit));
     EXPECT_THAT(errorOf(job), AllOf(HasSubstr("bad.h5"), HasSubstr(message)));
   }
+  folder.write("bad.h5", good);
+  folder.write("good.h5", good);
+  folder.must(
+      python +
+      std::string(
+          R"sh( -c "import h5py; f = h5py.File('bad.h5', 'r+'); f['tables/jets/columns/pt'].attrs['unit'] = 'MeV'; f.close()")sh"));
+  EXPECT_THAT(folder.run("convoy merge sum.h5 good.h5 bad.h5").err,
+              HasSubstr("or units than good.h5"));
   TestJob cut = hdf5Job(folder.write("bad.h5", good.substr(0, good.size() / 2)));
   EXPECT_THAT(errorOf(cut), HasSubstr("truncated"));
   TestJob text = hdf5Job(ttbarSample());

@@ -31,15 +31,20 @@ TEST(Histogram, SumsWeightsWithTheirErrorsAndLosesNoValue) {
 
 TEST(Histogram, AValueOnAnEdgeIsInTheBinAbove) {
   const Folder folder;
-  TestJob job = histogramJob(folder);
-  job.set("modules.h.bins=100");
-  std::vector<Reals::Row> edges(100);
-  for (int i = 0; i < 100; ++i) edges[i].value = i / 100.0;
-  job.feed<Reals>("values", {edges});
-  job.run();
+  for (const auto& [first, bins, per] :
+       {std::tuple(0, 100, 100.0), {1, 8, 10.0}, {-1, 8, 10.0}, {-314, 777, 100.0}}) {
+    TestJob job = histogramJob(folder);
+    job.set(fmt::format("modules.h.bins={}", bins));
+    job.set(fmt::format("modules.h.min={}", first / per));
+    job.set(fmt::format("modules.h.max={}", (first + bins) / per));
+    std::vector<Reals::Row> edges(bins);
+    for (int i = 0; i < bins; ++i) edges[i].value = (first + i) / per;
+    job.feed<Reals>("values", {edges});
+    job.run();
 
-  const auto bins = numbersIn(folder.read("h.csv"));
-  for (int i = 1; i <= 100; ++i) EXPECT_EQ(bins[i][2], 1) << i;
+    const auto counts = numbersIn(folder.read("h.csv"));
+    for (int i = 1; i <= bins; ++i) EXPECT_EQ(counts[i][2], 1) << first << " + " << i;
+  }
 }
 
 TEST(Histogram, ADamagedOneIsNotMerged) {

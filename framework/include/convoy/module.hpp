@@ -23,7 +23,8 @@ class Module : public detail::Declarations {
   /// `parameter.reject`, and change nothing outside the module.
   virtual void configure() {}
   virtual void beginJob() {}
-  /// Not called if the job failed; the destructor always is.
+  /// Not called if the job failed; the destructor always is. With `--shard`, `--mpi` or `--resume`,
+  /// every module but the source is made, begun and ended anew for each piece of the input.
   virtual void endJob() {}
 
  protected:

@@ -87,9 +87,11 @@ Comparison compareDevices(const Config& config, const std::string& against,
   std::array pipelines{std::make_unique<Pipeline>(configs[0], log, extensions),
                        std::make_unique<Pipeline>(configs[1], log, extensions)};
   const std::array cards{openCards(*pipelines[0]), openCards(*pipelines[1])};
-  std::int64_t events = 0;
+  std::int64_t events = 0, failed = 0;
   for (const std::size_t run : {0, 1}) {
-    events = runJob(*pipelines[run], cards[run]).read;
+    const Report report = runJob(*pipelines[run], cards[run]);
+    events = report.read;
+    failed += std::ssize(report.skipped);
     for (Watched& table : tables) table.check.endRun();
   }
 
@@ -101,7 +103,13 @@ Comparison compareDevices(const Config& config, const std::string& against,
   const std::string text =
       fmt::format("{} events on {} against {}\n\n{}\n", events, cards[0][0]->traits().name,
                   cards[1][0]->traits().name, tabulate(tables));
-  if (culprit == tables.end() || !culprit->check.first) return {true, text + "All tables agree.\n"};
+  if (culprit == tables.end() || !culprit->check.first) {
+    if (failed == 2 * events) return {false, text + "No event was compared.\n"};
+    return {true,
+            text + "All tables agree" +
+                (failed > 0 ? fmt::format(", but {} events failed in both runs.\n", failed / 2)
+                            : ".\n")};
+  }
   const TableCheck::Divergence& first = *culprit->check.first;
   return {
       false,

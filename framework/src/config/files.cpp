@@ -33,7 +33,13 @@ std::vector<std::string> matches(const Location& where, const std::string& patte
   return paths;
 }
 
-bool isSpecial(const fs::path& path) { return fs::is_other(path); }
+/// A descriptor counts even if it leads to a plain file, which is the shell's and not ours to
+/// replace.
+bool isSpecial(const fs::path& path) {
+  const std::string& name = path.native();
+  return name.starts_with("/dev/std") || name.starts_with("/dev/fd/") ||
+         name.starts_with("/proc/self/fd/") || fs::is_other(path);
+}
 
 bool sameFile(const fs::path& a, const fs::path& b) {
   std::error_code missing;
@@ -88,8 +94,9 @@ std::vector<std::string> Files::addInput(const std::string& given, const Locatio
 
 Files::Output Files::addOutput(const std::string& given, const Location& where,
                                const std::string& owner) {
-  fs::path name = redirected_.empty() ? folder_ / relativeTo({}, given)
-                                      : redirected_ / std::to_string(outputs_.size());
+  fs::path name = redirected_.empty()
+                      ? folder_ / relativeTo({}, given == "-" ? "/dev/stdout" : given)
+                      : redirected_ / std::to_string(outputs_.size());
   if (given.empty() || !name.has_filename() || fs::is_directory(name)) {
     throw Error(fmt::format("'{}' is a folder, not the name of a file", name.string()));
   }
@@ -108,11 +115,14 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
   return outputs_.emplace_back(Output{name, name.parent_path() / hidden, where, owner});
 }
 
+bool Files::isInput(const fs::path& path) const {
+  return std::ranges::any_of(inputs_, [&](const fs::path& input) { return sameFile(input, path); });
+}
+
 void Files::checkOutputsAreNoInputs(Problems& problems) const {
   for (const Output& output : outputs_) {
     if (!fs::is_regular_file(output.name)) continue;
-    if (std::ranges::any_of(inputs_,
-                            [&](const fs::path& input) { return sameFile(input, output.name); })) {
+    if (isInput(output.name)) {
       problems.add(output.where,
                    fmt::format("{} is an input of this job and would be overwritten by '{}'",
                                output.name.string(), output.owner));
@@ -122,7 +132,7 @@ void Files::checkOutputsAreNoInputs(Problems& problems) const {
 
 void Files::requireRegularInputs(const std::string& need) const {
   for (const fs::path& input : inputs_) {
-    if (input == "/dev/stdin" || isSpecial(input))
+    if (isSpecial(input))
       throw ConfigError(fmt::format("{} cannot read a pipe, which {} is", need, input.string()));
   }
 }
@@ -148,8 +158,9 @@ std::vector<std::string> Files::publish(bool partial) {
   for (const Output& output : outputs_) {
     if (output.temporary == output.name) continue;
     fs::path name = output.name;
-    if (partial && redirected_.empty())
-      name.replace_extension(".partial" + name.extension().string());
+    for (bool taken = partial && redirected_.empty(); taken; taken = isInput(name)) {
+      name.replace_extension(".partial" + output.name.extension().string());
+    }
     std::error_code error;
     fs::rename(output.temporary, name, error);
     if (error) failToWrite(name, error.message());

@@ -50,6 +50,8 @@ class Files {
   std::string withFinalNames(std::string message) const;
 
  private:
+  bool isInput(const std::filesystem::path& path) const;
+
   std::filesystem::path folder_, redirected_;
   std::vector<std::filesystem::path> inputs_;
   std::vector<Output> outputs_;

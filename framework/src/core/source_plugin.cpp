@@ -1,5 +1,6 @@
 #include "core/source_plugin.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
@@ -80,6 +81,14 @@ std::vector<std::string> prerequisites(const fs::path& file) {
   return paths;
 }
 
+bool changedSince(fs::file_time_type start, const fs::path& dependencies) {
+  return std::ranges::any_of(prerequisites(dependencies), [&](const std::string& path) {
+    std::error_code missing;
+    const fs::file_time_type time = fs::last_write_time(path, missing);
+    return time > start && time <= fs::file_time_type::clock::now();
+  });
+}
+
 fs::path libraryFor(const fs::path& folder, const fs::path& dependencies) {
   Digest digest;
   for (const std::string& path : prerequisites(dependencies)) {
@@ -113,13 +122,20 @@ fs::path compilePlugin(const fs::path& source, const Log& log) {
   fs::create_directories(folder);
   const std::string draft = (folder / fmt::format("draft{:08x}", std::random_device()())).string();
   command.insert(command.end(), {"-MMD", "-MT", "plugin", "-MF", draft + ".d", "-o", draft});
+  fs::path library;
   try {
-    run(command, source);
+    for (bool stale = true;
+         stale;) {  // A file that is saved meanwhile may not be the one that was compiled.
+      const auto start = fs::file_time_type::clock::now();
+      run(command, source);
+      library = libraryFor(folder, draft + ".d");
+      stale = changedSince(start, draft + ".d");
+    }
   } catch (const Error&) {
+    fs::remove(draft);
     fs::remove(draft + ".d");
     throw;
   }
-  fs::path library = libraryFor(folder, draft + ".d");
   fs::rename(draft, library);
   fs::rename(draft + ".d", dependencies);
   return library;

@@ -8,9 +8,13 @@ namespace fs = std::filesystem;
 
 std::string manifestOf(Pipeline& pipeline) {
   const JobOptions& options = pipeline.options();
+  const JobOptions::Shard shard = options.shard.value();
+  const auto orNone = [](const auto& value) { return value ? std::to_string(*value) : "none"; };
   std::string text = fmt::format(
-      "convoy pieces, format 1\nseed = {}\nskip failed events = {}\nreport = {}\n", *options.seed,
-      *options.onError == JobOptions::OnError::Skip, options.report->has_value());
+      "convoy pieces, format 1\nseed = {}\nskip_events = {}\nmax_events = {}\npiece_events = "
+      "{}\nshard = {}/{}\n",
+      *options.seed, *options.skipEvents, orNone(*options.maxEvents), orNone(*options.pieceEvents),
+      shard.index, shard.count);
   for (const Instance* instance : pipeline.modules()) {
     // A library that was compiled from a source file is named after the contents of that.
     const fs::path library = pipeline.registry().module(instance->type->name).origin;

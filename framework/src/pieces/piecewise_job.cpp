@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <ranges>
 #include <thread>
 #include <utility>
 
@@ -31,7 +32,8 @@ class PiecewiseJob {
         store_(storeFolder()) {}
 
   Report run() {
-    check();
+    checkModulesSuit(pipeline_, cards_[0]->traits().kind);
+    checkPiecewise(pipeline_);
     callHook(*pipeline_.modules()[0], Hook::Begin);
     if (leader_) plan();
     try {
@@ -64,16 +66,9 @@ class PiecewiseJob {
     return name.replace_filename(*options_.resume ? file + ".pieces" : "." + file + ".pieces");
   }
 
-  void check() const {
-    checkModulesSuit(pipeline_, cards_[0]->traits().kind);
-    pipeline_.files().requireRegularInputs("a job with shard, mpi or resume");
-    if (*options_.trace) throw ConfigError("trace cannot be used with shard, mpi or resume");
-    for (const Files::Output& output : pipeline_.files().outputs()) {
-      if (isReport(output) || ownerOf(output).type->merge != nullptr) continue;
-      throw ConfigError(
-          fmt::format("{} has no merge function for its files, which shard, mpi and resume need",
-                      ownerOf(output).title()));
-    }
+  void checkErrors(std::size_t failed) const {
+    if (std::cmp_greater(failed, *options_.maxErrors))
+      throw Error(fmt::format("{} events have failed, which is more than max_errors", failed));
   }
 
   void plan() {
@@ -135,12 +130,14 @@ class PiecewiseJob {
       last = position_ == piece.end || (report.signal == 0 && report.read < events);
       if (report.read > 0 || last) store_.commit(draft, piece.part, next, report, last);
       events_ += report.read;
+      failed_ += report.skipped.size();
+      checkErrors(earlier_.skipped.size() + failed_);
     }
   }
 
   Report runStretch(std::int64_t first, std::int64_t events, const fs::path& draft) {
     Config config = pipeline_.config();
-    for (const char* key : {"part", "max_events"}) config.remove("job", key);
+    for (const char* key : {"part", "max_events", "report"}) config.remove("job", key);
     config.set(fmt::format("job.skip_events={}", first));
     if (first + events != Piece::untilItEnds) config.set(fmt::format("job.max_events={}", events));
     if (cluster_ != nullptr && !*options_.threads) {
@@ -183,9 +180,7 @@ class PiecewiseJob {
       throw Error(
           fmt::format("pieces are missing from {}; all ranks must see the same output folder",
                       store_.folder().string()));
-    if (std::ssize(total.skipped) > *options_.maxErrors)
-      throw Error(fmt::format("{} events have failed, which is more than max_errors",
-                              total.skipped.size()));
+    checkErrors(total.skipped.size());
     total.signal = complete ? 0 : signal();
     total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
     const bool publish = complete || (!*options_.resume && !folders.empty());
@@ -203,7 +198,8 @@ class PiecewiseJob {
       if (isReport(outputs[index])) continue;
       std::vector<std::string> inputs;
       inputs.reserve(folders.size());
-      for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
+      for (const fs::path& folder : folders)
+        inputs.push_back(folder / std::to_string(index - (*options_.report ? 1 : 0)));
       ownerOf(outputs[index]).type->merge(inputs, outputs[index].temporary);
     }
   }
@@ -224,9 +220,23 @@ class PiecewiseJob {
   int part_ = -1;  ///< Where the source stands.
   std::int64_t position_ = 0;
   std::int64_t events_ = 0;
+  std::size_t failed_ = 0;
 };
 
 }  // namespace
+
+void checkPiecewise(Pipeline& pipeline) {
+  pipeline.files().requireRegularInputs("a job with shard, mpi or resume");
+  if (*pipeline.options().trace)
+    throw ConfigError("trace cannot be used with shard, mpi or resume");
+  for (const Files::Output& output :
+       pipeline.files().outputs() | std::views::drop(*pipeline.options().report ? 1 : 0)) {
+    const Instance& owner = **std::ranges::find(pipeline.modules(), output.owner, &Instance::label);
+    if (owner.type->merge != nullptr) continue;
+    throw ConfigError(fmt::format(
+        "{} has no merge function for its files, which shard, mpi and resume need", owner.title()));
+  }
+}
 
 Report runInPieces(Pipeline& pipeline, const Cards& cards, const Control& control,
                    Cluster* cluster) {

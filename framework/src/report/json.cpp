@@ -81,7 +81,7 @@ void writeReport(const Report& report, const std::string& path) {
                         {"modules", modules},
                         {"transfers", transfers},
                         {"skipped", skipped}};
-  std::ofstream file(path);
+  std::ofstream file(path, std::ios::app);
   file << all << '\n';
   finish(file, path);
 }
@@ -138,7 +138,7 @@ Report readReport(const std::string& path) try {
 }
 
 void writeTrace(const Report& report, const std::string& path) {
-  std::ofstream file(path);
+  std::ofstream file(path, std::ios::app);
   const auto name = [](const char* what, int process, int track, const std::string& text) {
     return json::value{{"ph", "M"},
                        {"name", what},

@@ -31,7 +31,8 @@ Report runModules(Pipeline& pipeline, const Cards& cards, const Control& control
   callHooks(pipeline, Hook::Begin);
   if (*options.part) {
     if (const auto parts = std::ssize(pipeline.source().parts()); **options.part >= parts) {
-      throw Error(fmt::format("there is no part {}; the input has {}", **options.part, parts));
+      throw ConfigError(
+          fmt::format("there is no part {}; the input has {}", **options.part, parts));
     }
     pipeline.source().openPart(**options.part);
   }
@@ -66,6 +67,9 @@ Report runJob(Pipeline& pipeline, const Cards& cards, const Control& control) {
   }
   try {
     return runModules(pipeline, cards, own);
+  } catch (const ConfigError&) {
+    pipeline.files().discard();
+    throw;
   } catch (...) {
     pipeline.files().discard();
     throw Error(pipeline.files().withFinalNames(currentError()));
