@@ -2,6 +2,7 @@
 #include <bitset>
 #include <charconv>
 #include <filesystem>
+#include <set>
 #include <fmt/format.h>
 
 #include <convoy/producer.hpp>
