@@ -2,8 +2,8 @@
 #include <bitset>
 #include <charconv>
 #include <filesystem>
-#include <set>
 #include <fmt/format.h>
+#include <set>
 
 #include <convoy/producer.hpp>
 

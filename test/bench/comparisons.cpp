@@ -23,11 +23,9 @@ double fastJet(Workloads& loads, const std::string& config) {
       require(!fastJetPts(events[i]).empty(), "FastJet found no jets");
   };
   return loads
-      .remembered("fastjet " + config,
-                  [&] {
-                    return Rate{static_cast<double>(count) / median([&] { return timed(pass); }, 5),
-                                1};
-                  })
+      .remembered(
+          "fastjet " + config,
+          [&] { return Rate{static_cast<double>(count) / median([&] { return timed(pass); }), 1}; })
       .perSecond;
 }
 
@@ -83,48 +81,47 @@ std::vector<Case> comparisons() {
   const auto rate = [](Workloads& loads, const char* config) {
     return Figures::value_type("convoy", loads.onCard(config).perSecond);
   };
-  return {
-      {"chain", true,
-       [=](Workloads& loads) {
-         return Figures{rate(loads, "chain"),
-                        {"merged", handRate(loads, "merged", {1024, 1024, 3}, {4, 8, 12, 16})},
-                        {"per_event", perEvent(loads)}};
-       }},
-      {"chain_ragged", true,
-       [=](Workloads& loads) {
-         return Figures{rate(loads, "bench/chain_ragged"),
-                        {"uniform", loads.onCard("chain").perSecond}};
-       }},
-      {"chain_large", true,
-       [=](Workloads& loads) {
-         return Figures{
-             rate(loads, "bench/chain_large"),
-             {"merged", handRate(loads, "merged large", {262'144, 4, 3}, {4, 8, 12, 16})}};
-       }},
-      {"chain_raw", true,
-       [=](Workloads& loads) {
-         return Figures{rate(loads, "bench/chain_raw"), {"per_event", perEvent(loads)}};
-       }},
-      {"chain_await", true,
-       [=](Workloads& loads) {
-         return Figures{rate(loads, "bench/chain_await"), {"per_event", perEvent(loads)}};
-       }},
-      {"jets", true, [](Workloads& loads) { return jetsOnCard(loads, "bench/jets"); }},
-      {"jets_pileup", true,
-       [](Workloads& loads) { return jetsOnCard(loads, "bench/jets_pileup"); }},
-      {"jets_cpu", false,
-       [](Workloads& loads) {
-         return Figures{{"convoy", bestRate(loads.trial("bench/jets", "cpu"), {1}).perSecond},
-                        {"fastjet", fastJet(loads, "bench/jets")}};
-       }},
-      {"hepmc_file", false, fromHepMC},
-      {"hdf5_file", false, fromHdf5},
-      {"scheduler", false, [](Workloads& loads) {
-         return Figures{
-             {"convoy",
-              bestRate(loads.trial("bench/scheduler", "cpu"), threadCounts({4, 8, 16})).perSecond},
-             {"tbb_flow", bestRate(runFlowGraph, threadCounts({1, 2, 4, 16}), 0.25).perSecond}};
-       }}};
+  return {{"chain", true,
+           [=](Workloads& loads) {
+             return Figures{rate(loads, "chain"),
+                            {"merged", handRate(loads, "merged", {1024, 1024, 3}, {4, 8, 12, 16})},
+                            {"per_event", perEvent(loads)}};
+           }},
+          {"chain_ragged", true,
+           [=](Workloads& loads) {
+             return Figures{rate(loads, "bench/chain_ragged"),
+                            {"uniform", loads.onCard("chain").perSecond}};
+           }},
+          {"chain_large", true,
+           [=](Workloads& loads) {
+             return Figures{
+                 rate(loads, "bench/chain_large"),
+                 {"merged", handRate(loads, "merged large", {262'144, 4, 3}, {4, 8, 12, 16})}};
+           }},
+          {"chain_raw", true,
+           [=](Workloads& loads) {
+             return Figures{rate(loads, "bench/chain_raw"), {"per_event", perEvent(loads)}};
+           }},
+          {"chain_await", true,
+           [=](Workloads& loads) {
+             return Figures{rate(loads, "bench/chain_await"), {"per_event", perEvent(loads)}};
+           }},
+          {"jets", true, [](Workloads& loads) { return jetsOnCard(loads, "bench/jets"); }},
+          {"jets_pileup", true,
+           [](Workloads& loads) { return jetsOnCard(loads, "bench/jets_pileup"); }},
+          {"jets_cpu", false,
+           [](Workloads& loads) {
+             return Figures{{"convoy", bestRate(loads.trial("bench/jets", "cpu"), {1}).perSecond},
+                            {"fastjet", fastJet(loads, "bench/jets")}};
+           }},
+          {"hepmc_file", false, fromHepMC},
+          {"hdf5_file", false, fromHdf5},
+          {"scheduler", false, [](Workloads& loads) {
+             return Figures{
+                 {"convoy",
+                  bestRate(loads.trial("bench/scheduler", "cpu"), threadCounts({8, 16})).perSecond},
+                 {"tbb_flow", bestRate(runFlowGraph, threadCounts({1, 2, 4, 16}), 0.25).perSecond}};
+           }}};
 }
 
 }  // namespace convoy::bench

@@ -39,7 +39,7 @@ Rate bestRate(const Trial& trial, const std::vector<int>& threads, double second
     if (events > best.perSecond * seconds / 2) break;
   }
   if (threads.size() > 1) {
-    const double events = best.perSecond * seconds;
+    const double events = best.perSecond * seconds / 2;
     best = {0, 0};
     for (const int count : threads) {
       if (const double rate = rateAt(events, count); rate > best.perSecond) best = {rate, count};

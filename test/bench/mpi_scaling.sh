@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times the jets job on 640 files of 300 events, on one rank and on eight, each of one thread.
+# Times the jets job on 400 files of 300 events, on one rank and on eight, each of one thread.
 # 'convoy' has to be on the path.
 set -euo pipefail
 config=$(dirname "$(readlink -f "$0")")/../../config
@@ -9,7 +9,7 @@ cd "$work"
 
 sample=$config/data/ttbar_100.hepmc3.gz
 zcat "$sample" "$sample" "$sample" >events
-for i in {1..640}; do ln events "in$i.hepmc"; done
+for i in {1..400}; do ln events "in$i.hepmc"; done
 
 for ranks in 1 8; do
   TIMEFORMAT="$ranks ranks: %R s, with the start of MPI"

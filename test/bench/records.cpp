@@ -122,7 +122,7 @@ Case batchSizes(const std::string& name, const std::string& config, const std::v
     for (const int size : sizes) {
       const Trial trial = loads.trial(config, "cuda", {fmt::format("job.batch={}", size)});
       figures.emplace_back(std::to_string(size),
-                           bestRate(trial, {automatic.threads}, size < 64 ? 0.15 : 0.3).perSecond);
+                           bestRate(trial, {automatic.threads}, 0.2).perSecond);
     }
     return figures;
   };
@@ -150,7 +150,7 @@ std::vector<Case> records() {
           {"threads_scheduler", false,
            [](Workloads& loads) {
              return scaling([&](int threads) {
-               return bestRate(loads.trial("bench/scheduler", "cpu"), {threads}, 0.15).perSecond;
+               return bestRate(loads.trial("bench/scheduler", "cpu"), {threads}, 0.1).perSecond;
              });
            },
            byThreads},

@@ -13,8 +13,6 @@
 
 #ifdef CONVOY_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
-extern "C" void AnnotateIgnoreWritesBegin(const char* file, int line);
-extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);
 #endif
 
 namespace convoy::detail {
@@ -30,19 +28,6 @@ void handOver([[maybe_unused]] void* token) {
 void takeOver([[maybe_unused]] void* token) {
 #ifdef CONVOY_THREAD_SANITIZER
   __tsan_acquire(token);
-#endif
-}
-
-/// For a call that runs none of our code. The sanitizer sees TBB's use of the C library on the
-/// arena's own memory, but not the atomics that order it.
-template <class Call>
-void insideTbb(const Call& call) {
-#ifdef CONVOY_THREAD_SANITIZER
-  AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
-  call();
-  AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
-#else
-  call();
 #endif
 }
 
@@ -88,7 +73,7 @@ struct Workers::Pool {
 
 Workers::Workers(int threads)
     : pool_(std::make_unique<Pool>(threads)), activities_(std::max(threads, leastArenaSlots)) {
-  insideTbb([&] { pool_->arena.initialize(); });
+  pool_->arena.initialize();
 }
 
 Workers::~Workers() = default;
@@ -102,13 +87,12 @@ void Workers::enqueue(Work& work) {
   Pool* pool = pool_.get();
   pool->users += 2;  // The task may end the job before this call has returned.
   handOver(&work);
-  const auto task = [pool, &work] {
+  pool->arena.enqueue([pool, &work] {
     takeOver(&work);
     work.run();
     handOver(pool);
     --pool->users;
-  };
-  insideTbb([&] { pool->arena.enqueue(task); });
+  });
   handOver(pool);
   --pool->users;
 }
