@@ -95,6 +95,7 @@ void Registry::add(const Plugin& plugin, const std::string& origin) {
 const Registry::Entry& Registry::module(const std::string& name) const {
   if (const auto found = modules_.find(name); found != modules_.end()) return found->second;
   std::vector<std::string> names;
+  names.reserve(modules_.size());
   for (const auto& [known, entry] : modules_) names.push_back(known);
   throw Error(
       fmt::format("unknown module type '{}'{}{}", name, suggestion(name, names), unavailable_));
