@@ -5,7 +5,8 @@ namespace convoy::test {
 
 TEST(Package, ANewProducerBuildsAndRunsAgainstAMovedInstallation) {
   const Folder folder;
-  folder.must("cpack --config " + (detail::installationRoot() / "CPackConfig.cmake").string() +
+  folder.must("cpack --config '" + (detail::installationRoot() / "CPackConfig.cmake").string() +
+              "'" +
               R"( -B .
       tar xf convoy-*.tar.gz && rm convoy-*.tar.gz && mv convoy-* moved
       PATH=$PWD/moved/bin:$PATH

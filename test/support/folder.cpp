@@ -19,6 +19,9 @@ Folder::Folder() {
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
   root_ = name;
   fs::create_directory(path_ = root_ / "work");
+  // So that commands need no quotes, whatever the checkout's path.
+  fs::create_symlink(configFolder(), root_ / "config");
+  fs::create_symlink(testModules(), root_ / "test_modules.so");
 }
 
 Folder::~Folder() {
@@ -54,8 +57,8 @@ pid_t Folder::start(const std::string& command) const {
   std::string script = fmt::format(
       "cd {}; exec </dev/null >../out 2>../err\n"
       "export PATH={}:$PATH CONFIG={} MODULES={} XDG_CACHE_HOME=$PWD/../cache\n{}",
-      word(path_), word(detail::installationRoot() / "bin"), word(configFolder()),
-      word(testModules()), command);
+      word(path_), word(detail::installationRoot() / "bin"), word(root_ / "config"),
+      word(root_ / "test_modules.so"), command);
   std::string shell = "bash", flag = "-ec";
   const std::array<char*, 4> words{shell.data(), flag.data(), script.data(), nullptr};
 
