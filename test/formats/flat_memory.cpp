@@ -11,7 +11,8 @@ TEST(PeakMemory, OfEachSourceAndWriterIsFlatAtTenTimesTheInput) {
   GTEST_SKIP() << "AddressSanitizer keeps freed memory";
 #endif
   const Folder folder;
-  const std::string job = "job = {threads = 2, batch = 16}\n";
+  // With one thread, the number of buffers in use at once does not depend on timing.
+  const std::string job = "job = {threads = 1, batch = 16}\n";
   folder.write("hepmc.toml", job + R"(
       source = {type = "HepMCSource", files = ["in.hepmc"]}
       modules.out = {type = "CsvWriter", table = "source", file = "p.csv"})");
