@@ -1,3 +1,4 @@
+#include "support/gate.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -41,23 +42,40 @@ CONVOY_TEST(Conditions, AreLoadedOnceForEachRangeAndFollowTheRun) {
   EXPECT_EQ(job.warnings().size(), 3U);
 }
 
-STREAM_TEST(Conditions, BatchesThatFirstUseOneUploadAllWaitForIt) {
+STREAM_TEST(Conditions, BatchesThatFirstUseOneStalledUploadAllWaitForIt) {
+  constexpr std::size_t batches = 6, events = 2 * batches;
   TestJob job = makeJob(device, withDecades);
-  // The bus is slow for the one large copy alone.
-  Spy& spy = static_cast<Spy&>(
-      addDevice(job, std::make_unique<Spy>(openDevice(device, {.secondsPerByte = 25e-6})))
-          .device());
-  job.feedHeaders(std::vector<TestJob::Header>(12, {.run = 25}));
-  job.feed<Words>("words", WordEvents(12, {{1}}));
+  Spy& spy = addSpy(job, device);
+  const Gate gate(spy);
+  int uploads = 0;
+  spy.before = [&](const Spy::Call& call) {
+    if (call.range != "upload of decades.offsets" || call.what != "upload") return;
+    gate.hold(*call.stream);
+    ++uploads;
+  };
+  job.feedHeaders(std::vector<TestJob::Header>(events, {.run = 15}));
+  job.feed<Words>("words", WordEvents(events, {{1}}));
   const WordEvents& output = job.keep<Words>("sum");
   job.run();
 
-  EXPECT_EQ(output, WordEvents(12, {{21}}));
-  EXPECT_EQ(
-      std::ranges::count_if(spy.calls, [](const Spy::Call& call) { return call.bytes >= 4000; }),
-      1);
-  EXPECT_EQ(spy.count("wait"),
-            5 + 6);  // For the upload, and in each batch between its two streams.
+  std::vector<std::unique_ptr<detail::Guard>> behindSums;
+  spy.after = [&](const Spy::Call& call) {
+    if (call.what != "addPair") return;
+    call.stream->record(*behindSums.emplace_back(spy.makeGuard(false)));
+    if (behindSums.size() < batches) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    for (const auto& guard : behindSums) EXPECT_FALSE(guard->ready());
+    gate.open();
+  };
+  // Another decade, so that what the first run left in memory is wrong.
+  job.feedHeaders(std::vector<TestJob::Header>(events, {.run = 25}));
+  uploads = 0;
+  gate.close();
+  job.run();
+
+  EXPECT_EQ(uploads, 1);
+  EXPECT_EQ(behindSums.size(), batches);
+  EXPECT_EQ(output, WordEvents(events, {{21}}));
 }
 
 TEST(Conditions, ARunWithoutAnyFailsItsEvent) {

@@ -2,37 +2,10 @@
 #include <fmt/format.h>
 #include <future>
 
+#include "support/gate.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
-namespace {
-
-/// Holds `Stalled` modules until it is opened, or for 10 s. It is open at first, for a run that
-/// loads the kernels and fills the pools: on a card, both may wait for all streams.
-class Gate {
- public:
-  explicit Gate(detail::Device& device)
-      : device_(device), word_(static_cast<int*>(device.allocate(detail::Space::Pinned, 64))) {
-    open();
-  }
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate() { device_.free(detail::Space::Pinned, word_); }
-
-  void guard(TestJob& job, const std::string& label) const {
-    job.set(fmt::format("modules.{}.gate={}", label, address()));
-    job.set(fmt::format("modules.{}.seconds=10", label));
-  }
-  std::intptr_t address() const { return reinterpret_cast<std::intptr_t>(word_); }
-  void open() const { std::atomic_ref(*word_).store(1); }
-  void close() const { std::atomic_ref(*word_).store(0); }
-
- private:
-  detail::Device& device_;
-  int* word_;
-};
-
-}  // namespace
 
 STREAM_TEST(Scenario, AConsumerOnASecondStreamFollowsItsProducer) {
   TestJob job = makeJob(device, R"(

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include <convoy/detail/device.hpp>
@@ -14,17 +16,20 @@ namespace convoy::test {
 class Spy final : public detail::Device {
  public:
   struct Call {
-    std::string what;  ///< "upload", "download", "wait", or the name of a kernel.
-    detail::Stream* stream;
+    std::string what;        ///< "upload", "download", "wait", or the name of a kernel.
+    detail::Stream* stream;  ///< The device's own, so what a hook enqueues there is not noted.
     detail::Guard* guard = nullptr;
     void* target = nullptr;
     std::size_t bytes = 0;
+    std::string range = openRanges().empty() ? "" : openRanges().back();  ///< The innermost.
   };
 
   explicit Spy(std::unique_ptr<Device> device) : device_(std::move(device)) {}
 
   /// To be read while no job runs.
   std::vector<Call> calls;
+  std::set<std::string> ranges;
+  std::atomic<int> timedGuards = 0;
   std::int64_t count(const std::string& what) const {
     return std::ranges::count(calls, what, &Call::what);
   }
@@ -41,29 +46,42 @@ class Spy final : public detail::Device {
   void free(detail::Space space, void* memory) noexcept override { device_->free(space, memory); }
   void poison(void* memory, std::size_t bytes) override { device_->poison(memory, bytes); }
   std::unique_ptr<detail::Guard> makeGuard(bool timed) override {
+    timedGuards += timed ? 1 : 0;
     return device_->makeGuard(timed);
   }
   std::unique_ptr<detail::Stream> makeStream() override {
     return std::make_unique<SpiedStream>(*this);
   }
+  void beginRange(const char* name) override {
+    openRanges().emplace_back(name);
+    const std::scoped_lock lock(mutex_);
+    ranges.emplace(name);
+  }
+  void endRange() override { openRanges().pop_back(); }
 
  private:
+  static std::vector<std::string>& openRanges() {
+    thread_local std::vector<std::string> names;
+    return names;
+  }
+
   class SpiedStream final : public detail::Stream {
    public:
     explicit SpiedStream(Spy& spy) : spy_(spy), real_(spy.device_->makeStream()) {}
 
     void upload(void* device, const void* pinned, std::size_t bytes) override {
-      note({"upload", this, nullptr, device, bytes}, [&] { real_->upload(device, pinned, bytes); });
+      note({"upload", real_.get(), nullptr, device, bytes},
+           [&] { real_->upload(device, pinned, bytes); });
     }
     void download(void* pinned, const void* device, std::size_t bytes) override {
-      note({"download", this, nullptr, pinned, bytes},
+      note({"download", real_.get(), nullptr, pinned, bytes},
            [&] { real_->download(pinned, device, bytes); });
     }
     void launch(const detail::Launch& launch) override {
-      note({detail::kernelName(*launch.kernel), this}, [&] { real_->launch(launch); });
+      note({detail::kernelName(*launch.kernel), real_.get()}, [&] { real_->launch(launch); });
     }
     void wait(detail::Guard& guard) override {
-      note({"wait", this, &guard}, [&] {
+      note({"wait", real_.get(), &guard}, [&] {
         if (!spy_.dropWaits) real_->wait(guard);
       });
     }
