@@ -1,6 +1,7 @@
 #include "bench/measure.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include <convoy/error.hpp>
@@ -47,6 +48,20 @@ Rate bestRate(const Trial& trial, const std::vector<int>& threads, double second
   }
   const double warm = rateAt(best.perSecond * seconds, best.threads);
   return {median([&] { return rateAt(warm * seconds, best.threads); }, 3, 0), best.threads};
+}
+
+Excess excess(const std::function<double()>& with, const std::function<double()>& without,
+              int pairs) {
+  double sum = 0, squares = 0;
+  for (int pair = 0; pair < pairs; ++pair) {
+    const double first = pair % 2 == 0 ? with() : without();
+    const double second = pair % 2 == 0 ? without() : with();
+    const double logRatio = std::log(pair % 2 == 0 ? first / second : second / first);
+    sum += logRatio;
+    squares += logRatio * logRatio;
+  }
+  const double mean = sum / pairs;
+  return {std::expm1(mean), std::sqrt((squares / pairs - mean * mean) / (pairs - 1))};
 }
 
 std::vector<int> threadCounts(std::vector<int> wanted) {

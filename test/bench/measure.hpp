@@ -26,6 +26,16 @@ double median(const std::function<double()>& run, int runs = 3, int warmUps = 1)
 /// The median rate in runs of about `seconds`, at the best of the numbers of threads.
 Rate bestRate(const Trial& trial, const std::vector<int>& threads, double seconds = 0.5);
 
+struct Excess {
+  double share;  ///< 0.02 for 2% more.
+  double error;  ///< Its standard error.
+};
+
+/// How much longer `with` takes than `without`, from pairs of runs that alternate in their order,
+/// so that a drift of the machine cancels. Both return their seconds.
+Excess excess(const std::function<double()>& with, const std::function<double()>& without,
+              int pairs);
+
 /// Those of `wanted` that this machine has cores for, or else all its cores.
 std::vector<int> threadCounts(std::vector<int> wanted);
 

@@ -129,13 +129,23 @@ Case batchSizes(const std::string& name, const std::string& config, const std::v
   return {"batch_" + name, true, run, "events a second, by batch size"};
 }
 
-/// A trace times every batch on the card, where the usual accounting times 1 in 32 at most.
+/// Runs differ by more than the accounts cost, so short ones with and without are taken in turn.
+/// Each times its first 16 batches on the card, which a long job does only once.
 Figures accounting(Workloads& loads) {
   const Rate usual = loads.onCard("chain");
-  return {
-      {"convoy", usual.perSecond},
-      {"traced", bestRate(loads.trial("chain", "cuda", {"job.trace=trace.json"}), {usual.threads})
-                     .perSecond}};
+  const auto events = static_cast<std::int64_t>(0.1 * usual.perSecond);
+  const auto seconds = [&](bool accounts) {
+    TestJob job = loads.job(
+        "chain", "cuda",
+        {fmt::format("source.events={}", events), fmt::format("job.threads={}", usual.threads)});
+    job.convoyRig().control.accounts = accounts;
+    job.run();
+    const detail::Report& report = job.convoyRig().report;
+    require(report.read == events, "the number of events");
+    return report.seconds;
+  };
+  const Excess cost = excess([&] { return seconds(true); }, [&] { return seconds(false); }, 50);
+  return {{"convoy", 100 * cost.share}, {"standard_error", 100 * cost.error}};
 }
 
 }  // namespace
@@ -146,7 +156,7 @@ std::vector<Case> records() {
           {"idle_cpu", true, idleCost, "percent of a core under a one-second kernel"},
           {"lock", true, lockTimes, "seconds for 262,144 blocks"},
           {"peak_memory", true, peakMemory, "MiB, by events"},
-          {"accounting", true, accounting},
+          {"accounting", true, accounting, "percent more time for chain than without any"},
           {"threads_scheduler", false,
            [](Workloads& loads) {
              return scaling([&](int threads) {

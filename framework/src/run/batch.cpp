@@ -10,9 +10,10 @@
 
 namespace convoy::detail {
 
-Commons::Commons(const Plan& plan, const JobOptions& options, int threads)
+Commons::Commons(const Plan& plan, const JobOptions& options, int threads, bool accounts)
     : plan(plan),
       options(options),
+      accounts(accounts),
       productForecasts(plan.products.size()),
       laneForecasts(plan.lanes),
       workers(threads) {

@@ -15,13 +15,18 @@ struct FaultSite {
 
 /// What all the batches of a job have in common.
 struct Commons {
-  Commons(const Plan& plan, const JobOptions& options, int threads);
+  Commons(const Plan& plan, const JobOptions& options, int threads, bool accounts);
 
   /// Keys the random numbers of a node.
   std::uint64_t seedOf(int node) const;
+  /// For a `ProfileRange`.
+  const char* rangeOf(int node) const {
+    return accounts ? plan.nodes[node].label.c_str() : nullptr;
+  }
 
   const Plan& plan;
   const JobOptions& options;
+  const bool accounts;                        ///< See `Control`.
   std::map<int, ConditionsCache> conditions;  ///< By node.
   std::vector<Arena::Forecast> productForecasts;
   std::vector<Lane::Forecasts> laneForecasts;

@@ -20,6 +20,9 @@ struct Control {
   std::int64_t sourcePosition = 0;
   /// The command line that ran the job, for a message to add flags to.
   std::string command = "convoy run CONFIG";
+  /// False only to measure what the accounts cost: no module is timed, tallied or named to a
+  /// profiler.
+  bool accounts = true;
 };
 
 }  // namespace convoy::detail

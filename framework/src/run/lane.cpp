@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "run/profile_range.hpp"
 
 namespace convoy::detail {
 
@@ -39,8 +40,9 @@ std::size_t Lane::close() noexcept {
   return scratch.close() + fetched.close() + stagedPinned_.close() + stagedDevice_.close();
 }
 
-void Lane::beginRound(int node) {
+void Lane::beginRound(int node, const char* range) {
   node_ = node;
+  range_ = range;
   cursor_ = floor_ = count_;
 }
 
@@ -49,6 +51,7 @@ Lane::Call& Lane::addCall(Call::Type type) {
   Call& call = calls_[count_++];
   call.type = type;
   call.node = node_;
+  call.range = range_;
   return call;
 }
 
@@ -156,6 +159,7 @@ void Lane::submit() {
 }
 
 void Lane::enqueue(const Call& call) {
+  const ProfileRange range(card_->device(), call.range);
   switch (call.type) {
     case Call::Type::Launch: stream().launch(call.launch); break;
     case Call::Type::Upload: stream().upload(call.target, call.source, call.bytes); break;

@@ -33,8 +33,9 @@ class Lane {
   /// The stream must have drained. Returns the bytes that were used.
   std::size_t close() noexcept;
 
-  /// Launches from here on belong to `node`, and are merged only with each other.
-  void beginRound(int node);
+  /// Launches from here on belong to `node`, and are merged only with each other. A later node may
+  /// be the one to submit them, so they take the name of their `ProfileRange` along.
+  void beginRound(int node, const char* range);
   /// Launches from here on belong to another event, and may join those of earlier ones.
   void beginEvent() { cursor_ = floor_; }
 
@@ -69,6 +70,7 @@ class Lane {
     enum class Type : std::uint8_t { Launch, Upload, Download, Time };
     Type type = Type::Launch;
     int node = 0;
+    const char* range = nullptr;
     Launch launch{};
     std::vector<std::byte> entries;  ///< Keeps its size from batch to batch.
     void* target = nullptr;
@@ -96,6 +98,7 @@ class Lane {
   std::size_t floor_ = 0;   ///< The first call of this round.
   std::size_t cursor_ = 0;  ///< The first call that follows all of this event's.
   int node_ = 0;
+  const char* range_ = nullptr;
 
   Arena stagedPinned_, stagedDevice_;
   std::vector<Staged> staged_;

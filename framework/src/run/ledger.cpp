@@ -29,6 +29,7 @@ std::size_t peakResidentBytes() {
 
 Ledger::Ledger(const Commons& commons, const Cards& cards)
     : cards_(cards),
+      accounts_(commons.accounts),
       tracing_(commons.options.trace->has_value()),
       sampling_(commons.plan.nodes.size()) {
   report_.device = cards[0]->traits().kind;
@@ -51,7 +52,7 @@ Ledger::Ledger(const Commons& commons, const Cards& cards)
 }
 
 bool Ledger::wantsTiming() {
-  if (!cards_[0]->traits().asynchronous) return false;
+  if (!accounts_ || !cards_[0]->traits().asynchronous) return false;
   if (tracing_ || ++started_ <= alwaysTimed) return true;
   if (started_ % timedOneIn != 0 || now() - lastTimed_ < timedAtMostEvery) return false;
   lastTimed_ = now();
@@ -76,6 +77,7 @@ double Ledger::addBatch(Batch& batch) {
     report_.skipped.push_back({batch.headers[event].number, batch.position + event,
                                report_.rows[failure.node].label, failure.message});
   }
+  if (!accounts_) return 0;
   if (batch.timed) addIntervals(batch, card);
 
   double hostSeconds = 0;

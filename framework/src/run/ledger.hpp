@@ -37,7 +37,7 @@ class Ledger {
   void addSpan(const Span& span);
 
   const Cards& cards_;
-  bool tracing_;
+  bool accounts_, tracing_;
   Report report_;
   std::vector<Sampling> sampling_;
   std::vector<Epoch> epochs_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/clock.hpp"
 #include "run/outputs.hpp"
+#include "run/stint.hpp"
 
 namespace convoy::detail {
 
@@ -151,18 +151,13 @@ bool SourceStep::advance(int /*round*/) {
 }
 
 void SinkStep::write() {
-  const double start = now();
+  const Stint stint(batch, node);
   begin();
   if (!batch.lost.empty()) {
     batch.tallies[node].seen -= static_cast<std::int64_t>(
         std::erase_if(events, [&](int event) { return batch.lost.contains(event); }));
   }
   sweepAll(true, nullptr, [this](Sweep& some) { type.call(module, some); });
-  const double end = now();
-  batch.tallies[node].hostSeconds = end - start;
-  if (*batch.commons.options.trace)
-    batch.spans[node].push_back(
-        {node, -1, Workers::index(), start, end, batch.position, batch.size});
 }
 
 }  // namespace convoy::detail

@@ -6,6 +6,7 @@
 
 #include "core/clock.hpp"
 #include "core/text.hpp"
+#include "run/profile_range.hpp"
 #include "run/watchdog.hpp"
 
 namespace convoy::detail {
@@ -44,7 +45,7 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Plan& plan, const Cards& ca
     : pipeline_(pipeline),
       cards_(cards),
       control_(control),
-      commons_(plan, pipeline.options(), threadsOf(pipeline.options())),
+      commons_(plan, pipeline.options(), threadsOf(pipeline.options()), control.accounts),
       reader_(commons_, control.sourcePosition),
       ledger_(commons_, cards),
       pacer_(paceOf(pipeline.options(), plan, cards)),
@@ -95,7 +96,10 @@ void Scheduler::admit() {
 }
 
 void Scheduler::read(Slot& slot) {
-  Reader::Result input = reader_.read(*slot.records, slot.window, pacer_.fillSeconds());
+  Reader::Result input = [&] {
+    const ProfileRange range(cards_[0]->device(), commons_.rangeOf(0));
+    return reader_.read(*slot.records, slot.window, pacer_.fillSeconds());
+  }();
   Lock lock(mutex_);
   slot.input = std::move(input);
   reading_ = false;

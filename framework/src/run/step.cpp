@@ -1,6 +1,7 @@
 #include "run/step.hpp"
 
 #include "core/clock.hpp"
+#include "run/stint.hpp"
 #include "run/traversal.hpp"
 
 namespace convoy::detail {
@@ -21,26 +22,15 @@ bool Step::proceed() noexcept {
     if (done_ || (batch.halted() && !essential())) return true;
 
     Activity& activity = batch.commons.workers.activity();
-    Device& device = batch.card->device();
     activity.enter(node);
-    device.beginRange(batch.plan.nodes[node].label.c_str());
-    const bool tracing = batch.commons.options.trace->has_value();
-    const double start = tracing ? now() : 0;
-    const double work = workClock();
     holds_ = 1;
     try {
+      const Stint stint(batch, essential() ? Stint::nobody : node);
       done_ = advance(round_++);
     } catch (...) {
       batch.blame(node, -1);
       done_ = true;
     }
-    if (!essential()) {
-      batch.tallies[node].hostSeconds += workClock() - work;
-      if (tracing)
-        batch.spans[node].push_back(
-            {node, -1, Workers::index(), start, now(), batch.position, batch.size});
-    }
-    device.endRange();
     activity.leave();
     if (holds_ > 1) waitingSince_.store(now(), std::memory_order_relaxed);
     if (holds_.fetch_sub(1) > 1) return false;
@@ -73,7 +63,7 @@ Lane& Step::enterLane(int round) {
   if (round == 0) {
     for (const int maker : planned.waits) lane.stream().wait(*batch.guards[maker]);
   }
-  lane.beginRound(node);
+  lane.beginRound(node, batch.commons.rangeOf(node));
   if (batch.timed) lane.recordTime();
   return lane;
 }
