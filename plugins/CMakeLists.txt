@@ -16,15 +16,15 @@ function(convoy_add_helper name)
   target_link_libraries(convoy_${name} PUBLIC convoy fmt::fmt)
 endfunction()
 
-convoy_add_helper(text_input text/byte_reader.cpp text/text_reader.cpp)
+convoy_add_helper(text_input text/byte_reader.cpp text/gunzip.cpp text/text_reader.cpp)
 target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
 convoy_add_helper(text_output text/text_writer.cpp)
 
 convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp)
 target_link_libraries(convoy_hepmc PRIVATE convoy_text_input)
 
-convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/numbers.cpp csv/rows.cpp csv/source.cpp
-                      csv/writer.cpp)
+convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/layout.cpp csv/numbers.cpp csv/rows.cpp
+                      csv/source.cpp csv/writer.cpp)
 target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers ${CONVOY_LIBCSV})
 
 convoy_add_own_plugin(hdf5 hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/library.cpp hdf5/source.cpp

@@ -2,7 +2,7 @@
 
 #include <convoy/producer.hpp>
 
-#include "csv/rows.hpp"
+#include "csv/layout.hpp"
 
 namespace convoy::csv {
 
@@ -17,7 +17,8 @@ class CsvConditions : public Conditions {
     const auto width = std::ssize(wanted);
     wanted.insert(wanted.end(),
                   {{"first_run", ColumnType::Int64}, {"last_run", ColumnType::Int64}});
-    Rows rows(std::span(&*file_, 1), wanted, *layout_.decimal);
+    Warnings warnings{[this](const std::string& message) { warn(message); }};
+    Rows rows(std::span(&*file_, 1), wanted, *layout_.decimal, warnings);
     for (Rows::Found found{}; (found = rows.next()) != Rows::Found::End;) {
       if (found != Rows::Found::Row) continue;
       const std::span<const Word> row = rows.row();

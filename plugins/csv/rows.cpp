@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <cstring>
 #include <fmt/format.h>
+#include <utility>
 
 namespace convoy::csv {
 
@@ -31,60 +31,20 @@ bool isComment(std::string_view line) {
          std::ranges::none_of(errors, [&](const char* error) { return line.starts_with(error); });
 }
 
-/// "pixel_cells" for the table type "PixelCells".
-std::string productName(const Schema& schema) {
-  std::string name;
-  for (const unsigned char letter : schema.name()) {
-    if (std::isupper(letter) != 0 && !name.empty()) name += '_';
-    name += static_cast<char>(std::tolower(letter));
-  }
-  return name;
+/// The same in any language, such as #WERT! or #NV. A comment can begin like this too.
+bool looksLikeFailedFormula(std::string_view cell) {
+  return cell.ends_with('!') || cell.ends_with('?') || cell == "#NV" || cell.starts_with("#N/");
 }
 
 }  // namespace
 
-Layout::Layout(Module* owner)
-    : owner(owner),
-      table(owner, "table", required, "The table type to fill, such as \"Particles\""),
-      columns(owner, "columns", {},
-              "The file's names for the table's columns, as in { energy = \"E\" }"),
-      decimal(owner, "decimal",
-              {{"auto", Decimal::Auto}, {"point", Decimal::Point}, {"comma", Decimal::Comma}},
-              "The decimal mark") {}
-
-std::vector<Column> Layout::configure(
-    const std::function<const Schema*(const std::string&)>& tableType) {
-  const Schema* schema = nullptr;
-  try {
-    schema = tableType(*table);
-  } catch (const Error& error) {
-    table.reject(error.what());
-  }
-  output.emplace(owner, productName(*schema), "The rows from the file", *schema);
-  std::vector<Column> inFile = schema->columns();
-  for (const auto& [ours, theirs] : *columns) {
-    try {
-      Column& column = inFile[schema->column(ours)];
-      column = {theirs, column.type};
-    } catch (const Error& error) {
-      columns.reject(error.what());
-    }
-  }
-  return inFile;
-}
-
-void fillTable(const AnyTable::View& table, std::span<const Word> rows) {
-  const std::size_t width = table.schema().columns().size();
-  for (std::size_t column = 0; column < width; ++column) {
-    table.visit(static_cast<int>(column), [&](auto* values) {
-      for (int row = 0; row < table.size(); ++row)
-        std::memcpy(values + row, &rows[row * width + column], sizeof *values);
-    });
-  }
-}
-
-Rows::Rows(std::span<const InputFile> files, std::vector<Column> wanted, Decimal decimal)
-    : reader_(files), wanted_(std::move(wanted)), decimal_(decimal), row_(wanted_.size()) {}
+Rows::Rows(std::span<const InputFile> files, std::vector<Column> wanted, Decimal decimal,
+           Warnings& warnings)
+    : reader_(files),
+      wanted_(std::move(wanted)),
+      decimal_(decimal),
+      warnings_(warnings),
+      row_(wanted_.size()) {}
 
 Rows::Found Rows::next() {
   for (;;) {
@@ -122,12 +82,14 @@ bool Rows::readLine(std::string_view line) {
     const std::string_view content = text::trimmed(line);
     if (content.empty()) return false;
     const bool comment = isComment(content);
-    if (file.cells == nullptr || (comment && file.headerInComment)) {
-      // NumPy writes its header as a comment, and so files of its that were joined have one each.
-      if (readHeader(content.substr(comment ? 1 : 0))) file.headerInComment = comment;
+    // NumPy writes its header as a comment, and so files of its that were joined have one each.
+    // Any other keeps its leading tab, before which pandas has left the name of its index empty.
+    if ((file.cells == nullptr || (comment && file.headerInComment)) &&
+        readHeader(comment ? content.substr(1) : line)) {
+      file.headerInComment = comment;
       return false;
     }
-    if (comment) return false;
+    if (file.cells == nullptr || (comment && !isRowAfterAll(line))) return false;
   }
   file.inQuotes = !file.cells->read(line);
   if (file.inQuotes || file.cells->blank()) return false;
@@ -136,11 +98,28 @@ bool Rows::readLine(std::string_view line) {
     return true;
   } catch (const Error&) {
     // Files that were joined have a header each.
-    if (file.rowLine == file.line &&
-        readHeader(line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0)))
-      return false;
-    throw;
+    if (file.rowLine != file.line || !readHeader(text::withoutByteOrderMark(line))) throw;
+    file.headerInComment = false;
+    return false;
   }
+}
+
+bool Rows::isRowAfterAll(std::string_view comment) {
+  Cells cells(file_->cells->delimiter());
+  if (!cells.read(comment) || widthOf(cells) != file_->width || file_->width == 1 ||
+      cells[0].find(' ') != std::string_view::npos || (cells.delimiter() == ' ' && cells[0] == "#"))
+    return false;
+  if (looksLikeFailedFormula(cells[0]) && cells.delimiter() != ' ') return true;
+  warnings_.once("#", where() +
+                          " has the cells of a row, but begins with # and so is left out as a "
+                          "comment; if it is a row, put its first cell in quotes");
+  return false;
+}
+
+int Rows::widthOf(const Cells& cells) const {
+  int width = cells.size();
+  while (width > file_->width && cells[width - 1].empty()) --width;
+  return width;
 }
 
 bool Rows::readHeader(std::string_view line) {
@@ -176,15 +155,14 @@ bool Rows::readHeader(std::string_view line) {
   std::tie(file.cells, file.positions) = std::move(*best);
   for (file.width = file.cells->size(); file.width > 1 && (*file.cells)[file.width - 1].empty();)
     --file.width;
+  file.hasRows = false;
   return true;
 }
 
 void Rows::readRow() {
   File& file = *file_;
   const Cells& cells = *file.cells;
-  int width = cells.size();
-  while (width > file.width && cells[width - 1].empty()) --width;
-  if (width != file.width) {
+  if (const int width = widthOf(cells); width != file.width) {
     const bool commas = width > file.width && cells.delimiter() == ',';
     throw Error(
         fmt::format("column {}: the row has {} cells and the header {}{}",
@@ -201,6 +179,16 @@ void Rows::readRow() {
       throw Error(
           fmt::format("column {} ({}): {}", position + 1, wanted_[index].name, error.what()));
     }
+  }
+  if (!std::exchange(file.hasRows, true)) warnOfAbsentColumns();
+}
+
+void Rows::warnOfAbsentColumns() {
+  for (std::size_t index = 0; index < wanted_.size(); ++index) {
+    if (file_->positions[index] >= 0) continue;
+    const std::string& name = wanted_[index].name;
+    warnings_.once(name,
+                   fmt::format("{} has no column '{}', which is taken as 0", chunk_->file, name));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include <convoy/table.hpp>
 
@@ -10,38 +11,34 @@
 
 namespace convoy::csv {
 
-/// The parameters that say which table type a file's columns fill.
-struct Layout {
-  explicit Layout(Module* owner);
+/// Gives one warning on each topic, however many files deserve it.
+class Warnings {
+ public:
+  explicit Warnings(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {}
 
-  /// Declares the output, and returns its columns under their names in the file.
-  std::vector<Column> configure(const std::function<const Schema*(const std::string&)>& tableType);
+  void once(const std::string& topic, const std::string& message) {
+    if (topics_.insert(topic).second) warn_(message);
+  }
 
-  Module* owner;
-  std::optional<Output<AnyTable>> output;
-  Parameter<std::string> table;
-  Parameter<std::map<std::string, std::string>> columns;
-  Choice<Decimal> decimal;
+ private:
+  std::function<void(const std::string&)> warn_;
+  std::set<std::string> topics_;
 };
 
 /// A row as it is read: a word for each column, in whose first bytes its value lies.
 using Word = std::int64_t;
-
-/// Fills `table` from rows that have a word for each of its columns.
-void fillTable(const AnyTable::View& table, std::span<const Word> rows);
 
 /// Finds the header of each file, and reads the wanted columns of its rows.
 class Rows {
  public:
   enum class Found : std::uint8_t { Row, EndOfFile, Later, End };
 
-  Rows(std::span<const InputFile> files, std::vector<Column> wanted, Decimal decimal);
+  Rows(std::span<const InputFile> files, std::vector<Column> wanted, Decimal decimal,
+       Warnings& warnings);
 
   /// Throws `Error` with file, line and cause.
   Found next();
   std::span<const Word> row() const { return row_; }
-  /// Whether the file of the last row lacks that of the wanted columns.
-  bool lacks(std::size_t column) const { return file_->positions[column] < 0; }
   /// "file:line" of the last row.
   std::string where() const;
   std::optional<double> progress() const {
@@ -54,7 +51,12 @@ class Rows {
   /// Returns true if the line has ended a row.
   bool readLine(std::string_view line);
   bool readHeader(std::string_view line);
+  /// Warns if it cannot tell.
+  bool isRowAfterAll(std::string_view comment);
+  /// Without the empty cells past the header's last.
+  int widthOf(const Cells& cells) const;
   void readRow();
+  void warnOfAbsentColumns();
   void endFile();
   [[noreturn]] void refuseHeader() const;
 
@@ -66,6 +68,7 @@ class Rows {
     int width = 0;
     bool inQuotes = false;
     bool headerInComment = false;
+    bool hasRows = false;  ///< Below its latest header.
     // Of the lines so far, the one most like a header.
     std::int64_t nearestLine = 1;
     int nearestMatches = -1;
@@ -75,6 +78,7 @@ class Rows {
   text::TextReader reader_;
   std::vector<Column> wanted_;
   Decimal decimal_;
+  Warnings& warnings_;
   std::shared_ptr<const text::Chunk> chunk_;
   std::string_view rest_;
   std::optional<File> file_;

@@ -3,11 +3,10 @@
 #include <charconv>
 #include <filesystem>
 #include <fmt/format.h>
-#include <set>
 
 #include <convoy/producer.hpp>
 
-#include "csv/rows.hpp"
+#include "csv/layout.hpp"
 #include "limits.hpp"
 
 namespace convoy::csv {
@@ -56,7 +55,8 @@ class CsvSource : public Source {
 
   Next next(Record& record) {
     if (!rows_)
-      rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_), wanted_, *layout_.decimal);
+      rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_), wanted_, *layout_.decimal,
+                    warnings_);
     for (;;) {
       const Rows::Found found =
           std::exchange(rowWaiting_, false) ? Rows::Found::Row : rows_->next();
@@ -110,7 +110,6 @@ class CsvSource : public Source {
 
   /// Returns true if the open event is complete.
   bool addRow() {
-    if (rowsInFile_ == 0) warnOfAbsentColumns();
     const std::span<const Word> row = rows_->row();
     const std::int64_t number = numberAt_ >= 0 ? row[numberAt_] : rowsInFile_;
     const std::int64_t run = runAt_ >= 0 ? row[runAt_] : *run_;
@@ -134,14 +133,6 @@ class CsvSource : public Source {
                       row.begin() + static_cast<std::ptrdiff_t>(width_));
     ++rowsInFile_;
     return *eventPer_ == Per::Row;
-  }
-
-  void warnOfAbsentColumns() {
-    for (std::size_t column = 0; column < width_; ++column) {
-      if (!rows_->lacks(column) || !absent_.insert(column).second) continue;
-      warn(fmt::format("{} has no column '{}', which is taken as 0", (*files_)[file_].path,
-                       wanted_[column].name));
-    }
   }
 
   bool endFile() {
@@ -194,8 +185,8 @@ class CsvSource : public Source {
   int numberAt_ = -1, runAt_ = -1, weightAt_ = -1;
 
   std::size_t file_ = 0, endFile_ = 0;
+  Warnings warnings_{[this](const std::string& message) { warn(message); }};
   std::optional<Rows> rows_;
-  std::set<std::size_t> absent_;  ///< Columns that have been warned of.
   Record open_;
   bool rowWaiting_ = false;  ///< The last row belongs to the next event.
   std::int64_t rowsInFile_ = 0;

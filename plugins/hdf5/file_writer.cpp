@@ -1,6 +1,7 @@
 #include "hdf5/file_writer.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <convoy/error.hpp>
 
@@ -19,6 +20,10 @@ void FileWriter::guarded(const Action& action) {
 FileWriter::FileWriter(std::string path, Description description)
     : path_(std::move(path)), description_(std::move(description)) {
   guarded([this] {
+    // Only standard output can be either, since any other file is written under a new name.
+    namespace fs = std::filesystem;
+    if (fs::is_fifo(path_) || (fs::is_regular_file(path_) && !fs::is_empty(path_)))
+      throw Error("HDF5 cannot go into a pipe, or be appended to a file; name a file of its own");
     const Handle options(H5Pcreate(H5P_FILE_CREATE));
     check(H5Pset_obj_track_times(options, false));
     file_ = Handle(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, options, H5P_DEFAULT));

@@ -80,7 +80,8 @@ int countNumericWords(std::string_view line) {
 
 class Decoder {
  public:
-  explicit Decoder(Format format) : version3_(format == Format::HepMC3) {}
+  Decoder(Format format, const std::function<void(std::int64_t)>& numbered)
+      : numbered_(numbered), version3_(format == Format::HepMC3) {}
 
   void readLine(std::string_view line) {
     if (line.empty() || line[0] == '#') return;
@@ -127,6 +128,7 @@ class Decoder {
   void readEvent(Fields& fields) {
     if (std::exchange(begun_, true)) throw Error("an E line must have a space after its E");
     event_.number = fields.number<std::int64_t>("the event number");
+    if (numbered_) numbered_(event_.number);
     if (version3_) {
       fields.count("the number of vertices");  // Most are implied by their particles.
       particlesLeft_ = fields.count("the number of particles");
@@ -194,6 +196,7 @@ class Decoder {
       throw Error(fmt::format("more than {} particles, which is the limit", limits::eventRows));
   }
 
+  const std::function<void(std::int64_t)>& numbered_;
   bool version3_;
   bool begun_ = false;
   bool inMeV_ = false;
@@ -203,8 +206,8 @@ class Decoder {
 
 }  // namespace
 
-DecodedEvent decode(const EventText& text) {
-  Decoder decoder(text.format);
+DecodedEvent decode(const EventText& text, const std::function<void(std::int64_t)>& numbered) {
+  Decoder decoder(text.format, numbered);
   const text::Chunk* chunk = text.lines[0].chunk.get();
   const char* place = text.lines[0].text.data();
   try {

@@ -14,13 +14,13 @@ class HepMCSource : public Source {
   }
 
   void produce(const Record& record, SourceEvent& event) const {
-    const DecodedEvent decoded = decode(record);
+    const DecodedEvent decoded =
+        decode(record, [&](std::int64_t number) { event.setNumber(number); });
     if (record.lacksFooter) {
       warn(record.lines[0].chunk->file + " has no footer after event " +
            std::to_string(decoded.number) +
            ", which is whole and is kept; later events may be missing");
     }
-    event.setNumber(decoded.number);
     event.setWeight(decoded.weight);
     const Particles::View particles = event.create(particles_, std::ssize(decoded.particles));
     for (int i = 0; i < particles.size(); ++i) particles.store(i, decoded.particles[i]);

@@ -69,7 +69,7 @@ void Splitter::extendEvent() {
 
 void Splitter::readHeaderLine() {
   const char* place = rest_.data();
-  const std::string_view line = text::trimmed(text::takeLine(rest_));
+  const std::string_view line = text::trimmed(text::withoutByteOrderMark(text::takeLine(rest_)));
   const auto refuse = [&](const std::string& cause) {
     throw Error(chunk_->locate(place) + ": " + cause);
   };

@@ -1,6 +1,7 @@
 #include "histogram/plot.hpp"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 #include <span>
 #include <utility>
@@ -41,11 +42,14 @@ std::vector<Tick> linearTicks(const Axis& axis) {
   const double parts = factor == 2 ? 4 : 5;
   const double step = factor * decade / parts;
   const double first = std::ceil(axis.low / step - 1e-9);
+  // Below a million without an exponent, and always enough to tell the labels apart.
+  const double largest = std::max(std::abs(axis.low), std::abs(axis.high));
+  const auto digits = static_cast<int>(
+      std::fmin(std::fmax(std::log10(largest / decade) + 1.001, largest < 1e6 ? 10 : 4), 17));
   std::vector<Tick> ticks;
   for (int i = 0; i < mostTicks && (first + i) * step <= axis.high + 1e-9 * step; ++i) {
     const double value = (first + i) * step + 0.0;
-    const bool small = std::max(std::abs(axis.low), std::abs(axis.high)) < 1e6 || value == 0;
-    std::string label = small ? fmt::format("{:.10g}", value) : fmt::format("{:.4g}", value);
+    std::string label = fmt::format("{:.{}g}", value, digits);
     if (label[0] == '-') label.replace(0, 1, "−");
     ticks.push_back({value, std::fmod(first + i, parts) == 0 ? label : ""});
   }
@@ -146,7 +150,10 @@ std::string drawCounts(const Bins& bins) {
 
 }  // namespace
 
-std::string asSvgText(std::string_view text) {
+std::string asSvgText(std::string_view given) {
+  // A command line may have another encoding, and XML has to be valid UTF-8.
+  const std::string valid = boost::locale::conv::utf_to_utf<char>(std::string(given));
+  std::string_view text = valid;
   std::string escaped;
   for (bool shifted = false; !text.empty(); text.remove_prefix(1)) {
     if (!shifted && (text.starts_with("_{") || text.starts_with("^{")) &&

@@ -13,7 +13,7 @@ struct Plot {
 };
 
 /// Escapes a user's text. Only "_{...}" and "^{...}" mean anything: they are lowered and raised.
-std::string asSvgText(std::string_view text);
+std::string asSvgText(std::string_view given);
 
 inline constexpr std::string_view svgHeader =
     R"(<svg xmlns="http://www.w3.org/2000/svg" class="convoy-histogram-1")";

@@ -6,9 +6,10 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <convoy/error.hpp>
+
+#include "text/gunzip.hpp"
 
 namespace convoy::text {
 
@@ -19,24 +20,23 @@ ByteReader::ByteReader(const std::string& path, const std::atomic<bool>& cancell
       descriptor_{path == "/dev/stdin" ? dup(STDIN_FILENO)
                                        : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)},
       buffer_(256 << 10),
-      file_(nullptr, gzclose),
       archive_(archive_read_new(), archive_read_free) {
   struct stat status{};
   if (descriptor_.number < 0 || fstat(descriptor_.number, &status) != 0)
     throw Error(std::strerror(errno));
-  // libarchive does not verify gzip's checksum, and zlib cannot hand over what a pipe has so far.
-  if (S_ISREG(status.st_mode)) file_.reset(gzdopen(dup(descriptor_.number), "rb"));
+  pipe_ = !S_ISREG(status.st_mode);
   size_ = static_cast<double>(status.st_size);
 
-  archive_read_support_filter_gzip(archive_.get());
+  archive_read_support_filter_gzip(archive_.get());  // For a file that was packed twice.
   archive_read_support_filter_zstd(archive_.get());
   archive_read_support_format_raw(archive_.get());
   archive_read_support_format_empty(archive_.get());
   const auto supply = [](archive* /*reader*/, void* data, const void** bytes) -> la_ssize_t {
     auto& self = *static_cast<ByteReader*>(data);
-    *bytes = self.buffer_.data();
     try {
-      return static_cast<la_ssize_t>(self.isPipe() ? self.readPipe() : self.readFile());
+      const std::string_view some = self.supply();
+      *bytes = some.data();
+      return std::ssize(some);
     } catch (...) {
       self.error_ = std::current_exception();
       return -1;
@@ -60,30 +60,37 @@ std::string_view ByteReader::next() {
 }
 
 double ByteReader::progress() const {
-  return isPipe() || size_ == 0 ? 0 : static_cast<double>(gzoffset(file_.get())) / size_;
+  return pipe_ || size_ == 0 ? 0 : static_cast<double>(bytesRead_ - packed_.size()) / size_;
 }
 
-std::size_t ByteReader::readFile() {
-  const int count = gzread(file_.get(), buffer_.data(), buffer_.size());
-  if (count > 0) return count;
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) throw Error(std::strerror(errno));
-  if (status != Z_OK)
-    throw Error(status == Z_BUF_ERROR ? "the gzip stream is truncated"
-                                      : "the gzip stream is damaged");
-  return 0;
+std::string_view ByteReader::supply() {
+  for (;;) {
+    if (gunzip_ != nullptr) {
+      if (const std::string_view text = gunzip_->unpack(packed_); !text.empty()) return text;
+    }
+    const bool first = bytesRead_ == 0;
+    const std::string_view bytes = readSome();
+    if (first && bytes.starts_with('\x1f')) gunzip_ = std::make_unique<Gunzip>();
+    if (gunzip_ == nullptr) return bytes;
+    if (bytes.empty()) {
+      gunzip_->finish();
+      return bytes;
+    }
+    packed_ = bytes;
+  }
 }
 
-std::size_t ByteReader::readPipe() {
+std::string_view ByteReader::readSome() {
   constexpr int milliseconds = 50;
-  for (pollfd pipe{descriptor_.number, POLLIN, 0}; !cancelled_;) {
-    if (poll(&pipe, 1, milliseconds) <= 0) continue;
-    if (const ssize_t count = read(pipe.fd, buffer_.data(), buffer_.size()); count >= 0)
-      return count;
+  for (pollfd input{descriptor_.number, POLLIN, 0}; !cancelled_;) {
+    if (poll(&input, 1, milliseconds) <= 0) continue;
+    if (const ssize_t count = read(input.fd, buffer_.data(), buffer_.size()); count >= 0) {
+      bytesRead_ += count;
+      return {buffer_.data(), static_cast<std::size_t>(count)};
+    }
     if (errno != EAGAIN && errno != EINTR) throw Error(std::strerror(errno));
   }
-  return 0;
+  return {};
 }
 
 int ByteReader::check(int status) const {

@@ -8,9 +8,10 @@
 #include <vector>
 
 struct archive;
-struct gzFile_s;
 
 namespace convoy::text {
+
+class Gunzip;
 
 /// The bytes of a file or a pipe, unpacked if they are gzip or zstd. Throws `Error` with the cause.
 class ByteReader {
@@ -25,7 +26,7 @@ class ByteReader {
   std::string_view next();
   /// The share that has been read; 0 for a pipe.
   double progress() const;
-  bool isPipe() const { return file_ == nullptr; }
+  bool isPipe() const { return pipe_; }
 
  private:
   struct Descriptor {
@@ -33,16 +34,20 @@ class ByteReader {
     ~Descriptor();
   };
 
-  std::size_t readFile();
-  std::size_t readPipe();
+  /// What libarchive is to read next. Like `readSome`, it is empty only at the end.
+  std::string_view supply();
+  std::string_view readSome();
   int check(int status) const;
 
   const std::atomic<bool>& cancelled_;
   Descriptor descriptor_;
+  bool pipe_ = false;
   double size_ = 0;
+  std::size_t bytesRead_ = 0;
   std::vector<char> buffer_;
   std::exception_ptr error_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::unique_ptr<Gunzip> gunzip_;
+  std::string_view packed_;  ///< Of the buffer, what `gunzip_` has yet to take.
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   bool empty_ = false;
 };

@@ -119,8 +119,7 @@ void TextReader::readFile(std::size_t index, Chunk& pending) {
 void TextReader::send(Chunk& pending, std::size_t bytes) {
   std::string text = std::exchange(pending.text, pending.text.substr(bytes));
   text.resize(bytes);
-  if (constexpr auto mark = "\xEF\xBB\xBF"sv; pending.firstLine == 1 && text.starts_with(mark))
-    text.erase(0, mark.size());
+  if (pending.firstLine == 1) text.erase(0, text.size() - withoutByteOrderMark(text).size());
   const auto chunk = std::make_shared<const Chunk>(
       Chunk{pending.file, pending.firstLine, std::move(text), pending.endsFile, pending.progress});
   pending.firstLine += countLines(chunk->text);
@@ -136,6 +135,11 @@ std::string quoted(std::string_view text) {
   std::ranges::replace_if(
       shown, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte > '~'; }, '?');
   return fmt::format("'{}{}'", shown, text.size() > most ? "..." : "");
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr auto mark = "\xEF\xBB\xBF"sv;
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
 std::string_view trimmed(std::string_view text) {

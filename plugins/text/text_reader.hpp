@@ -54,6 +54,8 @@ std::string quoted(std::string_view text);
 
 /// Without the spaces and tabs at both ends.
 std::string_view trimmed(std::string_view text);
+/// A file's own mark is gone already, but each of several joined files may have brought one.
+std::string_view withoutByteOrderMark(std::string_view text);
 
 /// Removes the first line from `text`, and returns it without its LF.
 inline std::string_view takeLine(std::string_view& text) {

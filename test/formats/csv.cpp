@@ -36,6 +36,12 @@ TEST(CsvSource, FilesAsPeopleSaveThemGiveTheSameEvents) {
         "event,px,py,pz,energy\r\n4,1.5,2,3,4\r\n4,5,6,7,8\r\n9,-1,0,1e3,2",
         "event,px,py,pz,energy\r4,1.5,2,3,4\r4,5,6,7,8\r9,-1,0,1e3,2\r",
         "event\tpx\tpy\tpz\tenergy\n4\t1.5\t2\t3\t4\n4\t5\t6\t7\t8\n9\t-1\t0\t1e3\t2\n",
+        "\tevent\tpx\tpy\tpz\tenergy\tnote\n0\t4\t1.5\t2\t3\t4\t\n1\t4\t5\t6\t7\t8\t\n2\t9\t-"
+        "1\t0\t1e3\t2\t\n",
+        "n;event;px;py;pz;energy\n#NV;4;1,5;2;3;4\n#WERT!;4;5;6;7;8\n#NOTE! a "
+        "comment\n\"#3\";9;-1;0;1000;2\n",
+        "# event,px,py,pz,energy\nevent,px,py,pz,energy\n4,1.5,2,3,4\n# "
+        "event,py,px,pz,energy\n4,5,6,7,8\n9,-1,0,1e3,2\n",
         "sep=;\nEvent;PX;PY;PZ;Energy\n4;1,5;2;3;4\n4;5;6;7;8\n9;−1,0;0;1000,0;2\n;;;;\n",
         "\"event\", \"px\" ,py,pz,energy,note\n4, \"1.5\" ,2,3,4,\"a, "
         "\"\"b\"\"\nc\"\n4,5,6,7,8,\n9,-1,0,+1E3,2,#\n",
@@ -74,6 +80,7 @@ TEST(CsvSource, WhatIsWrongOrAmbiguousGetsFileLineColumnAndCause) {
       {header + "1,1,5,2,3,4,5\n",
        "in.csv:3: column 7: the row has 7 cells and the header 6; decimal commas"},
       {header + "#N/A,1,2,3,4,5\n", "in.csv:3: column 1 (event): '#N/A' is not a number"},
+      {header + "#WERT!,1,2,3,4,5\n", "in.csv:3: column 1 (event): '#WERT!' is not a number"},
       {header + "1,1,2\n", "in.csv:3: column 4: the row has 3 cells"},
       {header + "1,\"1,5\",2,3,4,5\n",
        "in.csv:3: column 2 (px): '1,5' has a comma, but earlier cells have a decimal point"},
@@ -95,6 +102,25 @@ TEST(CsvSource, WhatIsWrongOrAmbiguousGetsFileLineColumnAndCause) {
     TestJob job = csvJob(folder.write("in.csv", text));
     EXPECT_THAT(errorOf(job), HasSubstr(message));
   }
+}
+
+TEST(CsvSource, ACommentThatCouldBeARowIsLeftOutWithAWarning) {
+  const Folder folder;
+  TestJob job = csvJob(folder.write(
+      "in.csv",
+      "label,event,px,py,pz,energy,pdg_id\na,1,1,2,3,4,5\n#2,2,1,2,3,4,5\n#3,3,1,2,3,4,5\n"));
+  const auto& events = job.keep<Particles>("source");
+  job.run();
+  EXPECT_THAT(events.numbers, ElementsAre(1));
+  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("in.csv:3 has the cells of a row")));
+}
+
+TEST(CsvSource, AnOptionalColumnThatALaterHeaderLacksGetsItsWarning) {
+  const Folder folder;
+  TestJob job = csvJob(folder.write(
+      "in.csv", "event,px,py,pz,energy,pdg_id\n1,1,2,3,4,5\nevent,px,py,pz,energy\n2,1,2,3,4\n"));
+  job.run();
+  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("has no column 'pdg_id'")));
 }
 
 TEST(CsvSource, AnEventCanBeARowOrAFile) {
@@ -136,6 +162,18 @@ TEST(CsvWriter, StandardOutputIsAppendedToAndNeverReplaced) {
       echo earlier >all
       for file in - /dev/stdout; do convoy run $CONFIG/dimuon.toml --max-events 0 --set modules.csv.file=$file; done >>all)");
   EXPECT_EQ(folder.read("all"), "earlier\nevent,mass\nevent,mass\n");
+}
+
+TEST(CsvConditions, AnAbsentOptionalColumnGetsAWarning) {
+  const Folder folder;
+  TestJob job = makeJob(
+      "cpu",
+      "source.type = 'PacedSource'\nmodules.c = {type = 'CsvConditions', table = 'Particles'}");
+  job.set("modules.c.file=" +
+          folder.write("c.csv", "first_run,last_run,px,py,pz,energy\n0,5,1,2,3,4\n"));
+  job.keep<Particles>("c");
+  job.run();
+  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("has no column 'pdg_id'")));
 }
 
 TEST(CsvConditions, RangesThatOverlapAreRefused) {

@@ -115,6 +115,21 @@ TEST(Hdf5, HoldsItsVersionsAndAConfigThatRunsAgain) {
   EXPECT_TRUE(folder.read("particles.h5") == folder.read("first.h5"));
 }
 
+TEST(Hdf5, IsNotWrittenIntoAPipeOrOverWhatTheShellAppendsTo) {
+  const Folder folder;
+  folder.write("job.toml",
+               "source = {type = 'WordSource', events = 2}\nmodules.h5 = {type = 'Hdf5Writer', "
+               "tables = ['source'], file = '-'}");
+  folder.write("log", "earlier");
+  for (const std::string to : {">>log", "| cat"})
+    EXPECT_THAT(folder.run("convoy run job.toml " + to).err,
+                HasSubstr("HDF5 cannot go into a pipe"));
+  EXPECT_EQ(folder.read("log"), "earlier");
+  folder.must("convoy run job.toml >new.h5");
+  TestJob job = hdf5Job(folder / "new.h5");
+  EXPECT_EQ(errorOf(job), "no error");
+}
+
 TEST(Hdf5, ForeignNewerAndDamagedFilesAreRefused) {
   const Folder folder;
   const std::string good = contentsOf(testFolder() / "data/format_1.h5");

@@ -146,7 +146,8 @@ TEST(HepMC, FilesAsPeopleHaveThemGiveTheSameEvents) {
   const Folder folder;
   folder.write("clean", std::string(twoEvents));
   for (const std::string filter : {"cat", "gzip", "zstd", "sed 's/$/\\r/'", "sed 's/ /  /2g; G'",
-                                   R"((printf '\xef\xbb\xbf'; cat))", "head -c -1"}) {
+                                   R"((printf '\xef\xbb\xbf'; cat))", "head -c -1", "(gzip | gzip)",
+                                   "(gzip; head -c 999 /dev/zero; echo)"}) {
     SCOPED_TRACE(filter);
     folder.must(filter + " <clean >saved");
     const Generated read = readHepMC(folder / "saved");
@@ -158,7 +159,7 @@ TEST(HepMC, FilesAsPeopleHaveThemGiveTheSameEvents) {
 TEST(HepMC, FilesJoinedWithCatGiveAllTheirEvents) {
   const Folder folder;
   folder.write("one", std::string(twoEvents));
-  for (const std::string pack : {"cat", "gzip", "zstd"}) {
+  for (const std::string pack : {"cat", "gzip", "zstd", R"((printf '\xef\xbb\xbf'; cat))"}) {
     folder.must(pack + " <one >packed; cat packed packed >joined");
     EXPECT_THAT(readHepMC(folder / "joined").numbers, ElementsAre(7, 8, 7, 8)) << pack;
   }
@@ -199,16 +200,28 @@ TEST(HepMC, DamageIsAnErrorWithFileLineAndCause) {
     EXPECT_THAT(hepmcError(folder.write("bad", text)), HasSubstr(message));
 }
 
-TEST(HepMC, ATruncatedOrCorruptStreamIsAnError) {
+CONVOY_TEST(HepMC, ADamagedEventFailsUnderItsOwnNumber) {
+  const Folder folder;
+  folder.write("bad", edited("211 1 2", "211 abc 2"));
+  const std::string command = "convoy run $CONFIG/jets.toml bad --device " + device;
+  const Outcome outcome = folder.run(command);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("failed on event 7 (position 0 of the input): bad:7: px"));
+  EXPECT_THAT(folder.names(), ElementsAre("bad"));
+}
+
+TEST(HepMC, AStreamThatIsTruncatedCorruptOrFollowedByOtherDataIsAnError) {
   const Folder folder;
   folder.must("zcat $CONFIG/data/ttbar_100.hepmc3.gz | head -n 3000 | sed '/^E 4 /,$d' >plain");
   for (const std::string pack : {"gzip", "zstd"}) {
     for (const std::string damage :
-         {"head -c 20000 packed", "head -c -4 packed", "(head -c -8 packed; printf 12345678)"}) {
+         {"head -c 20000 packed", "head -c -4 packed", "(head -c -8 packed; printf 12345678)",
+          "cat packed plain", "(cat packed; printf x; tail -c +2 packed)"}) {
+      SCOPED_TRACE(pack + ": " + damage);
       folder.must(fmt::format("{} <plain >packed; {} >bad", pack, damage));
-      EXPECT_THAT(hepmcError(folder / "bad"),
-                  testing::ContainsRegex("bad:[0-9]+: .*(gzip|unpacked)"))
-          << pack << ": " << damage;
+      const auto refusal = testing::ContainsRegex("(bad|stdin):[0-9]+: .*(gzip|unpacked)");
+      EXPECT_THAT(hepmcError(folder / "bad"), refusal);
+      EXPECT_THAT(folder.run("cat bad | convoy run $CONFIG/jets.toml - --device cpu").err, refusal);
     }
   }
 }

@@ -63,13 +63,23 @@ TEST(Histogram, ADamagedOneIsNotMerged) {
   }
 }
 
+TEST(Histogram, TicksOfANarrowRangeFarFromZeroDiffer) {
+  const Folder folder;
+  TestJob job = histogramJob(folder);
+  job.set("modules.h.min=1000000");
+  job.set("modules.h.max=1000100");
+  job.feed<Reals>("values", {{{0.1}}});
+  job.run();
+  EXPECT_THAT(folder.read("h.svg"), AllOf(HasSubstr(">1000020<"), HasSubstr(">1000100<")));
+}
+
 TEST(Histogram, LabelsStayTextAndOddDataStillDraws) {
   const Folder folder;
   for (const double weight : {1.0, -1.0, 0.0, 1e300, 1e-300}) {
     for (const char* scale : {"modules.h.log_y=true", "modules.h.log_y=false"}) {
       TestJob job = histogramJob(folder);
       job.set(scale);
-      job.set("modules.h.title=</text><script>a & b</script> ]]> p_{T");
+      job.set("modules.h.title=</text><script>a & b</script> ]]> \xb5p_{T");
       job.feed<Reals>("values", {{{0.1}}});
       job.feedHeaders({{.weight = weight}});
       job.run();

@@ -8,6 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace convoy;
   using enum ColumnType;
   const ColumnNotes optional{.optional = true};
+  csv::Warnings warnings([](const std::string& /*message*/) {});
   csv::Rows rows(test::memoryFile(data, size),
                  {{"a", Double},
                   {"b", Int64, optional},
@@ -15,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                   {"d", UInt8, optional},
                   {"e", Bool, optional},
                   {"f", UInt64, optional}},
-                 csv::Decimal::Auto);
+                 csv::Decimal::Auto, warnings);
   for (csv::Rows::Found found{}; (found = rows.next()) != csv::Rows::Found::End;) {
     if (found == csv::Rows::Found::Row && !std::isfinite(std::bit_cast<double>(rows.row()[0])))
       std::abort();

@@ -1,7 +1,7 @@
 #include "report/json.hpp"
 
-#include <algorithm>
 #include <boost/json.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
@@ -27,12 +27,7 @@ void finish(std::ofstream& file, const std::string& path) {
 }
 
 /// A message may quote a damaged input, and JSON has to be valid UTF-8.
-std::string asUtf8(std::string text) {
-  json::error_code invalid;
-  json::parse(json::serialize(json::value(text)), invalid);
-  if (invalid) std::ranges::replace_if(text, [](unsigned char byte) { return byte >= 0x80; }, '?');
-  return text;
-}
+std::string asUtf8(const std::string& text) { return boost::locale::conv::utf_to_utf<char>(text); }
 
 }  // namespace
 
