@@ -55,6 +55,8 @@ po::options_description options() {
                         key->description.c_str());
     }
   }
+  po::options_description run("For run", width);
+  run.add_options()("replay", "Keep no output, and leave out the config's shard, mpi and resume");
   po::options_description compare("For compare", width);
   compare.add_options()("against", value("DEVICE"),
                         "The device to compare --device with; cpu if not set")(
@@ -65,7 +67,7 @@ po::options_description options() {
   po::options_description all("Flags", width);
   all.add_options()("help,h", "Show this text")("version", "Show Convoy's version")(
       "set", value("KEY=VALUE"), "Set a key of the config, as in modules.jets.radius=0.8");
-  return all.add(job).add(compare);
+  return all.add(job).add(run).add(compare);
 }
 
 }  // namespace
@@ -149,19 +151,16 @@ void CommandLine::loadPlugins(Registry& registry, const Log& log) const {
 }
 
 std::string CommandLine::forReplay() const {
-  std::string text = shellWord(program_) + " run";
+  std::string text = shellWord(program_) + " " + command;
   for (const std::string& argument : arguments) text += " " + shellWord(argument);
   const JobOptions job;
   for (const auto& [name, value] : flags) {
     const ParameterSpec* key = keyOf(job, name);
-    if (key == &job.skipEvents || key == &job.maxEvents || key == &job.debug ||
-        key == &job.outputDir)
-      continue;
+    if (key == &job.skipEvents || key == &job.maxEvents || key == &job.debug) continue;
     if (key == &job.shard || key == &job.mpi || key == &job.resume) continue;
-    if (key != nullptr || name == "set")
-      text += " --" + name + (value.empty() ? "" : " " + shellWord(value));
+    if (name != "replay") text += " --" + name + (value.empty() ? "" : " " + shellWord(value));
   }
-  return text + " --output-dir replay";
+  return command == "run" ? text + " --replay" : text;
 }
 
 std::string CommandLine::help() {

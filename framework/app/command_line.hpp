@@ -18,7 +18,7 @@ struct CommandLine {
   void allowOnly(const std::vector<std::string>& allowed) const;
   /// For a command without a config: loads the usual plugins, and those of `--plugins`.
   void loadPlugins(Registry& registry, const Log& log) const;
-  /// The command as typed, less the flags that pick events or name outputs.
+  /// The command as typed, without the flags that pick events, and such that it touches no output.
   std::string forReplay() const;
 
   static std::string help();

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <fmt/format.h>
 
 #include "commands.hpp"
 #include "compare/compare.hpp"
+#include "core/text.hpp"
 
 namespace convoy::detail {
 
@@ -28,10 +30,14 @@ int compareCommand(const CommandLine& line, Console& console) {
     throw ConfigError("'convoy compare' writes no report and no trace");
   const Tolerance allowed{tolerance(line, "relative"), tolerance(line, "absolute").value_or(0),
                           line.flag("unordered").has_value()};
-  const Comparison comparison =
-      compareDevices(line.config(), line.flag("against").value_or("cpu"), allowed, console.log());
-  printResult(comparison.text);
-  return comparison.agree ? 0 : 1;
+  const std::string against = line.flag("against").value_or("cpu");
+  if (const auto devices = JobOptions().device.words; std::ranges::count(devices, against) == 0)
+    throw ConfigError(
+        fmt::format("--against cannot be '{}'{}", against, suggestion(against, devices)));
+  const Verdict verdict =
+      compareDevices(line.config(), against, allowed, console.log(), controlFor(line, console));
+  printResult(verdict.text);
+  return verdict.agree ? 0 : 1;
 }
 
 }  // namespace convoy::detail

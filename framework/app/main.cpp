@@ -26,7 +26,7 @@ int checkCommand(const CommandLine& line, Console& console) {
   if (const auto device = *pipeline.options().device; device == Cpu || device == Simulated) {
     checkModulesSuit(pipeline, device == Cpu ? "cpu" : "simulated");
   }
-  pipeline.warnOfUnneededModules();
+  pipeline.warnOfDoubts();
   pipeline.log(Level::Info, line.arguments[0] + " is valid");
   return 0;
 }

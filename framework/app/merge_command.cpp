@@ -18,6 +18,16 @@ const ModuleType& writerOf(const Registry& registry, const std::string& path) {
                           registry.unavailable()));
 }
 
+/// Nothing is converted. Someone who names a picture for a table, or the reverse, expects it to be.
+void checkEnding(const std::filesystem::path& output, const std::filesystem::path& input,
+                 const Log& log) {
+  if (output.extension() == input.extension()) return;
+  const std::string message = fmt::format("{} gets the format of {}; give it the same ending",
+                                          output.string(), input.string());
+  if (output.extension() == ".svg" || input.extension() == ".svg") throw Error(message);
+  if (output.has_extension() && input.has_extension()) log(Level::Warning, message);
+}
+
 }  // namespace
 
 int mergeCommand(const CommandLine& line, Console& console) {
@@ -43,10 +53,7 @@ int mergeCommand(const CommandLine& line, Console& console) {
                                 type.name));
       writer = &type;
     }
-    if (line.arguments[0].ends_with(".svg") != inputs[0].ends_with(".svg")) {
-      throw Error(fmt::format("{} would have the format of {}; give it the same ending",
-                              line.arguments[0], inputs[0]));
-    }
+    checkEnding(line.arguments[0], inputs[0], console.log());
     // In 'convoy merge *.csv' the first input takes the place of the output, and would be lost.
     if (const Files::Output output = files.addOutput(line.arguments[0], {}, "merge");
         std::filesystem::is_regular_file(output.name)) {

@@ -74,7 +74,8 @@ int newCommand(const CommandLine& line, Console& console) {
   for (const fs::directory_entry& entry :
        fs::directory_iterator(installationRoot() / "share/convoy/skeleton")) {
     std::ostringstream text;
-    text << std::ifstream(entry.path()).rdbuf();
+    if (!(text << std::ifstream(entry.path()).rdbuf()))
+      throw Error(fmt::format("cannot read {}", entry.path().string()));
     const fs::path path = folder / renamed(entry.path().filename(), names);
     std::ofstream file(path);
     if (!(file << renamed(text.str(), names) << std::flush))

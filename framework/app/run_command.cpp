@@ -15,12 +15,10 @@ int run(Pipeline& pipeline, const CommandLine& line, Console& console, Cluster* 
   const JobOptions& options = pipeline.options();
   const Cards cards =
       openCards(pipeline, cluster != nullptr ? std::optional(cluster->localRank()) : std::nullopt);
-  Control control{.signal = &catchStopSignals(), .command = line.forReplay()};
+  if (cluster == nullptr || cluster->rank() == 0) pipeline.warnOfDoubts();
+  Control control = controlFor(line, console);
+  control.signal = &catchStopSignals();
   if (!*options.quiet) control.progress = [&](const Progress& progress) { console.show(progress); };
-  control.stuck = [&](const std::string& message) {
-    console.error(message);
-    std::_Exit(1);
-  };
   const Report report = options.inPieces() ? runInPieces(pipeline, cards, control, cluster)
                                            : runJob(pipeline, cards, control);
   if (!*options.quiet && !report.rows.empty()) console.print("\n" + summarize(report));
@@ -34,9 +32,22 @@ int run(Pipeline& pipeline, const CommandLine& line, Console& console, Cluster* 
 
 }  // namespace
 
+Control controlFor(const CommandLine& line, Console& console) {
+  const auto stuck = [&console](const std::string& message) {
+    console.error(message);
+    std::_Exit(1);
+  };
+  return {.stuck = stuck, .command = line.forReplay()};
+}
+
 int runCommand(const CommandLine& line, Console& console) {
-  line.allowOnly({"job"});
-  Pipeline pipeline(line.config(), console.log());
+  line.allowOnly({"job", "replay"});
+  Config config = line.config();
+  const bool replay = line.flag("replay").has_value();
+  if (replay) {
+    for (const char* key : {"shard", "mpi", "resume"}) config.remove("job", key);
+  }
+  Pipeline pipeline(std::move(config), console.log(), {.keepOutputs = !replay});
   if (!*pipeline.options().mpi) return run(pipeline, line, console, nullptr);
 
   const std::unique_ptr<Cluster> cluster = pipeline.registry().joinCluster();

@@ -4,15 +4,26 @@
 #include <string_view>
 #include <unistd.h>
 
+#include "core/clock.hpp"
+
 namespace convoy::detail {
 
 namespace {
 
-// A signal handler can reach nothing but a global.
-std::atomic<int> received = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a handler reaches nothing else
+std::atomic<int> received = 0;
+std::atomic<double> firstReceivedAt = 0;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+/// `timeout` signals the process and then its group, which is one request and not two.
+constexpr double echoSeconds = 0.05;
 
 void onSignal(int signal) {
-  if (received.exchange(signal) != 0) _exit(128 + signal);
+  if (double first = 0; !firstReceivedAt.compare_exchange_strong(first, now())) {
+    if (now() - first > echoSeconds) _exit(128 + signal);
+    return;
+  }
+  received = signal;
   constexpr std::string_view note =
       "\nconvoy: finishing the events in flight; signal again to stop at once\n";
   [[maybe_unused]] const auto written = ::write(STDERR_FILENO, note.data(), note.size());

@@ -44,8 +44,8 @@ std::vector<Tick> linearTicks(const Axis& axis) {
   const double first = std::ceil(axis.low / step - 1e-9);
   // Below a million without an exponent, and always enough to tell the labels apart.
   const double largest = std::max(std::abs(axis.low), std::abs(axis.high));
-  const auto digits = static_cast<int>(
-      std::fmin(std::fmax(std::log10(largest / decade) + 1.001, largest < 1e6 ? 10 : 4), 17));
+  const double needed = std::fmin(std::log10(largest / decade) + 1.001, 17);
+  const int digits = largest < 1e6 || needed >= 5 ? static_cast<int>(std::fmax(needed, 10)) : 4;
   std::vector<Tick> ticks;
   for (int i = 0; i < mostTicks && (first + i) * step <= axis.high + 1e-9 * step; ++i) {
     const double value = (first + i) * step + 0.0;

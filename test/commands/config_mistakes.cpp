@@ -95,6 +95,7 @@ TEST(Config, BadFilesAndCommandLinesExitWith2AndSayWhy) {
       {"run $CONFIG/jets.toml --batch 0", "must be auto or a whole number from 1"},
       {"run $CONFIG/jets.toml --device gpu", "cannot be 'gpu'"},
       {"run $CONFIG/jets.toml --memory-budget lots", "such as 500MB"},
+      {"compare $CONFIG/jets.toml --against gpu", "--against cannot be 'gpu'"},
       {"run $CONFIG/jets.toml --part 5", "there is no part 5"},
       {"check $CONFIG/jets.toml --resume --trace t.json", "trace cannot be used"},
       {"check $CONFIG/jets.toml --set modules.csv.file=j.csv.gz", "is written as plain text"},
@@ -108,6 +109,24 @@ TEST(Config, BadFilesAndCommandLinesExitWith2AndSayWhy) {
     EXPECT_THAT(outcome.err, HasSubstr(message));
     EXPECT_EQ(outcome.out, "");
   }
+}
+
+TEST(Config, NumbersMayBeTypedInTheUsualWays) {
+  const Folder folder;
+  EXPECT_EQ(folder
+                .run("convoy check $CONFIG/jets.toml --timeout .5 --set job.memory_budget=4e9 "
+                     "--set job.batch=1e3")
+                .status,
+            0);
+}
+
+TEST(Config, AnInputThatIsListedTwiceGetsAWarning) {
+  const Folder folder;
+  EXPECT_THAT(
+      folder
+          .run("cp $CONFIG/data/dimuon.csv a.csv; convoy check $CONFIG/dimuon.toml a.csv './a.cs?'")
+          .err,
+      HasSubstr("source.files has ./a.csv more than once"));
 }
 
 TEST(Config, WithoutACardAutoSaysWhyItTookTheCpuAndCudaIsAnError) {

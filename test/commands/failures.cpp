@@ -1,28 +1,8 @@
 #include <csignal>
-#include <fmt/format.h>
 
-#include "support/jobs.hpp"
+#include "commands/faulty_job.hpp"
 
 namespace convoy::test {
-namespace {
-
-/// Writes job.toml, and returns the command that runs it.
-std::string faultyJob(const Folder& folder, const std::string& how = "none") {
-  folder.write("job.toml", R"(
-      source = {type = "PacedSource", events = 200}
-      modules.good = {type = "MultiplyAdd", words = "source"}
-      modules.bad = {type = "Misbehave", words = "good", at = [77], how = ")" +
-                               how + R"("}
-      modules.csv = {type = "CsvWriter", table = "bad", file = "out.csv"})");
-  return "convoy run job.toml --plugins $MODULES ";
-}
-
-bool hasStarted(const Folder& folder) {
-  return std::ranges::any_of(folder.names(),
-                             [](const std::string& name) { return name.ends_with(".tmp"); });
-}
-
-}  // namespace
 
 CONVOY_TEST(Failure, Exits1AndLeavesAnEarlierOutputAsItWas) {
   for (const char* how :
@@ -83,90 +63,54 @@ STREAM_TEST(Failure, AStuckKernelPrintsACommandThatNamesModuleAndEvent) {
       HasSubstr("module 'bad' (Misbehave) has run for more than the timeout of 2 s on event 77"));
 }
 
-TEST(Failure, AFullDiskIsReportedByEveryWriter) {
+TEST(Failure, AReplayTouchesNoOutputAndIgnoresTheConfigsPieces) {
   const Folder folder;
-  folder.write("job.toml", "source = {type = 'WordSource', events = 100}");
-  for (const std::string writer :
-       {"type='CsvWriter', table='source'", "type='Hdf5Writer', tables=['source']",
-        "type='Histogram', table='source', column='word', min=0, max=1, bins=5000"}) {
-    folder.write("out", "earlier");
-    const Outcome outcome = folder.run(
-        "ulimit -f 20; convoy run job.toml --set \"modules.w={file='out', " + writer + "}\"");
-    EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, HasSubstr("cannot write out: File too large"));
-    EXPECT_EQ(folder.read("out"), "earlier");
-    EXPECT_THAT(folder.names(), ElementsAre("job.toml", "out"));
-  }
-  EXPECT_THAT(folder.run(faultyJob(folder) + "--set modules.csv.file=/dev/full").err,
-              HasSubstr("No space left on device"));
+  const std::string command =
+      faultyJob(folder, "trap") +
+      "--device simulated --set modules.csv.file=$PWD/out.csv --report $PWD/r.json --set "
+      "job.shard=1/2 --set job.resume=true --set modules.bad.at=177 --set source.type=WordSource "
+      "--set source.words=1";
+  const std::string message = folder.run(command).err;
+  folder.write("out.csv", "earlier");
+  const std::set<std::string> names = folder.names();
+  const std::string replay = message.substr(message.rfind("convoy run"));
+
+  EXPECT_THAT(folder.run(replay).err, HasSubstr("module 'bad' (Misbehave) failed on event 177"));
+  folder.must("export TMPDIR=$PWD; " + replay.substr(0, replay.size() - 1) +
+              " --set modules.bad.how=none");
+  EXPECT_EQ(folder.read("out.csv"), "earlier");
+  EXPECT_EQ(folder.names(), names);
 }
 
-TEST(Failure, AnOutputFolderThatCannotBeWrittenIsFoundAtTheStart) {
-  const Folder folder;
-  const Outcome outcome = folder.run(faultyJob(folder, "before") + "--output-dir job.toml/sub");
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("cannot write job.toml/sub/out.csv"));
-}
-
-CONVOY_TEST(Signals, TheFirstLeavesAPrefixMarkedAsPartial) {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    const Folder folder;
-    const pid_t job = folder.start(
-        "exec " + faultyJob(folder) +
-        "--set source.events=1e9 --set source.seconds=1e-3 --report r.json --device " + device);
-    ASSERT_TRUE(eventually([&] { return hasStarted(folder); }));
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    kill(job, signal);
-    EXPECT_EQ(folder.wait(job).status, 128 + signal);
-
-    ASSERT_THAT(folder.names(), ElementsAre("job.toml", "out.partial.csv", "r.partial.json"));
-    const auto rows = numbersIn(folder.read("out.partial.csv"));
-    EXPECT_THAT(folder.read("r.partial.json"),
-                HasSubstr("\"read\":" + std::to_string(rows.size()) + ","));
-    for (std::uint32_t i = 0; i < rows.size(); ++i)
-      ASSERT_THAT(rows[i], ElementsAre(i, examples::step(i, 1)));
-  }
-}
-
-TEST(Signals, APartialOutputDoesNotReplaceAnInput) {
+TEST(Failure, AnErrorIsToldEvenIfAnotherEventIsStuck) {
   const Folder folder;
   folder.write("job.toml", R"(
-      source = {type = "CsvSource", files = ["out.partial.csv"], table = "Words", event_per = "row"}
-      modules.slow = {type = "PacedSink", table = "source", seconds = 0.01}
-      modules.csv = {type = "CsvWriter", table = "source", file = "out.csv"})");
-  const std::string input = folder.must("(echo word; seq 9999) | tee out.partial.csv");
-  const pid_t job = folder.start("exec convoy run job.toml --plugins $MODULES");
-  ASSERT_TRUE(eventually([&] { return hasStarted(folder); }));
-  kill(job, SIGINT);
-  EXPECT_EQ(folder.wait(job).status, 130);
-  EXPECT_EQ(folder.read("out.partial.csv"), input);
-  EXPECT_TRUE(folder.names().contains("out.partial.partial.csv"));
+      job = {batch = 1, threads = 2, timeout = 1}
+      source.type = "PacedSource"
+      modules.bad.type = "AwaitForever"
+      modules.sink = {type = "PacedSink", table = "bad"})");
+  const Outcome outcome = folder.run("convoy run job.toml --plugins $MODULES");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("failed on event 0: as asked"),
+                                 HasSubstr("has waited for more than the timeout")));
+
+  const pid_t job =
+      folder.start("exec convoy run job.toml --plugins $MODULES --timeout 1000 2>log");
+  EXPECT_TRUE(eventually([&] {
+    return folder.names().contains("log") &&
+           folder.read("log").find("failed on event 0: as asked") != std::string::npos;
+  }));
+  kill(job, SIGKILL);
+  folder.wait(job);
 }
 
-TEST(Signals, TheSecondExitsAtOnce) {
+TEST(Failure, AHookThatOutlastsTheTimeoutIsNamedAndLeftToFinish) {
   const Folder folder;
-  const pid_t job = folder.start("exec " + faultyJob(folder, "hang") + "--device cpu");
-  ASSERT_TRUE(eventually([&] { return hasStarted(folder); }));
-  for (int count = 0; count < 2; ++count) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    kill(job, SIGINT);
-  }
-  EXPECT_EQ(folder.wait(job).status, 130);
-  EXPECT_THAT(folder.names(), Not(testing::Contains(testing::StartsWith("out"))));
-}
-
-CONVOY_TEST(OneCpu, PipelinesEndWithOneThreadAndWithEight) {
-  const Folder folder;
-  for (const std::string config : {"jets", "pixels"}) {
-    for (const char* threads : {"1", "8"}) {
-      folder.must(fmt::format(R"(
-          cpu=$(taskset -pc $$ | grep -o '[0-9]*$')
-          timeout 100 taskset -c $cpu convoy run $CONFIG/{0}.toml --batch 2 --device {1} --threads {2} --output-dir {2})",
-                              config, device, threads));
-    }
-  }
-  EXPECT_EQ(folder.read("1/jets.csv"), folder.read("8/jets.csv"));
-  EXPECT_EQ(folder.read("1/clusters.csv"), folder.read("8/clusters.csv"));
+  const Outcome outcome =
+      folder.run(faultyJob(folder, "slow_begin") + "--device cpu --max-events 0 --timeout .5");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err,
+              HasSubstr("'bad' (Misbehave) is taking more than the timeout of 0.5 s at the start"));
 }
 
 }  // namespace convoy::test

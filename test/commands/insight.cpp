@@ -1,6 +1,5 @@
-/// The summary, the report, the trace, the graph and the comparison.
+/// The summary, the report, the trace and the graph.
 #include <boost/json.hpp>
-#include <fmt/format.h>
 
 #include "support/jobs.hpp"
 
@@ -76,33 +75,18 @@ TEST(Insight, TheGraphIsValidDotWithTheImpliedTransfers) {
   EXPECT_THAT(folder.must("convoy graph $CONFIG/jets.toml --device cpu"), Not(HasSubstr("upload")));
 }
 
-CONVOY_TEST(Compare, TheShippedPipelinesAgreeWithTheCpu) {
-  const Folder folder;
-  for (const std::string config : {"jets", "dimuon", "pixels"}) {
-    EXPECT_THAT(
-        folder.must(fmt::format("convoy compare $CONFIG/{}.toml --device {}", config, device)),
-        HasSubstr("All tables agree"));
-  }
-  EXPECT_THAT(folder.names(), ElementsAre());
-}
-
-TEST(Compare, NamesTheFirstEventAndModuleThatDiverge) {
-  const Folder folder;
-  folder.write(
-      "job.toml",
-      "source.type = 'PacedSource'\nmodules.steady.type = 'Noise'\nmodules.drift.type = 'Drift'");
-  const std::string command = "convoy compare job.toml --plugins $MODULES --device cpu";
-  const Outcome outcome = folder.run(command);
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("first diverge in event 5"), HasSubstr("module 'drift'"),
-                                 testing::ContainsRegex("drift.values.value .* 5\n"),
-                                 testing::ContainsRegex("steady.values.value +0 +0 +0\n")));
-  EXPECT_EQ(folder.run(command + " --absolute 1").status, 0);
-
-  const std::string failing =
-      command + " --on-error skip --set source.throw_in_produce=0 --max-events ";
-  EXPECT_THAT(folder.must(failing + "2"), HasSubstr("1 events failed in both runs"));
-  EXPECT_EQ(folder.run(failing + "1").status, 1);
+TEST(Insight, EventsThatWereSoughtPastAreNoProgress) {
+  TestJob job = makeJob("cpu", R"(
+      job = {skip_events = 990, batch = 1, threads = 1}
+      source = {type = "WordSource", events = 1000}
+      modules.sink = {type = "PacedSink", table = "source", seconds = 0.03})");
+  int calls = 0;
+  job.convoyRig().control.progress = [&](const detail::Progress& progress) {
+    ++calls;
+    EXPECT_NEAR(progress.share.value_or(0), static_cast<double>(progress.events) / 10, 1e-9);
+  };
+  job.run();
+  EXPECT_GT(calls, 0);
 }
 
 }  // namespace convoy::test

@@ -115,6 +115,8 @@ TEST(Pieces, MergeRefusesWhatWouldLoseOrDoubleData) {
     EXPECT_THAT(outcome.err, HasSubstr(message));
     EXPECT_FALSE(folder.names().contains("new.csv"));
   }
+  EXPECT_THAT(folder.run("convoy merge new.h5 masses.csv").err,
+              HasSubstr("warning: new.h5 gets the format of masses.csv"));
 }
 
 CONVOY_TEST(Mpi, TwoAndFourRanksEqualOneProcess) {
@@ -205,7 +207,8 @@ TEST(Resume, AJobThatAnEventStoppedGoesOnWithSkippingUpToItsCap) {
   const std::string command = "convoy run job.toml --plugins $MODULES ";
   EXPECT_EQ(folder.run(command).status, 1);
   EXPECT_THAT(folder.run(command + "--on-error skip --max-errors 1").err,
-              AllOf(HasSubstr("20 events are done"), HasSubstr("more than max_errors")));
+              AllOf(HasSubstr("20 events are done"),
+                    HasSubstr("more than 1 events have failed, which is max_errors")));
   EXPECT_EQ(commits(folder), 5);
   folder.must(command + "--on-error skip --report r.json");
   EXPECT_EQ(numbersIn(folder.read("out.csv")).size(), 98U);

@@ -60,6 +60,34 @@ TEST(Plugins, ASourceFileThatIsSavedWhileItCompilesIsCompiledAgain) {
               HasSubstr("ABI version 8"));
 }
 
+STREAM_TEST(Plugins, ProductsAndExceptionsCrossBetweenCompilers) {
+  const Folder folder;
+  folder.write("reader.cpp", R"(
+      #include <convoy/producer.hpp>
+      namespace convoy::test { struct Note { std::string text; }; }
+      struct ReadNote : convoy::Sink {
+        Input<convoy::test::Note> note{this, "note", "Made by nvcc's code"};
+        void write(const convoy::Event& event) const { throw std::range_error(event.read(note).text); }
+      };
+      CONVOY_MODULE(ReadNote, "Throws a note's text");)");
+  folder.write("job.toml", R"(
+      plugins = ["reader.cpp"]
+      source = {type = "WordSource", events = 1, words = 42}
+      modules.fetch = {type = "FetchAll", words = "source"}
+      modules.read = {type = "ReadNote", note = "fetch.note"})");
+  const Outcome outcome = folder.run("convoy run job.toml --plugins $MODULES --device " + device);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("module 'read' (ReadNote) failed on event 0: 42\n"));
+}
+
+TEST(Plugins, ACacheThatCannotBeMadeIsNamed) {
+  const Folder folder;
+  const Outcome outcome =
+      folder.run("touch p.cpp; XDG_CACHE_HOME=p.cpp convoy list --plugins p.cpp");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("XDG_CACHE_HOME names another place"));
+}
+
 STREAM_TEST(Scenario, TwoStreamsRunFromASourceFileInAConfig) {
   const Folder folder;
   folder.write("two_streams.cu", contentsOf(testFolder() / "modules/two_streams.cu"));

@@ -115,6 +115,13 @@ TEST(Hdf5, HoldsItsVersionsAndAConfigThatRunsAgain) {
   EXPECT_TRUE(folder.read("particles.h5") == folder.read("first.h5"));
 }
 
+TEST(Hdf5, ItsConfigHasEveryDigitOfANumber) {
+  const Folder folder;
+  folder.must(R"(convoy run $CONFIG/dimuon.toml --max-events 1 --set modules.peak.min=1.00390625 \
+      --set "modules.h5={type='Hdf5Writer', tables=['mass'], file='m.h5'}")");
+  EXPECT_THAT(folder.read("m.h5"), HasSubstr("min = 1.00390625\n"));
+}
+
 TEST(Hdf5, IsNotWrittenIntoAPipeOrOverWhatTheShellAppendsTo) {
   const Folder folder;
   folder.write("job.toml",

@@ -32,7 +32,10 @@ struct Misbehave : Producer {
   Parameter<std::string> how{this, "how", required, "What goes wrong"};
   Parameter<std::vector<std::int64_t>> at{this, "at", {3}, "The numbers of the events"};
 
-  void beginJob() override { throwIf(*how == "begin"); }
+  void beginJob() override {
+    throwIf(*how == "begin");
+    if (*how == "slow_begin") std::this_thread::sleep_for(std::chrono::seconds(1));
+  }
   void endJob() override { throwIf(*how == "end"); }
 
   Task produce(Event& event, ScopedContext& gpu) const {
@@ -68,6 +71,25 @@ struct Misbehave : Producer {
   }
 };
 CONVOY_MODULE(Misbehave, "Copies words, and goes wrong in some events");
+
+struct MakeDo : Producer {
+  DeviceInput<Words> input{this, "words", "The words"};
+  DeviceOutput<Words> output{this, "words", "The same, or none if there was no memory"};
+  Parameter<std::int64_t> bytes{this, "bytes", required, "The scratch memory that it asks for"};
+
+  void produce(Event& /*event*/, ScopedContext& gpu) const {
+    const auto in = gpu.read(input);
+    bool granted = true;
+    try {
+      gpu.scratch<char>(*bytes);
+    } catch (const std::exception&) {
+      granted = false;
+    }
+    const Size rows = granted ? in.size() : Size(0);
+    gpu.forEach<copyChecked>(rows, in, gpu.create(output, rows), true, gpu.check(""));
+  }
+};
+CONVOY_MODULE(MakeDo, "Catches a lack of memory");
 
 struct Unbuildable : Producer {
   Unbuildable() { throw std::logic_error("as asked"); }

@@ -1,4 +1,6 @@
 /// Modules without kernels, which the host's compiler builds.
+#include <any>
+#include <mutex>
 #include <thread>
 
 #include <convoy/producer.hpp>
@@ -81,5 +83,49 @@ struct Drift : Producer {
   }
 };
 CONVOY_MODULE(Drift, "Is not reproducible");
+
+struct Fickle : Filter {
+  Parameter<bool> throws{this, "throws", false, "Whether it fails the event, or rejects it"};
+  bool firstJob = false;
+
+  void beginJob() override {
+    static std::atomic<int> jobs = 0;
+    firstJob = jobs++ == 0;
+  }
+  bool accept(const Event& event) const {
+    if (firstJob || event.number() != 6) return true;
+    if (*throws) throw std::logic_error("as asked");
+    return false;
+  }
+};
+CONVOY_MODULE(Fickle, "Passes event 6 only in the first job of a process");
+
+struct Annotate : Producer {
+  Output<Note> note{this, "note", "Always the same"};
+
+  void produce(Event& event) const { event.put(note, {"text"}); }
+};
+CONVOY_MODULE(Annotate, "Makes a product that is no table");
+
+struct AwaitForever : Producer {
+  Output<Words> output{this, "words", "None"};
+  mutable std::mutex mutex;
+  mutable std::vector<std::any> unanswered;
+
+  Task produce(Event& event) const {
+    event.create(output, 0);
+    if (event.number() == 0) {
+      pause(0.5);  // For the next event to get under way.
+      throw std::logic_error("as asked");
+    }
+    Pending<int> pending;
+    {
+      const std::scoped_lock lock(mutex);
+      unanswered.emplace_back(pending.reply());
+    }
+    co_await pending;
+  }
+};
+CONVOY_MODULE(AwaitForever, "Fails event 0, and never ends any other");
 
 }  // namespace convoy::test

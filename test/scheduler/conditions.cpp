@@ -78,6 +78,24 @@ STREAM_TEST(Conditions, BatchesThatFirstUseOneStalledUploadAllWaitForIt) {
   EXPECT_EQ(output, WordEvents(events, {{21}}));
 }
 
+STREAM_TEST(Conditions, ThoseOfEarlierRunsGiveWayWhenMemoryIsShort) {
+  TestJob job = makeJob(device, withDecades);
+  job.set("job.memory_budget=128KiB");
+  std::vector<TestJob::Header> headers;
+  WordEvents expected;
+  for (std::uint32_t event = 0; event < 100; ++event) {
+    headers.push_back({event, std::int64_t{event} % 50 * 10});
+    expected.push_back({{event % 50 * 10}});
+  }
+  job.feedHeaders(headers);
+  job.feed<Words>("words", WordEvents(100, {{0}}));
+  const WordEvents& output = job.keep<Words>("sum");
+  job.run();
+
+  EXPECT_EQ(output, expected);
+  EXPECT_EQ(job.warnings().size(), 50U);
+}
+
 TEST(Conditions, ARunWithoutAnyFailsItsEvent) {
   TestJob job = makeJob("simulated", withDecades);
   job.feedHeaders({{1, 5}, {2, -1}});

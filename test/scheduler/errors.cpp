@@ -62,6 +62,22 @@ CONVOY_TEST(Errors, SkippingDropsOnlyTheFailingEventFromAllOutputs) {
   }
 }
 
+CONVOY_TEST(Errors, AnEventThatAKernelFailsIsCountedAgainstItsModule) {
+  for (const char* how : {"check", "overflow", "before"}) {
+    TestJob job = misbehaving(device, how);
+    job.set("job.on_error=skip");
+    job.set("modules.next={type='MultiplyAdd', words='bad'}");
+    job.set("modules.last={type='AwaitingMultiplyAdd', words='next'}");
+    job.keep<Words>("last");
+    job.run();
+    for (const auto& [label, seen, passed] :
+         {std::tuple("slow", 20, 20), {"bad", 20, 18}, {"next", 18, 18}, {"last", 18, 18}}) {
+      EXPECT_EQ(tallyOf(job, label).seen, seen) << how << " " << label;
+      EXPECT_EQ(tallyOf(job, label).passed, passed) << how << " " << label;
+    }
+  }
+}
+
 TEST(Errors, SkippingStopsAtItsCap) {
   TestJob job = misbehaving("simulated", "before");
   job.set("job.on_error=skip");
@@ -79,7 +95,8 @@ CONVOY_TEST(Errors, InTheOtherPhasesNameTheirModule) {
       {"modules.bad.how=end", "module 'bad' (Misbehave) failed at the end of the job: as asked"},
       {"source.throw_in_next=7",
        "module 'source' (PacedSource) failed at position 7 of the input: as asked"},
-      {"source.throw_in_produce=7", "module 'source' (PacedSource) failed on event 7: as asked"},
+      {"source.throw_in_produce=7",
+       "module 'source' (PacedSource) failed on event 7 (by position in the input): as asked"},
       {"modules.sink.throw_at=7", "module 'sink' (PacedSink) failed on event 7: as asked"}};
   for (const auto& [setting, message] : phases) {
     TestJob job = makeJob(device, R"(

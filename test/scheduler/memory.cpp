@@ -60,4 +60,19 @@ CONVOY_TEST(Memory, OneEventAboveTheBudgetFailsWithItsSizes) {
   EXPECT_EQ(output.numbers[13], 14);
 }
 
+CONVOY_TEST(Memory, AModuleThatCatchesALackOfItSeesOnlyItsOwnEvents) {
+  TestJob job = makeJob(device, R"(
+      job = {memory_budget = "1MiB", batch = 20}
+      modules.m = {type = "MakeDo", words = "source", bytes = 300_000})");
+  const WordEvents input = randomWords(20, 1, 10);
+  job.feed<Words>("words", input);
+  const WordEvents& output = job.keep<Words>("m");
+  job.run();
+  EXPECT_EQ(output, input);
+
+  job.set("modules.m.bytes=2e6");
+  job.run();
+  EXPECT_EQ(output, WordEvents(20));
+}
+
 }  // namespace convoy::test

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "run/pacer.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -105,6 +106,15 @@ TEST(Ordering, TheAutomaticBatchGrowsForSmallEvents) {
   job.keep<Words>("step1");
   job.run();
   EXPECT_GT(job.convoyRig().report.batchSize, 16);
+}
+
+TEST(Ordering, OneCheapBatchAmongHeavyOnesDoesNotInflateTheNext) {
+  detail::Pacer pacer({.threads = 2, .asynchronous = true});
+  for (int batch = 0; batch < 100; ++batch) {
+    const int events = pacer.batchSize();
+    ASSERT_LE(events, 8);
+    pacer.completed(events, events * (batch % 2 == 0 ? 0.1 : 1e-6), 1000, 1 << 30);
+  }
 }
 
 }  // namespace convoy::test

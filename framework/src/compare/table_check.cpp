@@ -34,15 +34,19 @@ TableCheck::TableCheck(const Schema& schema, const Tolerance& tolerance)
 }
 
 void TableCheck::add(std::int64_t position, std::int64_t number, const AnyTable::ConstView& table) {
-  const Entry entry = entryOf(position, number, table);
+  add(entryOf(position, number, table));
+}
+
+void TableCheck::addPass(std::int64_t position, std::int64_t number) { add({position, number}); }
+
+void TableCheck::add(const Entry& entry) {
   if (storing_) {
     store(entry);
     return;
   }
-  passOverUntil(position);
-  if (!next_ || next_->position != position) {
-    ++unmatched;
-    diverge(entry, "only the second run made it");
+  passOverUntil(entry.position);
+  if (!next_ || next_->position != entry.position) {
+    onlyIn("second", entry);
     return;
   }
   compare(*next_, entry);
@@ -99,10 +103,13 @@ void TableCheck::loadNext() {
 }
 
 void TableCheck::passOverUntil(std::int64_t position) {
-  for (; next_ && next_->position < position; loadNext()) {
-    ++unmatched;
-    diverge(*next_, "only the first run made it");
-  }
+  for (; next_ && next_->position < position; loadNext()) onlyIn("first", *next_);
+}
+
+void TableCheck::onlyIn(const char* run, const Entry& entry) {
+  ++unmatched;
+  diverge(entry,
+          fmt::format("only the {} run {}", run, columns.empty() ? "passed the event" : "made it"));
 }
 
 void TableCheck::compare(const Entry& earlier, const Entry& later) {
@@ -111,6 +118,7 @@ void TableCheck::compare(const Entry& earlier, const Entry& later) {
     diverge(later, fmt::format("{} rows against {}", earlier.rows, later.rows));
     return;
   }
+  ++compared;
   for (std::size_t at = 0; at < later.values.size(); ++at) {
     const Value a = earlier.values[at], b = later.values[at];
     if (a == b || (std::isnan(a) && std::isnan(b))) continue;

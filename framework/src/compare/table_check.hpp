@@ -14,7 +14,7 @@ struct Tolerance {
   bool unordered = false;
 };
 
-/// Compares one product of two runs. The first run's tables wait in a temporary file.
+/// Compares one product or filter of two runs. The first run's tables wait in a temporary file.
 class TableCheck {
  public:
   struct ColumnResult {
@@ -30,12 +30,15 @@ class TableCheck {
 
   /// Takes the events of a run, in input order.
   void add(std::int64_t position, std::int64_t number, const AnyTable::ConstView& table);
+  /// In place of `add`, for a filter, whose schema has no columns.
+  void addPass(std::int64_t position, std::int64_t number);
   void endRun();
 
   const Schema& schema() const { return schema_; }
   std::vector<ColumnResult> columns;
-  std::int64_t unmatched =
-      0;  ///< Events in which only one run made the table, or its rows differ in number.
+  std::int64_t compared = 0;  ///< Events.
+  /// Events in which only one run made the table, or its rows differ in number.
+  std::int64_t unmatched = 0;
   std::optional<Divergence> first;
 
  private:
@@ -47,9 +50,11 @@ class TableCheck {
   };
 
   Entry entryOf(std::int64_t position, std::int64_t number, const AnyTable::ConstView& table) const;
+  void add(const Entry& entry);
   void store(const Entry& entry);
   void loadNext();
   void passOverUntil(std::int64_t position);
+  void onlyIn(const char* run, const Entry& entry);
   void compare(const Entry& earlier, const Entry& later);
   void diverge(const Entry& entry, std::string what);
 

@@ -110,7 +110,9 @@ void Config::set(std::string_view assignment) {
   const std::string text(assignment.substr(equals + 1));
   Value value = textValue(text);
   try {
-    const toml::table parsed = toml::parse("value = " + text);
+    // People type .5, which TOML does not allow.
+    const toml::table parsed =
+        toml::parse((text.starts_with('.') ? "value = 0" : "value = ") + text);
     if (parsed.size() == 1) value = convert(*parsed.get("value"), "");
   } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): a bare word stays text
   }

@@ -59,6 +59,16 @@ void touchDisk(const Files::Output& output, int flags) {
   if (!good) failToWrite(output.name, std::strerror(cause));
 }
 
+/// A sink opens the file behind "-" anew, and appends. Whoever writes through the descriptor, such
+/// as the job's messages after 2>&1, has to append too, or would overwrite that.
+void appendWhereShared(const fs::path& output) {
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (fs::is_regular_file(output) &&
+        sameFile(output, fmt::format("/proc/self/fd/{}", descriptor)))
+      fcntl(descriptor, F_SETFL, fcntl(descriptor, F_GETFL) | O_APPEND);
+  }
+}
+
 }  // namespace
 
 fs::path relativeTo(const Location& where, const std::string& given) {
@@ -96,22 +106,24 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
                                const std::string& owner) {
   fs::path name = redirected_.empty()
                       ? folder_ / relativeTo({}, given == "-" ? "/dev/stdout" : given)
-                      : redirected_ / std::to_string(outputs_.size());
+                      : redirected_ / std::to_string(moduleOutputs().size());
   if (given.empty() || !name.has_filename() || fs::is_directory(name)) {
     throw Error(fmt::format("'{}' is a folder, not the name of a file", name.string()));
-  }
-  if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
-  if (fs::is_symlink(name))
-    name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
-  for (const Output& other : outputs_) {
-    if (fs::weakly_canonical(fs::absolute(other.name)) ==
-        fs::weakly_canonical(fs::absolute(name))) {
-      throw Error(fmt::format("{} is written by '{}' too", name.string(), other.owner));
-    }
   }
   const std::string hidden =
       fmt::format(".{:.200}.{}.tmp", name.filename().string(),
                   tag_.value_or(fmt::format("{:08x}", std::random_device()())));
+  if (!keep_)
+    return outputs_.emplace_back(Output{name, fs::temp_directory_path() / hidden, where, owner});
+  if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
+  if (fs::is_symlink(name))
+    name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
+  for (const Output& other : outputs_) {
+    if (!other.direct() && fs::weakly_canonical(fs::absolute(other.name)) ==
+                               fs::weakly_canonical(fs::absolute(name))) {
+      throw Error(fmt::format("{} is written by '{}' too", name.string(), other.owner));
+    }
+  }
   return outputs_.emplace_back(Output{name, name.parent_path() / hidden, where, owner});
 }
 
@@ -141,27 +153,32 @@ void Files::create() {
   created_ = true;
   discard();
   for (const Output& output : outputs_) {
-    if (output.temporary == output.name) continue;
+    if (output.direct()) {
+      appendWhereShared(output.name);
+      continue;
+    }
     std::error_code error;
-    if (output.name.has_parent_path()) fs::create_directories(output.name.parent_path(), error);
+    if (output.temporary.has_parent_path())
+      fs::create_directories(output.temporary.parent_path(), error);
     if (error) failToWrite(output.name, error.message());
     touchDisk(output, O_CREAT | O_EXCL);
   }
 }
 
 std::vector<std::string> Files::publish(bool partial) {
+  if (!keep_) return {};
   // A full disk may show only here, so no file is renamed until all are safe.
   for (const Output& output : outputs_) {
-    if (output.temporary != output.name) touchDisk(output, 0);
+    if (!output.direct()) touchDisk(output, 0);
   }
   std::vector<std::string> names;
   for (const Output& output : outputs_) {
-    if (output.temporary == output.name) continue;
-    fs::path name = output.name;
-    for (bool taken = partial && redirected_.empty(); taken; taken = isInput(name)) {
-      name.replace_extension(".partial" + output.name.extension().string());
-    }
+    if (output.direct()) continue;
+    const fs::path name = partial && redirected_.empty() ? partialName(output.name) : output.name;
     std::error_code error;
+    // A file system without permissions refuses this, and has none to keep.
+    if (const fs::file_status earlier = fs::status(name, error); fs::exists(earlier))
+      fs::permissions(output.temporary, earlier.permissions(), error);
     fs::rename(output.temporary, name, error);
     if (error) failToWrite(name, error.message());
     names.push_back(name.string());
@@ -169,9 +186,16 @@ std::vector<std::string> Files::publish(bool partial) {
   return names;
 }
 
+fs::path Files::partialName(const fs::path& name) const {
+  for (fs::path stem = name.parent_path() / name.stem();;) {
+    fs::path partial = stem += ".partial";
+    if (!isInput(partial += name.extension())) return partial;
+  }
+}
+
 void Files::discard() const noexcept {
   for (const Output& output : outputs_) {
-    if (created_ && output.temporary != output.name) unlink(output.temporary.c_str());
+    if (created_ && !output.direct()) unlink(output.temporary.c_str());
   }
 }
 

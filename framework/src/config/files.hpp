@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 
 #include "config/problems.hpp"
 
@@ -13,9 +14,12 @@ class Files {
  public:
   struct Output {
     std::filesystem::path name;
-    std::filesystem::path temporary;  ///< The same as `name` for a device or a pipe.
+    std::filesystem::path temporary;
     Location where;
-    std::string owner;  ///< The label of the module that writes it.
+    std::string owner;  ///< The label of the module that writes it, or "job".
+
+    /// Whether it is a device, a pipe or a descriptor, which is written as the job goes.
+    bool direct() const { return temporary == name; }
   };
 
   Files() = default;
@@ -24,10 +28,15 @@ class Files {
   ~Files() { discard(); }
 
   void setOutputFolder(const std::filesystem::path& folder) { folder_ = folder; }
-  /// Unless `folder` is empty, outputs go there, named 0, 1 and so on in the order of `outputs`.
+  /// Unless `folder` is empty, outputs go there, named 0, 1 and so on in the order of
+  /// `moduleOutputs`.
   void redirect(const std::filesystem::path& folder) { redirected_ = folder; }
   /// Gives temporary files the same names in each run, which then replaces those of a killed one.
   void fixTemporaryNames() { tag_ = "pieces"; }
+  /// Outputs that are added from now on go to the system's temporary folder, and are not published.
+  void keepNothing() { keep_ = false; }
+  /// The outputs so far are the job's own, and those to come are modules'.
+  void endJobOutputs() { ofJob_ = outputs_.size(); }
 
   /// The paths that `given` stands for, relative to the file of `where`. Throws `Error` for none.
   std::vector<std::string> addInput(const std::string& given, const Location& where, bool expand);
@@ -37,6 +46,7 @@ class Files {
 
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
   const std::vector<Output>& outputs() const { return outputs_; }
+  std::span<const Output> moduleOutputs() const { return std::span(outputs_).subspan(ofJob_); }
   /// Throws `ConfigError` if an input is a pipe or a device. `need` is what rules that out.
   void requireRegularInputs(const std::string& need) const;
 
@@ -51,11 +61,14 @@ class Files {
 
  private:
   bool isInput(const std::filesystem::path& path) const;
+  std::filesystem::path partialName(const std::filesystem::path& name) const;
 
   std::filesystem::path folder_, redirected_;
   std::vector<std::filesystem::path> inputs_;
   std::vector<Output> outputs_;
   std::optional<std::string> tag_;
+  std::size_t ofJob_ = 0;
+  bool keep_ = true;
   bool created_ = false;
 };
 

@@ -4,6 +4,9 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <fmt/format.h>
+#include <utility>
+
+#include "config/problems.hpp"
 
 namespace convoy::detail {
 
@@ -32,6 +35,11 @@ void JobOptions::ShardKey::assign(const Items& items) {
       shard.index >= shard.count) {
     throw Error(fmt::format("must be I/N with I from 0 to N - 1, such as 0/10, not '{}'", text));
   }
+}
+
+void JobOptions::checkPart(std::size_t parts) const {
+  if (*part && std::cmp_greater_equal(**part, parts))
+    throw ConfigError(fmt::format("there is no part {}; the input has {}", **part, parts));
 }
 
 std::int64_t JobOptions::parseBatch(const std::string& text) {

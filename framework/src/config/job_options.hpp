@@ -40,6 +40,9 @@ struct JobOptions : Declarations {
   /// Whether the input is run in pieces.
   bool inPieces() const { return shard.given() || *mpi || *resume; }
 
+  /// Throws `ConfigError` if `part` is set, and is not among that many.
+  void checkPart(std::size_t parts) const;
+
   static std::int64_t parseBatch(const std::string& text);
   static std::int64_t parseBytes(const std::string& text);
 

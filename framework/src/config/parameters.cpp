@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 #include <fmt/format.h>
 
@@ -61,6 +62,8 @@ Item wordOf(const ParameterSpec& parameter, const Value& value) {
   // A key such as `batch` takes a word or a number, and reads the number itself.
   if (parameter.takesNumbersAsText && value.type == Type::Integer)
     return {.text = describeValue(value)};
+  if (parameter.takesNumbersAsText && value.type == Type::Real)
+    return {.text = fmt::format("{}", value.scalar.real)};
   Item item{.text = textOf(value, describeType(parameter))};
   if (parameter.words.empty()) return item;
   item.integer = std::ranges::find(parameter.words, item.text) - parameter.words.begin();
@@ -101,13 +104,14 @@ void append(Items& items, const ParameterSpec& parameter, const Value& value, Fi
   }
 }
 
-std::string formatItem(ValueKind kind, const Item& item) {
-  switch (kind) {
+std::string formatItem(const ParameterSpec& parameter, const Item& item) {
+  switch (parameter.kind) {
     case ValueKind::Bool: return item.integer != 0 ? "true" : "false";
     case ValueKind::Integer: return std::to_string(item.integer);
     case ValueKind::Real: {
       const auto narrow = static_cast<float>(item.real);  // A float's 0.1 is not 0.10000000149.
-      return narrow == item.real ? fmt::format("{}", narrow) : fmt::format("{}", item.real);
+      return parameter.highest <= FLT_MAX && narrow == item.real ? fmt::format("{}", narrow)
+                                                                 : fmt::format("{}", item.real);
     }
     case ValueKind::Mapping: return tomlKey(item.text) + " = " + tomlString(item.second);
     default: return tomlString(item.text);
@@ -172,7 +176,7 @@ std::string describeType(const ParameterSpec& parameter) {
 
 std::string formatItems(const ParameterSpec& parameter, const Items& items) {
   std::vector<std::string> parts;
-  for (const Item& item : items) parts.push_back(formatItem(parameter.kind, item));
+  for (const Item& item : items) parts.push_back(formatItem(parameter, item));
   const std::string joined = fmt::format("{}", fmt::join(parts, ", "));
   if (parameter.kind == ValueKind::Mapping) return "{" + joined + "}";
   return parameter.list ? "[" + joined + "]" : joined;

@@ -83,7 +83,9 @@ Pipeline::Pipeline(Config config, Log log, const Extensions& extensions)
     files_.addInput(root.where.file, {}, false);
   }
   files_.redirect(extensions.pieceFolder);
+  if (!extensions.keepOutputs) files_.keepNothing();
   readOptions();
+  files_.endJobOutputs();
   if (extensions.whole != nullptr) {
     registry_ = extensions.whole->registry_;
   } else {
@@ -125,9 +127,22 @@ void Pipeline::log(Level level, const std::string& message) const {
   if (level != Level::Info || !*options_.quiet) log_(level, message);
 }
 
-void Pipeline::warnOfUnneededModules() const {
+void Pipeline::warnOfDoubts() const {
+  for (const std::string& doubt : doubts_) warn(doubt);
   for (const Instance* instance : order_) {
     if (!instance->needed) warn(instance->title() + " does not run: no sink or filter needs it");
+  }
+}
+
+void Pipeline::doubtRepeatedFiles(const std::string& key, const Items& files) {
+  std::set<std::filesystem::path> seen;
+  for (const Item& file : files) {
+    if (!std::filesystem::is_regular_file(file.text) ||
+        seen.insert(std::filesystem::canonical(file.text)).second)
+      continue;
+    doubts_.push_back(
+        fmt::format("{} has {} more than once, and it is read each time", key, file.text));
+    return;
   }
 }
 
@@ -216,8 +231,10 @@ std::string Pipeline::assignAll(const Declarations& declared, const Value& secti
     others.push_back(parameter->name);
     const Value* value = section.find(parameter->name);
     try {
-      const std::string text =
-          formatItems(*parameter, assignParameter(*parameter, value, files_, label));
+      const Items items = assignParameter(*parameter, value, files_, label);
+      if (parameter->kind == ValueKind::InputFile)
+        doubtRepeatedFiles(label + "." + parameter->name, items);
+      const std::string text = formatItems(*parameter, items);
       if (!text.empty()) resolved += fmt::format("{} = {}\n", tomlKey(parameter->name), text);
       if (parameter == &options_.outputDir)
         files_.setOutputFolder(relativeTo({}, *options_.outputDir));

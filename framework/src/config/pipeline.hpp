@@ -42,6 +42,8 @@ struct Extensions {
   std::vector<const Plugin*> plugins{};
   /// Called for each module once it is constructed.
   std::function<void(const std::string& label, Module&)> prepare{};
+  /// If false, the sinks run but their files are thrown away.
+  bool keepOutputs = true;
 
   /// For a job over one piece of the input: the pipeline of the whole, whose source and plugins it
   /// uses, and the folder in which its outputs get numbers for names.
@@ -66,7 +68,8 @@ class Pipeline final : private JobServices {
   const std::vector<Instance*>& modules() const { return order_; }
   /// Says nothing below a warning if the job is quiet.
   void log(Level level, const std::string& message) const;
-  void warnOfUnneededModules() const;
+  /// Of what is allowed, but likely not meant.
+  void warnOfDoubts() const;
   const std::string& resolvedConfig() const override { return resolved_; }
 
  private:
@@ -74,6 +77,7 @@ class Pipeline final : private JobServices {
   const Schema& tableType(const std::string& name) const override { return registry_.table(name); }
 
   void readOptions();
+  void doubtRepeatedFiles(const std::string& key, const Items& files);
   void loadPlugins(const Extensions& extensions);
   void construct(const std::string& label, const Value& section, const Extensions& extensions);
   /// Returns the keys as TOML. `others` are the further keys that the section may have.
@@ -89,6 +93,7 @@ class Pipeline final : private JobServices {
   std::map<std::string, Instance> instances_;
   std::vector<Instance*> order_;
   std::string resolved_;
+  std::vector<std::string> doubts_;
 };
 
 /// Loads what `plugins` lists, compiling source files first. Throws `Error`.

@@ -89,20 +89,28 @@ bool changedSince(fs::file_time_type start, const fs::path& dependencies) {
   });
 }
 
+/// Named after the user's own files, and then after all, Convoy's headers included.
 fs::path libraryFor(const fs::path& folder, const fs::path& dependencies) {
-  Digest digest;
+  const std::string headers = installationRoot() / "include" / "";
+  Digest own, all;
   for (const std::string& path : prerequisites(dependencies)) {
     std::ostringstream contents;
     contents << std::ifstream(path).rdbuf();
-    digest.add(path).add(contents.str());
+    all.add(path).add(contents.str());
+    if (!path.starts_with(headers)) own.add(contents.str());
   }
-  return folder / (digest.hex() + ".so");
+  return folder / fmt::format("{}{}.{}.so", compiledPrefix, own.hex(), all.hex());
 }
 
 }  // namespace
 
 bool isSourceFile(const fs::path& path) {
   return path.extension() == ".cu" || path.extension() == ".cpp";
+}
+
+std::string identityOf(const fs::path& library) {
+  const std::string name = library.filename();
+  return name.starts_with(compiledPrefix) ? name.substr(0, name.find('.')) : name;
 }
 
 fs::path compilePlugin(const fs::path& source, const Log& log) {
@@ -119,7 +127,10 @@ fs::path compilePlugin(const fs::path& source, const Log& log) {
   if (fs::path cached = libraryFor(folder, dependencies); fs::exists(cached)) return cached;
 
   log(Level::Info, fmt::format("compiling {}", source.string()));
-  fs::create_directories(folder);
+  if (std::error_code error; !fs::create_directories(folder, error) && error) {
+    throw Error(fmt::format("cannot make {}: {}; XDG_CACHE_HOME names another place for it",
+                            folder.string(), error.message()));
+  }
   const std::string draft = (folder / fmt::format("draft{:08x}", std::random_device()())).string();
   command.insert(command.end(), {"-MMD", "-MT", "plugin", "-MF", draft + ".d", "-o", draft});
   fs::path library;

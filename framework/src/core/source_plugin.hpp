@@ -14,4 +14,11 @@ bool isSourceFile(const std::filesystem::path& path);
 /// standard error. Throws `Error` if it fails.
 std::filesystem::path compilePlugin(const std::filesystem::path& source, const Log& log);
 
+/// What `identityOf` a compiled source file begins with.
+inline constexpr std::string_view compiledPrefix = "source-";
+
+/// The same for a library in every release: its file's name or, if it is from `compilePlugin`, a
+/// digest of the user's files.
+std::string identityOf(const std::filesystem::path& library);
+
 }  // namespace convoy::detail

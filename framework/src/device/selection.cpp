@@ -66,6 +66,7 @@ Cards openCudaCards(const Registry& registry, std::vector<int> ordinals,
 Cards openCards(const Pipeline& pipeline, std::optional<int> localRank) {
   std::string reason;
   Cards cards = openChoice(pipeline, localRank, reason);
+  checkModulesSuit(pipeline, cards[0]->traits().kind);
   std::vector<std::string> names;
   for (const auto& card : cards) names.push_back(card->traits().name);
   pipeline.log(Level::Info,

@@ -9,4 +9,14 @@ namespace convoy::detail {
 /// event has stopped can go on.
 std::string manifestOf(Pipeline& pipeline);
 
+struct ManifestCheck {
+  /// The first line that differs, as it was and as it is.
+  std::optional<std::pair<std::string, std::string>> difference{};
+  /// Format 1's digest of a source file covers the headers of release 0.1, so no other can redo it.
+  bool pluginsUnchecked = false;
+};
+
+/// `earlier` may be of any format so far.
+ManifestCheck checkManifest(std::istream& earlier, const std::string& present);
+
 }  // namespace convoy::detail

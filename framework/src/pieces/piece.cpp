@@ -41,9 +41,7 @@ std::vector<Piece> selectEvents(const std::vector<std::optional<std::int64_t>>& 
 
 std::vector<Piece> cutInput(const std::vector<std::optional<std::int64_t>>& parts,
                             const JobOptions& options) {
-  if (*options.part >= std::ssize(parts))
-    throw ConfigError(
-        fmt::format("there is no part {}; the input has {}", **options.part, parts.size()));
+  options.checkPart(parts.size());
   const std::vector<Piece> whole = selectEvents(parts, options);
   double total = 0;
   for (const Piece& piece : whole)

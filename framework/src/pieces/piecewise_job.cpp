@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <ranges>
 #include <thread>
 #include <utility>
 
 #include "core/clock.hpp"
 #include "core/text.hpp"
-#include "device/selection.hpp"
 #include "pieces/manifest.hpp"
 #include "pieces/store.hpp"
 #include "report/json.hpp"
@@ -19,6 +17,15 @@ namespace convoy::detail {
 namespace fs = std::filesystem;
 
 namespace {
+
+const Instance& ownerOf(const Pipeline& pipeline, const Files::Output& output) {
+  return **std::ranges::find(pipeline.modules(), output.owner, &Instance::label);
+}
+
+std::optional<fs::path> firstFile(std::span<const Files::Output> outputs) {
+  const auto found = std::ranges::find(outputs, false, &Files::Output::direct);
+  return found != outputs.end() ? std::optional(found->name) : std::nullopt;
+}
 
 class PiecewiseJob {
  public:
@@ -32,9 +39,8 @@ class PiecewiseJob {
         store_(storeFolder()) {}
 
   Report run() {
-    checkModulesSuit(pipeline_, cards_[0]->traits().kind);
     checkPiecewise(pipeline_);
-    callHook(*pipeline_.modules()[0], Hook::Begin);
+    callHook(pipeline_, *pipeline_.modules()[0], Hook::Begin);
     if (leader_) plan();
     try {
       return runAndJoin();
@@ -46,33 +52,27 @@ class PiecewiseJob {
   }
 
  private:
-  bool isReport(const Files::Output& output) const {
-    return *options_.report && &output == pipeline_.files().outputs().data();
-  }
-  const Instance& ownerOf(const Files::Output& output) const {
-    return **std::ranges::find(pipeline_.modules(), output.owner, &Instance::label);
+  Log log() const {
+    return [this](Level level, const std::string& message) { pipeline_.log(level, message); };
   }
   int signal() const { return control_.signal != nullptr ? control_.signal->load() : 0; }
 
   /// Beside the first output and named after it, so that jobs meet there only if their outputs do.
   fs::path storeFolder() const {
-    fs::path name = fs::path(*options_.outputDir) / "convoy";
-    for (const Files::Output& output : pipeline_.files().outputs()) {
-      if (output.temporary == output.name) continue;
-      name = output.name;
-      if (!isReport(output)) break;
-    }
+    const fs::path name = firstFile(pipeline_.files().moduleOutputs())
+                              .value_or(firstFile(pipeline_.files().outputs())
+                                            .value_or(fs::path(*options_.outputDir) / "convoy"));
     const std::string file = name.filename();
-    return name.replace_filename(*options_.resume ? file + ".pieces" : "." + file + ".pieces");
+    return name.parent_path() / (*options_.resume ? file + ".pieces" : "." + file + ".pieces");
   }
 
   void checkErrors(std::size_t failed) const {
     if (std::cmp_greater(failed, *options_.maxErrors))
-      throw Error(fmt::format("{} events have failed, which is more than max_errors", failed));
+      throw Error(
+          fmt::format("more than {} events have failed, which is max_errors", *options_.maxErrors));
   }
 
   void plan() {
-    pipeline_.warnOfUnneededModules();
     pieces_ = cutInput(pipeline_.source().parts(), options_);
     if (pieces_.empty()) {
       if (options_.shard.given())
@@ -81,7 +81,7 @@ class PiecewiseJob {
                       "there are shards");
       pieces_.push_back({0, 0, 0});  // Its job writes the empty outputs.
     }
-    store_.claim(manifestOf(pipeline_) + formatPieces(pieces_), *options_.resume);
+    store_.claim(manifestOf(pipeline_) + formatPieces(pieces_), *options_.resume, log());
     pipeline_.files().create();
     for (const Piece& piece : pieces_) {
       const PieceStore::State state = store_.stateOf(piece);
@@ -101,7 +101,7 @@ class PiecewiseJob {
       if (ticket_ >= std::ssize(missing_)) break;
       runPiece(missing_[ticket_]);
     }
-    callHook(*pipeline_.modules()[0], Hook::End);
+    callHook(pipeline_, *pipeline_.modules()[0], Hook::End);
     if (cluster_ != nullptr) cluster_->end();
     return leader_ ? join() : Report{};
   }
@@ -145,10 +145,7 @@ class PiecewiseJob {
           static_cast<int>(std::thread::hardware_concurrency()) / cluster_->localSize();
       config.set(fmt::format("job.threads={}", std::clamp(share, 1, Workers::available())));
     }
-    Pipeline pipeline(
-        std::move(config),
-        [this](Level level, const std::string& message) { pipeline_.log(level, message); },
-        {.whole = &pipeline_, .pieceFolder = draft});
+    Pipeline pipeline(std::move(config), log(), {.whole = &pipeline_, .pieceFolder = draft});
     Control control = control_;
     control.sourcePosition = position_;
     control.command += fmt::format(" --part {}", part_);
@@ -193,14 +190,12 @@ class PiecewiseJob {
   }
 
   void mergeOutputs(const std::vector<fs::path>& folders) const {
-    const std::vector<Files::Output>& outputs = pipeline_.files().outputs();
+    const std::span outputs = pipeline_.files().moduleOutputs();
     for (std::size_t index = 0; index < outputs.size(); ++index) {
-      if (isReport(outputs[index])) continue;
       std::vector<std::string> inputs;
       inputs.reserve(folders.size());
-      for (const fs::path& folder : folders)
-        inputs.push_back(folder / std::to_string(index - (*options_.report ? 1 : 0)));
-      ownerOf(outputs[index]).type->merge(inputs, outputs[index].temporary);
+      for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
+      ownerOf(pipeline_, outputs[index]).type->merge(inputs, outputs[index].temporary);
     }
   }
 
@@ -229,9 +224,8 @@ void checkPiecewise(Pipeline& pipeline) {
   pipeline.files().requireRegularInputs("a job with shard, mpi or resume");
   if (*pipeline.options().trace)
     throw ConfigError("trace cannot be used with shard, mpi or resume");
-  for (const Files::Output& output :
-       pipeline.files().outputs() | std::views::drop(*pipeline.options().report ? 1 : 0)) {
-    const Instance& owner = **std::ranges::find(pipeline.modules(), output.owner, &Instance::label);
+  for (const Files::Output& output : pipeline.files().moduleOutputs()) {
+    const Instance& owner = ownerOf(pipeline, output);
     if (owner.type->merge != nullptr) continue;
     throw ConfigError(fmt::format(
         "{} has no merge function for its files, which shard, mpi and resume need", owner.title()));

@@ -5,12 +5,12 @@
 #include <fmt/format.h>
 #include <fstream>
 #include <random>
-#include <sstream>
 #include <sys/file.h>
 #include <thread>
 #include <unistd.h>
 
 #include "config/problems.hpp"
+#include "pieces/manifest.hpp"
 #include "report/json.hpp"
 
 namespace convoy::detail {
@@ -50,7 +50,7 @@ PieceStore::~PieceStore() {
   if (lock_ >= 0) close(lock_);
 }
 
-void PieceStore::claim(const std::string& manifest, bool keep) {
+void PieceStore::claim(const std::string& manifest, bool keep, const Log& log) {
   fs::create_directories(folder_);
   lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (!lock(lock_)) {
@@ -59,7 +59,7 @@ void PieceStore::claim(const std::string& manifest, bool keep) {
         folder_.string()));
   }
   if (keep && fs::exists(folder_ / "manifest")) {
-    checkSameJob(manifest);
+    checkSameJob(manifest, log);
     return;
   }
   empty(folder_);
@@ -68,20 +68,20 @@ void PieceStore::claim(const std::string& manifest, bool keep) {
   fs::rename(written, folder_ / "manifest");
 }
 
-void PieceStore::checkSameJob(const std::string& manifest) const {
+void PieceStore::checkSameJob(const std::string& manifest, const Log& log) const {
   std::ifstream earlier(folder_ / "manifest");
-  std::istringstream present(manifest);
-  while (earlier || present) {
-    std::string was, is;
-    std::getline(earlier, was);
-    std::getline(present, is);
-    if (was == is) continue;
+  const ManifestCheck check = checkManifest(earlier, manifest);
+  if (check.difference) {
     throw ConfigError(
         fmt::format("cannot resume, because the config or the inputs have changed:\n  was: "
                     "{:.300}\n  now: {:.300}\n"
                     "Undo the change, or delete {} to start afresh.",
-                    was, is, folder_.string()));
+                    check.difference->first, check.difference->second, folder_.string()));
   }
+  if (check.pluginsUnchecked)
+    log(Level::Warning,
+        "Convoy 0.1 began this job, so a change to a plugin's source file since then cannot be "
+        "noticed");
 }
 
 void PieceStore::remove() noexcept {

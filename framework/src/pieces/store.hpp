@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/log.hpp"
 #include "pieces/piece.hpp"
 #include "run/report.hpp"
 
@@ -29,7 +30,7 @@ class PieceStore {
 
   /// Takes the store for one job, by one of its processes. With `keep`, commits of an earlier run
   /// stay. Throws `ConfigError` if that had another `manifest`, or is still running.
-  void claim(const std::string& manifest, bool keep);
+  void claim(const std::string& manifest, bool keep, const Log& log);
   void remove() noexcept;
 
   const std::filesystem::path& folder() const { return folder_; }
@@ -41,7 +42,7 @@ class PieceStore {
 
  private:
   std::filesystem::path nameOf(int part, std::int64_t first) const;
-  void checkSameJob(const std::string& manifest) const;
+  void checkSameJob(const std::string& manifest, const Log& log) const;
 
   std::filesystem::path folder_;
   int lock_ = -1;

@@ -35,6 +35,8 @@ Limiter blame(const Report& report, const Row& row, std::string reason) {
 // If none is, the batches were waiting, and the longest wait is to blame.
 Limiter findLimiter(const Report& report) {
   constexpr double saturated = 0.6;
+  // There are more batches than workers, so a job that only they hold back leaves them no pause.
+  constexpr double allBusy = 0.8;
   const auto host = [](const Row& row) { return row.tally.hostSeconds; };
   const auto sink = [](const Row& row) { return row.sink ? row.tally.hostSeconds : 0; };
   const auto away = [](const Row& row) {
@@ -55,11 +57,12 @@ Limiter findLimiter(const Report& report) {
         fmt::format("the sinks, which are serial, took {:.0f}% of the job", 100 * writing));
   }
   const double waits = total(report, away) + total(report, moving);
-  if (working > saturated || waits < total(report, host)) {
+  if (working > allBusy || waits < total(report, host)) {
     const Row& row = largest(report, host);
     return blame(
         report, row,
-        fmt::format("it took {:.0f}% of the time on the host, where the threads were {:.0f}% busy",
+        fmt::format("{} took {:.0f}% of the time on the host, where the threads were {:.0f}% busy",
+                    row.transfer ? "the " + row.label : "it",
                     100 * host(row) / std::max(total(report, host), 1e-12), 100 * working));
   }
   const Row& row = largest(report, away);
@@ -68,9 +71,10 @@ Limiter findLimiter(const Report& report) {
             fmt::format("they took {:.0f}% of the time on the device",
                         100 * total(report, moving) / waits)};
   }
-  return blame(report, row,
-               fmt::format("it took {:.0f}% of the time on the device or in outside work",
-                           100 * away(row) / std::max(waits, 1e-12)));
+  return blame(
+      report, row,
+      fmt::format("it took {:.0f}% of the time {}", 100 * away(row) / std::max(waits, 1e-12),
+                  row.tally.waitSeconds > row.tally.deviceSeconds ? "in waits" : "on the device"));
 }
 
 }  // namespace convoy::detail

@@ -36,10 +36,14 @@ std::string summarize(const Report& report) {
   if (!report.skipped.empty())
     text += fmt::format("; {} failed and were skipped", report.skipped.size());
   if (report.ranks > 1) text += fmt::format(", on {} ranks", report.ranks);
-  text += fmt::format(
-      "\nthreads: {}; largest batch: {}; peak memory: {} device, {} pinned, {} resident\n",
-      report.threads, report.batchSize, bytes(report.peakDeviceBytes),
-      bytes(report.peakPinnedBytes), bytes(report.peakResidentBytes));
+  text += fmt::format("\nthreads: {}; largest batch: {}; peak memory: ", report.threads,
+                      report.batchSize);
+  for (const auto& [peak, kind] : {std::pair(report.peakDeviceBytes, "device"),
+                                   {report.peakPinnedBytes, "pinned"},
+                                   {report.peakHostBytes, "host"}}) {
+    if (peak > 0) text += fmt::format("{} {}, ", bytes(peak), kind);
+  }
+  text += bytes(report.peakResidentBytes) + " resident\n";
   if (report.read > 0) {
     const Limiter limiter = findLimiter(report);
     const bool named = limiter.kind == "module" || limiter.kind == "sink";

@@ -40,13 +40,14 @@ Batch::Batch(Commons& commons)
   for (Store& store : stores) rooms.push_back(&store.arena);
 }
 
-void Batch::open(Card& onCard, std::int64_t start, int events, bool frugal) {
+void Batch::open(Card& onCard, std::int64_t start, int events, bool allMemory) {
+  hasAllMemory = allMemory;
   card = &onCard;
   position = start;
   size = events;
   headers.resize(size);
   for (int event = 0; event < size; ++event) headers[event] = {.number = position + event};
-  const int expected = frugal ? 0 : size;
+  const int expected = allMemory ? 0 : size;
   for (std::size_t product = 0; product < stores.size(); ++product) {
     Store& store = stores[product];
     store.arena.open(card->memory(), plan.products[product].space,

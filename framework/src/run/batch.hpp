@@ -64,9 +64,9 @@ class Batch {
   Batch& operator=(const Batch&) = delete;
   ~Batch() { close(); }
 
-  /// Starts on `events` events, of which the first is at `start` in the input. A `frugal` batch
-  /// takes no memory ahead of need.
-  void open(Card& onCard, std::int64_t start, int events, bool frugal);
+  /// Starts on `events` events, of which the first is at `start` in the input. With `allMemory`,
+  /// it is one event that has the memory to itself, and takes none ahead of need.
+  void open(Card& onCard, std::int64_t start, int events, bool allMemory);
   /// Destroys the products. All streams must have drained. Returns the bytes that were used.
   std::size_t close() noexcept;
 
@@ -78,6 +78,17 @@ class Batch {
   /// Notes the exception that is being handled. Thread-safe.
   void blame(int node, int event);
   void note(Failure failure);
+  /// Calls `take`, which allocates for a module. A lack of memory that other events have caused is
+  /// noted here, since the module may catch it, and its result must not depend on them.
+  template <class Take>
+  decltype(auto) claim(int node, int event, const Take& take) {
+    try {
+      return take();
+    } catch (const OutOfMemory&) {
+      if (!hasAllMemory) blame(node, event);
+      throw;
+    }
+  }
   /// Fails the event, and returns true, if a kernel that has finished raised an error for it.
   bool collectAlarm(int event) {
     const FaultSite* site = std::atomic_ref(alarms[event]).load(std::memory_order_acquire);
@@ -95,6 +106,7 @@ class Batch {
   Card* card = nullptr;
   std::int64_t position = 0;
   int size = 0;
+  bool hasAllMemory = false;
   bool timed = false;  ///< Whether its work on the device is timed.
 
   std::vector<EventHeader> headers;

@@ -32,16 +32,23 @@ std::string describeSuspects(const Plan& plan, Stretch events, const std::string
 }  // namespace
 
 std::string describeFailure(const Batch& batch, const Failure& failure) {
-  std::string where = describeEvents({batch.position, batch.position + batch.size - 1});
-  if (const int event = batch.size == 1 ? 0 : failure.event; event >= 0) {
-    const EventHeader& header = batch.headers[event];
-    where = fmt::format("event {}", header.number);
-    if (header.run != 0) where += fmt::format(" of run {}", header.run);
-    if (header.number != batch.position + event)
-      where += fmt::format(" (position {} of the input)", batch.position + event);
+  const std::string title = batch.plan.nodes[failure.node].title();
+  const int event = batch.size == 1 ? 0 : failure.event;
+  if (event < 0) {
+    return fmt::format("{} failed on {} (--debug names the event): {}", title,
+                       describeEvents({batch.position, batch.position + batch.size - 1}),
+                       failure.message);
   }
-  return fmt::format("{} failed on {}: {}", batch.plan.nodes[failure.node].title(), where,
-                     failure.message);
+  const EventHeader& header = batch.headers[event];
+  const std::int64_t position = batch.position + event;
+  std::string where = fmt::format("event {}", header.number);
+  if (header.run != 0) where += fmt::format(" of run {}", header.run);
+  if (header.number != position) {
+    where += fmt::format(" (position {} of the input)", position);
+  } else if (failure.node == 0) {
+    where += " (by position in the input)";  // The source may not have numbered it yet.
+  }
+  return fmt::format("{} failed on {}: {}", title, where, failure.message);
 }
 
 std::string describeDeviceFault(const Plan& plan, const std::string& cause, Stretch inFlight,
@@ -56,8 +63,10 @@ std::string describeLongWait(const Plan& plan, int node, Stretch events, double 
     return fmt::format("{} has waited for more than the timeout of {} s on {}", waiting.title(),
                        timeout, describeEvents(events));
   }
-  return fmt::format("work on the device has taken more than the timeout of {} s\n{}", timeout,
-                     describeSuspects(plan, events, command));
+  return fmt::format(
+      "work on the device has taken more than the timeout of {} s for one batch; if no event alone "
+      "is that slow, lower --batch\n{}",
+      timeout, describeSuspects(plan, events, command));
 }
 
 }  // namespace convoy::detail

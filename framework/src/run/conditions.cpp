@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <fmt/format.h>
+#include <utility>
 
 #include "core/widths.hpp"
 #include "run/outputs.hpp"
@@ -28,7 +29,11 @@ class ConditionsCache::Entry final : public Scope {
       const auto destroy = plan_.products[product].output->type.destroy;
       if (destroy != nullptr && tables[product].data != nullptr) destroy(tables[product].data);
     }
-    for (const auto& [key, upload] : uploads) {
+    dropUploads();
+  }
+
+  void dropUploads() noexcept {
+    for (const auto& [key, upload] : std::exchange(uploads, {})) {
       for (const MemoryBlock& block : {upload.pinned, upload.device}) {
         if (block.data != nullptr) key.first->memory().give(block);
       }
@@ -91,12 +96,18 @@ ConditionsCache::Entry& ConditionsCache::entryFor(const EventHeader& event) {
   return *(byLastRun_[runs.last] = std::move(entry));
 }
 
+void ConditionsCache::dropUploads() {
+  const std::scoped_lock lock(mutex_);
+  for (Entry* entry : std::exchange(uploaded_, {})) entry->dropUploads();
+}
+
 TableRef ConditionsCache::onDevice(Entry& entry, int product, Card& card, Stream& stream,
                                    std::int64_t& bytes) {
   TableRef table = entry.tables[product];
   const std::size_t size = bytesOf(table, plan_.products[product].widths) + 1;
   // Held until the guard is recorded, so that nobody can wait for it before that.
   const std::scoped_lock lock(mutex_);
+  if (entry.uploads.empty()) uploaded_.push_back(&entry);
   Entry::Upload& upload = entry.uploads[{&card, product}];
   if (upload.guard == nullptr) {
     if (upload.pinned.data == nullptr)

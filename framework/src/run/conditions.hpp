@@ -7,7 +7,7 @@
 
 namespace convoy::detail {
 
-/// What one conditions module has loaded. All of it is kept until the job ends. Thread-safe.
+/// What one conditions module has loaded. The host keeps all of it until the job ends. Thread-safe.
 class ConditionsCache {
  public:
   /// The products for one range of runs.
@@ -24,6 +24,8 @@ class ConditionsCache {
   /// The card's copy of a product, which work enqueued on `stream` after this call may read. The
   /// first caller uploads it, and adds its size to `bytes`; the others wait for its guard.
   TableRef onDevice(Entry& entry, int product, Card& card, Stream& stream, std::int64_t& bytes);
+  /// Gives back the memory of the cards' copies. No batch may be in flight.
+  void dropUploads();
 
  private:
   const Plan& plan_;
@@ -31,6 +33,7 @@ class ConditionsCache {
   std::uint64_t seed_;
   std::mutex mutex_;
   std::map<std::int64_t, std::unique_ptr<Entry>> byLastRun_;
+  std::vector<Entry*> uploaded_;
 };
 
 }  // namespace convoy::detail

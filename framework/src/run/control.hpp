@@ -19,7 +19,7 @@ struct Control {
   /// The events that the source has given to earlier jobs.
   std::int64_t sourcePosition = 0;
   /// The command line that ran the job, for a message to add flags to.
-  std::string command = "convoy run CONFIG";
+  std::string command = "convoy run CONFIG --replay";
   /// False only to measure what the accounts cost: no module is timed, tallied or named to a
   /// profiler.
   bool accounts = true;

@@ -63,7 +63,7 @@ void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid) {
 
 void DeviceStep::submit() {
   afterEvent();  // Or our own launch would take the blame for the producer's.
-  lane_.submit();
+  batch.claim(node, event_, [this] { lane_.submit(); });
   if (*batch.commons.options.debug) lane_.stream().synchronize();
 }
 
@@ -76,12 +76,16 @@ CUstream_st* DeviceStep::stream() {
 }
 
 void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {
-  return lane_.scratch.allocate(checkedSize(count) * bytesEach);
+  return allocateIn(lane_.scratch, checkedSize(count) * bytesEach);
 }
 
 void* DeviceStep::stage(const void* data, std::size_t bytes) {
   countMoved(bytes);
-  return lane_.stage(data, bytes);
+  return batch.claim(node, event_, [&] { return lane_.stage(data, bytes); });
+}
+
+std::byte* DeviceStep::allocateIn(Arena& arena, std::size_t bytes) {
+  return batch.claim(node, event_, [&] { return arena.allocate(bytes); });
 }
 
 void DeviceStep::countMoved(std::size_t bytes) {
@@ -101,8 +105,8 @@ Alarm DeviceStep::overflowAlarm(const OutputSpec& output) {
 
 const TableRef* DeviceStep::fetch(const Fetch& what) {
   const std::size_t bytes = bytesOf(what.table, what.widths);
-  auto* copy = new (lane_.fetched.allocate(sizeof(TableRef)))
-      TableRef{lane_.fetched.allocate(bytes), nullptr, 0, what.table.stride};
+  auto* copy = new (allocateIn(lane_.fetched, sizeof(TableRef)))
+      TableRef{allocateIn(lane_.fetched, bytes), nullptr, 0, what.table.stride};
   lane_.recordGather({what.table, copy->data, &copy->capacity, what.widths}, tally_.launches);
   countMoved(bytes + sizeof(int));
   fetching_ = true;

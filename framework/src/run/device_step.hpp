@@ -23,6 +23,7 @@ class DeviceStep final : public ModuleStep, private DeviceScope {
   Alarm overflowAlarm(const OutputSpec& output) override;
   const TableRef* fetch(const Fetch& what) override;
 
+  std::byte* allocateIn(Arena& arena, std::size_t bytes);
   void countMoved(std::size_t bytes);
 
   Lane& lane_;

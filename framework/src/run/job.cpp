@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <future>
 
 #include "core/text.hpp"
 #include "device/cpu_device.hpp"
-#include "device/selection.hpp"
 #include "report/json.hpp"
 #include "run/scheduler.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 void callHooks(const Pipeline& pipeline, Hook hook) {
   for (const Instance* instance : pipeline.modules()) {
-    if (instance->needed && !instance->borrowed) callHook(*instance, hook);
+    if (instance->needed && !instance->borrowed) callHook(pipeline, *instance, hook);
   }
 }
 
@@ -30,10 +30,7 @@ Report runModules(Pipeline& pipeline, const Cards& cards, const Control& control
   pipeline.files().create();
   callHooks(pipeline, Hook::Begin);
   if (*options.part) {
-    if (const auto parts = std::ssize(pipeline.source().parts()); **options.part >= parts) {
-      throw ConfigError(
-          fmt::format("there is no part {}; the input has {}", **options.part, parts));
-    }
+    options.checkPart(pipeline.source().parts().size());
     pipeline.source().openPart(**options.part);
   }
   Report report = Scheduler(pipeline, plan, cards, control).run();
@@ -46,18 +43,29 @@ Report runModules(Pipeline& pipeline, const Cards& cards, const Control& control
 
 }  // namespace
 
-void callHook(const Instance& instance, Hook hook) {
+void callHook(const Pipeline& pipeline, const Instance& instance, Hook hook) {
+  const char* when = hook == Hook::Begin ? "start" : "end";
+  // A hook may well load or write for longer than an event may take, so this only says who is slow.
+  std::future<void> watch;
+  std::promise<void> returned;  // Destroyed first, which ends the watch.
+  if (const std::optional<double>& timeout = *pipeline.options().timeout) {
+    watch = std::async(std::launch::async, [&, end = returned.get_future()] {
+      const std::chrono::duration<double> wait(std::min(*timeout, 1e6));
+      if (end.wait_for(wait) == std::future_status::ready) return;
+      pipeline.log(Level::Warning,
+                   fmt::format("{} is taking more than the timeout of {} s at the {} of the job",
+                               instance.title(), *timeout, when));
+    });
+  }
   try {
     hook == Hook::Begin ? instance.module->beginJob() : instance.module->endJob();
   } catch (...) {
-    throw Error(fmt::format("{} failed at the {} of the job: {}", instance.title(),
-                            hook == Hook::Begin ? "start" : "end", currentError()));
+    throw Error(
+        fmt::format("{} failed at the {} of the job: {}", instance.title(), when, currentError()));
   }
 }
 
 Report runJob(Pipeline& pipeline, const Cards& cards, const Control& control) {
-  checkModulesSuit(pipeline, cards[0]->traits().kind);
-  if (!pipeline.modules()[0]->borrowed) pipeline.warnOfUnneededModules();
   Control own = control;
   if (control.stuck) {
     own.stuck = [&](const std::string& message) {
@@ -68,10 +76,8 @@ Report runJob(Pipeline& pipeline, const Cards& cards, const Control& control) {
   try {
     return runModules(pipeline, cards, own);
   } catch (const ConfigError&) {
-    pipeline.files().discard();
     throw;
   } catch (...) {
-    pipeline.files().discard();
     throw Error(pipeline.files().withFinalNames(currentError()));
   }
 }

@@ -25,6 +25,39 @@ std::size_t peakResidentBytes() {
   return kibibytes << 10;
 }
 
+/// What a kernel raises is noticed only later, so its module has passed the event, and others have
+/// run for it. This makes their counts those of an exception.
+void discountLateFailure(Batch& batch, int event, int culprit, std::vector<int>& unseen) {
+  const std::vector<Node>& nodes = batch.plan.nodes;
+  const auto passed = [&](int node) {
+    return batch.tallies[node].seen > 0 && batch.states[node][event] == Outcome::Passed;
+  };
+  if (passed(culprit)) --batch.tallies[culprit].passed;
+  std::vector<bool> affected(nodes.size());
+  affected[culprit] = true;
+  for (int index = culprit + 1; index < std::ssize(nodes); ++index) {
+    std::vector<int> before = nodes[index].needs;
+    if (nodes[index].when >= 0) before.push_back(nodes[index].when);
+    affected[index] = !nodes[index].is(Kind::Sink) &&
+                      std::ranges::any_of(before, [&](int node) { return affected[node]; }) &&
+                      std::ranges::all_of(before, passed) && batch.tallies[index].seen > 0;
+    if (!affected[index]) continue;
+    if (passed(index)) --batch.tallies[index].passed;
+    ++unseen[index];
+  }
+}
+
+void countEvents(Batch& batch) {
+  for (int node = 0; node < std::ssize(batch.tallies); ++node) {
+    if (batch.tallies[node].seen > 0) batch.tallies[node].passed = batch.passed(node);
+  }
+  if (batch.lost.empty()) return;
+  std::vector<int> unseen(batch.tallies.size());
+  for (const auto& [event, failure] : batch.lost)
+    discountLateFailure(batch, event, failure.node, unseen);
+  for (std::size_t node = 0; node < unseen.size(); ++node) batch.tallies[node].seen -= unseen[node];
+}
+
 }  // namespace
 
 Ledger::Ledger(const Commons& commons, const Cards& cards)
@@ -79,11 +112,11 @@ double Ledger::addBatch(Batch& batch) {
   }
   if (!accounts_) return 0;
   if (batch.timed) addIntervals(batch, card);
+  countEvents(batch);
 
   double hostSeconds = 0;
   for (std::size_t node = 0; node < report_.rows.size(); ++node) {
     Tally& tally = batch.tallies[node];
-    if (tally.seen > 0) tally.passed = batch.passed(static_cast<int>(node));
     Sampling& sampling = sampling_[node];
     if (batch.timed && tally.seen > 0) {
       sampling.secondsEach = tally.deviceSeconds / static_cast<double>(tally.seen);

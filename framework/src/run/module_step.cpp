@@ -131,7 +131,8 @@ std::byte* ModuleStep::allocate(const OutputSpec& output, int event, std::size_t
   checkNotMade(output, cells[output.product][event]);
   std::unique_lock lock(allocating_, std::defer_lock);
   if (rooms == nullptr) lock.lock();
-  return batch.stores[output.product].arena.allocate(bytes);
+  return batch.claim(node, event,
+                     [&] { return batch.stores[output.product].arena.allocate(bytes); });
 }
 
 void* ModuleStep::state(int index) {

@@ -29,6 +29,8 @@ constexpr int slotsForACard = 24;
 /// Blocks are larger than what is used of them, and events vary.
 constexpr double memoryMargin = 2;
 constexpr int calmBeforeGrowth = 32;
+/// By the mean, which one cheap batch cannot sway: a filter may have kept it from a heavy module.
+constexpr double longestBatch = 0.25;
 
 }  // namespace
 
@@ -50,6 +52,8 @@ void Pacer::completed(int events, double hostSeconds, std::size_t bytes, std::si
   const double seconds = hostSeconds / events;
   const double each = static_cast<double>(bytes) / events;
   secondsEach_ = largest_ == 0 ? seconds : std::min(seconds, 0.95 * secondsEach_ + 0.05 * seconds);
+  recentSeconds_ = 0.9 * recentSeconds_ + hostSeconds;
+  recentEvents_ = 0.9 * recentEvents_ + events;
   // Small batches are mostly overhead, so one larger than any before replaces the estimate.
   bytesEach_ = events > largest_ ? each : std::max(each, 0.95 * bytesEach_ + 0.05 * each);
   memory_ = static_cast<double>(memory) / memoryMargin;
@@ -86,7 +90,8 @@ void Pacer::update() {
     const Target& target = setup_.asynchronous ? onCard : onHost;
     size = std::min({target.events, target.hostSeconds / std::max(secondsEach_, 1e-9),
                      target.bytes / std::max(bytesEach_, 1.0), fitting / slots_,
-                     1.0 * growth * largest_});
+                     1.0 * growth * largest_,
+                     longestBatch * recentEvents_ / std::max(recentSeconds_, 1e-9)});
     // Few sizes, and seldom a change, so that batches can reuse each other's blocks.
     const bool near = size > 0.7 * size_ && size < 2 * size_;
     size = near ? size_ : std::bit_floor(static_cast<unsigned>(size));

@@ -10,7 +10,7 @@ namespace convoy::detail {
 class Pacer {
  public:
   struct Setup {
-    std::optional<int> fixedSize;
+    std::optional<int> fixedSize{};
     int threads = 1;
     int cards = 1;
     bool asynchronous = false;
@@ -40,6 +40,7 @@ class Pacer {
   int inFlight_ = 1;
 
   double secondsEach_ = 0;
+  double recentSeconds_ = 0, recentEvents_ = 0;  ///< Sums in which old batches fade.
   double bytesEach_ = 0;
   double memory_ = 0;
   int largest_ = 0;  ///< Of the batches that have ended.

@@ -19,7 +19,8 @@ Reader::Result Reader::read(Records& records, int limit, double patience) noexce
   if (idleSince_ > 0) result.waited = result.start - idleSince_;
   try {
     fill(records, limit, result.start + patience, result);
-    result.progress = source_.progress();
+    if (const std::optional<double> share = source_.progress(); share && soughtShare_ < 1)
+      result.progress = (*share - soughtShare_) / (1 - soughtShare_);
   } catch (...) {
     result.error = currentError();
     result.stop = Next::End;
@@ -37,7 +38,11 @@ Reader::Result Reader::read(Records& records, int limit, double patience) noexce
 
 void Reader::fill(Records& records, int limit, double deadline, Result& result) {
   Activity& activity = commons_.workers.activity();
-  if (position_ < first_) position_ += source_.skip(first_ - position_);
+  if (const std::int64_t sought = position_ < first_ ? source_.skip(first_ - position_) : 0;
+      sought > 0) {
+    position_ += sought;
+    soughtShare_ = source_.progress().value_or(0);
+  }
   // Reading the clock costs more than a fast source's `next`, and a slow one shows itself early.
   constexpr int clockEvery = 32;
   for (int calls = 1; result.count < limit && position_ - first_ < wanted_; ++calls) {

@@ -32,6 +32,7 @@ class Reader {
   std::int64_t first_;
   std::int64_t wanted_;
   double idleSince_ = 0;
+  double soughtShare_ = 0;  ///< Of the input. It took no time, and so is no progress.
 };
 
 }  // namespace convoy::detail

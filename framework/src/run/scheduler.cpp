@@ -1,6 +1,7 @@
 #include "run/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 #include <utility>
 
@@ -60,9 +61,15 @@ Report Scheduler::run() {
     admit();
     if (order_.empty() && (source_ == Next::End || failure_ || signal_ != 0)) break;
     idle_.wait_for(lock, sourceHasWaited_ ? 1ms : 50ms);
+    if (failure_ && now() > tellFailureAt_) {
+      pipeline_.log(Level::Warning,
+                    "waiting for the events in flight, after this error: " + *failure_);
+      tellFailureAt_ = HUGE_VAL;
+    }
     if (const auto& timeout = *commons_.options.timeout; timeout && control_.stuck) {
-      if (const auto message = watchdog.check(*timeout)) control_.stuck(*message);
-      checkWaits(*timeout);
+      std::optional<std::string> message = watchdog.check(*timeout);
+      if (!message) message = findLongWait(*timeout);
+      if (message) control_.stuck(failure_ ? *failure_ + "\nAfter that, " + *message : *message);
     }
     if (control_.progress) {
       const Progress progress{progress_.events, now() - start, progress_.share};
@@ -128,7 +135,7 @@ void Scheduler::open(Slot& slot) {
 
 void Scheduler::finished(Slot& slot) {
   Batch& batch = slot.batch;
-  if (batch.halt && batch.halt->kind == Failure::Kind::Starved && slot.alone && batch.size == 1) {
+  if (batch.halt && batch.halt->kind == Failure::Kind::Starved && batch.hasAllMemory) {
     batch.lost.insert_or_assign(0, *std::exchange(batch.halt, std::nullopt));  // It will never fit.
   }
   const bool starved = batch.halt && batch.halt->kind == Failure::Kind::Starved;
@@ -200,6 +207,7 @@ void Scheduler::retry(Slot& slot) {
     other->batch.close();
     other->state = Slot::State::Starved;
   }
+  for (auto& [node, conditions] : commons_.conditions) conditions.dropUploads();
   if (!slot.alone) slot.window = std::min(slot.window, pacer_.batchSize());
   slot.alone = true;
   open(slot);
@@ -238,7 +246,11 @@ std::optional<std::string> Scheduler::deliver(Slot& slot) {
 }
 
 void Scheduler::fail(const std::string& message) {
-  if (!failure_) failure_ = message;
+  constexpr double patience = 5;
+  if (!failure_) {
+    failure_ = message;
+    tellFailureAt_ = now() + patience;
+  }
   commons_.aborted = true;
 }
 
@@ -252,16 +264,17 @@ Stretch Scheduler::inFlight() const {
   return events;
 }
 
-void Scheduler::checkWaits(double timeout) const {
+std::optional<std::string> Scheduler::findLongWait(double timeout) const {
   for (const Slot* slot : order_) {
     if (slot->state != Slot::State::Running) continue;
     if (const auto wait = slot->traversal.longestWait(); wait && now() - wait->first > timeout) {
       const Batch& batch = slot->batch;
-      control_.stuck(describeLongWait(batch.plan, wait->second,
-                                      {batch.position, batch.position + batch.size - 1}, timeout,
-                                      control_.command));
+      return describeLongWait(batch.plan, wait->second,
+                              {batch.position, batch.position + batch.size - 1}, timeout,
+                              control_.command);
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace convoy::detail

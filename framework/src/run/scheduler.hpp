@@ -13,8 +13,8 @@ namespace convoy::detail {
 /// to do, and commits finished batches to the sinks in input order.
 ///
 /// A batch that runs out of memory is not lost, because its slot still has the source's records and
-/// no sink has seen it. Admission stops, the batches behind it give up their memory, and they all
-/// run again one at a time, in halves if need be.
+/// no sink has seen it. Admission stops, the batches behind it and the conditions give up their
+/// memory, and the batches run again one at a time, in halves if need be.
 class Scheduler {
  public:
   Scheduler(const Pipeline& pipeline, const Plan& plan, const Cards& cards, const Control& control);
@@ -52,7 +52,7 @@ class Scheduler {
   void retry(Slot& slot);
   void fail(const std::string& message);
   Stretch inFlight() const;
-  void checkWaits(double timeout) const;
+  std::optional<std::string> findLongWait(double timeout) const;
 
   void read(Slot& slot);
   void finished(Slot& slot);
@@ -81,6 +81,7 @@ class Scheduler {
   bool sourceHasWaited_ = false;  ///< It has said `Later`, and so has to be asked now and then.
   int signal_ = 0;
   std::optional<std::string> failure_;
+  double tellFailureAt_ = 0;  ///< If the job has not drained by then.
   Progress progress_{};
 };
 

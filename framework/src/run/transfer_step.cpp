@@ -103,6 +103,7 @@ bool ConditionsStep::advance(int round) {
           batch.cells[product][event] = batch.cells[product][previous];
       } else {
         entry = nullptr;
+        batch.commons.workers.activity().moveTo(batch.headers[event].number);
         ConditionsCache::Entry& found = cache.entryFor(batch.headers[event]);
         for (const int product : planned.outputs) {
           batch.cells[product][event] =

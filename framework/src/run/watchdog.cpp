@@ -16,10 +16,12 @@ std::optional<std::string> Watchdog::check(double timeout) {
     if (node < 0 || calls != seen_[worker].calls || seen_[worker].since == 0) {
       seen_[worker] = {calls, time};
     } else if (time - seen_[worker].since > timeout) {
-      return fmt::format("{} has run for more than the timeout of {} s on {}",
-                         commons_.plan.nodes[node].title(), timeout,
-                         event != Activity::noEvent ? fmt::format("event {}", event)
-                                                    : "one batch; --debug names the event");
+      return fmt::format(
+          "{} has run for more than the timeout of {} s on {}", commons_.plan.nodes[node].title(),
+          timeout,
+          event == Activity::noEvent
+              ? "one batch; --debug names the event"
+              : fmt::format("event {}{}", event, node == 0 ? " (by position in the input)" : ""));
     }
   }
   return std::nullopt;

@@ -121,6 +121,7 @@ void TestJob::run() {
                        prepare(rig, label, module);
                      }});
   const Cards cards = rig.cards.empty() ? openCards(pipeline) : rig.cards;
+  pipeline.warnOfDoubts();
   if (pipeline.options().inPieces() && !rig.keepers.empty())
     throw Error("a test job that keeps products cannot use shard, mpi or resume");
   rig.report = pipeline.options().inPieces() ? runInPieces(pipeline, cards, rig.control, nullptr)

@@ -1,0 +1,56 @@
+#include "commands/faulty_job.hpp"
+
+namespace convoy::test {
+
+CONVOY_TEST(Outputs, AFullDiskIsReportedByEveryWriter) {
+  const Folder folder;
+  folder.write("job.toml", "job.device = '" + device +
+                               "'\nsource = {type = 'WordSource', events = 100}\n" + chainOf(1));
+  for (const std::string writer :
+       {"type='CsvWriter', table='step1'", "type='Hdf5Writer', tables=['step1']",
+        "type='Histogram', table='step1', column='word', min=0, max=1, bins=5000"}) {
+    folder.write("out", "earlier");
+    const Outcome outcome = folder.run(
+        "ulimit -f 20; convoy run job.toml --set \"modules.w={file='out', " + writer + "}\"");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("cannot write out: File too large"));
+    EXPECT_EQ(folder.read("out"), "earlier");
+    EXPECT_THAT(folder.names(), ElementsAre("job.toml", "out"));
+  }
+  EXPECT_THAT(
+      folder.run(faultyJob(folder) + "--set modules.csv.file=/dev/full --device " + device).err,
+      HasSubstr("No space left on device"));
+}
+
+CONVOY_TEST(Outputs, AFolderThatCannotBeWrittenIsFoundAtTheStart) {
+  const Folder folder;
+  const Outcome outcome =
+      folder.run(faultyJob(folder, "before") + "--output-dir job.toml/sub --device " + device);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot write job.toml/sub/out.csv"));
+}
+
+TEST(Outputs, APipeMayStandAmongFiles) {
+  const Folder folder;
+  const std::string job = "convoy run $CONFIG/dimuon.toml --device cpu ";
+  folder.must(job);
+  EXPECT_EQ(folder.must(job + "--set modules.csv.file=- | cat"), folder.read("masses.csv"));
+  EXPECT_THAT(folder.must(job + "--report - | cat"), HasSubstr(R"("read":2000)"));
+}
+
+TEST(Outputs, StandardOutputAndMessagesCanShareAFile) {
+  const Folder folder;
+  const std::string job = "convoy run $CONFIG/dimuon.toml --device cpu ";
+  folder.must(job + "; (" + job + "--set modules.csv.file=-; echo done) >all 2>&1");
+  EXPECT_THAT(folder.read("all"), AllOf(HasSubstr(folder.read("masses.csv")),
+                                        HasSubstr("limited by"), testing::EndsWith("done\n")));
+}
+
+TEST(Outputs, AFileThatIsReplacedKeepsItsPermissions) {
+  const Folder folder;
+  EXPECT_EQ(folder.must("touch out.csv; chmod 600 out.csv; " + faultyJob(folder) +
+                        "; stat -c %a out.csv"),
+            "600\n");
+}
+
+}  // namespace convoy::test

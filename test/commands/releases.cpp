@@ -1,0 +1,35 @@
+/// What earlier releases ran and stored. The files of a release never change.
+#include "core/digest.hpp"
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+
+TEST(Releases, AJobThatWasBegunWith01IsResumed) {
+  const Folder folder;
+  fs::copy(testFolder() / "data/release_0.1", folder / "", fs::copy_options::recursive);
+  const std::string command = "convoy run job.toml --resume --on-error skip ";
+  EXPECT_THAT(folder.run(command + "--set modules.high.least=301").err, HasSubstr("cannot resume"));
+
+  const Outcome outcome = folder.run(command);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("resuming: 8 events are done"));
+  for (const std::string name : {"out.csv", "heights.csv"})
+    EXPECT_EQ(folder.read(name), folder.read("whole/" + name));
+  folder.must("convoy merge sum.svg heights.svg whole/heights.svg");
+  EXPECT_THAT(folder.read("sum.svg"), HasSubstr(">44 entries<"));
+
+  TestJob job("cpu", "source = {type = 'Hdf5Source', files = ['" + folder / "out.h5" + "']}");
+  job.run();
+  EXPECT_EQ(job.convoyRig().report.read, 15);
+}
+
+// A job is resumed only with the same source files, and those must not include Convoy's headers.
+TEST(Releases, APluginsIdentityIsThatOfTheUsersOwnFiles) {
+  const Folder folder;
+  folder.write("p.cpp", "#include <convoy/error.hpp>\n");
+  folder.run("convoy list --plugins p.cpp");
+  EXPECT_THAT(folder.must("ls ../cache/convoy/*"),
+              HasSubstr("source-" + detail::Digest().add(folder.read("p.cpp")).hex() + "."));
+}
+
+}  // namespace convoy::test
