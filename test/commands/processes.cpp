@@ -20,9 +20,8 @@ CONVOY_TEST(OneCpu, PipelinesEndWithOneThreadAndWithEight) {
 
 STREAM_TEST(Exit, AHundredProcessesStartAndStopCleanly) {
   const Folder folder;
-  // Eight at a time, since opening a card takes most of a second.
   const Outcome outcome =
-      folder.run("seq 100 | xargs -P 8 -I {} " + faultyJob(folder) +
+      folder.run("seq 100 | xargs -P 2 -I {} " + faultyJob(folder) +
                  "--quiet --max-events 3 --threads 2 --output-dir {} --device " + device);
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");

@@ -217,7 +217,7 @@ TEST(HepMC, AStreamThatIsTruncatedCorruptOrFollowedByOtherDataIsAnError) {
     for (const std::string damage :
          {"head -c 20000 packed", "head -c -4 packed", "(head -c -8 packed; printf 12345678)",
           "cat packed plain", "(cat packed; printf x; tail -c +2 packed)"}) {
-      SCOPED_TRACE(pack + ": " + damage);
+      SCOPED_TRACE(fmt::format("{}: {}", pack, damage));
       folder.must(fmt::format("{} <plain >packed; {} >bad", pack, damage));
       const auto refusal = testing::ContainsRegex("(bad|stdin):[0-9]+: .*(gzip|unpacked)");
       EXPECT_THAT(hepmcError(folder / "bad"), refusal);

@@ -189,7 +189,8 @@ std::vector<std::string> Files::publish(bool partial) {
 fs::path Files::partialName(const fs::path& name) const {
   for (fs::path stem = name.parent_path() / name.stem();;) {
     fs::path partial = stem += ".partial";
-    if (!isInput(partial += name.extension())) return partial;
+    partial += name.extension();
+    if (!isInput(partial)) return partial;
   }
 }
 

@@ -8,7 +8,6 @@
 #include "core/clock.hpp"
 #include "core/text.hpp"
 #include "run/profile_range.hpp"
-#include "run/watchdog.hpp"
 
 namespace convoy::detail {
 
@@ -61,16 +60,7 @@ Report Scheduler::run() {
     admit();
     if (order_.empty() && (source_ == Next::End || failure_ || signal_ != 0)) break;
     idle_.wait_for(lock, sourceHasWaited_ ? 1ms : 50ms);
-    if (failure_ && now() > tellFailureAt_) {
-      pipeline_.log(Level::Warning,
-                    "waiting for the events in flight, after this error: " + *failure_);
-      tellFailureAt_ = HUGE_VAL;
-    }
-    if (const auto& timeout = *commons_.options.timeout; timeout && control_.stuck) {
-      std::optional<std::string> message = watchdog.check(*timeout);
-      if (!message) message = findLongWait(*timeout);
-      if (message) control_.stuck(failure_ ? *failure_ + "\nAfter that, " + *message : *message);
-    }
+    watch(watchdog);
     if (control_.progress) {
       const Progress progress{progress_.events, now() - start, progress_.share};
       lock.unlock();
@@ -262,6 +252,19 @@ Stretch Scheduler::inFlight() const {
               slot->input.position + slot->input.count - 1};
   }
   return events;
+}
+
+void Scheduler::watch(Watchdog& watchdog) {
+  if (failure_ && now() > tellFailureAt_) {
+    pipeline_.log(Level::Warning,
+                  "waiting for the events in flight, after this error: " + *failure_);
+    tellFailureAt_ = HUGE_VAL;
+  }
+  const std::optional<double>& timeout = *commons_.options.timeout;
+  if (!timeout || !control_.stuck) return;
+  std::optional<std::string> message = watchdog.check(*timeout);
+  if (!message) message = findLongWait(*timeout);
+  if (message) control_.stuck(failure_ ? *failure_ + "\nAfter that, " + *message : *message);
 }
 
 std::optional<std::string> Scheduler::findLongWait(double timeout) const {

@@ -6,6 +6,7 @@
 #include "run/ledger.hpp"
 #include "run/pacer.hpp"
 #include "run/traversal.hpp"
+#include "run/watchdog.hpp"
 
 namespace convoy::detail {
 
@@ -52,6 +53,7 @@ class Scheduler {
   void retry(Slot& slot);
   void fail(const std::string& message);
   Stretch inFlight() const;
+  void watch(Watchdog& watchdog);
   std::optional<std::string> findLongWait(double timeout) const;
 
   void read(Slot& slot);
