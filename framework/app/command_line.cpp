@@ -158,7 +158,8 @@ std::string CommandLine::forReplay() const {
     const ParameterSpec* key = keyOf(job, name);
     if (key == &job.skipEvents || key == &job.maxEvents || key == &job.debug) continue;
     if (key == &job.shard || key == &job.mpi || key == &job.resume) continue;
-    if (name != "replay") text += " --" + name + (value.empty() ? "" : " " + shellWord(value));
+    const bool isSwitch = key != nullptr ? key->kind == ValueKind::Bool : value.empty();
+    if (name != "replay") text += " --" + name + (isSwitch ? "" : " " + shellWord(value));
   }
   return command == "run" ? text + " --replay" : text;
 }

@@ -12,7 +12,7 @@ std::string tabulate(const std::deque<Watched>& watched) {
       {"column", "largest difference", "relative", "outside tolerance"}};
   for (const auto& [name, module, check] : watched) {
     if (check.columns.empty()) {
-      lines.push_back({name + " (passed)", "-", "-", fmt::format("{} events", check.unmatched)});
+      lines.push_back({name + " (decision)", "-", "-", fmt::format("{} events", check.unmatched)});
     } else if (check.unmatched > 0) {
       lines.push_back({name + " (rows)", "-", "-", fmt::format("{} events", check.unmatched)});
     }

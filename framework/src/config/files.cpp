@@ -110,11 +110,13 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
   if (given.empty() || !name.has_filename() || fs::is_directory(name)) {
     throw Error(fmt::format("'{}' is a folder, not the name of a file", name.string()));
   }
-  const std::string hidden =
-      fmt::format(".{:.200}.{}.tmp", name.filename().string(),
-                  tag_.value_or(fmt::format("{:08x}", std::random_device()())));
-  if (!keep_)
-    return outputs_.emplace_back(Output{name, fs::temp_directory_path() / hidden, where, owner});
+  const auto addHiddenIn = [&](const fs::path& folder) {
+    const std::string hidden =
+        fmt::format(".{:.200}.{}.tmp", name.filename().string(),
+                    tag_.value_or(fmt::format("{:08x}", std::random_device()())));
+    return outputs_.emplace_back(Output{name, folder / hidden, where, owner});
+  };
+  if (!keep_) return addHiddenIn(fs::temp_directory_path());
   if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
   if (fs::is_symlink(name))
     name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
@@ -124,7 +126,7 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
       throw Error(fmt::format("{} is written by '{}' too", name.string(), other.owner));
     }
   }
-  return outputs_.emplace_back(Output{name, name.parent_path() / hidden, where, owner});
+  return addHiddenIn(name.parent_path());
 }
 
 bool Files::isInput(const fs::path& path) const {
