@@ -2,3 +2,5 @@
 set_tests_properties(Memory.AnotherUserTakingMostOfTheCardChangesNoResult_cuda PROPERTIES RUN_SERIAL ON)
 # Each opening of a card holds up the driver for about a second.
 set_tests_properties(Exit.AHundredProcessesStartAndStopCleanly_cuda PROPERTIES RUN_SERIAL ON)
+# It allows 10 s, of which the driver takes 4 on an idle card and more on a shared one.
+set_tests_properties(Failure.ADeviceFaultPrintsACommandThatNamesModuleAndEvent_cuda PROPERTIES RUN_SERIAL ON)
