@@ -11,10 +11,9 @@ std::string tabulate(const std::deque<Watched>& watched) {
   std::vector<std::array<std::string, 4>> lines{
       {"column", "largest difference", "relative", "outside tolerance"}};
   for (const auto& [name, module, check] : watched) {
-    if (check.columns.empty()) {
-      lines.push_back({name + " (decision)", "-", "-", fmt::format("{} events", check.unmatched)});
-    } else if (check.unmatched > 0) {
-      lines.push_back({name + " (rows)", "-", "-", fmt::format("{} events", check.unmatched)});
+    if (const bool filter = check.columns.empty(); filter || check.unmatched > 0) {
+      lines.push_back({name + (filter ? " (decision)" : " (rows)"), "-", "-",
+                       fmt::format("{} events", check.unmatched)});
     }
     for (std::size_t index = 0; index < check.columns.size() && check.compared > 0; ++index) {
       const TableCheck::ColumnResult& column = check.columns[index];

@@ -42,6 +42,11 @@ void JobOptions::checkPart(std::size_t parts) const {
     throw ConfigError(fmt::format("there is no part {}; the input has {}", **part, parts));
 }
 
+std::optional<std::string> JobOptions::tooManyErrors(std::int64_t failed) const {
+  if (failed <= *maxErrors) return std::nullopt;
+  return fmt::format("more than {} events have failed, which is max_errors", *maxErrors);
+}
+
 std::int64_t JobOptions::parseBatch(const std::string& text) {
   std::int64_t events = 0;
   const char* end = text.data() + text.size();

@@ -42,6 +42,8 @@ struct JobOptions : Declarations {
 
   /// Throws `ConfigError` if `part` is set, and is not among that many.
   void checkPart(std::size_t parts) const;
+  /// Why the job has to end, if that many failed events are more than it may skip.
+  std::optional<std::string> tooManyErrors(std::int64_t failed) const;
 
   static std::int64_t parseBatch(const std::string& text);
   static std::int64_t parseBytes(const std::string& text);

@@ -66,10 +66,8 @@ class PiecewiseJob {
     return name.parent_path() / (*options_.resume ? file + ".pieces" : "." + file + ".pieces");
   }
 
-  void checkErrors(std::size_t failed) const {
-    if (std::cmp_greater(failed, *options_.maxErrors))
-      throw Error(
-          fmt::format("more than {} events have failed, which is max_errors", *options_.maxErrors));
+  void checkErrors(std::int64_t failed) const {
+    if (const auto excess = options_.tooManyErrors(failed)) throw Error(*excess);
   }
 
   void plan() {
@@ -130,8 +128,8 @@ class PiecewiseJob {
       last = position_ == piece.end || (report.signal == 0 && report.read < events);
       if (report.read > 0 || last) store_.commit(draft, piece.part, next, report, last);
       events_ += report.read;
-      failed_ += report.skipped.size();
-      checkErrors(earlier_.skipped.size() + failed_);
+      failed_ += std::ssize(report.skipped);
+      checkErrors(std::ssize(earlier_.skipped) + failed_);
     }
   }
 
@@ -177,7 +175,7 @@ class PiecewiseJob {
       throw Error(
           fmt::format("pieces are missing from {}; all ranks must see the same output folder",
                       store_.folder().string()));
-    checkErrors(total.skipped.size());
+    checkErrors(std::ssize(total.skipped));
     total.signal = complete ? 0 : signal();
     total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
     const bool publish = complete || (!*options_.resume && !folders.empty());
@@ -215,7 +213,7 @@ class PiecewiseJob {
   int part_ = -1;  ///< Where the source stands.
   std::int64_t position_ = 0;
   std::int64_t events_ = 0;
-  std::size_t failed_ = 0;
+  std::int64_t failed_ = 0;
 };
 
 }  // namespace

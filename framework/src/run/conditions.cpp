@@ -98,7 +98,7 @@ ConditionsCache::Entry& ConditionsCache::entryFor(const EventHeader& event) {
 
 void ConditionsCache::dropUploads() {
   const std::scoped_lock lock(mutex_);
-  for (Entry* entry : std::exchange(uploaded_, {})) entry->dropUploads();
+  for (const auto& [last, entry] : byLastRun_) entry->dropUploads();
 }
 
 TableRef ConditionsCache::onDevice(Entry& entry, int product, Card& card, Stream& stream,
@@ -107,7 +107,6 @@ TableRef ConditionsCache::onDevice(Entry& entry, int product, Card& card, Stream
   const std::size_t size = bytesOf(table, plan_.products[product].widths) + 1;
   // Held until the guard is recorded, so that nobody can wait for it before that.
   const std::scoped_lock lock(mutex_);
-  if (entry.uploads.empty()) uploaded_.push_back(&entry);
   Entry::Upload& upload = entry.uploads[{&card, product}];
   if (upload.guard == nullptr) {
     if (upload.pinned.data == nullptr)

@@ -33,7 +33,6 @@ class ConditionsCache {
   std::uint64_t seed_;
   std::mutex mutex_;
   std::map<std::int64_t, std::unique_ptr<Entry>> byLastRun_;
-  std::vector<Entry*> uploaded_;
 };
 
 }  // namespace convoy::detail

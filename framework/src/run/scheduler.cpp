@@ -213,10 +213,8 @@ std::optional<std::string> Scheduler::deliver(Slot& slot) {
     for (const auto& [event, failure] : batch.lost) {
       std::string message = describeFailure(batch, failure);
       if (*options.onError == JobOptions::OnError::Stop) return message;
-      if (++lost_ > *options.maxErrors) {
-        return fmt::format("more than {} events have failed, which is max_errors; the last: {}",
-                           *options.maxErrors, message);
-      }
+      if (const auto excess = options.tooManyErrors(++lost_))
+        return fmt::format("{}; the last: {}", *excess, message);
       pipeline_.log(Level::Warning, "skipping an event: " + message);
     }
     if (std::ssize(batch.lost) < batch.size) slot.traversal.write();
