@@ -41,6 +41,7 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE
 target_link_libraries(test_formats PRIVATE ${CONVOY_HEPMC3})
 target_link_libraries(test_physics PRIVATE ${CONVOY_FASTJET})
 target_link_libraries(test_commands PRIVATE Boost::json)
+target_sources(test_commands PRIVATE data/release_0.2/plugin_test.cpp)
 
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS program_options)
 find_package(HDF5 REQUIRED COMPONENTS C)

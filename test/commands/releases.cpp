@@ -23,6 +23,47 @@ TEST(Releases, AJobThatWasBegunWith01IsResumed) {
   EXPECT_EQ(job.convoyRig().report.read, 15);
 }
 
+namespace {
+
+struct Release02Files : Folder {
+  Release02Files() {
+    fs::copy(testFolder() / "data/release_0.2", *this / "", fs::copy_options::recursive);
+    must("touch -d @1700000000 events.hepmc");
+    write("dump.toml", R"(
+        source.type = "Hdf5Source"
+        modules.a = {type = "CsvWriter", table = "source.particles", file = "a.csv"}
+        modules.b = {type = "CsvWriter", table = "source.hot", file = "b.csv"})");
+  }
+
+  void expectTheOutputsOfThatRelease() const {
+    for (const std::string name : {"out.csv", "spectrum.csv"})
+      EXPECT_EQ(read(name), read("whole/" + name));
+    const auto dump = [this](const std::string& file) {
+      return must("convoy run dump.toml " + file + " && cat a.csv b.csv");
+    };
+    EXPECT_THAT(dump("whole/out.h5"), HasSubstr("119,8.75,-2,1.5,35,211\n"));
+    EXPECT_EQ(dump("out.h5"), dump("whole/out.h5"));
+    must("convoy merge sum.svg spectrum.svg whole/spectrum.svg");
+    EXPECT_THAT(read("sum.svg"), HasSubstr(">80 entries<"));
+  }
+};
+
+}  // namespace
+
+CONVOY_TEST(Releases, ThePluginAndTheConfigOf02GiveWhatTheyGaveThen) {
+  const Release02Files folder;
+  folder.must("convoy run job.toml --on-error skip --device " + device);
+  folder.expectTheOutputsOfThatRelease();
+}
+
+TEST(Releases, AJobThatWasBegunWith02IsResumed) {
+  const Release02Files folder;
+  const Outcome outcome = folder.run("convoy run job.toml --resume --on-error skip");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("resuming: 10 events are done"));
+  folder.expectTheOutputsOfThatRelease();
+}
+
 // A job is resumed only with the same source files, and those must not include Convoy's headers.
 TEST(Releases, APluginsIdentityIsThatOfTheUsersOwnFiles) {
   const Folder folder;
