@@ -2,7 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS convoy convoy_cli EXPORT ConvoyTargets LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+install(TARGETS convoy_headers convoy convoy_cli EXPORT ConvoyTargets LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(EXPORT ConvoyTargets NAMESPACE Convoy:: DESTINATION lib/cmake/Convoy)
 install(DIRECTORY framework/include/convoy DESTINATION include)
 install(DIRECTORY framework/skeleton config docs DESTINATION share/convoy)

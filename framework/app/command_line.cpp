@@ -7,8 +7,9 @@
 #include <fmt/format.h>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "config/job_options.hpp"
-#include "core/text.hpp"
+#include "loading/source_plugin.hpp"
 
 namespace convoy::detail {
 
@@ -100,9 +101,7 @@ CommandLine::CommandLine(int argc, const char* const* argv)
   }
 }
 
-Config CommandLine::config() const {
-  if (arguments.empty()) throw ConfigError(fmt::format("'convoy {}' needs a config file", command));
-  Config config = Config::read(arguments[0]);
+void CommandLine::applyTo(Config& config) const {
   if (arguments.size() > 1)
     config.setList({"source", "files"}, {arguments.begin() + 1, arguments.end()});
   const JobOptions job;
@@ -121,7 +120,6 @@ Config CommandLine::config() const {
       config.setText({"job", key->name}, value);
     }
   }
-  return config;
 }
 
 std::optional<std::string> CommandLine::flag(const std::string& name) const {

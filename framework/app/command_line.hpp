@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "config/pipeline.hpp"
+#include "config/config.hpp"
+#include "loading/registry.hpp"
 
 namespace convoy::detail {
 
@@ -10,8 +11,8 @@ struct CommandLine {
   /// Throws `ConfigError` for a mistake.
   CommandLine(int argc, const char* const* argv);
 
-  /// The config that the first argument names, with the inputs, flags and `--set`s applied.
-  Config config() const;
+  /// Applies the inputs, the flags and each `--set` to the config that the first argument names.
+  void applyTo(Config& config) const;
   /// The value of a flag that is not a key of `[job]`; empty for a switch that is given.
   std::optional<std::string> flag(const std::string& name) const;
   /// Throws `ConfigError` if a flag was given that is not listed. "job" stands for all job flags.

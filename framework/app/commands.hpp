@@ -3,7 +3,6 @@
 
 #include "command_line.hpp"
 #include "console.hpp"
-#include "run/control.hpp"
 
 namespace convoy::detail {
 
@@ -12,7 +11,8 @@ int compareCommand(const CommandLine& line, Console& console);
 int mergeCommand(const CommandLine& line, Console& console);
 int newCommand(const CommandLine& line, Console& console);
 
-/// For any command that runs a job: a stuck module ends the process, and a fault prints a replay.
-Control controlFor(const CommandLine& line, Console& console);
+/// The job that the command line describes. It prints to the console, a stuck module ends the
+/// process, and the message for a device fault gives a command that replays it.
+Job jobFor(const CommandLine& line, Console& console);
 
 }  // namespace convoy::detail

@@ -3,9 +3,10 @@
 #include <cmath>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "compare/compare.hpp"
-#include "core/text.hpp"
+#include "config/job_options.hpp"
 
 namespace convoy::detail {
 
@@ -34,8 +35,8 @@ int compareCommand(const CommandLine& line, Console& console) {
   if (const auto devices = JobOptions().device.words; std::ranges::count(devices, against) == 0)
     throw ConfigError(
         fmt::format("--against cannot be '{}'{}", against, suggestion(against, devices)));
-  const Verdict verdict =
-      compareDevices(line.config(), against, allowed, console.log(), controlFor(line, console));
+  Job job = jobFor(line, console);
+  const Verdict verdict = compareDevices(job, against, allowed);
   printResult(verdict.text);
   return verdict.agree ? 0 : 1;
 }

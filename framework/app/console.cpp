@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <utility>
 
+#include "base/text.hpp"
 #include "config/problems.hpp"
-#include "core/text.hpp"
 #include "report/summary.hpp"
 
 namespace convoy::detail {

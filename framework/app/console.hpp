@@ -2,8 +2,9 @@
 
 #include <mutex>
 
-#include "core/log.hpp"
-#include "run/report.hpp"
+#include <convoy/report.hpp>
+
+#include "loading/log.hpp"
 
 namespace convoy::detail {
 

@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "commands.hpp"
-#include "core/installation.hpp"
-#include "core/text.hpp"
-#include "device/selection.hpp"
-#include "pieces/piecewise_job.hpp"
+#include "job/job_runner.hpp"
+#include "loading/installation.hpp"
 #include "report/describe.hpp"
 
 namespace convoy::detail {
@@ -18,24 +17,15 @@ int print(const std::string& text) {
 
 int checkCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job"});
-  Pipeline pipeline(line.config(), console.log());
-  if (pipeline.options().inPieces()) checkPiecewise(pipeline);
-  // Which cards there are is left out, since a job is often checked on one machine and run on
-  // another.
-  using enum JobOptions::DeviceChoice;
-  if (const auto device = *pipeline.options().device; device == Cpu || device == Simulated) {
-    checkModulesSuit(pipeline, device == Cpu ? "cpu" : "simulated");
-  }
-  pipeline.warnOfDoubts();
-  pipeline.log(Level::Info, line.arguments[0] + " is valid");
+  Job job = jobFor(line, console);
+  job.check();
+  if (!job.convoySetup().quiet) console.log()(Level::Info, line.arguments[0] + " is valid");
   return 0;
 }
 
 int graphCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job"});
-  const Pipeline pipeline(line.config(), console.log());
-  return print(
-      drawGraph(Plan(pipeline, *pipeline.options().device != JobOptions::DeviceChoice::Cpu)));
+  return print(JobRunner(jobFor(line, console).convoySetup()).graph());
 }
 
 /// `list`, and `describe`.

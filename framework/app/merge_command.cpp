@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "commands.hpp"
-#include "config/pipeline.hpp"
-#include "core/text.hpp"
+#include "config/files.hpp"
 #include "signals.hpp"
 
 namespace convoy::detail {
@@ -66,13 +66,11 @@ int mergeCommand(const CommandLine& line, Console& console) {
     throw ConfigError(error.what());
   }
   reportWriteSignalsAsErrors();
-  try {
+  withFinalNames(files, [&] {
     files.create();
     writer->merge(inputs, files.outputs()[0].temporary);
     files.publish(false);
-  } catch (...) {
-    throw Error(files.withFinalNames(currentError()));
-  }
+  });
   console.log()(Level::Info,
                 fmt::format("joined {} files into {}", inputs.size(), line.arguments[0]));
   return 0;

@@ -5,10 +5,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "commands.hpp"
-#include "core/installation.hpp"
-#include "core/registry.hpp"
-#include "core/text.hpp"
+#include "loading/installation.hpp"
+#include "loading/registry.hpp"
 
 namespace convoy::detail {
 

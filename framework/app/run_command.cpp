@@ -1,64 +1,57 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
-#include "core/text.hpp"
-#include "device/selection.hpp"
-#include "pieces/piecewise_job.hpp"
+#include "job/job_setup.hpp"
 #include "report/summary.hpp"
 #include "signals.hpp"
 
 namespace convoy::detail {
 
-namespace {
-
-int run(Pipeline& pipeline, const CommandLine& line, Console& console, Cluster* cluster) {
-  const JobOptions& options = pipeline.options();
-  const Cards cards =
-      openCards(pipeline, cluster != nullptr ? std::optional(cluster->localRank()) : std::nullopt);
-  if (cluster == nullptr || cluster->rank() == 0) pipeline.warnOfDoubts();
-  Control control = controlFor(line, console);
-  control.signal = &catchStopSignals();
-  if (!*options.quiet) control.progress = [&](const Progress& progress) { console.show(progress); };
-  const Report report = options.inPieces() ? runInPieces(pipeline, cards, control, cluster)
-                                           : runJob(pipeline, cards, control);
-  if (!*options.quiet && !report.rows.empty()) console.print("\n" + summarize(report));
-  if (report.signal == 0) return 0;
-  pipeline.log(Level::Warning,
-               fmt::format("stopped by signal {} after {} events; {}", report.signal, report.read,
-                           *options.resume ? "the same command goes on from here"
-                                           : "the outputs are named as partial"));
-  return 128 + report.signal;
-}
-
-}  // namespace
-
-Control controlFor(const CommandLine& line, Console& console) {
-  const auto stuck = [&console](const std::string& message) {
+Job jobFor(const CommandLine& line, Console& console) {
+  if (line.arguments.empty())
+    throw ConfigError(fmt::format("'convoy {}' needs a config file", line.command));
+  Job job = Job::fromFile(line.arguments[0]);
+  JobSetup& setup = job.convoySetup();
+  line.applyTo(setup.config);
+  setup.command = line.forReplay();
+  setup.stuck = [&console](const std::string& message) {
     console.error(message);
     std::_Exit(1);
   };
-  return {.stuck = stuck, .command = line.forReplay()};
+  job.onMessage(console.log());
+  return job;
 }
 
 int runCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"job", "replay"});
-  Config config = line.config();
-  const bool replay = line.flag("replay").has_value();
-  if (replay) {
-    for (const char* key : {"shard", "mpi", "resume"}) config.remove("job", key);
+  Job job = jobFor(line, console);
+  JobSetup& setup = job.convoySetup();
+  if (line.flag("replay")) {
+    for (const char* key : {"shard", "mpi", "resume"}) setup.config.remove("job", key);
+    setup.keepOutputs = false;
   }
-  Pipeline pipeline(std::move(config), console.log(), {.keepOutputs = !replay});
-  if (!*pipeline.options().mpi) return run(pipeline, line, console, nullptr);
-
-  const std::unique_ptr<Cluster> cluster = pipeline.registry().joinCluster();
-  console.setName(fmt::format("convoy rank {}", cluster->rank()));
+  std::optional<StopSignals> signals;
+  setup.joined = [&](int rank) { console.setName(fmt::format("convoy rank {}", rank)); };
+  setup.starting = [&] { signals.emplace(job); };
+  job.onProgress([&](const Progress& progress) {
+    if (!setup.quiet) console.show(progress);
+  });
   try {
-    return run(pipeline, line, console, cluster.get());
+    job.run();
   } catch (...) {
     const int status = console.fail();
-    cluster->abort(status);
+    if (setup.cluster != nullptr) setup.cluster->abort(status);
     return status;
   }
+
+  const Report& report = job.report();
+  if (!setup.quiet && !report.rows.empty()) console.print("\n" + summarize(report));
+  if (!report.partial) return 0;
+  console.log()(Level::Warning, fmt::format("stopped by signal {} after {} events; {}",
+                                            signals->received(), report.read,
+                                            setup.resumable ? "the same command goes on from here"
+                                                            : "the outputs are named as partial"));
+  return 128 + signals->received();
 }
 
 }  // namespace convoy::detail

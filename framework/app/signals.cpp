@@ -4,14 +4,15 @@
 #include <string_view>
 #include <unistd.h>
 
-#include "core/clock.hpp"
+#include "base/clock.hpp"
 
 namespace convoy::detail {
 
 namespace {
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a handler reaches nothing else
-std::atomic<int> received = 0;
+std::atomic<Job*> running = nullptr;
+std::atomic<int> firstSignal = 0;
 std::atomic<double> firstReceivedAt = 0;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
@@ -23,7 +24,8 @@ void onSignal(int signal) {
     if (now() - first > echoSeconds) _exit(128 + signal);
     return;
   }
-  received = signal;
+  firstSignal = signal;
+  if (Job* job = running) job->cancel();
   constexpr std::string_view note =
       "\nconvoy: finishing the events in flight; signal again to stop at once\n";
   [[maybe_unused]] const auto written = ::write(STDERR_FILENO, note.data(), note.size());
@@ -31,15 +33,19 @@ void onSignal(int signal) {
 
 }  // namespace
 
-const std::atomic<int>& catchStopSignals() {
+StopSignals::StopSignals(Job& job) {
+  running = &job;
   struct sigaction action{};
   action.sa_handler = onSignal;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   reportWriteSignalsAsErrors();
-  return received;
 }
+
+StopSignals::~StopSignals() { running = nullptr; }
+
+int StopSignals::received() const { return firstSignal; }
 
 void reportWriteSignalsAsErrors() {
   struct sigaction action{};

@@ -1,15 +1,24 @@
 #pragma once
 
-#include <atomic>
+#include <convoy/job.hpp>
 
 namespace convoy::detail {
 
-/// Handles SIGINT and SIGTERM from now on. The first sets the returned word to its number; the
+/// Handles SIGINT and SIGTERM from now on. The first cancels the job, while this object lives. The
 /// second ends the process at once.
-const std::atomic<int>& catchStopSignals();
+class StopSignals {
+ public:
+  explicit StopSignals(Job& job);
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+  ~StopSignals();
+
+  /// The number of the first signal, or 0.
+  int received() const;
+};
 
 /// Makes a closed pipe or a limit on file size an error of the write that met it, so that the
-/// program can clean up and say why. `catchStopSignals` does this too.
+/// program can clean up and say why. `StopSignals` does this too.
 void reportWriteSignalsAsErrors();
 
 }  // namespace convoy::detail

@@ -24,7 +24,7 @@ class CudaDevice final : public detail::Device {
     traits_ = {.kind = "cuda",
                .name = card.name,
                .maxSharedBytes = sharedBytes_ - forCollectives,
-               .gather = &detail::gatherKernel()};
+               .kernels = detail::ownKernels()};
     std::size_t total = 0;
     check(cudaMemGetInfo(&traits_.freeBytes, &total), "cudaMemGetInfo");
 
@@ -32,7 +32,8 @@ class CudaDevice final : public detail::Device {
     const std::string loading = "loading kernels on the " + traits_.name +
                                 ", which needs a build with CMAKE_CUDA_ARCHITECTURES=" +
                                 std::to_string(10 * card.major + card.minor) + ",";
-    check(cudaFuncGetAttributes(&attributes, traits_.gather->deviceFunction), loading.c_str());
+    check(cudaFuncGetAttributes(&attributes, traits_.kernels.copyRow->deviceFunction),
+          loading.c_str());
   }
 
   const detail::DeviceTraits& traits() const override { return traits_; }

@@ -9,6 +9,7 @@ struct CountFilter : Filter {
       this, "max_rows", std::nullopt, "The most rows that pass", {.atLeast = 0}};
 
   void configure() override {
+    table.select({});  // The rows can be counted without reading any column.
     if (maxRows->value_or(*minRows) < *minRows)
       maxRows.reject("is below min_rows, so no event would pass");
   }

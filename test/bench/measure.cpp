@@ -6,7 +6,7 @@
 
 #include <convoy/error.hpp>
 
-#include "run/workers.hpp"
+#include "base/workers.hpp"
 
 namespace convoy::bench {
 namespace {

@@ -81,10 +81,10 @@ TEST(Insight, EventsThatWereSoughtPastAreNoProgress) {
       source = {type = "WordSource", events = 1000}
       modules.sink = {type = "PacedSink", table = "source", seconds = 0.03})");
   int calls = 0;
-  job.convoyRig().control.progress = [&](const detail::Progress& progress) {
+  job.onProgress([&](const Progress& progress) {
     ++calls;
     EXPECT_NEAR(progress.share.value_or(0), static_cast<double>(progress.events) / 10, 1e-9);
-  };
+  });
   job.run();
   EXPECT_GT(calls, 0);
 }

@@ -74,6 +74,21 @@ CONVOY_TEST(Pieces, ThreeShardsMergedEqualOneProcess) {
   }
 }
 
+TEST(Pieces, OnePlainHepMCFileIsCutIntoSlices) {
+  const Folder folder;
+  folder.must(R"(
+      zcat $CONFIG/data/ttbar_100.hepmc3.gz >one.hepmc
+      set -- convoy run $CONFIG/jets.toml one.hepmc --device cpu
+      "$@" --output-dir whole
+      for i in 0 1 2; do "$@" --shard $i/3 --output-dir shard$i; done
+      "$@" --resume --set job.piece_events=15 --output-dir resumed
+      convoy merge merged.csv shard?/jets.csv)");
+  EXPECT_EQ(folder.read("merged.csv"), folder.read("whole/jets.csv"));
+  EXPECT_EQ(folder.read("resumed/jets.csv"), folder.read("whole/jets.csv"));
+  for (const std::string shard : {"shard0", "shard1", "shard2"})
+    EXPECT_GT(numbersIn(folder.read(shard + "/jets.csv")).size(), 20U);
+}
+
 TEST(Pieces, ShardsOfCsvFilesCoverEachEventOnce) {
   const Folder folder;
   folder.must(R"(

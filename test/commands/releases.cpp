@@ -1,5 +1,5 @@
 /// What earlier releases ran and stored. The files of a release never change.
-#include "core/digest.hpp"
+#include "base/digest.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -20,7 +20,7 @@ TEST(Releases, AJobThatWasBegunWith01IsResumed) {
 
   TestJob job("cpu", "source = {type = 'Hdf5Source', files = ['" + folder / "out.h5" + "']}");
   job.run();
-  EXPECT_EQ(job.convoyRig().report.read, 15);
+  EXPECT_EQ(job.report().read, 15);
 }
 
 namespace {

@@ -1,5 +1,5 @@
 #include "config/pipeline.hpp"
-#include "run/plan.hpp"
+#include "plan/plan.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace convoy::detail;

@@ -24,7 +24,7 @@ CONVOY_TEST(Awaiting, EachEventFetchesAsOftenAsItLikesAndTheBatchStillMerges) {
     }
     EXPECT_EQ(notes[event].text, expected);
   }
-  EXPECT_LE(tallyOf(job, "m").launches, 9);
+  EXPECT_LE(statsOf(job, "m").launches, 9);
 }
 
 /// Its server answers nobody until eight events are waiting.

@@ -54,7 +54,7 @@ CONVOY_TEST(Errors, SkippingDropsOnlyTheFailingEventFromAllOutputs) {
 
     EXPECT_EQ(after, expected) << how;
     EXPECT_EQ(before, expected) << how;
-    const auto& skipped = job.convoyRig().report.skipped;
+    const auto& skipped = job.report().skipped;
     ASSERT_EQ(skipped.size(), 2U);
     EXPECT_EQ(skipped[1].number, 9);
     EXPECT_EQ(skipped[1].module, "bad");
@@ -72,8 +72,8 @@ CONVOY_TEST(Errors, AnEventThatAKernelFailsIsCountedAgainstItsModule) {
     job.run();
     for (const auto& [label, seen, passed] :
          {std::tuple("slow", 20, 20), {"bad", 20, 18}, {"next", 18, 18}, {"last", 18, 18}}) {
-      EXPECT_EQ(tallyOf(job, label).seen, seen) << how << " " << label;
-      EXPECT_EQ(tallyOf(job, label).passed, passed) << how << " " << label;
+      EXPECT_EQ(statsOf(job, label).seen, seen) << how << " " << label;
+      EXPECT_EQ(statsOf(job, label).passed, passed) << how << " " << label;
     }
   }
 }

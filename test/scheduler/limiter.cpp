@@ -6,7 +6,7 @@ namespace convoy::test {
 namespace {
 
 /// "kind label"
-std::string limiterOf(const detail::Report& report) {
+std::string limiterOf(const Report& report) {
   const detail::Limiter limiter = detail::findLimiter(report);
   return limiter.kind + " " + limiter.label;
 }
@@ -23,7 +23,7 @@ std::string limiterWith(const std::string& device, const std::string& setting,
   job.set(setting);
   addDevice(job, openDevice(device, simulation));
   job.run();
-  return limiterOf(job.convoyRig().report);
+  return limiterOf(job.report());
 }
 
 }  // namespace
@@ -46,20 +46,20 @@ TEST(Limiter, IsASlowBus) {
 
 // The times are those of chain_large on an H100, whose uploads queue for the bus.
 TEST(Limiter, IsTheBusWhileWorkersHaveTimeToSpare) {
-  detail::Report report;
+  Report report;
   report.seconds = 1.48;
   report.threads = 15;
   report.rows = {
-      {.label = "source", .type = "", .tally = {.hostSeconds = 11.7}},
+      {.label = "source", .type = "", .stats = {.hostSeconds = 11.7}},
       {.label = "upload",
        .type = "",
        .transfer = true,
-       .tally = {.hostSeconds = 0.3, .deviceSeconds = 22.9}},
-      {.label = "steps", .type = "", .tally = {.hostSeconds = 0.4, .deviceSeconds = 1.2}},
+       .stats = {.hostSeconds = 0.3, .deviceSeconds = 22.9}},
+      {.label = "steps", .type = "", .stats = {.hostSeconds = 0.4, .deviceSeconds = 1.2}},
       {.label = "download",
        .type = "",
        .transfer = true,
-       .tally = {.hostSeconds = 1.7, .deviceSeconds = 1.1}}};
+       .stats = {.hostSeconds = 1.7, .deviceSeconds = 1.1}}};
   EXPECT_EQ(limiterOf(report), "transfers ");
 }
 

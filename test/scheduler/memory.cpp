@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -13,10 +15,34 @@ CONVOY_TEST(Memory, ABudgetOfAFewEventsSlowsTheJobAndChangesNoResult) {
     job.run();
 
     EXPECT_TRUE(output == expected) << batch;
-    const detail::Report& report = job.convoyRig().report;
+    const Report& report = job.report();
     EXPECT_LE(std::max({report.peakDeviceBytes, report.peakPinnedBytes, report.peakHostBytes}),
               2U << 20);
-    EXPECT_EQ(tallyOf(job, "step3").seen, 120);
+    EXPECT_EQ(statsOf(job, "step3").seen, 120);
+    if (batch == "64") {
+      EXPECT_GT(report.reruns, 0);
+    }
+  }
+}
+
+CONVOY_TEST(Memory, OfScratchAndOfProductsIsReusedWithinABatch) {
+  constexpr std::size_t productBytes = 4 << 20;
+  const WordEvents input = randomWords(16, 1 << 16, 1 << 16);
+  for (const std::string type : {"MultiplyAdd", "MakeDo"}) {
+    TestJob job = makeJob(device, "job.batch = 16");
+    for (int i = 1; i <= 20; ++i) {
+      job.set(fmt::format("modules.m{}={{type='{}', words='{}', {}}}", i, type,
+                          i == 1 ? "source" : fmt::format("m{}", i - 1),
+                          type == "MakeDo" ? "bytes=262144" : "addend=1"));
+    }
+    job.feed<Words>("words", input);
+    const WordEvents& output = job.keep<Words>("m20");
+    job.run();
+
+    EXPECT_TRUE(output == stepped(input, std::vector<std::uint32_t>(type == "MakeDo" ? 0 : 20, 1)));
+    const Report& report = job.report();
+    EXPECT_LT(report.peakDeviceBytes + report.peakHostBytes, 4 * productBytes) << type;
+    EXPECT_EQ(report.reruns, 0);
   }
 }
 
@@ -29,7 +55,7 @@ STREAM_TEST(Memory, AnotherUserTakingMostOfTheCardChangesNoResult) {
   job.run();  // Loading kernels takes memory too.
 
   TestJob crowded = makeJob(device, "job.batch = 100\n" + chainOf(3));
-  crowded.convoyRig().cards = job.convoyRig().cards;
+  crowded.convoySetup().cards = job.convoySetup().cards;
   void* left = card.allocate(detail::Space::Device, 32 << 20);
   std::vector<void*> taken;
   for (std::size_t bytes = card.traits().freeBytes; bytes >= 2 << 20; bytes /= 2) {
@@ -42,7 +68,7 @@ STREAM_TEST(Memory, AnotherUserTakingMostOfTheCardChangesNoResult) {
   for (void* memory : taken) card.free(detail::Space::Device, memory);
 
   EXPECT_TRUE(output == stepped(input, {1, 2, 3}));
-  EXPECT_LT(crowded.convoyRig().report.batchSize, 100);
+  EXPECT_LT(crowded.report().batchSize, 100);
 }
 
 CONVOY_TEST(Memory, OneEventAboveTheBudgetFailsWithItsSizes) {

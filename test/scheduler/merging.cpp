@@ -12,7 +12,7 @@ CONVOY_TEST(Merging, ABatchThroughEightModulesMakesEightLaunches) {
 
   EXPECT_EQ(output, stepped(input, {1, 2, 3, 4, 5, 6, 7, 8}));
   EXPECT_EQ(spy.count("stepWord"), 8);
-  EXPECT_EQ(tallyOf(job, "step5").launches, 1);
+  EXPECT_EQ(statsOf(job, "step5").launches, 1);
 }
 
 STREAM_TEST(Merging, AChainHasOneCopyEachWayAndOneOfItsArguments) {
@@ -26,6 +26,23 @@ STREAM_TEST(Merging, AChainHasOneCopyEachWayAndOneOfItsArguments) {
   EXPECT_EQ(spy.count("upload"), 2);
   EXPECT_EQ(spy.count("download"), 1);
   EXPECT_EQ(spy.calls.size(), 11U);
+}
+
+CONVOY_TEST(Merging, SmallEventsShareBlocksEvenBesideALargeOne) {
+  for (const int largest : {2, 3000}) {
+    TestJob job = makeJob(device, "job.batch = 4096\n" + chainOf(1));
+    const Spy& spy = addSpy(job, device);
+    WordEvents input = randomWords(4096, 1, 2);
+    input[77].resize(largest);
+    job.feed<Words>("words", input);
+    const WordEvents& output = job.keep<Words>("step1");
+    job.run();
+
+    EXPECT_TRUE(output == stepped(input, {1}));
+    ASSERT_EQ(spy.count("stepWord"), 1);
+    EXPECT_LE(std::ranges::find(spy.calls, "stepWord", &Spy::Call::what)->blocks,
+              largest == 2 ? 32 : 70);
+  }
 }
 
 CONVOY_TEST(Merging, EmptyLaunchesVanish) {
@@ -55,7 +72,7 @@ CONVOY_TEST(Merging, EventsThatLaunchDifferentlyEachKeepTheirOrder) {
     }
   }
   EXPECT_EQ(output, expected);
-  EXPECT_LE(tallyOf(job, "m").launches, 13);
+  EXPECT_LE(statsOf(job, "m").launches, 13);
 }
 
 STREAM_TEST(Merging, OnlyTheRowsInUseAreDownloaded) {
@@ -67,7 +84,7 @@ STREAM_TEST(Merging, OnlyTheRowsInUseAreDownloaded) {
   job.run();
 
   EXPECT_THAT(output[4], ElementsAre(Words::Row{5}));
-  EXPECT_EQ(tallyOf(job, "download of low.words").bytes, 4);
+  EXPECT_EQ(statsOf(job, "download of low.words").bytes, 4);
 }
 
 CONVOY_TEST(Merging, AModuleThatNothingNeedsDoesNotRun) {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "run/pacer.hpp"
+#include "scheduler/batch_sizer.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -77,8 +77,8 @@ CONVOY_TEST(Ordering, WhatDependsOnASkippedModuleIsSkipped) {
 
   EXPECT_THAT(output.numbers, ElementsAre(1, 3));
   EXPECT_EQ(output, stepped({{{5}}, {{7}}}, {1, 2}));
-  EXPECT_EQ(tallyOf(job, "odd").seen, 4);
-  EXPECT_EQ(tallyOf(job, "odd").passed, 2);
+  EXPECT_EQ(statsOf(job, "odd").seen, 4);
+  EXPECT_EQ(statsOf(job, "odd").passed, 2);
 }
 
 TEST(Ordering, SkipEventsAndMaxEventsPickAStretch) {
@@ -97,7 +97,7 @@ TEST(Ordering, ASlowSourceDoesNotWaitForABatchToFill) {
       "simulated", "source = {type = 'PacedSource', events = 30, seconds = 0.011}\n" + chainOf(1));
   job.keep<Words>("step1");
   job.run();
-  EXPECT_EQ(job.convoyRig().report.batchSize, 1);
+  EXPECT_EQ(job.report().batchSize, 1);
 }
 
 TEST(Ordering, TheAutomaticBatchGrowsForSmallEvents) {
@@ -105,15 +105,15 @@ TEST(Ordering, TheAutomaticBatchGrowsForSmallEvents) {
                         "source = {type = 'WordSource', events = 5000, words = 1}\n" + chainOf(1));
   job.keep<Words>("step1");
   job.run();
-  EXPECT_GT(job.convoyRig().report.batchSize, 16);
+  EXPECT_GT(job.report().batchSize, 16);
 }
 
 TEST(Ordering, OneCheapBatchAmongHeavyOnesDoesNotInflateTheNext) {
-  detail::Pacer pacer({.threads = 2, .asynchronous = true});
+  detail::BatchSizer sizer({.threads = 2, .asynchronous = true});
   for (int batch = 0; batch < 100; ++batch) {
-    const int events = pacer.batchSize();
+    const int events = sizer.batchSize();
     ASSERT_LE(events, 8);
-    pacer.completed(events, events * (batch % 2 == 0 ? 0.1 : 1e-6), 1000, 1 << 30);
+    sizer.completed(events, events * (batch % 2 == 0 ? 0.1 : 1e-6), 1000, 1 << 30);
   }
 }
 

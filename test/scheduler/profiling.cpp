@@ -21,7 +21,7 @@ STREAM_TEST(Profiling, EachLaunchIsInTheRangeOfItsOwnModule) {
 // The benchmark of what the accounts cost relies on this.
 TEST(Profiling, WithoutAccountsNothingIsTimedOrNamed) {
   TestJob job = makeJob("simulated", chainOf(1));
-  job.convoyRig().control.accounts = false;
+  job.convoySetup().accounts = false;
   const Spy& spy = addSpy(job, "simulated");
   const WordEvents input = randomWords(20, 1, 10);
   job.feed<Words>("words", input);
@@ -31,7 +31,7 @@ TEST(Profiling, WithoutAccountsNothingIsTimedOrNamed) {
   EXPECT_EQ(output, stepped(input, {1}));
   EXPECT_THAT(spy.ranges, ElementsAre());
   EXPECT_EQ(spy.timedGuards, 0);
-  EXPECT_EQ(tallyOf(job, "step1").hostSeconds, 0);
+  EXPECT_EQ(statsOf(job, "step1").hostSeconds, 0);
 }
 
 }  // namespace convoy::test

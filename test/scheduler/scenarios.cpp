@@ -88,7 +88,7 @@ STREAM_TEST(Scenario, AThreadForEachDeviceTimesATranspose) {
       EXPECT_TRUE(output == expected);
       for (const char* step :
            {"upload of source.matrix", "transpose", "download of transpose.matrix"}) {
-        EXPECT_GT(tallyOf(job, step).deviceSeconds, 0) << step;
+        EXPECT_GT(statsOf(job, step).deviceSeconds, 0) << step;
       }
     }
   };

@@ -120,6 +120,30 @@ CONVOY_TEST(Streams, HugeAndEmptyEventsInTurnLeaveNoStaleCounts) {
   }
 }
 
+TEST(Streams, OneThatAModuleCanSeeHasNoOtherUser) {
+  detail::Card card(openDevice("simulated"));
+  std::vector<detail::Card::StreamLease> leases;
+  std::multiset<const detail::Stream*> all;
+  for (std::size_t i = 0; i < 6 * detail::Card::sharedStreams; ++i)
+    all.insert(leases.emplace_back(card.leaseStream(i % 2 == 0)).get());
+
+  for (std::size_t i = 0; i < leases.size(); i += 2) EXPECT_EQ(all.count(leases[i].get()), 1U);
+  EXPECT_GT(all.count(leases.back().get()), 1U);
+}
+
+TEST(Streams, AWorkspaceForEachStreamIsSafeAt48Threads_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  TestJob job = makeJob("cuda", R"(
+      job = {batch = 1, threads = 48}
+      modules.m = {type = "WorkspaceForEachStream", words = "source"})");
+  const WordEvents input = randomWords(2000, 1, 1);
+  job.feed<Words>("words", input);
+  const WordEvents& output = job.keep<Words>("m");
+  job.run();
+
+  EXPECT_TRUE(output == stepped(input, {1}));
+}
+
 STREAM_TEST(Cards, PoolsAndGuardsStayWithTheirDevice) {
   TestJob job = makeJob(device, diamond);
   job.set("job.batch=2");
@@ -130,8 +154,8 @@ STREAM_TEST(Cards, PoolsAndGuardsStayWithTheirDevice) {
   job.run();
 
   EXPECT_EQ(output, diamondOf(input));
-  EXPECT_GT(job.convoyRig().report.cards.size(), 1U);
-  for (const auto& card : job.convoyRig().report.cards) EXPECT_GT(card.events, 0);
+  EXPECT_GT(job.report().cards.size(), 1U);
+  for (const auto& card : job.report().cards) EXPECT_GT(card.events, 0);
 }
 
 TEST(Cards, ASlowerCardGetsLess) {
@@ -144,7 +168,7 @@ TEST(Cards, ASlowerCardGetsLess) {
   job.run();
 
   EXPECT_EQ(output, stepped(input, {1}));
-  const auto& cards = job.convoyRig().report.cards;
+  const auto& cards = job.report().cards;
   EXPECT_LT(2 * cards[0].events, cards[1].events);
 }
 

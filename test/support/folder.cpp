@@ -9,8 +9,8 @@
 #include <thread>
 #include <unistd.h>
 
-#include "core/clock.hpp"
-#include "core/text.hpp"
+#include "base/clock.hpp"
+#include "base/text.hpp"
 
 namespace convoy::test {
 

@@ -22,7 +22,7 @@ Gate::Gate(detail::Device& device)
       word_(static_cast<int*>(device.allocate(Space::Pinned, sizeof(int)))),
       pinnedEntry_(device.allocate(Space::Pinned, sizeof(StallEntry))),
       deviceEntry_(device.allocate(Space::Device, sizeof(StallEntry))) {
-  new (pinnedEntry_) StallEntry{{0, 1, nullptr}, StallArguments(longestHold, address())};
+  new (pinnedEntry_) StallEntry{{nullptr, 1, 0, 0}, StallArguments(longestHold, address())};
   open();
 }
 
@@ -39,7 +39,8 @@ void Gate::guard(TestJob& job, const std::string& label) const {
 
 void Gate::hold(detail::Stream& stream) const {
   stream.upload(deviceEntry_, pinnedEntry_, sizeof(StallEntry));
-  stream.launch({&detail::kernelInfo<stall, StallArguments>(), {1, 32, 0}, {deviceEntry_, 1, 1}});
+  stream.launch(
+      {&detail::kernelInfo<stall, StallArguments>(), {1, 32, 0}, {deviceEntry_, nullptr, 1, 1, 1}});
 }
 
 void Gate::open() const { std::atomic_ref(*word_).store(1); }

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "device/cpu_device.hpp"
+#include "devices/cpu_device.hpp"
 
 namespace convoy::test {
 
 TestJob makeJob(const std::string& device, const std::string& config) {
   TestJob job(device, config);
-  job.convoyRig().config.addPlugin(testModules());
+  job.convoySetup().config.addPlugin(testModules());
   return job;
 }
 
@@ -21,9 +21,9 @@ std::string errorOf(TestJob& job) {
   return "no error";
 }
 
-const detail::Tally& tallyOf(TestJob& job, const std::string& label) {
-  for (const detail::Report::Row& row : job.convoyRig().report.rows) {
-    if (row.label == label) return row.tally;
+const Report::NodeStats& statsOf(TestJob& job, const std::string& label) {
+  for (const Report::Row& row : job.report().rows) {
+    if (row.label == label) return row.stats;
   }
   throw std::runtime_error("the report has no row " + label);
 }
@@ -67,7 +67,7 @@ std::unique_ptr<detail::Device> openDevice(const std::string& kind,
 }
 
 detail::Card& addDevice(TestJob& job, std::unique_ptr<detail::Device> device) {
-  return *job.convoyRig().cards.emplace_back(std::make_shared<detail::Card>(std::move(device)));
+  return *job.convoySetup().cards.emplace_back(std::make_shared<detail::Card>(std::move(device)));
 }
 
 Spy& addSpy(TestJob& job, const std::string& kind) {

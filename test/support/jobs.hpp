@@ -5,11 +5,12 @@
 
 #include <convoy/testing.hpp>
 
-#include "device/simulated_device.hpp"
+#include "devices/simulated_device.hpp"
 #include "examples/words.hpp"
+#include "job/job_setup.hpp"
+#include "loading/registry.hpp"
 #include "support/folder.hpp"
 #include "support/spy.hpp"
-#include "testing/test_rig.hpp"
 
 namespace convoy::test {
 
@@ -25,7 +26,7 @@ using WordEvents = std::vector<std::vector<Words::Row>>;
 TestJob makeJob(const std::string& device, const std::string& config);
 /// The message with which the job fails, or "no error".
 std::string errorOf(TestJob& job);
-const detail::Tally& tallyOf(TestJob& job, const std::string& label);
+const Report::NodeStats& statsOf(TestJob& job, const std::string& label);
 
 /// Events of seeded random words, with sizes from `least` to `most`.
 WordEvents randomWords(int events, int least, int most, std::uint64_t seed = 1);

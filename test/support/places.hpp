@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/installation.hpp"
+#include "loading/installation.hpp"
 
 namespace convoy::test {
 

@@ -8,7 +8,7 @@
 
 #include <convoy/detail/device.hpp>
 
-#include "run/lane.hpp"
+#include "batch/stream_recorder.hpp"
 
 namespace convoy::test {
 
@@ -21,6 +21,7 @@ class Spy final : public detail::Device {
     detail::Guard* guard = nullptr;
     void* target = nullptr;
     std::size_t bytes = 0;
+    int blocks = 0;                                                       ///< Of a launch.
     std::string range = openRanges().empty() ? "" : openRanges().back();  ///< The innermost.
   };
 
@@ -78,7 +79,10 @@ class Spy final : public detail::Device {
            [&] { real_->download(pinned, device, bytes); });
     }
     void launch(const detail::Launch& launch) override {
-      note({detail::kernelName(*launch.kernel), real_.get()}, [&] { real_->launch(launch); });
+      note({.what = detail::kernelName(*launch.kernel),
+            .stream = real_.get(),
+            .blocks = launch.grid.blocks},
+           [&] { real_->launch(launch); });
     }
     void wait(detail::Guard& guard) override {
       note({"wait", real_.get(), &guard}, [&] {

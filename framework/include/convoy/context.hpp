@@ -25,40 +25,14 @@ struct [[nodiscard("nothing is fetched unless this is co_awaited")]] Fetched {
 
 }  // namespace detail
 
-/// A producer's access to the device for one event. Calls run on the device in the order in which
-/// they are made, and after whatever made the inputs. They are recorded, and enqueued together with
-/// those of the batch's other events.
-class ScopedContext {
+/// The calls that a module can make on the device. They run there in the order in which they are
+/// made, and after whatever made the inputs. They are recorded first, and enqueued later.
+class DeviceContext {
  public:
-  ScopedContext(const ScopedContext&) = delete;
-  ScopedContext& operator=(const ScopedContext&) = delete;
+  DeviceContext(const DeviceContext&) = delete;
+  DeviceContext& operator=(const DeviceContext&) = delete;
 
-  template <class T>
-  DeviceTable<typename T::ConstView> read(const DeviceInput<T>& input) const {
-    return DeviceTable<typename T::ConstView>(event_->cellOf(input.links[0].product));
-  }
-
-  /// Makes a table of `rows` uninitialised rows.
-  template <class T>
-  DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Size rows) {
-    detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, rows.bound(), 0,
-                                                        T::convoyWidths().bytes());
-    table.counter = rows.convoyCounter();
-    return DeviceTable<typename T::View>(table);
-  }
-
-  /// Makes an empty table, which kernels fill through an `AppendView`.
-  template <class T>
-  DeviceTable<typename T::AppendView> reserve(const DeviceOutput<T>& output,
-                                              std::int64_t capacity) {
-    detail::TableRef& table =
-        event_->scope_->makeTable(output, event_->index_, capacity, 1, T::convoyWidths().bytes());
-    const detail::Counter empty{0, device_->overflowAlarm(output)};
-    table.counter = static_cast<detail::Counter*>(stage(&empty, sizeof empty));
-    return DeviceTable<typename T::AppendView>(table);
-  }
-
-  /// Uninitialised working memory, which lasts until the event's kernels have run.
+  /// Uninitialised working memory, which lasts until the module's kernels have run.
   template <class T>
   DeviceArray<T> scratch(std::int64_t count) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 16);
@@ -85,17 +59,13 @@ class ScopedContext {
     return DeviceArray<T>(static_cast<T*>(stage(all.data(), all.size_bytes())), size);
   }
 
-  /// A kernel argument with which to fail this event, giving `message` as the cause.
-  Check check(const char* message) { return Check(device_->alarm(message)); }
-
   /// Runs `Kernel(i, arguments...)` for each `i` below `size`, in any order.
   template <auto Kernel, class... Given>
   void forEach(Size size, const Given&... arguments) {
-    static_assert(std::is_same_v<typename detail::Signature<decltype(Kernel)>::First, int>,
+    static_assert(detail::isForEach<Kernel>,
                   "a forEach kernel takes the element's index, an int, first");
-    const int bound = detail::checkedSize(size.bound());
-    const int blocks = (bound + detail::forEachElements - 1) / detail::forEachElements;
-    record<Kernel>({blocks, detail::forEachThreads, 0}, bound, size.convoyCounter(), arguments...);
+    record<Kernel>({detail::checkedSize(size.bound()), detail::forEachThreads, 0},
+                   size.convoyCounter(), arguments...);
   }
 
   /// Runs `Kernel(block, arguments...)` in every thread of `grid`.
@@ -103,14 +73,103 @@ class ScopedContext {
   void launch(const Grid& grid, const Given&... arguments) {
     static_assert(std::is_same_v<typename detail::Signature<decltype(Kernel)>::First, Block>,
                   "a launch kernel takes a convoy::Block first");
-    record<Kernel>(grid, grid.blocks, nullptr, arguments...);
+    record<Kernel>(grid, nullptr, arguments...);
   }
+
+  /// The `cudaStream_t`, for the CUDA calls of a `CudaProducer` or a `CudaBatchProducer`. No other
+  /// batch uses it meanwhile. Do not keep it, and do not wait for it. From here on this context
+  /// enqueues its calls at once and does not merge them, to keep their order.
+  CUstream_st* stream() {
+    immediate_ = true;
+    return device_->stream();
+  }
+
+ protected:
+  DeviceContext(detail::DeviceScope* device, bool immediate)
+      : device_(device), immediate_(immediate) {}
+  ~DeviceContext() = default;
+
+  detail::DeviceScope& device() const { return *device_; }
+
+  void* stage(const void* data, std::size_t bytes) {
+    void* onDevice = device_->stage(data, bytes);
+    submitIfImmediate();
+    return onDevice;
+  }
+  void submitIfImmediate() {
+    if (immediate_) device_->submit();
+  }
+
+  /// An array is copied as one column of the widest words that its type is made of.
+  template <class T>
+  const detail::TableRef* fetchArray(const DeviceArray<T>& array) {
+    const int words = detail::checkedSize(array.size() * wordsIn<T>);
+    auto* data = static_cast<std::byte*>(const_cast<void*>(static_cast<const void*>(array.raw())));
+    return device_->fetch({data, nullptr, words, words},
+                          detail::plainSchema(sizeof(T) / wordsIn<T>));
+  }
+  template <class T>
+  static constexpr std::int64_t wordsIn = sizeof(T) / (alignof(T) < 8 ? alignof(T) : 8);
+
+ private:
+  friend struct detail::EventLoop;
+
+  template <auto Kernel, class... Given>
+  void record(const Grid& grid, const detail::Counter* counter, const Given&... arguments) {
+    using Signature = detail::Signature<decltype(Kernel)>;
+    static_assert(Signature::count == sizeof...(Given),
+                  "the number of arguments is not the number that the kernel takes");
+    using Stored = typename Signature::template Stored<Given...>;
+    if (grid.blocks == 0) return;
+    const Stored stored{arguments...};
+    void* entry = device_->record(detail::kernelInfo<Kernel, Stored>(), grid, counter);
+    new (&static_cast<detail::Entry<Stored>*>(entry)->arguments) Stored(stored);
+    submitIfImmediate();
+  }
+
+  detail::DeviceScope* device_;
+  bool immediate_;
+};
+
+/// A module's access to the device for one event. Its launches are merged with those of the batch's
+/// other events.
+class ScopedContext : public DeviceContext {
+ public:
+  ScopedContext(const ScopedContext&) = delete;
+  ScopedContext& operator=(const ScopedContext&) = delete;
+
+  template <Table T>
+  DeviceTable<typename T::ConstView> read(const DeviceInput<T>& input) const {
+    return DeviceTable<typename T::ConstView>(event_->refOf(input.links[0].product));
+  }
+
+  /// Makes a table of `rows` uninitialised rows.
+  template <class T>
+  DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Size rows) {
+    detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, rows.bound(), 0,
+                                                        T::convoyWidths().bytes());
+    table.counter = rows.convoyCounter();
+    return DeviceTable<typename T::View>(table);
+  }
+
+  /// Makes an empty table, which kernels fill through an `AppendView`.
+  template <class T>
+  DeviceTable<typename T::AppendView> reserve(const DeviceOutput<T>& output,
+                                              std::int64_t capacity) {
+    detail::TableRef& table =
+        event_->scope_->makeTable(output, event_->index_, capacity, 1, T::convoyWidths().bytes());
+    const detail::Counter empty{0, device().overflowAlarm(output)};
+    table.counter = static_cast<detail::Counter*>(stage(&empty, sizeof empty));
+    return DeviceTable<typename T::AppendView>(table);
+  }
+
+  /// A kernel argument with which to fail this event, giving `message` as the cause.
+  Check check(const char* message) { return Check(device().alarm(message)); }
 
   /// `co_await` gives a `ConstView` on the host of the table as the calls so far leave it.
   template <class View, class T = typename View::Table>
   detail::Fetched<typename T::ConstView> fetch(const DeviceTable<View>& table) {
-    return {device_->fetch({table.convoyRef(), T::convoyWidths()}),
-            [](const detail::TableRef& copy) {
+    return {device().fetch(table.convoyRef(), T::schema()), [](const detail::TableRef& copy) {
               return T::template convoyView<typename T::ConstView>(copy);
             }};
   }
@@ -118,62 +177,26 @@ class ScopedContext {
   /// `co_await` gives a `std::span` on the host.
   template <class T>
   detail::Fetched<std::span<const T>> fetch(const DeviceArray<T>& array) {
-    // Copied as one column of the widest words that the type is made of.
-    constexpr std::size_t width = alignof(T) < 8 ? alignof(T) : 8;
-    constexpr std::int64_t wordsEach = sizeof(T) / width;
-    const int words = detail::checkedSize(array.size() * wordsEach);
-    auto* data = static_cast<std::byte*>(const_cast<void*>(static_cast<const void*>(array.raw())));
-    return {device_->fetch({{data, nullptr, words, words}, detail::Widths{}.plus(width)}),
-            [](const detail::TableRef& copy) {
-              return std::span(reinterpret_cast<const T*>(copy.data), copy.capacity / wordsEach);
+    return {fetchArray(array), [](const detail::TableRef& copy) {
+              return std::span(reinterpret_cast<const T*>(copy.data), copy.capacity / wordsIn<T>);
             }};
   }
 
   /// `co_await` gives an `int`.
   detail::Fetched<int> fetch(Size size) {
-    const int bound = detail::checkedSize(size.bound());
-    return {device_->fetch({{nullptr, size.convoyCounter(), bound, 0}, {}}),
+    const detail::TableRef rows{nullptr, size.convoyCounter(), detail::checkedSize(size.bound())};
+    return {device().fetch(rows, detail::plainSchema(0)),
             [](const detail::TableRef& copy) { return copy.capacity; }};
-  }
-
-  /// The `cudaStream_t`, for a `CudaProducer`'s own CUDA calls. Do not keep it, and do not wait for
-  /// it. From here on the event's calls are enqueued at once and not merged, to keep their order.
-  CUstream_st* stream() {
-    immediate_ = true;
-    return device_->stream();
   }
 
  private:
   friend struct detail::Access;
-  friend struct detail::Sweep;
+  friend struct detail::EventLoop;
 
   ScopedContext(Event& event, detail::DeviceScope* device, bool immediate)
-      : event_(&event), device_(device), immediate_(immediate) {}
-
-  void* stage(const void* data, std::size_t bytes) {
-    void* onDevice = device_->stage(data, bytes);
-    if (immediate_) device_->submit();
-    return onDevice;
-  }
-
-  template <auto Kernel, class... Given>
-  void record(const Grid& grid, int extent, const detail::Counter* counter,
-              const Given&... arguments) {
-    using Signature = detail::Signature<decltype(Kernel)>;
-    static_assert(Signature::count == sizeof...(Given),
-                  "the number of arguments is not the number that the kernel takes");
-    using Stored = typename Signature::template Stored<Given...>;
-    if (grid.blocks == 0) return;
-    const Stored stored{arguments...};
-    void* room = device_->record(detail::kernelInfo<Kernel, Stored>(), grid);
-    const int firstBlock = static_cast<detail::EntryHeader*>(room)->firstBlock;
-    new (room) detail::Entry<Stored>{{firstBlock, extent, counter}, stored};
-    if (immediate_) device_->submit();
-  }
+      : DeviceContext(device, immediate), event_(&event) {}
 
   Event* event_;
-  detail::DeviceScope* device_;
-  bool immediate_;
 };
 
 }  // namespace convoy

@@ -11,4 +11,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A mistake in the config or the command line, which is found before the first event.
+class ConfigError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace convoy

@@ -10,7 +10,7 @@ namespace convoy {
 
 namespace detail {
 struct Access;
-struct Sweep;
+struct EventLoop;
 template <class>
 inline constexpr bool never = false;
 }  // namespace detail
@@ -30,17 +30,17 @@ class Event {
   /// A `ConstView` of a table, or a reference to any other product.
   template <class T>
   decltype(auto) read(const Input<T>& input) const {
-    const detail::TableRef& cell = cellOf(input.links[0].product);
+    const detail::TableRef& ref = refOf(input.links[0].product);
     if constexpr (Table<T>) {
-      return T::template convoyView<typename T::ConstView>(cell);
+      return T::template convoyView<typename T::ConstView>(ref);
     } else if constexpr (std::is_same_v<T, AnyTable>) {
-      return AnyTable::ConstView(cell, input.schema());
+      return AnyTable::ConstView(ref, input.schema());
     } else {
-      return *std::launder(reinterpret_cast<const T*>(cell.data));
+      return *std::launder(reinterpret_cast<const T*>(ref.data));
     }
   }
   AnyTable::ConstView read(const TableInputs& inputs, int index) const {
-    return {cellOf(inputs.links[index].product), inputs.schema(index)};
+    return {refOf(inputs.links[index].product), inputs.schema(index)};
   }
   template <class T>
   void read(const DeviceInput<T>& /*input*/) const {
@@ -56,8 +56,8 @@ class Event {
         scope_->makeTable(output, index_, rows, 0, T::convoyWidths().bytes()));
   }
   AnyTable::View create(const Output<AnyTable>& output, std::int64_t rows) {
-    return {scope_->makeTable(output, index_, rows, 0, output.type.schema->rowBytes()),
-            *output.type.schema};
+    if (output.made == nullptr) detail::refuseUnread(output);
+    return {scope_->makeTable(output, index_, rows, 0, output.made->rowBytes()), *output.made};
   }
 
   /// Makes a product that is not a table.
@@ -66,7 +66,7 @@ class Event {
     static_assert(!Table<T> && !std::is_same_v<T, AnyTable>, "a table is made with create");
     void* room = scope_->makeObject(output, index_);
     new (room) T(std::move(value));
-    scope_->cells[output.product][index_].data = static_cast<std::byte*>(room);
+    scope_->refs[output.product][index_].data = static_cast<std::byte*>(room);
   }
 
   template <class T>
@@ -79,13 +79,13 @@ class Event {
 
  private:
   friend struct detail::Access;
-  friend struct detail::Sweep;
+  friend struct detail::EventLoop;
   friend class SourceEvent;
   friend class ScopedContext;
 
   Event(detail::Scope& scope, int index) : scope_(&scope), index_(index) {}
   detail::EventHeader& header() const { return scope_->headers[index_]; }
-  const detail::TableRef& cellOf(int product) const { return scope_->cells[product][index_]; }
+  const detail::TableRef& refOf(int product) const { return scope_->refs[product][index_]; }
 
   detail::Scope* scope_;
   int index_;
@@ -99,7 +99,7 @@ class SourceEvent : public Event {
   void setWeight(double weight) { header().weight = weight; }
 
  private:
-  friend struct detail::Sweep;
+  friend struct detail::EventLoop;
   SourceEvent(detail::Scope& scope, int index) : Event(scope, index) {}
 };
 

@@ -19,21 +19,44 @@ namespace detail {
 /// Says which module raised an error, and why. Lives on the host; kernels only pass its address on.
 struct FaultSite;
 
-/// A word for each event, in memory that both sides reach, so that the absence of errors costs
-/// no transfer.
+/// An event's entry in a mask, which lies on the device. Kernels skip the event once it is not 0.
+using MaskWord = int;
+
+CONVOY_KERNEL bool isMasked(MaskWord& word) {
+#ifdef __CUDA_ARCH__
+  return static_cast<volatile MaskWord&>(word) != 0;
+#else
+  return std::atomic_ref(word).load(std::memory_order_acquire) != 0;
+#endif
+}
+
+CONVOY_KERNEL void maskEvent(MaskWord& word) {
+#ifdef __CUDA_ARCH__
+  static_cast<volatile MaskWord&>(word) = 1;
+#else
+  std::atomic_ref(word).store(1, std::memory_order_release);
+#endif
+}
+
+/// The way in which a kernel fails its event.
 struct Alarm {
+  /// The event's word in pinned memory, so that the absence of errors costs no transfer.
   const FaultSite** word;
   const FaultSite* site;
+  MaskWord* mask;
 
-  /// The first error stays, since later ones are likely its consequences.
+  /// The first error stays, since later ones are likely its consequences. It is written before the
+  /// mask, so the host never takes what a skipped kernel left behind for a result.
   CONVOY_KERNEL void raise() const {
 #ifdef __CUDA_ARCH__
     const FaultSite* volatile* shared = word;
     if (*shared == nullptr) *shared = site;
+    __threadfence_system();
 #else
     const FaultSite* none = nullptr;
     std::atomic_ref(*word).compare_exchange_strong(none, site);
 #endif
+    maskEvent(*mask);
   }
 };
 
@@ -48,7 +71,8 @@ using CudaWord =
 
 }  // namespace detail
 
-/// Lets a kernel fail its event; made by `ScopedContext::check`. The kernel itself runs on.
+/// Lets a kernel fail its event; made by `ScopedContext::check`. The thread that calls it runs on,
+/// but no later kernel of this module, or of one that depends on it, runs for the event.
 class Check {
  public:
   explicit Check(detail::Alarm alarm) : alarm_(alarm) {}
@@ -61,6 +85,17 @@ class Check {
 
  private:
   detail::Alarm alarm_;
+};
+
+/// Lets a kernel of a filter reject its event. An event that no kernel rejects has passed.
+class Decision {
+ public:
+  explicit Decision(detail::MaskWord* mask) : mask_(mask) {}
+
+  CONVOY_KERNEL void reject() const { detail::maskEvent(*mask_); }
+
+ private:
+  detail::MaskWord* mask_;
 };
 
 // The atomics are relaxed, span the device and return the value that they replaced.

@@ -24,7 +24,7 @@ class Module : public detail::Declarations {
   virtual void configure() {}
   virtual void beginJob() {}
   /// Not called if the job failed; the destructor always is. With `--shard`, `--mpi` or `--resume`,
-  /// every module but the source is made, begun and ended anew for each piece of the input.
+  /// a sink or a reducer is made, begun and ended anew for each piece of the input.
   virtual void endJob() {}
 
  protected:
@@ -71,21 +71,25 @@ class CudaProducer : public Producer {};
 
 /// Decides for which events the modules that name it under `when` run:
 ///
-///     bool accept(const Event&) const;
+///     bool accept(const Event&) const;                            // on the host
+///     void accept(const Event&, ScopedContext&, Decision) const;  // on the device
+///
+/// The second form hands the `Decision` to a kernel. Later kernels then skip a rejected event
+/// without a trip to the host.
 class Filter : public Module {};
 
 /// Takes results out of the job, one event at a time, in input order:
 ///
 ///     void write(const Event&);
 ///
-/// It never sees an event that failed, nor any event twice. If it writes files, then `--shard`,
-/// `--mpi`, `--resume` and `convoy merge` need two more functions:
+/// It never sees an event that failed, nor any event twice. Other sinks run at the same time. If it
+/// writes files, then `--shard`, `--mpi`, `--resume` and `convoy merge` need two more functions:
 ///
 ///     static bool wrote(const std::string& path);  // Is the file of this sink's format?
 ///     static void merge(const std::vector<std::string>& inputs, const std::string& output);
 class Sink : public Module {};
 
-/// What `next` of a source found.
+/// What a source found when it was asked for events.
 enum class Next : std::uint8_t {
   Event,  ///< The record holds the next event.
   Later,  ///< None has arrived yet. The job runs what it has and asks again.

@@ -28,7 +28,7 @@ ProductType productTypeOf() {
 }  // namespace detail
 
 /// A product read on the host: a table, `AnyTable` or any other type. `name` is the config key
-/// that says which product.
+/// that says which product. A table type is matched to that product by the names of its columns.
 template <class T>
 struct Input : detail::InputSpec {
   Input(detail::Declarations* owner, std::string name, std::string description)
@@ -40,6 +40,14 @@ struct Input : detail::InputSpec {
     requires std::is_same_v<T, AnyTable>
   {
     return *links[0].schema;
+  }
+
+  /// From `configure`: leaves the table with these columns alone, in this order, so that a source
+  /// need not read the others. Throws `Error` if it lacks one.
+  void select(const std::vector<std::string>& columns)
+    requires std::is_same_v<T, AnyTable>
+  {
+    links[0].select(columns);
   }
 };
 
@@ -63,16 +71,27 @@ struct Output : detail::OutputSpec {
       : OutputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
                    detail::Place::Host) {}
 
-  /// Construct this form in `configure`, once the type is known. `schema` must outlive it.
+  /// Construct this form once the type is known, at the latest in `configure`. `schema` must
+  /// outlive it.
   Output(detail::Declarations* owner, std::string name, std::string description,
          const Schema& schema)
     requires std::is_same_v<T, AnyTable>
-      : OutputSpec(owner, std::move(name), std::move(description), {.schema = &schema},
-                   detail::Place::Host) {}
+      : OutputSpec(owner, std::move(name), std::move(description),
+                   {.schema = &schema, .anyColumns = true}, detail::Place::Host) {}
+
+  /// For a `BatchSource`, from `beginJob` on: the columns that some module reads, which are all
+  /// that it has to fill. Null if no module reads the table, which then need not be made.
+  const Schema* columnsInUse() const
+    requires std::is_same_v<T, AnyTable>
+  {
+    return made;
+  }
 };
 
-/// A table read by kernels. If the host made it, it is uploaded.
-template <Table T>
+/// A table read by kernels. If the host made it, it is uploaded. Only a `BatchProducer` can read
+/// `AnyTable` on the device.
+template <class T>
+  requires Table<T> || std::is_same_v<T, AnyTable>
 struct DeviceInput : detail::InputSpec {
   DeviceInput(detail::Declarations* owner, std::string name, std::string description)
       : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),

@@ -25,7 +25,7 @@ enum class ColumnType : std::uint8_t {
 
 /// Calls `visitor(T{})` with the C++ type that `type` stands for.
 template <class Visitor>
-decltype(auto) visit(ColumnType type, const Visitor& visitor) {
+constexpr decltype(auto) visit(ColumnType type, const Visitor& visitor) {
   switch (type) {
     case ColumnType::Bool: return visitor(bool{});
     case ColumnType::Int8: return visitor(std::int8_t{});
@@ -40,6 +40,11 @@ decltype(auto) visit(ColumnType type, const Visitor& visitor) {
     case ColumnType::Double: break;
   }
   return visitor(double{});
+}
+
+/// The bytes of one value.
+constexpr int widthOf(ColumnType type) {
+  return visit(type, [](auto value) { return static_cast<int>(sizeof value); });
 }
 
 /// "int32", "double" and so on.
@@ -66,6 +71,8 @@ class Schema {
   const std::vector<Column>& columns() const { return columns_; }
   /// The index of the column of that name. Throws an `Error` that lists the names if there is none.
   int column(std::string_view name) const;
+  /// The column of that name, or null.
+  const Column* find(std::string_view name) const;
   int rowBytes() const { return rowBytes_; }
   /// The bytes of a row that lie in memory before this column.
   int offset(int column) const { return offsets_[column]; }
@@ -73,10 +80,14 @@ class Schema {
   /// True for the same name, column names and column types.
   bool operator==(const Schema& other) const;
 
+  /// Makes this the schema of some columns of `whole`, as they lie in a table of that.
+  void convoyTakeOffsets(const Schema& whole);
+
  private:
   std::string name_;
   std::vector<Column> columns_;
   std::vector<int> offsets_;
+  std::vector<int> byName_;  ///< The indices of the columns, sorted by their names.
   int rowBytes_ = 0;
 };
 

@@ -73,7 +73,7 @@ class AnyView {
 
   /// The values of a column, whose type is `schema().columns()[column].type`.
   Void* data(int column) const {
-    return table_.data + static_cast<std::size_t>(table_.stride) * schema_->offset(column);
+    return table_.column(schema_->offset(column), widthOf(schema_->columns()[column].type));
   }
 
   /// Calls `visitor` with a pointer of the right type to the column's values.
@@ -92,7 +92,7 @@ class AnyView {
 
 }  // namespace detail
 
-/// Stands for a table whose type is known only from the config. On the host only.
+/// Stands for a table whose type is known only from the config.
 struct AnyTable {
   using ConstView = detail::AnyView<const void>;
   using View = detail::AnyView<void>;

@@ -65,6 +65,8 @@ struct ProductType {
   std::size_t bytes = 0;
   std::size_t alignment = 0;
   void (*destroy)(void*) = nullptr;
+  bool anyColumns =
+      false;  ///< Its maker takes the columns from a `Schema`, and can leave some out.
 };
 
 enum class Place : std::uint8_t { Host, Device };
@@ -72,9 +74,13 @@ enum class Place : std::uint8_t { Host, Device };
 /// An input's connection to one product.
 struct Link {
   int product = -1;
-  const Schema* schema = nullptr;
-  std::string module;  ///< The producer's label.
-  std::string name;    ///< The product's name.
+  const Schema* schema = nullptr;  ///< The table as the reader sees it.
+  std::string module;              ///< The producer's label.
+  std::string name;                ///< The product's name.
+  /// Set if a reader of any table has asked for some columns only. `schema` then points here.
+  std::shared_ptr<Schema> selection{};
+
+  void select(const std::vector<std::string>& columns);
 };
 
 struct InputSpec : Declaration {
@@ -94,6 +100,8 @@ struct OutputSpec : Declaration {
   ProductType type;
   Place place;
   int product = -1;
+  /// For a table, the columns that it is made with. Null if a batch source need not make it.
+  const Schema* made = type.schema;
 };
 
 using StateFactory = std::shared_ptr<void> (*)();

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include <convoy/detail/gather.hpp>
+#include <convoy/detail/own_kernels.hpp>
 #include <convoy/error.hpp>
 
 struct CUstream_st;
@@ -21,7 +21,8 @@ class DeviceFault : public Error {
 /// `Pinned` is host memory that copies and kernels can reach. `Host` is ordinary memory.
 enum class Space : std::uint8_t { Device, Pinned, Host };
 
-/// Marks a point in a stream. Means nothing until a stream has recorded it.
+/// Marks a point in a stream, as a CUDA event does. It means nothing until a stream has recorded
+/// it.
 class Guard {
  public:
   virtual ~Guard() = default;
@@ -64,7 +65,7 @@ struct DeviceTraits {
   bool alwaysPoison = false;
   std::size_t freeBytes = 0;
   int maxSharedBytes = 0;
-  const KernelInfo* gather = nullptr;  ///< `gatherKernel()`, as compiled for this device.
+  OwnKernels kernels{};  ///< `ownKernels()`, as compiled for this device.
 };
 
 /// Any thread may call any function. Destructors do not throw, even after a fault.

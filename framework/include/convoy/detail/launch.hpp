@@ -1,5 +1,6 @@
-/// A merged launch: one grid for many events, in which each block finds its event's entry in a
-/// table of arguments.
+/// A merged launch: one grid for many events. Its threads are divided into *teams*, and each team
+/// works for one event, whose arguments it finds in a table. For `launch` a team is a block. For
+/// `forEach` it may be as small as one thread, so that events of a few rows share a block.
 #pragma once
 
 #include <convoy/block.hpp>
@@ -7,15 +8,16 @@
 
 namespace convoy::detail {
 
-/// A `forEach` block takes several elements a thread, to spread the cost of finding its entry.
 inline constexpr int forEachThreads = 256;
-inline constexpr int forEachElements = 1024;
+/// A thread of a `forEach` takes several elements, to spread the cost of finding its entry.
+inline constexpr int elementsPerThread = 4;
 
 /// The start of every entry.
 struct EntryHeader {
-  int firstBlock;
-  int extent;  ///< Elements of a `forEach`, or blocks of a `launch`.
-  const Counter* counter;
+  const Counter* counter;  ///< If set, it may lower the extent.
+  int extent;              ///< Elements of a `forEach`, or blocks of a `launch`.
+  int event;
+  int firstTeam;  ///< Only set if the entries differ in their number of teams.
 };
 
 template <class Stored>
@@ -25,64 +27,90 @@ struct Entry {
 };
 
 struct ArgumentTable {
-  const void* entries;
-  int count;
-  int blocksEach;  ///< Zero if the entries differ, and have to be searched.
+  const void* entries = nullptr;
+  MaskWord* mask = nullptr;  ///< By event. Null if no event can have been masked.
+  int count = 0;
+  int teams = 0;
+  int teamsEach = 0;  ///< Zero if the entries differ, and have to be searched.
+  int teamShift = 0;  ///< A team of a `forEach` has 2 to this power of threads.
 };
 
 struct KernelInfo {
   const char* signature;  ///< The compiler's, with the kernel's name in it.
   std::size_t entryBytes;
-  void (*runOnHost)(const ArgumentTable& table, int firstBlock, int lastBlock, std::byte* shared);
+  bool isForEach;
+  void (*runOnHost)(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared);
   const void* deviceFunction;  ///< Null unless nvcc compiled it.
 };
 
+template <auto Kernel>
+inline constexpr bool isForEach = std::is_same_v<typename Signature<decltype(Kernel)>::First, int>;
+
+/// Finds the entry of a team, and turns `team` into its number among those of that entry.
 template <class Stored>
-CONVOY_KERNEL const Entry<Stored>* entryOf(const ArgumentTable& table, int block) {
+CONVOY_KERNEL const Entry<Stored>& findEntry(const ArgumentTable& table, int& team) {
   const auto* entries = static_cast<const Entry<Stored>*>(table.entries);
-  if (table.blocksEach != 0) return entries + block / table.blocksEach;
+  if (table.teamsEach != 0) {
+    const int index = table.teamsEach == 1 ? team : team / table.teamsEach;
+    team -= index * table.teamsEach;
+    return entries[index];
+  }
   int low = 0;
   for (int high = table.count; high - low > 1;) {
     const int middle = (low + high) / 2;
-    (entries[middle].header.firstBlock <= block ? low : high) = middle;
+    (entries[middle].header.firstTeam <= team ? low : high) = middle;
   }
-  return entries + low;
+  team -= entries[low].header.firstTeam;
+  return entries[low];
 }
 
+/// Runs one thread of a team, which takes every `step`th element of a `forEach` from `thread` on.
 template <auto Kernel, class Stored>
-CONVOY_KERNEL void runBlock(const Entry<Stored>& entry, int gridBlock, std::byte* shared) {
-  // NOLINTNEXTLINE(misc-const-correctness): a kernel may take it by plain reference
-  Block block(gridBlock - entry.header.firstBlock, entry.header.extent, shared);
+CONVOY_KERNEL void runTeam(const ArgumentTable& table, int team, int thread, int step,
+                           std::byte* shared) {
+  const Entry<Stored>& entry = findEntry<Stored>(table, team);
+  if (table.mask != nullptr) {
+    const bool masked = isMasked(table.mask[entry.header.event]);
+#ifdef __CUDA_ARCH__
+    // The mask may change meanwhile, and the threads of a cooperative kernel have to agree.
+    if (isForEach<Kernel> ? masked : __syncthreads_or(masked) != 0) return;
+#else
+    if (masked) return;
+#endif
+  }
   // A copy, or every store of the kernel would force its arguments to be read again.
   const Stored arguments = entry.arguments;
-  if constexpr (std::is_same_v<typename Signature<decltype(Kernel)>::First, Block>) {
-    arguments.template call<Kernel>(block);
-  } else {
-    const int first = block.index() * forEachElements;
+  if constexpr (isForEach<Kernel>) {
+    const int share = elementsPerThread << table.teamShift, first = team * share;
     const int left = rowCount(entry.header.counter, entry.header.extent) - first;
-    for (const int i : block.range(left < forEachElements ? left : forEachElements)) {
+    for (const int i : StridedRange(thread, left < share ? left : share, step))
       arguments.template call<Kernel>(first + i);
-    }
+  } else {
+    // NOLINTNEXTLINE(misc-const-correctness): a kernel may take it by plain reference
+    Block block(team, entry.header.extent, shared);
+    arguments.template call<Kernel>(block);
   }
 }
 
 template <auto Kernel, class Stored>
-void runOnHost(const ArgumentTable& table, int firstBlock, int lastBlock, std::byte* shared) {
-  const Entry<Stored>* entry = entryOf<Stored>(table, firstBlock);
-  const Entry<Stored>* last = static_cast<const Entry<Stored>*>(table.entries) + table.count - 1;
-  for (int block = firstBlock; block < lastBlock; ++block) {
-    if (entry != last && entry[1].header.firstBlock == block) ++entry;
-    runBlock<Kernel>(*entry, block, shared);
-  }
+void runOnHost(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared) {
+  for (int team = firstTeam; team < lastTeam; ++team)
+    runTeam<Kernel, Stored>(table, team, 0, 1, shared);
 }
 
 #ifdef __CUDACC__
 template <auto Kernel, class Stored>
 __global__ void runOnDevice(ArgumentTable table) {
   extern __shared__ uint4 convoyShared[];  // NOLINT(*-c-arrays, *-global-variables)
-  const auto block = static_cast<int>(blockIdx.x);
-  runBlock<Kernel>(*entryOf<Stored>(table, block), block,
-                   reinterpret_cast<std::byte*>(convoyShared));
+  const auto block = static_cast<int>(blockIdx.x), thread = static_cast<int>(threadIdx.x);
+  if constexpr (isForEach<Kernel>) {
+    const int threads = 1 << table.teamShift;
+    const int team = block * (forEachThreads >> table.teamShift) + (thread >> table.teamShift);
+    if (team < table.teams)
+      runTeam<Kernel, Stored>(table, team, thread & (threads - 1), threads, nullptr);
+  } else {
+    runTeam<Kernel, Stored>(table, block, 0, 1, reinterpret_cast<std::byte*>(convoyShared));
+  }
 }
 #endif
 
@@ -95,7 +123,7 @@ const char* signatureOf() {
 template <auto Kernel, class Stored>
 [[gnu::visibility("hidden")]] const KernelInfo& kernelInfo() {
   static_assert(alignof(Entry<Stored>) <= 16, "a kernel argument may be aligned to 16 at most");
-  static const KernelInfo info{signatureOf<Kernel>(), sizeof(Entry<Stored>),
+  static const KernelInfo info{signatureOf<Kernel>(), sizeof(Entry<Stored>), isForEach<Kernel>,
                                &runOnHost<Kernel, Stored>,
 #ifdef __CUDACC__
                                reinterpret_cast<const void*>(&runOnDevice<Kernel, Stored>)

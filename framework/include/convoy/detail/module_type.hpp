@@ -1,56 +1,45 @@
 /// A module class as the framework sees it, without its C++ type.
 #pragma once
 
-#include <convoy/detail/sweep.hpp>
+#include <convoy/claim.hpp>
 #include <convoy/module.hpp>
 
 namespace convoy::detail {
 
-enum class Kind : std::uint8_t { Source, Conditions, HostProducer, DeviceProducer, Filter, Sink };
-
-/// The records that a source has read for one batch.
-class Records {
- public:
-  virtual ~Records() = default;
-  /// `index` is at most one past the highest so far.
-  virtual Next read(Module& source, int index) = 0;
-  /// The batch's first event is the record `first`.
-  virtual void decode(const Module& source, int first, Sweep& sweep) const = 0;
-};
-
-template <class M>
-class RecordsOf final : public Records {
-  Next read(Module& source, int index) override {
-    if (index == static_cast<int>(records_.size())) records_.emplace_back();
-    return static_cast<M&>(source).next(records_[index]);
-  }
-  void decode(const Module& source, int first, Sweep& sweep) const override {
-    sweep.each<SourceEvent>([&](SourceEvent& event) {
-      static_cast<const M&>(source).produce(records_[first + Sweep::indexOf(event)], event);
-      return true;
-    });
-  }
-  std::vector<typename M::Record> records_;
-};
+enum class Kind : std::uint8_t { Source, Conditions, Producer, Filter, Sink };
 
 struct ModuleType {
   const char* name = nullptr;
   const char* description = nullptr;
-  Kind kind = Kind::HostProducer;
-  bool needsCuda = false;
-  bool hasCudaCode = false;
+  Kind kind = Kind::Producer;
+  bool onDevice = false;     ///< Its function takes a context.
+  bool batched = false;      ///< Its function is called once for a whole batch.
+  bool needsCuda = false;    ///< It may ask for the stream.
+  bool hasCudaCode = false;  ///< nvcc compiled it.
   std::unique_ptr<Module> (*make)() = nullptr;
 
-  // Of these four, the one that fits the kind is set.
-  void (*call)(Module&, Sweep&) = nullptr;
+  // One of these three runs the module. `start` is for a coroutine, and `load` for conditions.
+  void (*call)(Module&, EventLoop&) = nullptr;
   Task (*start)(Module&, Event&, ScopedContext*) = nullptr;
   RunRange (*load)(Module&, Event&) = nullptr;
-  std::unique_ptr<Records> (*makeRecords)() = nullptr;
+  /// In place of `call`, for a reducer whose inputs lie on the device.
+  void (*callOnDevice)(Module&, EventLoop&) = nullptr;
+
+  /// A *parcel* passes between a module's serial function and its parallel one. It holds the input
+  /// that a source has claimed, or what a batch sink has made of a batch. Each slot has its own.
+  std::shared_ptr<void> (*makeParcel)() = nullptr;
+  Next (*claim)(Module&, void* parcel, Claim&) = nullptr;
+  void (*commit)(Module&, void* parcel) = nullptr;
 
   // Set for a sink whose files can be joined.
   bool (*wrote)(const std::string& path) = nullptr;
   void (*merge)(const std::vector<std::string>& inputs, const std::string& output) = nullptr;
 };
+
+template <class Parcel>
+std::shared_ptr<void> makeParcel() {
+  return std::make_shared<Parcel>();
+}
 
 template <class M>
 concept OnHost = requires(const M& module, Event& event) { module.produce(event); };
@@ -73,22 +62,105 @@ void describeProducer(ModuleType& type) {
       OnHost<M> != OnDevice<M> && (std::is_void_v<Result> || std::is_same_v<Result, Task>),
       "a Producer has one public produce(convoy::Event&) const or produce(convoy::Event&, "
       "convoy::ScopedContext&) const, which returns void or convoy::Task");
-  type.kind = OnDevice<M> ? Kind::DeviceProducer : Kind::HostProducer;
+  type.onDevice = OnDevice<M>;
   type.needsCuda = std::is_base_of_v<CudaProducer, M>;
   if constexpr (std::is_same_v<Result, Task>) {
     type.start = &callProduce<M>;
   } else if constexpr (OnDevice<M>) {
-    type.call = [](Module& module, Sweep& sweep) {
-      sweep.produceOnDevice(static_cast<const M&>(module));
+    type.call = [](Module& module, EventLoop& loop) {
+      loop.eachOnDevice(
+          [&](Event& event, ScopedContext& gpu) { callProduce<M>(module, event, &gpu); });
     };
   } else {
-    type.call = [](Module& module, Sweep& sweep) {
-      sweep.each([&](Event& event) {
+    type.call = [](Module& module, EventLoop& loop) {
+      loop.each([&](Event& event) {
         callProduce<M>(module, event, nullptr);
         return true;
       });
     };
   }
+}
+
+template <class M>
+void describeFilter(ModuleType& type) {
+  constexpr bool onHost = requires(const M& m, const Event& e) {
+    { m.accept(e) } -> std::same_as<bool>;
+  };
+  constexpr bool onDevice = requires(const M& m, const Event& e, ScopedContext& gpu, Decision d) {
+    { m.accept(e, gpu, d) } -> std::same_as<void>;
+  };
+  static_assert(onHost != onDevice,
+                "a Filter has one public bool accept(const convoy::Event&) const or void "
+                "accept(const convoy::Event&, convoy::ScopedContext&, convoy::Decision) const");
+  type.kind = Kind::Filter;
+  type.onDevice = onDevice;
+  type.call = [](Module& module, EventLoop& loop) {
+    const auto& filter = static_cast<const M&>(module);
+    if constexpr (onHost) {
+      loop.each([&](const Event& event) { return filter.accept(event); });
+    } else if constexpr (onDevice) {
+      loop.eachOnDevice([&](const Event& event, ScopedContext& gpu) {
+        filter.accept(event, gpu, Decision(loop.device->maskWord()));
+      });
+    }
+  };
+}
+
+template <class M>
+void describeSink(ModuleType& type) {
+  static_assert(
+      requires(M& m, const Event& e) {
+        { m.write(e) } -> std::same_as<void>;
+      }, "a Sink has a public void write(const convoy::Event&)");
+  type.kind = Kind::Sink;
+  type.call = [](Module& module, EventLoop& loop) {
+    loop.each([&](const Event& event) {
+      static_cast<M&>(module).write(event);
+      return true;
+    });
+  };
+}
+
+template <class M>
+void describeConditions(ModuleType& type) {
+  static_assert(
+      requires(const M& m, Event& e) {
+        { m.load(e) } -> std::same_as<RunRange>;
+      }, "Conditions have a public convoy::RunRange load(convoy::Event&) const");
+  type.kind = Kind::Conditions;
+  type.load = [](Module& module, Event& event) {
+    return static_cast<const M&>(module).load(event);
+  };
+}
+
+template <class M>
+void describeSource(ModuleType& type) {
+  static_assert(
+      requires(M& m, typename M::Record& r, SourceEvent& e) {
+        { m.next(r) } -> std::same_as<Next>;
+        { std::as_const(m).produce(std::as_const(r), e) } -> std::same_as<void>;
+      },
+      "a Source has a public type Record, convoy::Next next(Record&) and void "
+      "produce(const Record&, convoy::SourceEvent&) const");
+  using Records = std::vector<typename M::Record>;
+  type.kind = Kind::Source;
+  type.makeParcel = &makeParcel<Records>;
+  type.claim = [](Module& module, void* parcel, Claim& claim) {
+    for (auto& records = *static_cast<Records*>(parcel); claim.room() > 0; claim.add(1)) {
+      if (claim.size() == std::ssize(records)) records.emplace_back();
+      const Next found = static_cast<M&>(module).next(records[claim.size()]);
+      if (found != Next::Event) return found;
+    }
+    return Next::Event;
+  };
+  type.call = [](Module& module, EventLoop& loop) {
+    const auto& records = *static_cast<const Records*>(loop.parcel);
+    loop.each<SourceEvent>([&](SourceEvent& event) {
+      static_cast<const M&>(module).produce(records[loop.firstInParcel + EventLoop::indexOf(event)],
+                                            event);
+      return true;
+    });
+  };
 }
 
 template <class M>
@@ -104,56 +176,26 @@ ModuleType describeModule(const char* name, const char* description) {
 #ifdef __CUDACC__
   type.hasCudaCode = true;
 #endif
-  if constexpr (std::is_base_of_v<Producer, M>) {
+  // The kinds in batch.hpp describe themselves, so that other modules need not compile them.
+  if constexpr (requires { M::template convoyDescribe<M>(type); }) {
+    type.batched = true;
+    M::template convoyDescribe<M>(type);
+  } else if constexpr (std::is_base_of_v<Producer, M>) {
     describeProducer<M>(type);
   } else if constexpr (std::is_base_of_v<Filter, M>) {
-    static_assert(
-        requires(const M& m, const Event& e) {
-          { m.accept(e) } -> std::same_as<bool>;
-        }, "a Filter has a public bool accept(const convoy::Event&) const");
-    type.kind = Kind::Filter;
-    type.call = [](Module& module, Sweep& sweep) {
-      sweep.each([&](const Event& event) { return static_cast<const M&>(module).accept(event); });
-    };
+    describeFilter<M>(type);
   } else if constexpr (std::is_base_of_v<Sink, M>) {
-    static_assert(
-        requires(M& m, const Event& e) {
-          { m.write(e) } -> std::same_as<void>;
-        }, "a Sink has a public void write(const convoy::Event&)");
-    type.kind = Kind::Sink;
-    type.call = [](Module& module, Sweep& sweep) {
-      sweep.each([&](const Event& event) {
-        static_cast<M&>(module).write(event);
-        return true;
-      });
-    };
-    if constexpr (requires { &M::merge; }) {
-      type.wrote = &M::wrote;
-      type.merge = &M::merge;
-    }
+    describeSink<M>(type);
   } else if constexpr (std::is_base_of_v<Conditions, M>) {
-    static_assert(
-        requires(const M& m, Event& e) {
-          { m.load(e) } -> std::same_as<RunRange>;
-        }, "Conditions have a public convoy::RunRange load(convoy::Event&) const");
-    type.kind = Kind::Conditions;
-    type.load = [](Module& module, Event& event) {
-      return static_cast<const M&>(module).load(event);
-    };
+    describeConditions<M>(type);
   } else {
     static_assert(std::is_base_of_v<Source, M>,
                   "a module derives from convoy::Producer, Filter, Sink, Source or Conditions");
-    static_assert(
-        requires(M& m, typename M::Record& r, SourceEvent& e) {
-          { m.next(r) } -> std::same_as<Next>;
-          { std::as_const(m).produce(std::as_const(r), e) } -> std::same_as<void>;
-        },
-        "a Source has a public type Record, convoy::Next next(Record&) and void "
-        "produce(const Record&, convoy::SourceEvent&) const");
-    type.kind = Kind::Source;
-    type.makeRecords = []() -> std::unique_ptr<Records> {
-      return std::make_unique<RecordsOf<M>>();
-    };
+    describeSource<M>(type);
+  }
+  if constexpr (std::is_base_of_v<Sink, M> && requires { &M::merge; }) {
+    type.wrote = &M::wrote;
+    type.merge = &M::merge;
   }
   return type;
 }

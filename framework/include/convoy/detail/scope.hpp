@@ -1,6 +1,8 @@
-/// The framework's side of `Event` and `ScopedContext`: one module's pass over one batch.
+/// The framework's side of `Event`, `EventBatch` and the contexts: one module's pass over one
+/// batch.
 #pragma once
 
+#include <span>
 #include <utility>
 
 #include <convoy/block.hpp>
@@ -16,6 +18,7 @@ struct KernelInfo;
 /// Leaves room for an index to step past the end, by a whole grid, without overflowing.
 inline constexpr std::int64_t mostRows = 1 << 30;
 [[noreturn]] void refuseSize(std::int64_t size);
+[[noreturn]] void refuseUnread(const OutputSpec& output);
 
 /// Throws unless `size` is a valid number of rows or elements.
 inline int checkedSize(std::int64_t size) {
@@ -23,8 +26,8 @@ inline int checkedSize(std::int64_t size) {
   return static_cast<int>(size);
 }
 
-/// What is left of a block of memory.
-struct Room {
+/// Hands out what is left of a block of memory, by moving a pointer.
+struct BumpAllocator {
   std::byte* next = nullptr;
   std::byte* end = nullptr;
 
@@ -39,13 +42,13 @@ struct EventHeader {
   double weight = 1;
 };
 
-/// Events are given by their index in the batch.
+/// What an `Event` works through. Events are given by their index in the batch.
 class Scope {
  public:
-  /// Each product's table or object, for each event.
-  TableRef* const* cells = nullptr;
-  /// By product. Null unless one thread has the scope to itself.
-  Room* const* rooms = nullptr;
+  /// Where each product lies, by product and then by event. For an object only `data` is set.
+  TableRef* const* refs = nullptr;
+  /// By product. Null while several threads share the scope, which then allocates under a lock.
+  BumpAllocator* const* allocators = nullptr;
   EventHeader* headers = nullptr;
   std::int64_t position = 0;  ///< Of the first event, in the input.
   std::uint64_t seed = 0;     ///< Of the job and the module.
@@ -55,13 +58,13 @@ class Scope {
                       std::size_t rowBytes) {
     const int rows = checkedSize(capacity), stride = rows + spareRows;
     const std::size_t bytes = stride * rowBytes;
-    TableRef& cell = cells[output.product][event];
+    TableRef& ref = refs[output.product][event];
     const bool quick =
-        rooms != nullptr && cell.data == nullptr && rooms[output.product]->fits(bytes);
-    return cell = {quick ? rooms[output.product]->take(bytes) : allocate(output, event, bytes),
-                   nullptr, rows, stride};
+        allocators != nullptr && ref.data == nullptr && allocators[output.product]->fits(bytes);
+    return ref = {quick ? allocators[output.product]->take(bytes) : allocate(output, event, bytes),
+                  nullptr, rows, stride};
   }
-  /// The caller constructs the object and then enters it in `cells`.
+  /// The caller constructs the object and then enters it in `refs`.
   void* makeObject(const OutputSpec& output, int event) {
     std::size_t bytes =
         output.type.bytes + (output.type.alignment > 16 ? output.type.alignment : 0);
@@ -80,35 +83,59 @@ class Scope {
   virtual std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) = 0;
 };
 
-/// What a `fetch` copies: `table`, cut to the rows in use.
-struct Fetch {
+/// The rows of all of a module's events as one table, with the first row of each and then the end.
+struct PackedTable {
   TableRef table;
-  Widths widths;
+  const Schema* schema;
+  std::span<const std::int64_t> offsets;
 };
 
-/// Acts for the event whose code is running, which on the device is one at a time.
+/// What an `EventBatch` works through, besides a `Scope`.
+class BatchScope {
+ public:
+  /// Copies the rows together unless they lie so already. Throws if they are not in that place.
+  virtual PackedTable pack(const Link& link, Place place) = 0;
+  virtual TableRef makePacked(const OutputSpec& output, std::span<const std::int64_t> offsets) = 0;
+  virtual void fail(int event, const std::string& message) = 0;
+
+ protected:
+  ~BatchScope() = default;
+};
+
+/// What a context works through. It acts for the event whose code is running, and on the device the
+/// events of a batch are called one at a time.
 class DeviceScope {
  public:
+  /// Stands for the event in a call that is made once for a whole batch.
+  static constexpr int wholeBatch = -1;
+
   /// Called before each stretch of an event's code, and after it if that has taken the stream.
   virtual void beforeEvent(int event) = 0;
   virtual void afterEvent() = 0;
 
-  /// Returns room for the launch's entry in the argument table, with `firstBlock` set.
-  virtual void* record(const KernelInfo& kernel, const Grid& grid) = 0;
+  /// Returns the launch's entry in the argument table, to which the caller adds the arguments. For
+  /// a `forEach`, `grid.blocks` is the number of elements, which `counter` may lower on the device.
+  virtual void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) = 0;
   /// Enqueues all that is recorded.
   virtual void submit() = 0;
   virtual CUstream_st* stream() = 0;
+  /// Makes the batch's card the calling thread's current one, and returns what identifies it.
+  virtual const void* selectCard() = 0;
 
   virtual void* scratch(std::int64_t count, std::size_t bytesEach) = 0;
   /// Takes a copy of the bytes now, and returns where they will be on the device.
   virtual void* stage(const void* data, std::size_t bytes) = 0;
   virtual Alarm alarm(const char* message) = 0;
   virtual Alarm overflowAlarm(const OutputSpec& output) = 0;
-  /// Returns the host's copy, which is filled by the time the batch resumes.
-  virtual const TableRef* fetch(const Fetch& what) = 0;
+  virtual MaskWord* maskWord() = 0;
+  /// Returns the host's copy of the rows in use, which is filled by the time the batch resumes.
+  virtual const TableRef* fetch(const TableRef& table, const Schema& schema) = 0;
 
  protected:
   ~DeviceScope() = default;
 };
+
+/// A schema of one column of that many bytes, or of none for 0.
+const Schema& plainSchema(int width);
 
 }  // namespace convoy::detail

@@ -1,5 +1,6 @@
 /// How a table lies in memory: one allocation, a column after another, the widest types first so
-/// that every column is aligned without padding.
+/// that every column is aligned without padding. An allocation holds the table of one event, or
+/// those of a whole batch, in which case each event's table is a slice of its rows.
 #pragma once
 
 #include <cstddef>
@@ -15,10 +16,17 @@ struct Counter {
 };
 
 struct TableRef {
-  std::byte* data = nullptr;
+  std::byte* data = nullptr;   ///< The start of the allocation.
   Counter* counter = nullptr;  ///< Null if the table has exactly `capacity` rows.
   int capacity = 0;
-  int stride = 0;  ///< Rows allocated. One above the capacity is where an overflow lands.
+  int stride = 0;  ///< The rows of the allocation. A table that is appended to has a spare one.
+  int first = 0;   ///< The row of the allocation at which this table begins.
+
+  /// The first value of a column, given the bytes that a row has before it and its own width.
+  CONVOY_KERNEL std::byte* column(int offset, int width) const {
+    return data + static_cast<std::size_t>(stride) * offset +
+           static_cast<std::size_t>(first) * width;
+  }
 };
 
 CONVOY_KERNEL int rowCount(const Counter* counter, int capacity) {
@@ -51,8 +59,7 @@ class ColumnOffsets {
 
   template <class T>
   CONVOY_KERNEL T* next(const TableRef& table) {
-    return reinterpret_cast<T*>(table.data +
-                                static_cast<std::size_t>(table.stride) * next(sizeof(T)));
+    return reinterpret_cast<T*>(table.column(next(sizeof(T)), sizeof(T)));
   }
 
  private:

@@ -1,0 +1,90 @@
+/// The parts of the public headers that are not templates.
+#include <fmt/format.h>
+
+#include "base/access.hpp"
+#include "base/clock.hpp"
+
+namespace convoy {
+
+Module::~Module() = default;
+
+void Module::warn(const std::string& message) const {
+  detail::Access::services(*this).warn(fmt::format("{}: {}", label_, message));
+}
+
+const Schema& Module::tableType(const std::string& name) const {
+  return detail::Access::services(*this).tableType(name);
+}
+
+const std::string& Module::resolvedConfig() const {
+  return detail::Access::services(*this).resolvedConfig();
+}
+
+bool Claim::overdue() const { return detail::now() > deadline_; }
+
+namespace detail {
+
+JobServices& Access::services(const Module& module) {
+  if (module.services_ == nullptr)
+    throw Error("a module's constructor cannot use the job; do this in configure");
+  return *module.services_;
+}
+
+WorkerPool& workersOf(const Module& module) { return Access::services(module).workers(); }
+
+void Link::select(const std::vector<std::string>& columns) {
+  std::vector<Column> chosen;
+  chosen.reserve(columns.size());
+  for (const std::string& name : columns) chosen.push_back(schema->columns()[schema->column(name)]);
+  selection = std::make_shared<Schema>(schema->name(), std::move(chosen));
+  schema = selection.get();
+}
+
+Declaration::Declaration(std::string name, std::string description)
+    : name(std::move(name)), description(std::move(description)) {}
+
+Declaration::~Declaration() = default;
+
+void Declaration::reject(const std::string& reason) const { throw Rejection(name, reason); }
+
+ParameterSpec::ParameterSpec(Declarations* owner, std::string name, std::string description)
+    : Declaration(std::move(name), std::move(description)) {
+  owner->convoyParameters.push_back(this);
+}
+
+InputSpec::InputSpec(Declarations* owner, std::string name, std::string description,
+                     ProductType type, Place place, bool list)
+    : Declaration(std::move(name), std::move(description)), type(type), place(place), list(list) {
+  owner->convoyInputs.push_back(this);
+}
+
+OutputSpec::OutputSpec(Declarations* owner, std::string name, std::string description,
+                       ProductType type, Place place)
+    : Declaration(std::move(name), std::move(description)), type(type), place(place) {
+  owner->convoyOutputs.push_back(this);
+}
+
+void refuseSize(std::int64_t size) {
+  throw Error(fmt::format("a size of {} is outside 0 to {}", size, mostRows));
+}
+
+void refuseUnread(const OutputSpec& output) {
+  throw Error(fmt::format("no module reads '{}', so it has no columns to make", output.name));
+}
+
+// Of the producer and the answer, whichever arrives second releases the batch.
+bool Rendezvous::await(Scope& scope) {
+  scope_ = &scope;
+  scope.hold();
+  if (arrivals_.fetch_add(1) == 0) return true;
+  scope.release();
+  return false;
+}
+
+void Rendezvous::wake() {
+  if (arrivals_.fetch_add(1) == 1) scope_->release();
+}
+
+}  // namespace detail
+
+}  // namespace convoy

@@ -1,0 +1,83 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/core/demangle.hpp>
+#include <cxxabi.h>
+#include <fmt/format.h>
+#include <numeric>
+#include <utility>
+
+namespace convoy::detail {
+
+namespace {
+
+std::size_t editDistance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(b[j - 1]));
+      const std::size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (same ? 0 : 1)});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string suggestion(std::string_view given, const std::vector<std::string>& valid) {
+  if (valid.empty()) return "";
+  given = given.substr(0, 100);
+  const std::string& nearest = std::ranges::min(
+      valid, {}, [&](const std::string& name) { return editDistance(given, name); });
+  if (editDistance(given, nearest) <= std::max<std::size_t>(2, given.size() / 3)) {
+    return fmt::format("; did you mean '{}'?", nearest);
+  }
+  return fmt::format("; the choices are {}", fmt::join(valid, ", "));
+}
+
+std::string formatBytes(double bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 1, units[unit]);
+}
+
+std::string formatSeconds(double seconds) {
+  if (seconds >= 3600) return fmt::format("{:.1f} h", seconds / 3600);
+  if (seconds >= 120) return fmt::format("{:.1f} min", seconds / 60);
+  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+  return fmt::format("{:.2f} ms", seconds * 1e3);
+}
+
+std::string currentError() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (const char* text) {
+    return text;
+  } catch (const std::string& text) {
+    return text;
+  } catch (...) {
+    return fmt::format("an exception of type {} was thrown",
+                       demangle(abi::__cxa_current_exception_type()->name()));
+  }
+}
+
+std::string demangle(const char* name) { return boost::core::demangle(name); }
+
+std::string shellWord(std::string_view word) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=./:,@").find(static_cast<char>(letter)) != std::string_view::npos;
+  });
+  if (plain) return std::string(word);
+  return "'" + boost::replace_all_copy(std::string(word), "'", R"('\'')") + "'";
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,136 @@
+// This file is not instrumented by ThreadSanitizer, which cannot see into the TBB library and would
+// take each task for a race. It is told of every hand-off instead.
+#include "base/workers.hpp"
+
+#include <algorithm>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <thread>
+
+#include "base/clock.hpp"
+
+#ifdef CONVOY_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+
+namespace convoy::detail {
+
+namespace {
+
+void handOver([[maybe_unused]] void* token) {
+#ifdef CONVOY_THREAD_SANITIZER
+  __tsan_release(token);
+#endif
+}
+
+void takeOver([[maybe_unused]] void* token) {
+#ifdef CONVOY_THREAD_SANITIZER
+  __tsan_acquire(token);
+#endif
+}
+
+/// An arena of one thread has two slots, and its worker may take either.
+constexpr int leastArenaSlots = 2;
+
+double& borrowedSeconds() {
+  thread_local double seconds = 0;
+  return seconds;
+}
+
+void shareOut(int first, int last, int grain, const std::function<void(int, int)>& body) {
+  const double start = now();
+  std::atomic<double> worked = 0;
+  int begun = 0;  // Only its address is used.
+  handOver(&begun);
+  // Isolated, or this worker could take up another batch's task while it waits for these.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(tbb::blocked_range(first, last, grain), [&](const auto& part) {
+      takeOver(&begun);
+      const double partStart = now();
+      body(part.begin(), part.end());
+      worked += now() - partStart;
+      handOver(&worked);
+    });
+  });
+  takeOver(&worked);
+  borrowedSeconds() += worked - (now() - start);
+}
+
+}  // namespace
+
+// The thread that starts the job takes no part, so the arena has no slot for it. TBB by itself
+// would then leave one core idle, and give no more threads than there are cores. Of several limits
+// the lowest holds, so this one is too high to restrict anyone. The arena keeps the job to
+// `threads`.
+struct Workers::Pool {
+  explicit Pool(int threads)
+      : limit(tbb::global_control::max_allowed_parallelism, std::max(mostThreads, available()) + 1),
+        arena(threads, 0) {}
+
+  tbb::global_control limit;
+  tbb::task_arena arena;
+  std::atomic<int> users = 0;
+};
+
+Workers::Workers(int threads)
+    : pool_(std::make_unique<Pool>(threads)), heartbeats_(std::max(threads, leastArenaSlots)) {
+  pool_->arena.initialize();
+}
+
+Workers::~Workers() { join(); }
+
+void Workers::join() {
+  while (pool_->users != 0) std::this_thread::yield();
+  takeOver(pool_.get());
+}
+
+void Workers::offer(std::function<void()> work) {
+  Pool* pool = pool_.get();
+  pool->users += 2;  // The task may end the job before this call has returned.
+  auto* task = new std::function<void()>(std::move(work));
+  handOver(task);
+  pool->arena.enqueue([pool, task] {
+    takeOver(task);
+    (*task)();
+    delete task;
+    handOver(pool);
+    --pool->users;
+  });
+  handOver(pool);
+  --pool->users;
+}
+
+int Workers::threads() const { return pool_->arena.max_concurrency(); }
+
+int Workers::index() { return tbb::this_task_arena::current_thread_index(); }
+
+int Workers::available() { return tbb::info::default_concurrency(); }
+
+void spread(int count, const std::function<void(int, int)>& body,
+            const std::function<void()>& sharing) {
+  constexpr double probeSeconds = 20e-6;
+  constexpr double partSeconds = 250e-6;
+  int done = 0;
+  if (count > 2 && tbb::this_task_arena::max_concurrency() > 1) {
+    const double start = now();
+    while (done < count) {
+      const int next = std::min(count, 2 * done + 1);
+      body(done, next);
+      done = next;
+      const double spent = now() - start;
+      if (const double each = spent / done;
+          spent > probeSeconds && each * (count - done) > 8 * partSeconds) {
+        if (sharing) sharing();
+        shareOut(done, count, std::max(1, static_cast<int>(partSeconds / each)), body);
+        return;
+      }
+    }
+  }
+  if (done < count) body(done, count);
+}
+
+double workClock() { return now() + borrowedSeconds(); }
+
+}  // namespace convoy::detail

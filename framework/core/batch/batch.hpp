@@ -1,0 +1,72 @@
+#pragma once
+
+#include "batch/event_states.hpp"
+#include "batch/product_store.hpp"
+
+namespace convoy::detail {
+
+/// The data of the events that one slot is running. It is opened and closed for each batch.
+class Batch {
+ public:
+  /// Which events a batch has, and where they run.
+  struct Extent {
+    int card = 0;               ///< Its index among the job's cards.
+    std::int64_t position = 0;  ///< Of the first event, in the input.
+    int size = 0;
+    /// It is one event that has all memory to itself, and takes none ahead of need.
+    bool hasAllMemory = false;
+  };
+  /// What a node on the device leaves for those that follow it.
+  struct DeviceWork {
+    Card::RecordedGuard guard;
+    MaskWord* mask = nullptr;  ///< Null if no event can have been masked so far.
+    Traffic traffic;
+  };
+
+  Batch(JobState& job, int slot);
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  ~Batch() { close(); }
+
+  void open(const Extent& extent);
+  /// Destroys the products. All streams must have drained. Returns the bytes that were used.
+  std::size_t close() noexcept;
+
+  const Extent& extent() const { return extent_; }
+  Card& card() const { return *job.cards[extent_.card]; }
+  int slot() const { return slot_; }
+  StreamRecorder& streamOf(int node) { return streams[job.plan.nodes[node].stream]; }
+  DeviceWork& workOf(int node) { return work_[node]; }
+  const DeviceWork& workOf(int node) const { return work_[node]; }
+
+  /// Calls `take`, which allocates for a module. If other events have used up the memory, the batch
+  /// is marked as out of memory before `take` throws, so catching the exception cannot hide that.
+  template <class Take>
+  decltype(auto) allocateFor(int node, int event, const Take& take) {
+    try {
+      return take();
+    } catch (const OutOfMemory&) {
+      if (!extent_.hasAllMemory) failures.recordException(node, event, false);
+      throw;
+    }
+  }
+  /// Whether there is no point in running more of the batch.
+  bool halted() const {
+    return failures.hasFatalError() || job.aborted.load(std::memory_order_relaxed);
+  }
+  Incident incidentOf(const Failure& failure) const;
+
+  JobState& job;
+  EventStates events;
+  FailureLog failures;
+  std::deque<StreamRecorder> streams;
+  ProductStore products;
+
+ private:
+  const int slot_;
+  Extent extent_;
+  std::vector<DeviceWork> work_;  ///< By node.
+  Arena alarms_;
+};
+
+}  // namespace convoy::detail

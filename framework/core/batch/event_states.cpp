@@ -1,0 +1,80 @@
+#include "batch/event_states.hpp"
+
+#include <algorithm>
+
+namespace convoy::detail {
+
+void EventStates::open(std::int64_t position, int events, const FaultSite** alarms) {
+  headers_.resize(events);
+  for (int event = 0; event < events; ++event) headers_[event] = {.number = position + event};
+  for (auto& outcomes : outcomes_) outcomes.assign(events, Outcome::Skipped);
+  std::ranges::fill(decisions_, nullptr);
+  alarms_ = alarms;
+  if (alarms_ != nullptr) std::fill_n(alarms_, events, nullptr);
+}
+
+void EventStates::skipUnlessNeedsPassed(int node) {
+  Outcome* own = outcomes(node);
+  const std::size_t events = headers_.size();
+  for (const int earlier : plan_.nodes[node].needs) {
+    const Outcome* theirs = outcomes(earlier);
+    for (std::size_t event = 0; event < events; ++event)
+      own[event] = theirs[event] == Outcome::Passed ? own[event] : Outcome::Skipped;
+  }
+}
+
+void EventStates::select(int node, std::span<const Failure> excluded, std::vector<int>& events) {
+  std::ranges::fill(outcomes_[node], Outcome::Failed);
+  skipUnlessNeedsPassed(node);
+  Outcome* own = outcomes(node);
+  for (const Failure& failure : excluded) own[failure.event] = Outcome::Skipped;
+
+  const auto all = static_cast<int>(headers_.size());
+  events.resize(all);
+  int count = 0;
+  for (int event = 0; event < all; ++event) {  // With no branch, which a filter would make random.
+    events[count] = event;
+    count += own[event] != Outcome::Skipped ? 1 : 0;
+  }
+  events.resize(count);
+}
+
+void EventStates::applyDecisions(int filter) {
+  const MaskWord* decisions = std::exchange(decisions_[filter], nullptr);
+  Outcome* own = outcomes(filter);
+  for (std::size_t event = 0; decisions != nullptr && event < headers_.size(); ++event) {
+    if (decisions[event] != 0 && own[event] == Outcome::Passed) own[event] = Outcome::Rejected;
+  }
+}
+
+bool EventStates::isMasked(int node, int event) const {
+  return std::atomic_ref(alarms_[event]).load(std::memory_order_acquire) != nullptr ||
+         std::ranges::any_of(plan_.nodes[node].openFilters,
+                             [&](int filter) { return decisions_[filter][event] != 0; });
+}
+
+void EventStates::settle(std::vector<Failure>& failures) {
+  std::vector<Failure> raised;
+  for (int event = 0; alarms_ != nullptr && event < std::ssize(headers_); ++event) {
+    const FaultSite* site = alarms_[event];
+    if (site == nullptr) continue;
+    raised.push_back({Failure::Kind::Event, site->node, event, site->message});
+    outcomes_[site->node][event] = Outcome::Failed;
+  }
+  bool changed = !raised.empty();
+  for (int node = 0; node < std::ssize(outcomes_); ++node) {
+    if (changed) skipUnlessNeedsPassed(node);
+    changed |= decisions_[node] != nullptr;
+    applyDecisions(node);
+  }
+  // An exception does not count if it turns out that its module should not have been called.
+  std::erase_if(failures, [&](const Failure& failure) {
+    return outcomes_[failure.node][failure.event] == Outcome::Skipped;
+  });
+  failures.insert(failures.end(), raised.begin(), raised.end());
+  std::ranges::stable_sort(
+      failures, {}, [](const Failure& failure) { return std::pair(failure.event, failure.node); });
+  failures.erase(std::ranges::unique(failures, {}, &Failure::event).begin(), failures.end());
+}
+
+}  // namespace convoy::detail

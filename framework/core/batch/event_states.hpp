@@ -1,0 +1,51 @@
+#pragma once
+
+#include "batch/failure_log.hpp"
+#include "plan/plan.hpp"
+
+namespace convoy::detail {
+
+/// How far each event of a batch has come: its header, and what each node has made of it.
+///
+/// The host enqueues a node's kernels before it knows whether earlier kernels have failed or
+/// rejected an event. A mask on the device makes them skip such an event. Until the batch has
+/// settled, an outcome of `Passed` on the device therefore only means that the work is enqueued.
+class EventStates {
+ public:
+  explicit EventStates(const Plan& plan)
+      : plan_(plan), outcomes_(plan.nodes.size()), decisions_(plan.nodes.size()) {}
+
+  /// `alarms` has a word for each event in memory that kernels can reach, unless there are no
+  /// kernels.
+  void open(std::int64_t position, int events, const FaultSite** alarms);
+
+  /// Fills `events` with those that all the nodes before `node` have passed, without the
+  /// `excluded`.
+  void select(int node, std::span<const Failure> excluded, std::vector<int>& events);
+  /// Says where the host will find the mask of a filter on the device, once its stream has got
+  /// there.
+  void expectDecisions(int filter, const MaskWord* decisions) { decisions_[filter] = decisions; }
+  void applyDecisions(int filter);
+  /// Whether a kernel has failed or rejected the event. The node's stream must have drained.
+  bool isMasked(int node, int event) const;
+  /// Once all streams have drained, corrects the outcomes by what the kernels have found, and
+  /// leaves `failures` with the first failure of each event.
+  void settle(std::vector<Failure>& failures);
+
+  EventHeader* headers() { return headers_.data(); }
+  const EventHeader& header(int event) const { return headers_[event]; }
+  Outcome* outcomes(int node) { return outcomes_[node].data(); }
+  std::span<const Outcome> outcomes(int node) const { return outcomes_[node]; }
+  const FaultSite** alarm(int event) const { return alarms_ + event; }
+
+ private:
+  void skipUnlessNeedsPassed(int node);
+
+  const Plan& plan_;
+  std::vector<EventHeader> headers_;
+  std::vector<std::vector<Outcome>> outcomes_;  ///< By node, and then by event.
+  std::vector<const MaskWord*> decisions_;      ///< By node.
+  const FaultSite** alarms_ = nullptr;
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,44 @@
+#include "batch/failure_log.hpp"
+
+#include "base/text.hpp"
+#include "batch/stream_recorder.hpp"
+
+namespace convoy::detail {
+
+void FailureLog::clear() {
+  failedEvents.clear();
+  fatalError_.reset();
+  fatal_ = false;
+}
+
+void FailureLog::record(Failure failure) {
+  const std::scoped_lock lock(mutex_);
+  if (failure.kind == Failure::Kind::Event) {
+    failedEvents.push_back(std::move(failure));
+  } else if (!fatalError_ || failure.kind > fatalError_->kind) {
+    fatalError_ = std::move(failure);
+    fatal_ = true;
+  }
+}
+
+void FailureLog::recordException(int node, int event, bool skippable) {
+  using Kind = Failure::Kind;
+  try {
+    throw;
+  } catch (const OutOfMemory& error) {
+    record({Kind::OutOfMemory, node, event, error.what()});
+  } catch (const DeviceFault& error) {
+    record({Kind::Device, node, event, error.what()});
+  } catch (const EnqueueError& error) {
+    record({Kind::Job, error.node, Failure::unknownEvent, error.what()});
+  } catch (...) {
+    record({skippable ? Kind::Event : Kind::Job, node, event, currentError()});
+  }
+}
+
+std::optional<Failure> FailureLog::fatalError() const {
+  const std::scoped_lock lock(mutex_);
+  return fatalError_;
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace convoy::detail {
+
+struct Failure {
+  /// In rising order of gravity.
+  enum class Kind : std::uint8_t {
+    Event,        ///< Only this event is lost.
+    OutOfMemory,  ///< The batch can be run again.
+    Input,        ///< The source cannot read on.
+    Job,
+    Device,  ///< The node and the event are only where it was noticed.
+  };
+  static constexpr int unknownEvent = -1;
+
+  Kind kind;
+  int node;
+  int event;  ///< Its index in the batch.
+  std::string cause;
+};
+
+/// What has gone wrong in one batch. Any thread may record a failure.
+class FailureLog {
+ public:
+  void clear();
+  void record(Failure failure);
+  /// Records the exception that is being handled. Unless it is `skippable`, it ends the job.
+  void recordException(int node, int event, bool skippable);
+
+  /// The gravest failure that is not of one event alone.
+  std::optional<Failure> fatalError() const;
+  bool hasFatalError() const { return fatal_.load(std::memory_order_relaxed); }
+
+  /// Not to be used while a step is running. Once the batch has settled, this has one failure for
+  /// each event that has failed, in the order of the events.
+  std::vector<Failure> failedEvents;
+
+ private:
+  mutable std::mutex mutex_;
+  std::optional<Failure> fatalError_;
+  std::atomic<bool> fatal_ = false;
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,79 @@
+#include "plan/columns.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+namespace convoy::detail {
+
+bool canViewAs(const Schema& stored, const Schema& wanted) {
+  return std::ranges::all_of(mapColumns(stored, wanted), [](const ColumnCopy& column) {
+    return column.from == column.to && column.fromType == column.toType;
+  });
+}
+
+std::vector<ColumnCopy> mapColumns(const Schema& from, const Schema& to) {
+  std::vector<ColumnCopy> columns;
+  for (int index = 0; index < std::ssize(to.columns()); ++index) {
+    const Column& wanted = to.columns()[index];
+    const Column* given = &from == &to ? &wanted : from.find(wanted.name);
+    columns.push_back(
+        {given != nullptr ? from.offset(static_cast<int>(given - from.columns().data()))
+                          : ColumnCopy::absent,
+         to.offset(index), given != nullptr ? given->type : wanted.type, wanted.type, nullptr});
+  }
+  return columns;
+}
+
+const FaultSite* copyOnHost(std::span<const ColumnCopy> columns, const TableRef& from,
+                            const TableRef& to) {
+  const std::size_t rows = rowCount(from.counter, from.capacity);
+  for (const ColumnCopy& column : columns) {
+    const int fromWidth = widthOf(column.fromType), toWidth = widthOf(column.toType);
+    std::byte* target = to.column(column.to, toWidth);
+    if (column.from == ColumnCopy::absent) {
+      std::memset(target, 0, rows * toWidth);
+    } else if (const std::byte* values = from.column(column.from, fromWidth);
+               column.fromType == column.toType) {
+      std::memcpy(target, values, rows * toWidth);
+    } else {
+      for (std::size_t row = 0; row < rows; ++row) {
+        if (!convertValue(column, values + row * fromWidth, target + row * toWidth))
+          return column.misfit;
+      }
+    }
+  }
+  return nullptr;
+}
+
+void leaveOutUnusedColumns(const std::vector<const Instance*>& modules,
+                           std::deque<Schema>& schemas) {
+  // A reader with a table type comes first, so that the columns are laid out as it needs them. Null
+  // stands for a reader of all columns.
+  std::map<const OutputSpec*, std::deque<const Schema*>> readers;
+  for (const Instance* instance : modules) {
+    for (const auto& [input, link, output] : instance->connections) {
+      if (input->type.schema != nullptr) {
+        readers[output].push_front(input->type.schema);
+      } else {
+        readers[output].push_back(input->links[link].selection.get());
+      }
+    }
+  }
+  for (OutputSpec* output : modules[0]->module->convoyOutputs) {
+    const std::deque<const Schema*>& wanted = readers[output];
+    if (!output->type.anyColumns || std::ranges::count(wanted, nullptr) > 0) continue;
+    std::vector<Column> columns;
+    std::set<const Column*> taken;
+    for (const Schema* reader : wanted) {
+      for (const Column& column : reader->columns()) {
+        const Column* given = output->type.schema->find(column.name);
+        if (given != nullptr && taken.insert(given).second) columns.push_back(*given);
+      }
+    }
+    output->made =
+        wanted.empty() ? nullptr : &schemas.emplace_back(output->type.schema->name(), columns);
+  }
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,206 @@
+#include "plan/plan.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+#include "plan/columns.hpp"
+#include "plan/lifetimes.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+void addOnce(std::vector<int>& list, int value) {
+  if (std::ranges::find(list, value) == list.end()) list.push_back(value);
+}
+
+/// Whether all that a module does for an event is to record launches, which a mask can undo.
+bool onlyRecordsLaunches(const Instance& instance) {
+  const auto onDevice = [](const auto* port) { return port->place == Place::Device; };
+  const ModuleType& type = *instance.type;
+  return !type.batched && !type.needsCuda && type.start == nullptr &&
+         std::ranges::all_of(instance.module->convoyInputs, onDevice) &&
+         std::ranges::all_of(instance.module->convoyOutputs, onDevice);
+}
+
+}  // namespace
+
+Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_(target) {
+  if (modules[0]->type->batched) leaveOutUnusedColumns(modules, schemas_);
+  for (const Instance* instance : modules) addModule(*instance);
+
+  std::vector<int> lastInStream;
+  std::vector<int> readers(nodes.size());
+  for (int index = 1; index < std::ssize(nodes); ++index) {
+    link(nodes[index]);
+    if (nodes[index].onDevice) assignStream(index, lastInStream);
+    if (nodes[index].is(Kind::Sink)) continue;
+    for (const int earlier : nodes[index].needs) ++readers[earlier];
+  }
+  for (const Node& node : nodes) {
+    if (node.follows.size() != 1 || node.needs.size() != 1) continue;
+    Node& before = nodes[node.follows[0]];
+    before.deferred = before.stream == node.stream && readers[node.follows[0]] == 1;
+  }
+  planReleases(nodes, products);
+}
+
+void Plan::addModule(const Instance& instance) {
+  const bool reducer = reducesOnDevice(instance);
+  Node node{.instance = &instance,
+            .label = instance.label,
+            .onDevice = instance.type->onDevice || reducer,
+            .needsDecisions = !onlyRecordsLaunches(instance)};
+  const int when = instance.when != nullptr ? nodeOf_.at(instance.when) : Node::none;
+  // A sink runs once the batch has drained, when the host knows every decision.
+  node.when = instance.type->kind == Kind::Sink ? when : filterFor(node.onDevice, when);
+  for (const Instance::Connection& connection : instance.connections) {
+    const bool onDevice = reducer || connection.input->place == Place::Device;
+    addOnce(node.inputs, connect(connection, onDevice, when));
+  }
+  const auto spaceFor = [&](bool onDevice) {
+    return onDevice && target_ != Target::Host ? Space::Device : Space::Host;
+  };
+  for (OutputSpec* output : instance.module->convoyOutputs) {
+    output->product = addProduct({.output = output,
+                                  .name = instance.label + "." + output->name,
+                                  .space = spaceFor(output->place == Place::Device),
+                                  .schema = output->made});
+    node.outputs.push_back(output->product);
+  }
+  if (node.onDevice || instance.type->batched)
+    node.scratch = addProduct({.space = spaceFor(node.onDevice)});
+  nodeOf_[&instance] = static_cast<int>(nodes.size());
+  nodes.push_back(std::move(node));
+}
+
+bool Plan::reducesOnDevice(const Instance& instance) const {
+  const ModuleType& type = *instance.type;
+  return type.callOnDevice != nullptr && (type.hasCudaCode || target_ != Target::Cuda) &&
+         !instance.connections.empty() &&
+         std::ranges::all_of(instance.connections, [&](const Instance::Connection& connection) {
+           return products[connection.output->product].space == Space::Device;
+         });
+}
+
+/// Returns the product that the input is to read: the output itself, or a copy of it that has the
+/// reader's columns and lies on the reader's side.
+int Plan::connect(const Instance::Connection& connection, bool onDevice, int when) {
+  Link& link = connection.input->links[connection.link];
+  link.product = connection.output->product;
+  const Schema* stored = products[link.product].schema;
+  if (const Schema* wanted = connection.input->type.schema) {
+    link.schema = wanted;
+    if (!canViewAs(*stored, *wanted)) link.product = converted(link.product, *wanted, when);
+  } else if (link.selection != nullptr) {
+    link.selection->convoyTakeOffsets(*stored);
+  }
+  if (target_ != Target::Host && onDevice != (products[link.product].space == Space::Device))
+    link.product = transferred(link.product, when);
+  return link.product;
+}
+
+/// A conversion runs where the original lies. It can fail an event, and so it runs only for the
+/// events of its readers.
+int Plan::converted(int product, const Schema& wanted, int when) {
+  const auto [known, isNew] = conversionOf_.try_emplace({product, &wanted, when});
+  if (!isNew) return known->second;
+  Product copy = products[product];
+  const bool onDevice = copy.space == Space::Device;
+  const int filter = filterFor(onDevice, when);
+  copy.columns = mapColumns(*copy.schema, wanted);
+  for (std::size_t index = 0; index < copy.columns.size(); ++index) {
+    const Column& column = wanted.columns()[index];
+    copy.columns[index].misfit = &sites_.emplace_back(FaultSite{
+        static_cast<int>(nodes.size()),
+        fmt::format("column '{}' has a value that is no {}", column.name, typeName(column.type))});
+  }
+  copy.name += " as " + wanted.name();
+  copy.space = onDevice ? Space::Device : Space::Host;
+  copy.schema = &wanted;
+  return known->second = addCopy(Node::Role::Conversion, product, std::move(copy), filter);
+}
+
+/// A product is transferred once. If all its readers have the same filter, only the events that
+/// pass it are. An upload does not wait for a filter on the device.
+int Plan::transferred(int product, int when) {
+  const bool up = products[product].space != Space::Device;
+  if (up && when != Node::none && nodes[when].onDevice) when = Node::none;
+  if (const auto known = transferOf_.find(product); known != transferOf_.end()) {
+    if (Node& transfer = nodes[products[known->second].node]; transfer.when != when)
+      transfer.when = Node::none;
+    return known->second;
+  }
+  Product copy = products[product];
+  copy.columns = mapColumns(*copy.schema, *copy.schema);
+  copy.space = up ? Space::Device : Space::Pinned;
+  if (up) products[product].space = Space::Pinned;
+  return transferOf_[product] = addCopy(up ? Node::Role::Upload : Node::Role::Download, product,
+                                        std::move(copy), when);
+}
+
+int Plan::addCopy(Node::Role role, int original, Product copy, int when) {
+  Node node{.role = role,
+            .instance = nodes[copy.node].instance,
+            .onDevice = copy.space != Space::Host,
+            .inputs = {original},
+            .when = when};
+  node.label = fmt::format("{} of {}", node.typeName(), copy.name);
+  node.outputs = {addProduct(std::move(copy))};
+  return nodes.emplace_back(std::move(node)).outputs[0];
+}
+
+/// The product belongs to the node that is added next.
+int Plan::addProduct(Product product) {
+  product.node = static_cast<int>(nodes.size());
+  products.push_back(std::move(product));
+  return static_cast<int>(products.size()) - 1;
+}
+
+/// A node on the host learns what a filter on the device has decided through a download.
+int Plan::filterFor(bool onDevice, int filter) {
+  if (onDevice || filter == Node::none || !nodes[filter].onDevice || target_ == Target::Host)
+    return filter;
+  const auto [known, isNew] = decisionOf_.try_emplace(filter, static_cast<int>(nodes.size()));
+  if (isNew) {
+    nodes.push_back({.role = Node::Role::Download,
+                     .instance = nodes[filter].instance,
+                     .label = "download of the decision of " + nodes[filter].label,
+                     .onDevice = true,
+                     .when = filter});
+  }
+  return known->second;
+}
+
+void Plan::link(Node& node) {
+  for (const int product : node.inputs) addOnce(node.needs, products[product].node);
+  if (node.when != Node::none) addOnce(node.needs, node.when);
+  if (node.needs.empty()) node.needs.push_back(0);
+  if (!node.onDevice || node.is(Kind::Sink) || target_ == Target::Host) return;
+
+  for (const int product : node.inputs) {
+    if (products[product].space == Space::Device) addOnce(node.follows, products[product].node);
+  }
+  if (node.when != Node::none && nodes[node.when].onDevice) {
+    addOnce(node.follows, node.when);
+    addOnce(node.openFilters, node.when);
+  }
+  for (const int earlier : node.follows) {
+    if (nodes[earlier].needsDecisions) continue;
+    for (const int filter : nodes[earlier].openFilters) addOnce(node.openFilters, filter);
+  }
+}
+
+/// The first node to follow another goes on in its stream. Any later one takes a new stream.
+void Plan::assignStream(int index, std::vector<int>& lastInStream) {
+  Node& node = nodes[index];
+  const auto continued = std::ranges::find_if(
+      node.follows, [&](int earlier) { return lastInStream[nodes[earlier].stream] == earlier; });
+  node.stream = continued != node.follows.end() ? nodes[*continued].stream : streams++;
+  lastInStream.resize(streams);
+  lastInStream[node.stream] = index;
+  for (const int earlier : node.follows)
+    nodes[earlier].guarded |= nodes[earlier].stream != node.stream;
+}
+
+}  // namespace convoy::detail

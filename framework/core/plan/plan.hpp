@@ -1,0 +1,126 @@
+/// The graph that every batch runs: the modules, the copies that their inputs imply, and which of
+/// them share a stream. It is made once, and does not change while the job runs.
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include <convoy/detail/device.hpp>
+
+#include "base/access.hpp"
+
+namespace convoy::detail {
+
+/// A module that has been constructed, configured and connected.
+struct Instance {
+  struct Connection {
+    InputSpec* input;
+    int link;  ///< Which of the input's links.
+    OutputSpec* output;
+  };
+
+  std::string label;
+  const ModuleType* type = nullptr;
+  std::unique_ptr<Module> module{};
+  const Instance* when = nullptr;  ///< The filter that has to pass an event first.
+  std::vector<Connection> connections{};
+
+  /// "module 'jets' (ClusterJets)"
+  std::string title() const { return "module '" + label + "' (" + type->name + ")"; }
+};
+
+struct FaultSite {
+  int node;
+  std::string message;
+};
+
+/// What a node makes for each event, in one place and one layout. A copy is a second `Product` of
+/// the same output. A node's scratch memory is a `Product` too, with no output.
+struct Product {
+  const OutputSpec* output = nullptr;
+  std::string name{};  ///< "label.product"
+  int node = 0;
+  Space space = Space::Host;
+  const Schema* schema = nullptr;     ///< Null unless it is a table.
+  std::vector<ColumnCopy> columns{};  ///< For a copy, how it is made from the original.
+};
+
+/// A module, or a copy of one product. Nodes and products are named by their index in the plan.
+struct Node {
+  enum class Role : std::uint8_t { Module, Upload, Download, Conversion };
+  static constexpr int none = -1;
+
+  Role role = Role::Module;
+  const Instance* instance = nullptr;  ///< For a copy, the module whose product it copies.
+  std::string label{};
+  bool onDevice = false;
+
+  std::vector<int> inputs{};   ///< Products.
+  std::vector<int> outputs{};  ///< Products.
+  int scratch = none;          ///< A product.
+  int when = none;             ///< The node that stands for its filter.
+  std::vector<int> needs{};    ///< The nodes that must have passed an event, with `when`.
+
+  // The rest is for a node on the device.
+  int stream = none;
+  std::vector<int> follows{};  ///< The nodes whose work on the device has to come first.
+  bool guarded = false;        ///< A node in another stream follows this one.
+  /// The next node of the stream starts at once, and enqueues the calls of both with one upload of
+  /// their arguments.
+  bool deferred = false;
+  /// Earlier filters on the device, whose decisions the host has not seen when this node starts.
+  std::vector<int> openFilters{};
+  /// The node cannot leave it to a mask to skip events, so it waits for those decisions.
+  bool needsDecisions = false;
+
+  /// The products that nothing reads after this node, whose memory later nodes can have.
+  std::vector<int> releases{};
+
+  bool is(Kind kind) const { return role == Role::Module && instance->type->kind == kind; }
+  /// The name of the module's type, or what kind of copy this is.
+  const char* typeName() const {
+    constexpr std::array copies{"", "upload", "download", "conversion"};
+    return role == Role::Module ? instance->type->name : copies.at(static_cast<std::size_t>(role));
+  }
+  std::string title() const { return role == Role::Module ? instance->title() : "the " + label; }
+};
+
+class Plan {
+ public:
+  /// Where kernels run. On the host they use its memory, so nothing is transferred.
+  enum class Target : std::uint8_t { Host, Simulated, Cuda };
+
+  /// `modules` has the source first, and each module after those that it reads. Points their inputs
+  /// and outputs at this plan's products.
+  Plan(const std::vector<const Instance*>& modules, Target target);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  /// The source first, and each after those that it needs.
+  std::vector<Node> nodes;
+  std::vector<Product> products;
+  int streams = 0;
+
+ private:
+  void addModule(const Instance& instance);
+  bool reducesOnDevice(const Instance& instance) const;
+  int connect(const Instance::Connection& connection, bool onDevice, int when);
+  int converted(int product, const Schema& wanted, int when);
+  int transferred(int product, int when);
+  /// Adds a node that makes `copy` from the product `original`, and returns the new product.
+  int addCopy(Node::Role role, int original, Product copy, int when);
+  int addProduct(Product product);
+  int filterFor(bool onDevice, int filter);
+  void link(Node& node);
+  void assignStream(int index, std::vector<int>& lastInStream);
+
+  const Target target_;
+  std::map<const Instance*, int> nodeOf_;
+  std::map<int, int> transferOf_;  ///< By the original product.
+  std::map<int, int> decisionOf_;  ///< The node that downloads it, by filter.
+  std::map<std::tuple<int, const Schema*, int>, int> conversionOf_;
+  std::deque<Schema> schemas_;
+  std::deque<FaultSite> sites_;
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,110 @@
+#include "scheduler/batch_sizer.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace convoy::detail {
+
+namespace {
+
+/// A batch grows until it reaches any one of these.
+struct Target {
+  double hostSeconds;
+  double bytes;
+  double events;
+  double leastBytes;  ///< A batch of tiny events goes past `events` until it has this many bytes.
+};
+
+// On a card a batch has to outweigh some tens of microseconds of CUDA calls. On the CPU it has only
+// a few tasks to pay for, and is better off staying in the cache.
+constexpr Target onCard{8e-3, 256 << 20, 1024, 8 << 20};
+constexpr Target onHost{1e-3, 1 << 20, 2048, 0};
+
+constexpr int firstSize = 4;
+/// How far beyond what has been measured a batch may go.
+constexpr int growth = 32;
+/// Enough to fill a card with kernels that are long and narrow.
+constexpr int slotsForACard = 24;
+/// Blocks are larger than what is used of them, and events vary.
+constexpr double memoryMargin = 2;
+constexpr int batchesBeforeGrowth = 32;
+/// In seconds on the host, by the mean of recent batches. The fastest batch would mislead, since a
+/// filter may have kept its events from a heavy module.
+constexpr double longestBatch = 0.25;
+
+}  // namespace
+
+BatchSizer::BatchSizer(const Setup& setup)
+    : setup_(setup),
+      slots_(std::max(2 * setup.threads, setup.asynchronous ? slotsForACard * setup.cards : 0)),
+      mostInFlight_(setup.fixedSize || !setup.asynchronous ? slots_ : 2 * setup.cards),
+      sizeCap_(mostEvents) {
+  if (setup.serial) {
+    setup_.fixedSize = slots_ = mostInFlight_ = 1;
+  }
+  update();
+}
+
+double BatchSizer::fillSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
+
+void BatchSizer::completed(int events, double hostSeconds, std::size_t bytes, std::size_t memory) {
+  // Noise only ever adds time, and being wrong about memory costs most when it is too little.
+  const double seconds = hostSeconds / events;
+  const double each = static_cast<double>(bytes) / events;
+  secondsEach_ = largest_ == 0 ? seconds : std::min(seconds, 0.95 * secondsEach_ + 0.05 * seconds);
+  recentSeconds_ = 0.9 * recentSeconds_ + hostSeconds;
+  recentEvents_ = 0.9 * recentEvents_ + events;
+  // Small batches are mostly overhead, so one larger than any before replaces the estimate.
+  bytesEach_ = events > largest_ ? each : std::max(each, 0.95 * bytesEach_ + 0.05 * each);
+  memory_ = static_cast<double>(memory) / memoryMargin;
+  largest_ = std::max(largest_, events);
+  if (!memoryRanOut_ || ++batchesSinceShortage_ % batchesBeforeGrowth == 0) {
+    if (sizeCap_ < mostEvents && sizeCap_ <= size_) {
+      sizeCap_ *= 2;
+    } else {
+      mostInFlight_ = std::min(mostInFlight_ + (memoryRanOut_ ? 1 : 3), slots_);
+    }
+  }
+  update();
+}
+
+void BatchSizer::ranOutOfMemory() {
+  if (inFlight_ == 1) sizeCap_ = std::max(size_ / 2, 1);
+  mostInFlight_ = std::max(inFlight_ / 2, 1);
+  memoryRanOut_ = true;
+  batchesSinceShortage_ = 0;
+  update();
+}
+
+void BatchSizer::setLeastSize(int events) {
+  leastSize_ = static_cast<int>(std::bit_ceil<unsigned>(std::clamp(events, 1, mostEvents)));
+  update();
+}
+
+void BatchSizer::update() {
+  if (largest_ == 0) {
+    size_ = std::min(setup_.fixedSize.value_or(std::max(firstSize, leastSize_)), sizeCap_);
+    inFlight_ = mostInFlight_;
+    return;
+  }
+  const double fitting = memory_ / std::max(bytesEach_, 1.0);  // Events, in all batches together.
+  double size = 0;
+  if (setup_.fixedSize) {
+    size = std::min<double>(*setup_.fixedSize, fitting);
+  } else {
+    const Target& target = setup_.asynchronous ? onCard : onHost;
+    const double bytesEach = std::max(bytesEach_, 1.0);
+    size = std::min({std::max(target.events, target.leastBytes / bytesEach),
+                     target.hostSeconds / std::max(secondsEach_, 1e-9), target.bytes / bytesEach,
+                     1.0 * growth * largest_});
+    size = std::min({std::max<double>(size, leastSize_), fitting / slots_, 1.0 * mostEvents,
+                     longestBatch * recentEvents_ / std::max(recentSeconds_, 1e-9)});
+    // Few sizes, and seldom a change, so that batches can reuse each other's blocks.
+    const bool near = size > 0.7 * size_ && size < 2 * size_;
+    size = near && size_ >= leastSize_ ? size_ : std::bit_floor(static_cast<unsigned>(size));
+  }
+  size_ = std::clamp(static_cast<int>(size), 1, sizeCap_);
+  inFlight_ = static_cast<int>(std::clamp<double>(fitting / size_, 1, mostInFlight_));
+}
+
+}  // namespace convoy::detail

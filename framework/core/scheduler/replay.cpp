@@ -1,0 +1,51 @@
+#include "scheduler/replay.hpp"
+
+#include <algorithm>
+
+namespace convoy::detail {
+
+bool Replay::takeIfOutOfMemory(Slot& slot) {
+  Batch& batch = slot.batch;
+  std::optional<Failure> failure = batch.failures.fatalError();
+  if (!failure || failure->kind != Failure::Kind::OutOfMemory) return false;
+  if (batch.extent().hasAllMemory) {
+    batch.failures.clear();
+    batch.failures.record({Failure::Kind::Event, failure->node, 0, failure->cause});
+    return false;
+  }
+  abandon(slot);
+  if (slot.alone) slot.limit = batch.extent().size / 2;
+  // Batches that run out of memory together count as one shortage.
+  if (!std::exchange(active_, true) || slot.alone) sizer_.ranOutOfMemory();
+  return true;
+}
+
+Slot* Replay::next(const std::deque<Slot*>& inFlight) {
+  active_ &= !inFlight.empty();
+  const auto stopped = [](const Slot* slot) {
+    return slot->state == Slot::State::Finished || slot->state == Slot::State::AwaitingReplay;
+  };
+  if (!active_ || inFlight.front()->state != Slot::State::AwaitingReplay ||
+      !std::ranges::all_of(inFlight, stopped))
+    return nullptr;
+
+  for (Slot* other : inFlight) {
+    if (other->state == Slot::State::Finished) abandon(*other);
+  }
+  for (auto& [instance, conditions] : job_.conditions) conditions.dropUploads();
+  Slot& slot = *inFlight.front();
+  if (!std::exchange(slot.alone, true)) slot.limit = std::min(slot.limit, sizer_.batchSize());
+  // A single event needs blocks of exactly its size, which a spare one may exceed.
+  if (std::min(slot.limit, slot.eventsLeft()) == 1) {
+    for (const auto& card : job_.cards) card->memory().trim();
+  }
+  return &slot;
+}
+
+void Replay::abandon(Slot& slot) {
+  job_.observers.notify(&Observer::batchAbandoned, slot.batch);
+  slot.batch.close();
+  slot.state = Slot::State::AwaitingReplay;
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "scheduler/batch_sizer.hpp"
+#include "scheduler/slot.hpp"
+
+namespace convoy::detail {
+
+/// Runs batches again that have run out of memory. Nothing is lost, because such a batch has
+/// reached no sink, and its slot still has what the source has claimed.
+///
+/// No more input is claimed meanwhile. Once the other batches have stopped, they and the conditions
+/// give up their memory. Each slot then runs alone, the oldest first, and in halves as often as
+/// that fails. Only an event that does not fit on its own is an error. Not thread-safe.
+class Replay {
+ public:
+  Replay(JobState& job, BatchSizer& sizer) : job_(job), sizer_(sizer) {}
+
+  /// Takes a slot whose traversal has ended. Returns true if it has to be run again.
+  bool takeIfOutOfMemory(Slot& slot);
+  /// Returns the slot that is to run again now, if any. `inFlight` has the oldest first.
+  Slot* next(const std::deque<Slot*>& inFlight);
+  bool active() const { return active_; }
+
+ private:
+  void abandon(Slot& slot);
+
+  JobState& job_;
+  BatchSizer& sizer_;
+  bool active_ = false;
+};
+
+}  // namespace convoy::detail

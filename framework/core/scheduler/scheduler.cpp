@@ -1,0 +1,215 @@
+#include "scheduler/scheduler.hpp"
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+int countSinks(const Plan& plan) {
+  return static_cast<int>(
+      std::ranges::count_if(plan.nodes, [](const Node& node) { return node.is(Kind::Sink); }));
+}
+
+}  // namespace
+
+Scheduler::Scheduler(JobState& job, BatchSizer& sizer, const InputRange& range,
+                     std::int64_t mostSkipped, const std::atomic<bool>& cancelled)
+    : job_(job),
+      cancelled_(cancelled),
+      reader_(job, range),
+      sinkQueues_(
+          job.workers, countSinks(job.plan), [this](Slot& slot, int sink) { commit(slot, sink); },
+          [this](Slot& slot) { retire(slot); }),
+      sizer_(sizer),
+      balancer_(job.cards.size()),
+      replay_(job, sizer),
+      skipsLeft_(mostSkipped) {}
+
+Scheduler::Result Scheduler::run() {
+  using namespace std::chrono_literals;
+  Lock lock(mutex_);
+  for (admit(); !inFlight_.empty() || !claimsNoMore(); admit()) {
+    // A source that has paused once is asked again often.
+    changed_.wait_for(lock, pausedAt_ > 0 ? 1ms : 50ms);
+    const Status status{committed_, share_, failure_, job_.workers.heartbeats()};
+    lock.unlock();
+    job_.observers.notify(&Observer::tick, status);
+    lock.lock();
+    if (source_ == Next::Later) source_ = Next::Event;
+    if (inFlight_.empty() && claimsNoMore()) break;
+  }
+  lock.unlock();
+  job_.workers.join();
+  return {failure_ ? failure_ : inputFailure_, source_ != Next::End, waitedForInput_};
+}
+
+void Scheduler::admit() {
+  if (claiming_ || replay_.active() || source_ == Next::Later || claimsNoMore()) return;
+  if (std::ssize(inFlight_) >= sizer_.inFlight()) return;
+  if (free_.empty()) {
+    free_.push_back(&slots_.emplace_back(job_, static_cast<int>(slots_.size()),
+                                         [this](Slot& slot) { finished(slot); }));
+  }
+  Slot& slot = *inFlight_.emplace_back(free_.back());
+  free_.pop_back();
+  slot.state = Slot::State::Claiming;
+  slot.limit = sizer_.batchSize();
+  slot.committed = 0;
+  slot.alone = false;
+  claiming_ = true;
+  job_.workers.offer([this, &slot] { claim(slot); });
+}
+
+void Scheduler::claim(Slot& slot) {
+  SourceReader::Result input =
+      reader_.claim(slot.batch, slot.traversal.source().parcel(), slot.limit, sizer_.fillSeconds());
+  Lock lock(mutex_);
+  slot.input = std::move(input);
+  claiming_ = false;
+  noteClaim(slot.input);
+  if (slot.input.count > 0) {
+    admit();
+    start(slot, lock);
+    return;
+  }
+  free(slot);
+  dispatch();
+  sinkQueues_.wake(false);
+}
+
+void Scheduler::noteClaim(const SourceReader::Result& input) {
+  const double time = now();
+  if (std::exchange(waiting_, input.stop == Next::Later))
+    waitedForInput_ += time - input.seconds - pausedAt_;
+  if (waiting_ && std::exchange(pausedAt_, time) == 0) changed_.notify_one();
+  source_ = input.stop;
+  sizer_.setLeastSize(input.leastBatch);
+  if (input.error) {
+    const std::int64_t position = input.position + input.count;
+    inputFailure_ = {Failure::Kind::Input, 0, {position, position}, {}, *input.error};
+  }
+}
+
+void Scheduler::start(Slot& slot, Lock& lock) {
+  const int size = std::min(slot.limit, slot.eventsLeft());
+  slot.state = Slot::State::Running;
+  slot.assignment = balancer_.assign(size);
+  lock.unlock();
+  slot.batch.open(
+      {slot.assignment.card, slot.input.position + slot.committed, size, slot.alone && size == 1});
+  job_.observers.notify(&Observer::batchBegan, slot.batch);
+  slot.traversal.source().setFirstInParcel(slot.committed);
+  slot.traversal.start();
+}
+
+void Scheduler::finished(Slot& slot) {
+  Lock lock(mutex_);
+  balancer_.finished(slot.assignment, slot.batch.extent().size);
+  if (!replay_.takeIfOutOfMemory(slot)) {
+    slot.state = Slot::State::Finished;
+    if (const auto failure = slot.batch.failures.fatalError()) fail(slot, *failure);
+  }
+  dispatch();
+  lock.unlock();
+  sinkQueues_.wake(true);
+}
+
+void Scheduler::dispatch() {
+  using enum Slot::State;
+  for (Slot* slot : inFlight_) {
+    if (slot->state == Finished && approve(*slot)) {
+      slot->state = Committing;
+      sinkQueues_.push(*slot);
+    }
+    // A slot that is replayed in several batches has to end before the next can reach the sinks.
+    if (slot->state != Committing || slot->batch.extent().size < slot->eventsLeft()) break;
+  }
+  if (job_.aborted) {
+    for (Slot* slot : std::deque(inFlight_)) {
+      if (slot->state == Finished || slot->state == AwaitingReplay) free(*slot);
+    }
+  } else if (Slot* again = replay_.next(inFlight_)) {
+    again->state = Running;
+    job_.workers.offer([this, again] {
+      Lock lock(mutex_);
+      start(*again, lock);
+    });
+  }
+  admit();
+  if (inFlight_.empty() && claimsNoMore()) changed_.notify_one();
+}
+
+bool Scheduler::approve(Slot& slot) {
+  if (job_.aborted) return false;
+  const std::vector<Failure>& failures = slot.batch.failures.failedEvents;
+  // The batches before one that ends the job are written first, as a serial run would.
+  if (std::ssize(failures) > skipsLeft_ && &slot != inFlight_.front()) return false;
+  for (const Failure& failure : failures) {
+    if (skipsLeft_-- == 0) {
+      fail(slot, failure);
+      return false;
+    }
+    job_.observers.notify(&Observer::eventSkipped, slot.batch.incidentOf(failure));
+  }
+  return true;
+}
+
+void Scheduler::commit(Slot& slot, int sink) {
+  Batch& batch = slot.batch;
+  if (batch.halted() || std::ssize(batch.failures.failedEvents) == batch.extent().size) return;
+  slot.traversal.sinks()[sink]->commit();
+  if (!batch.failures.hasFatalError()) return;
+  const Lock lock(mutex_);
+  fail(slot, *batch.failures.fatalError());
+}
+
+void Scheduler::retire(Slot& slot) {
+  const int events = slot.batch.extent().size;
+  if (!slot.batch.halted()) job_.observers.notify(&Observer::batchCommitted, slot.batch);
+  const double seconds =
+      slot.traversal.hostSeconds() + slot.input.seconds * events / slot.input.count;
+  const std::size_t bytes = slot.batch.close();
+  std::size_t memory = 0;
+  for (const auto& card : job_.cards) memory += card->memory().limit();
+
+  const Lock lock(mutex_);
+  sizer_.completed(events, seconds, bytes, memory);
+  committed_ += events;
+  share_ = slot.input.share;
+  slot.committed += events;
+  if (slot.eventsLeft() > 0) {
+    slot.state = Slot::State::AwaitingReplay;
+  } else {
+    free(slot);
+  }
+  if (source_ == Next::Later) source_ = Next::Event;  // It may have waited for this very batch.
+  dispatch();
+  sinkQueues_.wake(false);
+}
+
+void Scheduler::free(Slot& slot) {
+  slot.batch.close();
+  std::erase(inFlight_, &slot);
+  free_.push_back(&slot);
+}
+
+void Scheduler::fail(const Slot& slot, const Failure& failure) {
+  job_.aborted = true;
+  if (failure_) return;
+  failure_ = slot.batch.incidentOf(failure);
+  if (failure.kind != Failure::Kind::Device ||
+      (job_.settings.debug && failure.event != Failure::unknownEvent))
+    return;
+  // Unless each launch was waited for, any kernel in flight may have caused a fault.
+  failure_->header.reset();
+  failure_->events.first = inFlight_.front()->input.position + inFlight_.front()->committed;
+  for (const Slot* other : inFlight_) {
+    if (other->state != Slot::State::Claiming)
+      failure_->events.last = other->input.position + other->input.count - 1;
+  }
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,129 @@
+#include "steps/column_packer.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+#include "plan/columns.hpp"
+
+namespace convoy::detail {
+
+void ColumnPacker::reset() {
+  fetchedSizes_.clear();
+  offsets_.clear();
+}
+
+bool ColumnPacker::fetchSizes() {
+  StreamRecorder& stream = batch_.streamOf(node_);
+  for (const int product : planned_.inputs) {
+    const TableRef* refs = batch_.products.refs(product);
+    if (batch_.job.plan.products[product].space != Space::Device ||
+        std::ranges::none_of(events_, [&](int event) { return refs[event].counter != nullptr; }))
+      continue;
+    auto* sizes =
+        reinterpret_cast<int*>(stream.fetched.allocate(batch_.extent().size * sizeof(int)));
+    const ColumnMap* noColumns = stream.stageMap({});
+    for (const int event : events_) {
+      sizes[event] = 0;
+      stream.beginEvent(event);
+      stream.recordTableCopy({refs[event], {}, noColumns, sizes + event},
+                             std::min(refs[event].capacity, 1));
+    }
+    fetchedSizes_[product] = sizes;
+  }
+  return !fetchedSizes_.empty();
+}
+
+PackedTable ColumnPacker::pack(const Link& link, Place place) {
+  const bool onDevice = batch_.job.plan.products[link.product].space == Space::Device;
+  if (batch_.card().traits().asynchronous && onDevice != (place == Place::Device)) {
+    throw Error(fmt::format(
+        "{}.{} is on the {}", link.module, link.name,
+        onDevice ? "device; read it through the context" : "host; read it through the batch"));
+  }
+  const TableRef* refs = batch_.products.refs(link.product);
+  const TableRef& head = refs[events_[0]];
+  const int* sizes = fetchedSizes_.contains(link.product) ? fetchedSizes_[link.product] : nullptr;
+  std::vector<std::int64_t>& offsets = offsets_.emplace_back(1, 0);
+  offsets.reserve(events_.size() + 1);
+  bool adjoining = true;
+  for (const int event : events_) {
+    const TableRef& ref = refs[event];
+    adjoining &= ref.data == head.data && ref.stride == head.stride &&
+                 ref.first == head.first + offsets.back();
+    offsets.push_back(offsets.back() +
+                      (sizes != nullptr ? sizes[event] : rowCount(ref.counter, ref.capacity)));
+  }
+  if (adjoining) {
+    return {{head.data, nullptr, static_cast<int>(offsets.back()), head.stride, head.first},
+            link.schema,
+            offsets};
+  }
+  const Schema& schema =
+      packedSchemas_.try_emplace(&link, link.schema->name(), link.schema->columns()).first->second;
+  // The scratch memory of a node on the device is of no use for what it reads on the host.
+  Arena& arena = planned_.onDevice && !onDevice ? batch_.streamOf(node_).fetched
+                                                : batch_.products.arena(planned_.scratch);
+  const PackedTable packed{allocate(arena, offsets.back(), schema), &schema, offsets};
+  copyRows(link, packed);
+  return packed;
+}
+
+void ColumnPacker::copyRows(const Link& link, const PackedTable& packed) {
+  const std::vector<ColumnCopy> columns = mapColumns(*link.schema, *packed.schema);
+  const TableRef* refs = batch_.products.refs(link.product);
+  const auto forEachEvent = [&](const auto& copy) {
+    TableRef to = packed.table;
+    for (std::size_t place = 0; place < events_.size(); ++place) {
+      to.first = static_cast<int>(packed.offsets[place]);
+      copy(events_[place], to, static_cast<int>(packed.offsets[place + 1]) - to.first);
+    }
+  };
+  if (batch_.job.plan.products[link.product].space != Space::Device) {
+    forEachEvent([&](int event, const TableRef& to, int) { copyOnHost(columns, refs[event], to); });
+    return;
+  }
+  StreamRecorder& stream = batch_.streamOf(node_);
+  const ColumnMap* map =
+      batch_.allocateFor(node_, Failure::unknownEvent, [&] { return stream.stageMap(columns); });
+  stream.barrier();
+  forEachEvent([&](int event, const TableRef& to, int rows) {
+    stream.beginEvent(event);
+    stream.recordTableCopy({refs[event], to, map, nullptr}, rows);
+  });
+  stream.barrier();
+}
+
+TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
+  TableRef* refs = batch_.products.refs(output.product);
+  checkNotMade(output, refs[events_[0]]);
+  if (offsets.size() != events_.size() + 1 || offsets[0] != 0 || !std::ranges::is_sorted(offsets)) {
+    throw Error(fmt::format(
+        "product '{}' needs {} offsets, one for each event and one more, that rise from 0",
+        output.name, events_.size() + 1));
+  }
+  const TableRef all =
+      allocate(batch_.products.arena(output.product), offsets.back(), *output.made);
+  for (std::size_t place = 0; place < events_.size(); ++place) {
+    refs[events_[place]] = {all.data, nullptr,
+                            static_cast<int>(offsets[place + 1] - offsets[place]), all.stride,
+                            static_cast<int>(offsets[place])};
+  }
+  return all;
+}
+
+TableRef ColumnPacker::allocate(Arena& arena, std::int64_t rows, const Schema& schema) {
+  return batch_.allocateFor(node_, Failure::unknownEvent, [&] {
+    if (rows > mostRows) {  // A smaller batch is the cure, as for a lack of memory.
+      throw OutOfMemory(fmt::format("a table of {} rows is above the limit of {}", rows, mostRows));
+    }
+    const auto size = static_cast<int>(rows);
+    return TableRef{arena.allocateForAll(rows * schema.rowBytes()), nullptr, size, size};
+  });
+}
+
+void ColumnPacker::fail(int event, const std::string& message) {
+  batch_.events.outcomes(node_)[event] = Outcome::Failed;
+  batch_.failures.record({Failure::Kind::Event, node_, event, message});
+}
+
+}  // namespace convoy::detail

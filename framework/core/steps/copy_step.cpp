@@ -1,0 +1,152 @@
+#include "steps/copy_step.hpp"
+
+#include <algorithm>
+
+#include "plan/columns.hpp"
+
+namespace convoy::detail {
+
+bool CopyStep::advance(int round) {
+  if (round > 0) {
+    arrive();
+    return true;
+  }
+  if (!selectEvents()) return true;
+  setOutcomes(Outcome::Passed);
+  if (!planned.onDevice) {
+    convertOnHost();
+    return true;
+  }
+  joinStream();
+  sizes_ = nullptr;
+  stream().recordMark();
+  if (!planned.inputs.empty() && (planned.role == Node::Role::Conversion || !transferAsOneRange()))
+    copyByKernel();
+  stream().recordMark();
+  publish();
+  if (planned.role != Node::Role::Download) return true;
+  awaitStream(stream());
+  return false;
+}
+
+/// The copy engine is faster than a kernel and leaves the multiprocessors free, so it is used if
+/// the sizes are known and the tables lie close enough together.
+bool CopyStep::transferAsOneRange() {
+  const TableRef* from = batch.products.refs(planned.inputs[0]);
+  const std::size_t rowBytes = copy().schema->rowBytes();
+  std::byte *first = nullptr, *last = nullptr;
+  std::size_t byKernel = 0;  // What a kernel would move, with its arguments.
+  for (const int event : events) {
+    const TableRef& table = from[event];
+    if (table.counter != nullptr) return false;
+    if (table.stride * rowBytes == 0) continue;
+    first = byKernel == 0 ? table.data : std::min(first, table.data, std::less<>());
+    last = std::max(last, table.data + table.stride * rowBytes, std::less<>());
+    byKernel += table.capacity * rowBytes + sizeof(Entry<TableCopy>);
+  }
+  if (byKernel > 0 && !batch.products.arena(planned.inputs[0]).sameBlock(first, last - 1))
+    return false;
+  const std::size_t span = last - first;
+  if (span > 2 * byKernel) return false;
+
+  std::byte* target = batch.products.arena(planned.outputs[0]).allocateForAll(span);
+  TableRef* to = batch.products.refs(planned.outputs[0]);
+  for (const int event : events) {
+    to[event] = from[event];
+    to[event].data =
+        from[event].stride * rowBytes == 0 ? target : target + (from[event].data - first);
+  }
+  stream().recordTransfer(copy().space, target, first, span);
+  return true;
+}
+
+const TableRef& CopyStep::allocateCopy(int event) {
+  const TableRef& from = batch.products.refs(planned.inputs[0])[event];
+  const std::size_t bytes = static_cast<std::size_t>(from.capacity) * copy().schema->rowBytes();
+  batch.products.refs(planned.outputs[0])[event] = {
+      batch.products.arena(planned.outputs[0]).allocate(bytes), from.counter, from.capacity,
+      from.capacity};
+  return from;
+}
+
+void CopyStep::copyByKernel() {
+  if (planned.role == Node::Role::Download)
+    sizes_ = reinterpret_cast<int*>(stream().fetched.allocate(batch.extent().size * sizeof(int)));
+  if (planned.role == Node::Role::Conversion) ensureMask();
+  const ColumnMap* map = stream().stageMap(copy().columns, batch.events.alarm(0));
+  const TableRef* to = batch.products.refs(planned.outputs[0]);
+  for (const int event : events) {
+    const TableRef& from = allocateCopy(event);
+    int* size = sizes_ != nullptr ? &(sizes_[event] = 0) : nullptr;
+    stream().beginEvent(event);
+    stream().recordTableCopy({from, to[event], map, size, event}, from.capacity);
+    if (planned.role == Node::Role::Upload)
+      batch.workOf(node).traffic.bytes += std::int64_t{from.capacity} * copy().schema->rowBytes();
+  }
+}
+
+void CopyStep::convertOnHost() {
+  const TableRef* to = batch.products.refs(planned.outputs[0]);
+  for (const int event : events) {
+    const TableRef& from = allocateCopy(event);
+    const FaultSite* misfit = copyOnHost(copy().columns, from, to[event]);
+    if (misfit == nullptr) continue;
+    batch.events.outcomes(node)[event] = Outcome::Failed;
+    batch.failures.record({Failure::Kind::Event, node, event, misfit->message});
+  }
+}
+
+void CopyStep::arrive() {
+  dropMaskedEvents();
+  if (sizes_ == nullptr) return;
+  TableRef* to = batch.products.refs(planned.outputs[0]);
+  for (const int event : events) {
+    to[event].counter = nullptr;
+    to[event].capacity = sizes_[event];
+    batch.workOf(node).traffic.bytes += std::int64_t{sizes_[event]} * copy().schema->rowBytes();
+  }
+}
+
+bool ConditionsStep::advance(int /*round*/) {
+  if (!selectEvents()) return true;
+  ConditionsCache& cache = batch.job.conditions.at(planned.instance);
+  if (planned.onDevice) {
+    joinStream();
+    stream().recordMark();
+    stream().submit();
+  }
+  ConditionsCache::Entry* entry = nullptr;
+  int previous = 0;
+  for (const int event : events) {
+    const EventHeader& header = batch.events.header(event);
+    const bool sameRange = entry != nullptr && ConditionsCache::covers(*entry, header.run);
+    try {
+      batch.job.workers.heartbeat().moveTo(header.number);
+      if (!sameRange) entry = &cache.entryFor(header);
+      for (const int product : planned.outputs) {
+        TableRef* refs = batch.products.refs(product);
+        refs[event] = sameRange ? refs[previous] : find(cache, *entry, product);
+      }
+      previous = event;
+      batch.events.outcomes(node)[event] = Outcome::Passed;
+    } catch (...) {
+      entry = nullptr;
+      batch.failures.recordException(node, event, true);
+      if (batch.halted()) return true;
+    }
+  }
+  if (planned.onDevice) {
+    stream().recordMark();
+    publish();
+  }
+  return true;
+}
+
+TableRef ConditionsStep::find(ConditionsCache& cache, ConditionsCache::Entry& entry, int product) {
+  if (planned.role == Node::Role::Module) return ConditionsCache::onHost(entry, product);
+  if (planned.role == Node::Role::Conversion) return cache.converted(entry, planned);
+  return cache.onDevice(entry, planned.inputs[0], batch.card(), stream().stream(),
+                        batch.workOf(node).traffic.bytes);
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,37 @@
+/// The steps of the nodes that the plan adds between a product and its readers.
+#pragma once
+
+#include "steps/step.hpp"
+
+namespace convoy::detail {
+
+/// Uploads, downloads or converts one product for a whole batch, in one operation. A download with
+/// no product waits for the decisions of a filter.
+class CopyStep final : public Step {
+ public:
+  using Step::Step;
+
+ private:
+  bool advance(int round) override;
+  bool transferAsOneRange();
+  void copyByKernel();
+  void convertOnHost();
+  void arrive();
+  /// Makes room for the copy of one event's table, and returns the original.
+  const TableRef& allocateCopy(int event);
+  const Product& copy() const { return batch.job.plan.products[planned.outputs[0]]; }
+
+  int* sizes_ = nullptr;  ///< By event, where a download by kernel leaves the numbers of rows.
+};
+
+/// Points each event at the conditions of its run, or at their one conversion or upload.
+class ConditionsStep final : public Step {
+ public:
+  using Step::Step;
+
+ private:
+  bool advance(int round) override;
+  TableRef find(ConditionsCache& cache, ConditionsCache::Entry& entry, int product);
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,159 @@
+#include "steps/device_step.hpp"
+
+#include <fmt/format.h>
+
+#include "plan/columns.hpp"
+
+namespace convoy::detail {
+
+DeviceStep::DeviceStep(Batch& batch, int node)
+    : ModuleStep(batch, node), recorder_(batch.streamOf(node)) {
+  for (const OutputSpec* output : module.convoyOutputs) {
+    overflowSites_[output] = {
+        node, fmt::format("a kernel went past the capacity of table '{}'; reserve more rows",
+                          output->name)};
+  }
+}
+
+bool DeviceStep::advance(int round) {
+  if (round == 0) {
+    if (!begin()) return true;
+    asynchronous_ = batch.card().traits().asynchronous;
+    native_ = false;
+    fetchMaps_.clear();
+    checkSites_.clear();
+    joinStream();
+    hearing_ = mustHearFromDevice();
+    if (hearing_) {
+      awaitStream(recorder_);
+      return false;
+    }
+  } else if (std::exchange(hearing_, false)) {
+    dropMaskedEvents();
+    recorder_.setMask(batch.workOf(node).mask = nullptr);
+  }
+
+  fetching_ = false;
+  recorder_.recordMark();
+  recorder_.barrier();
+  const bool ended = callModule(this);
+  if (batch.halted()) return true;
+  batch.job.workers.heartbeat().moveTo(events.size() == 1 ? headers[events[0]].number
+                                                          : Heartbeat::noEvent);
+  recorder_.recordMark();
+  if (ended) {
+    finish();
+  } else {
+    fetching_ ? awaitStream(recorder_) : recorder_.submit();
+  }
+  return ended;
+}
+
+/// Whether the module can be called only once the host knows what earlier kernels have done. The
+/// mask does not reach a library call, a launch for the whole batch, or code on the host.
+bool DeviceStep::mustHearFromDevice() {
+  const bool needsSizes = type.batched && packer.fetchSizes();
+  const bool ignoresMask = type.batched || type.needsCuda;
+  return needsSizes || (ignoresMask && batch.workOf(node).mask != nullptr) ||
+         (planned.needsDecisions && !planned.openFilters.empty());
+}
+
+void DeviceStep::finish() {
+  if (type.kind == Kind::Filter) {
+    MaskWord* decisions = ensureMask();
+    if (asynchronous_) {
+      const std::size_t bytes = batch.extent().size * sizeof(MaskWord);
+      auto* onHost = reinterpret_cast<MaskWord*>(recorder_.fetched.allocate(bytes));
+      recorder_.recordTransfer(Space::Pinned, onHost, decisions, bytes);
+      decisions = onHost;
+    }
+    batch.events.expectDecisions(node, decisions);
+  }
+  publish();
+  if (asynchronous_) return;
+  // The kernels have run, and no download will follow that could notice what they have found.
+  dropMaskedEvents();
+  batch.events.applyDecisions(node);
+}
+
+void DeviceStep::beforeEvent(int event) {
+  event_ = event;
+  recorder_.beginEvent(event);
+  if (native_) recorder_.stream().native();  // A coroutine may have moved to another thread.
+}
+
+void DeviceStep::afterEvent() {
+  if (!native_) return;
+  recorder_.stream().checkNativeCalls();
+  if (batch.job.settings.debug) recorder_.stream().synchronize();
+}
+
+void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) {
+  return recorder_.recordLaunch(kernel, grid, counter);
+}
+
+void DeviceStep::submit() {
+  afterEvent();  // Otherwise our own launch would be blamed for an error in the module's.
+  batch.allocateFor(node, event_, [this] { recorder_.submit(); });
+  if (batch.job.settings.debug) recorder_.stream().synchronize();
+}
+
+CUstream_st* DeviceStep::stream() {
+  if (!type.needsCuda) {
+    throw Error(fmt::format("a producer that calls stream() must derive from convoy::{}",
+                            type.batched ? "CudaBatchProducer" : "CudaProducer"));
+  }
+  submit();
+  native_ = true;
+  return recorder_.stream().native();
+}
+
+const void* DeviceStep::selectCard() {
+  recorder_.stream().native();
+  return &batch.card();
+}
+
+void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {
+  const std::size_t bytes = checkedSize(count) * bytesEach;
+  return batch.allocateFor(node, event_,
+                           [&] { return batch.products.arena(planned.scratch).allocate(bytes); });
+}
+
+void* DeviceStep::stage(const void* data, std::size_t bytes) {
+  countMoved(bytes);
+  return batch.allocateFor(node, event_, [&] { return recorder_.stage(data, bytes); });
+}
+
+void DeviceStep::countMoved(std::size_t bytes) {
+  if (asynchronous_) batch.workOf(node).traffic.bytes += static_cast<std::int64_t>(bytes);
+}
+
+Alarm DeviceStep::alarm(const char* message) {
+  auto site = checkSites_.find(message);
+  if (site == checkSites_.end())
+    site = checkSites_.emplace(message, FaultSite{node, message}).first;
+  return {batch.events.alarm(event_), &site->second, maskWord()};
+}
+
+Alarm DeviceStep::overflowAlarm(const OutputSpec& output) {
+  return {batch.events.alarm(event_), &overflowSites_.at(&output), maskWord()};
+}
+
+const TableRef* DeviceStep::fetch(const TableRef& table, const Schema& schema) {
+  const std::size_t bytes = static_cast<std::size_t>(table.capacity) * schema.rowBytes();
+  const ColumnMap*& map = fetchMaps_[&schema];
+  TableRef* copy = batch.allocateFor(node, event_, [&] {
+    if (map == nullptr) map = recorder_.stageMap(mapColumns(schema, schema));
+    return new (recorder_.fetched.allocate(sizeof(TableRef)))
+        TableRef{recorder_.fetched.allocate(bytes), nullptr, 0, table.capacity};
+  });
+  recorder_.recordTableCopy({table, *copy, map, &copy->capacity},
+                            bytes > 0 ? table.capacity : std::min(table.capacity, 1));
+  countMoved(bytes + sizeof(int));
+  fetching_ = true;
+  // A launch of the module's own that follows must not overtake the copy.
+  if (native_ || batch.job.settings.debug) submit();
+  return copy;
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "steps/module_step.hpp"
+
+namespace convoy::detail {
+
+/// Calls a module that has kernels, and is the `DeviceScope` behind its contexts.
+class DeviceStep final : public ModuleStep, private DeviceScope {
+ public:
+  DeviceStep(Batch& batch, int node);
+
+ private:
+  bool advance(int round) override;
+  bool mustHearFromDevice();
+  void finish();
+
+  void beforeEvent(int event) override;
+  void afterEvent() override;
+  void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) override;
+  void submit() override;
+  CUstream_st* stream() override;
+  const void* selectCard() override;
+  void* scratch(std::int64_t count, std::size_t bytesEach) override;
+  void* stage(const void* data, std::size_t bytes) override;
+  Alarm alarm(const char* message) override;
+  Alarm overflowAlarm(const OutputSpec& output) override;
+  MaskWord* maskWord() override { return ensureMask() + event_; }
+  const TableRef* fetch(const TableRef& table, const Schema& schema) override;
+
+  void countMoved(std::size_t bytes);
+
+  StreamRecorder& recorder_;
+  bool asynchronous_ = false;
+  int event_ = 0;
+  bool hearing_ = false;   ///< The step has waited for the device before it calls the module.
+  bool fetching_ = false;  ///< An event has asked for a fetch in this round.
+  bool native_ = false;    ///< The module has been given the stream in this batch.
+  std::map<const Schema*, const ColumnMap*> fetchMaps_;
+  std::map<const OutputSpec*, FaultSite> overflowSites_;
+  std::map<std::string, FaultSite, std::less<>> checkSites_;
+};
+
+}  // namespace convoy::detail

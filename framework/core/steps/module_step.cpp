@@ -1,0 +1,161 @@
+#include "steps/module_step.hpp"
+
+namespace convoy::detail {
+
+ModuleStep::ModuleStep(Batch& batch, int node)
+    : Step(batch, node),
+      type(*planned.instance->type),
+      module(*planned.instance->module),
+      packer(batch, node, events),
+      parcel_(type.makeParcel != nullptr ? type.makeParcel() : nullptr),
+      slotStates_(module.convoyStates.size()) {
+  seed = batch.job.seedOf(planned);
+}
+
+bool ModuleStep::begin() {
+  batch.products.attach(*this);
+  headers = batch.events.headers();
+  position = batch.extent().position;
+  packer.reset();
+  return selectEvents();
+}
+
+bool ModuleStep::advance(int round) { return (round == 0 && !begin()) || callModule(nullptr); }
+
+void ModuleStep::commit() {
+  perform(Activity::Kind::Commit, [this] {
+    if (!type.batched) {
+      if (begin()) callForEach(events, nullptr);
+    } else if (!events.empty()) {
+      type.commit(module, parcel());
+    }
+  });
+}
+
+bool ModuleStep::callModule(DeviceScope* device) {
+  if (type.start != nullptr) {
+    if (!resumeFrames(device)) return false;
+  } else if (type.batched) {
+    callOnce(device);
+  } else if (device != nullptr || !slotStates_.empty()) {
+    callForEach(events, device);
+  } else {
+    const auto part = [&](int first, int last) {
+      callForEach(std::span(events).subspan(first, last - first), nullptr);
+    };
+    spread(static_cast<int>(events.size()), std::cref(part), [this] { allocators = nullptr; });
+  }
+  checkOutputs();
+  return true;
+}
+
+EventLoop ModuleStep::loopOver(std::span<const int> some, DeviceScope* device) {
+  return {*this,
+          packer,
+          device,
+          batch.job.settings.debug,
+          some.data(),
+          some.data() + some.size(),
+          batch.events.outcomes(node),
+          batch.job.workers.heartbeat(),
+          batch.job.aborted,
+          parcel(),
+          firstInParcel_};
+}
+
+void ModuleStep::callOnce(DeviceScope* device) {
+  if (events.empty()) return;
+  setOutcomes(Outcome::Passed);
+  EventLoop loop = loopOver(events, device);
+  if (events.size() == 1) loop.heartbeat.moveTo(headers[events[0]].number);
+  if (device == nullptr) {
+    type.call(module, loop);
+    return;
+  }
+  device->beforeEvent(DeviceScope::wholeBatch);
+  (type.onDevice ? type.call : type.callOnDevice)(module, loop);
+  device->afterEvent();
+}
+
+void ModuleStep::callForEach(std::span<const int> some, DeviceScope* device) {
+  EventLoop loop = loopOver(some, device);
+  const int before = loop.heartbeat.node;  // A worker that only helps was idle.
+  loop.heartbeat.enter(node);
+  while (loop.next != loop.end && !batch.halted()) {
+    try {
+      type.call(module, loop);
+    } catch (...) {
+      // What other sinks have written of the event cannot be taken back, so it cannot be skipped.
+      batch.failures.recordException(node, *loop.next++, type.kind != Kind::Sink);
+    }
+  }
+  loop.heartbeat.enter(before);
+}
+
+bool ModuleStep::resumeFrames(DeviceScope* device) {
+  const bool starting = frames_.empty();
+  if (starting) {
+    for (const int index : events)
+      frames_.emplace_back(static_cast<Scope&>(*this), index, device, batch.job.settings.debug);
+  }
+  bool ended = true;
+  for (Frame& frame : frames_) {
+    if (batch.halted()) return true;
+    if (!starting && !frame.task) continue;
+    // What a failed or skipped kernel has left behind is not for the producer to read.
+    if (!starting && device != nullptr && batch.events.isMasked(node, frame.index)) {
+      batch.events.outcomes(node)[frame.index] = Outcome::Skipped;
+      frame.task.reset();
+      continue;
+    }
+    batch.job.workers.heartbeat().moveTo(headers[frame.index].number);
+    try {
+      resume(frame, device);
+    } catch (...) {
+      batch.failures.recordException(node, frame.index, true);
+    }
+    ended &= !frame.task;
+  }
+  if (ended) frames_.clear();
+  return ended;
+}
+
+void ModuleStep::resume(Frame& frame, DeviceScope* device) {
+  if (device != nullptr) device->beforeEvent(frame.index);
+  if (!frame.task) frame.task.emplace(type.start(module, frame.event, &frame.context));
+  const Task::Handle handle = Access::handle(*frame.task);
+  handle.promise().scope = this;
+  handle.resume();
+  const std::exception_ptr error = handle.promise().error;
+  if (handle.done()) frame.task.reset();
+  if (error) std::rethrow_exception(error);
+  if (device != nullptr) device->afterEvent();
+  if (!frame.task) batch.events.outcomes(node)[frame.index] = Outcome::Passed;
+}
+
+void ModuleStep::checkOutputs() {
+  const Outcome* outcomes = batch.events.outcomes(node);
+  for (const OutputSpec* output : module.convoyOutputs) {
+    if (output->type.anyColumns && output->made == nullptr) continue;
+    const TableRef* made = refs[output->product];
+    for (const int event : events) {
+      if (made[event].data == nullptr && outcomes[event] == Outcome::Passed)
+        packer.fail(event, notMade(*output));
+    }
+  }
+}
+
+std::byte* ModuleStep::allocate(const OutputSpec& output, int event, std::size_t bytes) {
+  checkNotMade(output, refs[output.product][event]);
+  std::unique_lock lock(allocating_, std::defer_lock);
+  if (allocators == nullptr) lock.lock();
+  return batch.allocateFor(node, event,
+                           [&] { return batch.products.arena(output.product).allocate(bytes); });
+}
+
+void* ModuleStep::state(int index) {
+  if (slotStates_[index] == nullptr) slotStates_[index] = module.convoyStates[index]();
+  return slotStates_[index].get();
+}
+
+}  // namespace convoy::detail

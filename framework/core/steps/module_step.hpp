@@ -1,0 +1,68 @@
+#pragma once
+
+#include "steps/column_packer.hpp"
+#include "steps/step.hpp"
+
+namespace convoy::detail {
+
+/// Calls a module on the host, for each of its events or once for all, and is the `Scope` behind
+/// their `Event`s.
+class ModuleStep : public Step, protected Scope {
+ public:
+  ModuleStep(Batch& batch, int node);
+
+  /// See `ModuleType::makeParcel`.
+  void* parcel() const { return parcel_.get(); }
+  /// For a source: which of the events in the parcel is the first of the batch.
+  void setFirstInParcel(int first) { firstInParcel_ = first; }
+  /// For a sink: its serial stage, which the scheduler calls when it is the batch's turn.
+  void commit();
+  /// Destroys the coroutines that a halted batch has left suspended.
+  void dropFrames() { frames_.clear(); }
+
+ protected:
+  bool advance(int round) override;
+
+  /// Selects the events and points the scope at the batch. Returns whether there are any.
+  bool begin();
+  /// Runs the module as far as it gets without waiting. Returns true if it has ended for all
+  /// events.
+  bool callModule(DeviceScope* device);
+
+  const ModuleType& type;
+  Module& module;
+  ColumnPacker packer;
+
+ private:
+  /// The coroutine of one event, with the objects that it holds references to.
+  struct Frame {
+    Frame(Scope& scope, int index, DeviceScope* device, bool immediate)
+        : index(index),
+          event(Access::event(scope, index)),
+          context(Access::context(event, device, immediate)) {}
+    int index;
+    Event event;
+    ScopedContext context;
+    std::optional<Task> task;  ///< Set while the coroutine is suspended.
+  };
+
+  std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
+  void* state(int index) final;
+  void hold() final { addHold(); }
+  void release() final { dropHold(); }
+
+  EventLoop loopOver(std::span<const int> some, DeviceScope* device);
+  void callOnce(DeviceScope* device);
+  void callForEach(std::span<const int> some, DeviceScope* device);
+  bool resumeFrames(DeviceScope* device);
+  void resume(Frame& frame, DeviceScope* device);
+  void checkOutputs();
+
+  std::shared_ptr<void> parcel_;
+  int firstInParcel_ = 0;
+  std::vector<std::shared_ptr<void>> slotStates_;
+  std::deque<Frame> frames_;
+  std::mutex allocating_;
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,180 @@
+/// What a batch module gets in place of an `Event` and a `ScopedContext`.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include <convoy/claim.hpp>
+
+namespace convoy {
+
+/// Event i of a batch has the rows from `offsets[i]` up to `offsets[i + 1]`, and the first is 0.
+using Offsets = std::span<const std::int64_t>;
+
+/// A table of a whole batch: each column of `rows` is one array over all events. The offsets are on
+/// the host, wherever the rows are.
+template <class Rows>
+struct Columns {
+  Rows rows;
+  Offsets offsets;
+};
+
+/// The events of a batch that a module runs for, in input order. Those that a filter has rejected,
+/// or that have failed, are not among them.
+class EventBatch {
+ public:
+  explicit EventBatch(detail::EventLoop& loop) : loop_(&loop) {}
+  EventBatch(const EventBatch&) = delete;
+  EventBatch& operator=(const EventBatch&) = delete;
+
+  int size() const { return static_cast<int>(loop_->end - loop_->next); }
+  /// One event, for its number and weight, its conditions, and products that are not tables.
+  Event operator[](int event) const { return loop_->eventAt<Event>(event); }
+
+  template <Table T>
+  Columns<typename T::ConstView> read(const Input<T>& input) const {
+    const detail::PackedTable packed = loop_->batch.pack(input.links[0], detail::Place::Host);
+    return {T::template convoyView<typename T::ConstView>(packed.table), packed.offsets};
+  }
+  Columns<AnyTable::ConstView> read(const Input<AnyTable>& input) const {
+    return readAny(input.links[0]);
+  }
+  Columns<AnyTable::ConstView> read(const TableInputs& inputs, int index) const {
+    return readAny(inputs.links[index]);
+  }
+
+  /// Makes a table for all events at once, with uninitialised rows.
+  template <Table T>
+  typename T::View create(const Output<T>& output, Offsets offsets) {
+    return T::template convoyView<typename T::View>(loop_->batch.makePacked(output, offsets));
+  }
+  AnyTable::View create(const Output<AnyTable>& output, Offsets offsets) {
+    if (output.made == nullptr) detail::refuseUnread(output);
+    return {loop_->batch.makePacked(output, offsets), *output.made};
+  }
+
+  /// Fails one event. An exception from a batch module belongs to no event, and ends the job.
+  void fail(int event, const std::string& cause) { loop_->batch.fail(loop_->next[event], cause); }
+
+ protected:
+  detail::EventLoop& loop() const { return *loop_; }
+
+ private:
+  Columns<AnyTable::ConstView> readAny(const detail::Link& link) const {
+    const detail::PackedTable packed = loop_->batch.pack(link, detail::Place::Host);
+    return {{packed.table, *packed.schema}, packed.offsets};
+  }
+
+  detail::EventLoop* loop_;
+};
+
+/// The batch as a `BatchSource` sees it.
+class SourceBatch : public EventBatch {
+ public:
+  using EventBatch::EventBatch;
+
+  SourceEvent operator[](int event) const { return loop().eventAt<SourceEvent>(event); }
+  /// Which of the range's events is the first of this batch. It is 0 unless memory has run short,
+  /// and the range is run as several smaller batches.
+  int first() const { return loop().firstInParcel; }
+};
+
+/// The rows of a table on the device, whose type is known only from the config.
+class DeviceAnyTable {
+ public:
+  explicit DeviceAnyTable(const AnyTable::ConstView& view) : view_(view) {}
+
+  int size() const { return view_.size(); }
+  const Schema& schema() const { return view_.schema(); }
+  /// Calls `visitor` with a `DeviceArray` of the right type that holds the column's values.
+  template <class Visitor>
+  decltype(auto) visit(int column, const Visitor& visitor) const {
+    return view_.visit(column,
+                       [&](const auto* values) { return visitor(DeviceArray(values, size())); });
+  }
+
+ private:
+  AnyTable::ConstView view_;
+};
+
+/// A `T` for each card, such as a library's handle or a model, which `BatchContext::state` gives.
+/// It is made when its card first needs it, with that card current, and lives as long as the
+/// module.
+template <class T>
+class CardState {
+ public:
+  explicit CardState(std::function<std::unique_ptr<T>()> make = std::make_unique<T>)
+      : make_(std::move(make)) {}
+
+ private:
+  friend class BatchContext;
+  struct OfCard {
+    std::mutex inUse;
+    std::unique_ptr<T> value;
+  };
+
+  OfCard& of(const void* card) const {
+    const std::scoped_lock lock(mutex_);
+    return cards_[card];
+  }
+
+  std::function<std::unique_ptr<T>()> make_;
+  mutable std::mutex mutex_;
+  mutable std::map<const void*, OfCard> cards_;
+};
+
+/// A batch module's access to the device. A launch here is one launch, for the whole batch.
+class BatchContext : public DeviceContext {
+ public:
+  explicit BatchContext(detail::EventLoop& loop)
+      : DeviceContext(loop.device, loop.immediate), loop_(&loop) {}
+
+  /// Takes a `DeviceInput`, or the `Input` of a reducer that runs on the device.
+  template <template <class> class In, class T>
+  auto read(const In<T>& input) {
+    const detail::PackedTable packed = loop_->batch.pack(input.links[0], detail::Place::Device);
+    submitIfImmediate();
+    if constexpr (Table<T>) {
+      using Rows = DeviceTable<typename T::ConstView>;
+      return Columns<Rows>{Rows(packed.table), packed.offsets};
+    } else {
+      return Columns<DeviceAnyTable>{DeviceAnyTable({packed.table, *packed.schema}),
+                                     packed.offsets};
+    }
+  }
+  /// The table of one event, as conditions are best read.
+  template <Table T>
+  DeviceTable<typename T::ConstView> read(const DeviceInput<T>& input, int event) const {
+    return DeviceTable<typename T::ConstView>(
+        loop_->scope.refs[input.links[0].product][loop_->next[event]]);
+  }
+
+  /// Makes a table for all events at once, with uninitialised rows.
+  template <class T>
+  DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Offsets offsets) {
+    return DeviceTable<typename T::View>(loop_->batch.makePacked(output, offsets));
+  }
+
+  /// The state of the batch's card. Until this module's function returns, no other batch has it.
+  template <class T>
+  T& state(const CardState<T>& state) {
+    auto& own = state.of(device().selectCard());
+    if (!held_.contains(&own)) held_.emplace(&own, own.inUse);
+    if (own.value == nullptr) own.value = state.make_();
+    return *own.value;
+  }
+
+  /// For a reducer: the host's copy of an array, which has its values by the time of `add`.
+  template <class T>
+  std::span<const T> download(const DeviceArray<T>& array) {
+    return {reinterpret_cast<const T*>(fetchArray(array)->data),
+            static_cast<std::size_t>(array.size())};
+  }
+
+ private:
+  detail::EventLoop* loop_;
+  std::map<const void*, std::unique_lock<std::mutex>> held_;
+};
+
+}  // namespace convoy

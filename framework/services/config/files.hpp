@@ -1,0 +1,91 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+
+#include "base/text.hpp"
+#include "config/problems.hpp"
+
+namespace convoy::detail {
+
+/// The files that a job reads and writes. Outputs are written under temporary names and get their
+/// own only when the job has succeeded, so that a name never holds half a result.
+class Files {
+ public:
+  struct Output {
+    std::filesystem::path name;
+    std::filesystem::path temporary;
+    Location where;
+    std::string owner;  ///< The label of the module that writes it, or "job".
+
+    /// Whether it is a device, a pipe or a descriptor, which is written as the job goes.
+    bool direct() const { return temporary == name; }
+  };
+
+  Files() = default;
+  Files(const Files&) = delete;
+  Files& operator=(const Files&) = delete;
+  ~Files() { discard(); }
+
+  void setOutputFolder(const std::filesystem::path& folder) { folder_ = folder; }
+  /// Outputs go to `folder`, named 0, 1 and so on in the order of
+  /// `moduleOutputs`.
+  void redirect(const std::filesystem::path& folder) { redirected_ = folder; }
+  /// Gives temporary files the same names in each run, which then replaces those of a killed one.
+  void fixTemporaryNames() { tag_ = "pieces"; }
+  /// Outputs that are added from now on go to the system's temporary folder, and are not published.
+  void keepNothing() { keep_ = false; }
+  /// The outputs so far are the job's own, and those to come are modules'.
+  void endJobOutputs() { ofJob_ = outputs_.size(); }
+
+  /// The paths that `given` stands for, relative to the file of `where`. Throws `Error` for none.
+  std::vector<std::string> addInput(const std::string& given, const Location& where, bool expand);
+  /// Throws `Error` if another output has that name.
+  Output addOutput(const std::string& given, const Location& where, const std::string& owner);
+  void checkOutputsAreNoInputs(Problems& problems) const;
+
+  const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+  const std::vector<Output>& outputs() const { return outputs_; }
+  std::span<const Output> moduleOutputs() const { return std::span(outputs_).subspan(ofJob_); }
+  /// Throws `ConfigError` if an input is a pipe or a device. `need` is what rules that out.
+  void requireRegularInputs(const std::string& need) const;
+
+  /// Makes the folders and the temporary files, so that an unwritable place is found at the start.
+  void create();
+  /// Renames the outputs, and returns their names. Partial ones become NAME.partial.EXT.
+  std::vector<std::string> publish(bool partial);
+  /// Removes the temporary files.
+  void discard() const noexcept;
+  /// `message` with each temporary name replaced by the name that the user knows.
+  std::string withFinalNames(std::string message) const;
+
+ private:
+  bool isInput(const std::filesystem::path& path) const;
+  std::filesystem::path partialName(const std::filesystem::path& name) const;
+
+  std::filesystem::path folder_, redirected_;
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<Output> outputs_;
+  std::optional<std::string> tag_;
+  std::size_t ofJob_ = 0;
+  bool keep_ = true;
+  bool created_ = false;
+};
+
+/// Returns what `action` returns. In an error that it throws, outputs get their final names.
+template <class Action>
+auto withFinalNames(const Files& files, const Action& action) {
+  try {
+    return action();
+  } catch (const ConfigError&) {
+    throw;
+  } catch (...) {
+    throw Error(files.withFinalNames(currentError()));
+  }
+}
+
+/// `given` as seen from the working folder, where it was written at `where`.
+std::filesystem::path relativeTo(const Location& where, const std::string& given);
+
+}  // namespace convoy::detail

@@ -1,0 +1,266 @@
+#include "config/pipeline.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "config/parameters.hpp"
+#include "config/wiring.hpp"
+#include "loading/source_plugin.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+constexpr std::size_t maxModules = 10'000;
+
+/// The table under `key`; an empty one if it is missing, or is no table.
+const Value& tableAt(const Value& parent, const std::string& key, Problems& problems) {
+  static const Value none;
+  const Value* value = parent.find(key);
+  if (value == nullptr) return none;
+  if (value->type == Value::Type::Table) return *value;
+  problems.add(value->where, fmt::format("'{}' must be a table, written [{}]", key,
+                                         parent.key.empty() ? key : parent.key + "." + key));
+  return none;
+}
+
+void refuseUnknownKeys(const Value& section, const std::vector<std::string>& known,
+                       const std::string& prefix, Problems& problems) {
+  for (const Value& value : section.children) {
+    if (std::ranges::find(known, value.key) != known.end()) continue;
+    const char* hint =
+        value.key == "plugins" ? "; it belongs under [job], or above the first table" : nullptr;
+    problems.add(value.where, fmt::format("{}unknown key '{}'{}", prefix, value.key,
+                                          hint != nullptr ? hint : suggestion(value.key, known)));
+  }
+}
+
+/// Throws unless the members of a module fit its kind and can be told apart.
+void checkDeclarations(const ModuleType& type, const Module& module) {
+  std::set<std::string> keys{"type", "when"};
+  const auto claim = [&](const Declaration& member) {
+    if (!keys.insert(member.name).second)
+      throw Error(fmt::format("its key '{}' is taken", member.name));
+  };
+  for (const ParameterSpec* parameter : module.convoyParameters) claim(*parameter);
+  const auto checkPlace = [&](const auto& port) {
+    if (port.place == Place::Device && !type.onDevice) {
+      throw Error(fmt::format(
+          "'{}' is on the device, which only a produce or an accept that takes a context can reach",
+          port.name));
+    }
+  };
+  for (const InputSpec* input : module.convoyInputs) {
+    claim(*input);
+    checkPlace(*input);
+    if (input->place == Place::Device && input->type.schema == nullptr && !type.batched)
+      throw Error("only a BatchProducer can read any table on the device");
+    if (type.kind == Kind::Source || type.kind == Kind::Conditions)
+      throw Error("sources and conditions cannot have inputs");
+  }
+  std::set<std::string> products;
+  for (const OutputSpec* output : module.convoyOutputs) {
+    checkPlace(*output);
+    if (type.kind == Kind::Sink || type.kind == Kind::Filter)
+      throw Error("sinks and filters cannot have outputs");
+    if (!products.insert(output->name).second)
+      throw Error(fmt::format("two of its outputs are named '{}'", output->name));
+  }
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Config config, Log log, Extensions extensions)
+    : config_(std::move(config)), log_(std::move(log)), extensions_(std::move(extensions)) {
+  const Value& root = config_.root();
+  refuseUnknownKeys(root, {"job", "source", "modules", "plugins"}, "", problems_);
+  if (!root.where.file.empty() && std::filesystem::is_regular_file(root.where.file)) {
+    files_.addInput(root.where.file, {}, false);
+  }
+  if (!extensions_.keepOutputs) files_.keepNothing();
+  readOptions();
+  files_.endJobOutputs();
+  loadPlugins();
+
+  if (root.find("source") == nullptr) {
+    problems_.add(root.where, "there is no [source] table to say where events come from");
+  } else if (const Value& source = tableAt(root, "source", problems_); !source.key.empty()) {
+    construct("source", source);
+  }
+  const Value& modules = tableAt(root, "modules", problems_);
+  if (modules.children.size() > maxModules) {
+    throw ConfigError(
+        fmt::format("{}: more than {} modules, which is the limit", root.where.file, maxModules));
+  }
+  for (const Value& section : modules.children) {
+    if (section.key == "source" || tomlKey(section.key) != section.key) {
+      problems_.add(
+          section.where,
+          fmt::format("'{}' cannot be a label: use letters, digits, '_' and '-', and not 'source'",
+                      section.key));
+    } else if (!tableAt(modules, section.key, problems_).key.empty()) {
+      construct(section.key, section);
+    }
+  }
+  order_ = wire(instances_, problems_);
+  files_.checkOutputsAreNoInputs(problems_);
+  problems_.throwIfAny();
+  for (const ConfiguredModule* instance : order_) resolved_ += instance->resolved;
+}
+
+Pipeline::~Pipeline() = default;
+
+std::vector<const Instance*> Pipeline::instances(bool neededOnly) const {
+  std::vector<const Instance*> chosen;
+  for (const ConfiguredModule* instance : order_) {
+    if (instance->needed || !neededOnly) chosen.push_back(instance);
+  }
+  return chosen;
+}
+
+WorkerPool& Pipeline::workers() const {
+  if (workers_ == nullptr) throw Error("the job has workers only from beginJob on");
+  return *workers_;
+}
+
+void Pipeline::log(Level level, const std::string& message) const {
+  if (level != Level::Info || !*options_.quiet) log_(level, message);
+}
+
+void Pipeline::warnOfDoubts() const {
+  for (const std::string& doubt : doubts_) warn(doubt);
+  for (const ConfiguredModule* instance : order_) {
+    for (const std::string& doubt : instance->doubts) warn(doubt);
+    if (!instance->needed) warn(instance->title() + " does not run: no sink or filter needs it");
+  }
+}
+
+void Pipeline::doubtRepeatedFiles(const std::string& key, const Items& files) {
+  std::set<std::filesystem::path> seen;
+  for (const Item& file : files) {
+    if (!std::filesystem::is_regular_file(file.text) ||
+        seen.insert(std::filesystem::canonical(file.text)).second)
+      continue;
+    doubts_.push_back(
+        fmt::format("{} has {} more than once, and it is read each time", key, file.text));
+    return;
+  }
+}
+
+void Pipeline::readOptions() {
+  // `assignAll` goes in the order of declaration, in which the outputs come last.
+  const std::string keys =
+      assignAll(options_, tableAt(config_.root(), "job", problems_), "job", {});
+  resolved_ = "[job]\n" + keys;
+}
+
+void Pipeline::loadPlugins() {
+  const Log toUser = [this](Level level, const std::string& message) { log(level, message); };
+  try {
+    registry_.loadDefaults(toUser);
+    for (const Plugin* plugin : extensions_.plugins) registry_.add(*plugin, "the running program");
+    for (const std::string& path : config_.addedPlugins())
+      loadListedPlugin(registry_, path, toUser);
+  } catch (const Error& error) {
+    throw ConfigError(error.what());
+  }
+  const std::size_t before = problems_.count();
+  const Value* job = config_.root().find("job");
+  for (const Value* listed :
+       {config_.root().find("plugins"), job != nullptr ? job->find("plugins") : nullptr}) {
+    if (listed == nullptr || (listed->type == Value::Type::List && listed->children.empty()))
+      continue;
+    try {
+      for (const std::string& name : textsOf(*listed, true)) {
+        loadListedPlugin(registry_, relativeTo(listed->where, name), toUser);
+      }
+    } catch (const std::exception& error) {
+      problems_.add(listed->where, fmt::format("plugins: {}", error.what()));
+    }
+  }
+  // Without its plugins, every later message would be about an unknown type.
+  if (problems_.count() > before) problems_.throwIfAny();
+}
+
+std::unique_ptr<Module> Pipeline::makeModule(const ModuleType& type, const std::string& label) {
+  auto module = type.make();
+  Access::attach(*module, *this, label);
+  if (extensions_.prepare) extensions_.prepare(label, *module);
+  checkDeclarations(type, *module);
+  return module;
+}
+
+// The order is that of construction, by which the outputs of a piece are numbered.
+void Pipeline::renewSinks(Files& files) {
+  for (const Value& section : tableAt(config_.root(), "modules", problems_).children) {
+    ConfiguredModule& instance = instances_.at(section.key);
+    if (instance.type->kind != Kind::Sink) continue;
+    std::unique_ptr<Module> sink = makeModule(*instance.type, instance.label);
+    for (ParameterSpec* parameter : sink->convoyParameters)
+      assignParameter(*parameter, section.find(parameter->name), files, instance.label);
+    takeOver(instance, std::move(sink));
+  }
+}
+
+void Pipeline::construct(const std::string& label, const Value& section) {
+  ConfiguredModule& instance = instances_[label] = {{label}, &section, true};
+  const Value* typeName = section.find("type");
+  if (typeName == nullptr) {
+    problems_.add(section.where,
+                  fmt::format("{}: 'type' is missing; 'convoy list' shows the types", label));
+    return;
+  }
+  try {
+    const ModuleType* type = registry_.module(textsOf(*typeName, false)[0]).type;
+    if ((type->kind == Kind::Source) != (label == "source")) {
+      throw Error(fmt::format(
+          fmt::runtime(label == "source" ? "{} is not a source"
+                                         : "{} is a source, and belongs under [source]"),
+          type->name));
+    }
+    instance.type = type;
+    instance.module = makeModule(*type, label);
+  } catch (...) {
+    problems_.add(typeName->where, instance.type != nullptr
+                                       ? fmt::format("{} cannot be constructed: {}",
+                                                     instance.title(), currentError())
+                                       : fmt::format("{}.type: {}", label, currentError()));
+    return;
+  }
+
+  std::vector<std::string> others{"type"};
+  if (label != "source") others.emplace_back("when");
+  for (const InputSpec* input : instance.module->convoyInputs) others.push_back(input->name);
+  const std::size_t before = problems_.count();
+  instance.resolved =
+      fmt::format("\n[{}{}]\ntype = \"{}\"\n{}", label == "source" ? "" : "modules.", label,
+                  instance.type->name, assignAll(*instance.module, section, label, others));
+  instance.broken = problems_.count() > before;
+}
+
+std::string Pipeline::assignAll(const Declarations& declared, const Value& section,
+                                const std::string& label, std::vector<std::string> others) {
+  std::string resolved;
+  for (ParameterSpec* parameter : declared.convoyParameters) {
+    others.push_back(parameter->name);
+    const Value* value = section.find(parameter->name);
+    try {
+      const Items items = assignParameter(*parameter, value, files_, label);
+      if (parameter->kind == ValueKind::InputFile)
+        doubtRepeatedFiles(label + "." + parameter->name, items);
+      const std::string text = formatItems(*parameter, items);
+      if (!text.empty()) resolved += fmt::format("{} = {}\n", tomlKey(parameter->name), text);
+      if (parameter == &options_.outputDir)
+        files_.setOutputFolder(relativeTo({}, *options_.outputDir));
+      if (parameter == &options_.resume && options_.inPieces()) files_.fixTemporaryNames();
+    } catch (const std::exception& error) {
+      problems_.add(value != nullptr ? value->where : section.where,
+                    fmt::format("{}.{}: {}", label, parameter->name, error.what()));
+    }
+  }
+  refuseUnknownKeys(section, others, label + ": ", problems_);
+  return resolved;
+}
+
+}  // namespace convoy::detail

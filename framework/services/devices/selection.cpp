@@ -1,0 +1,95 @@
+#include "devices/selection.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <numeric>
+
+#include "devices/cpu_device.hpp"
+#include "devices/simulated_device.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+using enum JobOptions::DeviceChoice;
+
+bool usesDevice(const ConfiguredModule* instance) {
+  return instance->needed && instance->type->onDevice;
+}
+
+Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::string& reason) {
+  const JobOptions& options = pipeline.options();
+  if (*options.device == Simulated) {
+    Cards cards;
+    for (std::size_t i = 0; i < std::max<std::size_t>(options.devices->size(), 1); ++i) {
+      cards.push_back(std::make_shared<Card>(makeSimulatedDevice({.seed = *options.seed + i})));
+    }
+    return cards;
+  }
+  if (*options.device == Auto && std::ranges::none_of(pipeline.modules(), usesDevice)) {
+    reason = "no module has kernels";
+  } else if (*options.device != Cpu) {
+    try {
+      Cards cards = openCudaCards(pipeline.registry(), *options.devices, localRank);
+      checkModulesSuit(pipeline, "cuda");
+      reason = "a card was found";
+      return cards;
+    } catch (const Error& error) {
+      if (*options.device == Cuda)
+        throw ConfigError(fmt::format("cannot use the cuda device: {}", error.what()));
+      reason = error.what();
+    }
+  }
+  return {std::make_shared<Card>(makeCpuDevice())};
+}
+
+}  // namespace
+
+Cards openCudaCards(const Registry& registry, std::vector<int> ordinals,
+                    std::optional<int> localRank) {
+  const DeviceType* cuda = registry.device("cuda");
+  if (cuda == nullptr) {
+    throw Error(registry.unavailable().empty()
+                    ? "Convoy was built without CUDA"
+                    : "the CUDA plugin is not loaded" + registry.unavailable());
+  }
+  Cards cards;
+  if (ordinals.empty()) {
+    ordinals.resize(cuda->count());
+    std::iota(ordinals.begin(), ordinals.end(), 0);
+  }
+  if (localRank) ordinals = {ordinals[*localRank % ordinals.size()]};
+  for (const int ordinal : ordinals) cards.push_back(std::make_shared<Card>(cuda->open(ordinal)));
+  return cards;
+}
+
+Cards openCards(const Pipeline& pipeline, std::optional<int> localRank) {
+  std::string reason;
+  Cards cards = openChoice(pipeline, localRank, reason);
+  checkModulesSuit(pipeline, cards[0]->traits().kind);
+  std::vector<std::string> names;
+  for (const auto& card : cards) names.push_back(card->traits().name);
+  pipeline.log(Level::Info,
+               fmt::format("running on {}{}", fmt::join(names, " and "),
+                           *pipeline.options().device == Auto ? " (auto: " + reason + ")" : ""));
+  return cards;
+}
+
+void checkModulesSuit(const Pipeline& pipeline, const std::string& kind) {
+  Problems problems;
+  for (const ConfiguredModule* instance : pipeline.modules()) {
+    if (!usesDevice(instance)) continue;
+    if (kind != "cuda" && instance->type->needsCuda) {
+      problems.add(
+          instance->section->where,
+          fmt::format("{} needs CUDA, and cannot run on the {} device", instance->title(), kind));
+    } else if (kind == "cuda" && !instance->type->hasCudaCode) {
+      problems.add(instance->section->where,
+                   fmt::format("{} was not compiled by nvcc; give its file the ending .cu",
+                               instance->title()));
+    }
+  }
+  problems.throwIfAny();
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,218 @@
+#include "job/job_runner.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <future>
+
+#include "base/text.hpp"
+#include "devices/cpu_device.hpp"
+#include "devices/selection.hpp"
+#include "job/memory_modules.hpp"
+#include "observers/narrator.hpp"
+#include "observers/profiler_ranges.hpp"
+#include "observers/stats_collector.hpp"
+#include "observers/trace_recorder.hpp"
+#include "observers/watchdog.hpp"
+#include "report/describe.hpp"
+#include "report/json.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+Extensions extensionsOf(JobSetup& setup) {
+  Extensions extensions{.plugins = {setup.own}, .keepOutputs = setup.keepOutputs};
+  if (!setup.fedEvents && setup.watchers.empty()) return extensions;
+  extensions.plugins.push_back(&memoryModules());
+  extensions.prepare = [&setup](const std::string& label, Module& module) {
+    prepareMemoryModule(setup, label, module);
+  };
+  return extensions;
+}
+
+/// Ranks on one machine share its cores.
+int threadsFor(const JobOptions& options, const Cluster* cluster) {
+  if (*options.threads) return **options.threads;
+  if (cluster == nullptr) return Workers::available();
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / cluster->localSize();
+  return std::clamp(share, 1, Workers::available());
+}
+
+}  // namespace
+
+JobRunner::JobRunner(JobSetup& setup)
+    : setup_(setup),
+      pipeline_(
+          setup.config,
+          [&setup](Level level, const std::string& message) {
+            setup.callbacks.log(level, message);
+          },
+          extensionsOf(setup)) {
+  setup.quiet = *options().quiet;
+  setup.resumable = *options().resume;
+}
+
+// Which cards there are is left out, since a job is often checked on one machine and run on
+// another.
+void JobRunner::check() const {
+  using enum JobOptions::DeviceChoice;
+  if (const auto device = *options().device; device == Cpu || device == Simulated)
+    checkModulesSuit(pipeline_, device == Cpu ? "cpu" : "simulated");
+  pipeline_.warnOfDoubts();
+}
+
+std::string JobRunner::graph() const {
+  const bool onHost = *options().device == JobOptions::DeviceChoice::Cpu;
+  return drawGraph(
+      Plan(pipeline_.instances(true), onHost ? Plan::Target::Host : Plan::Target::Simulated));
+}
+
+Cards JobRunner::openCards() const {
+  return detail::openCards(
+      pipeline_, *options().mpi ? std::optional(setup_.cluster->localRank()) : std::nullopt);
+}
+
+void JobRunner::open() {
+  if (*options().mpi) setup_.cluster = pipeline_.registry().joinCluster();
+  const Cluster* cluster = *options().mpi ? setup_.cluster.get() : nullptr;
+  if (cluster != nullptr && setup_.joined) setup_.joined(cluster->rank());
+  Cards cards = setup_.cards.empty() ? openCards() : setup_.cards;
+  if (setup_.warnsOfDoubts && (cluster == nullptr || cluster->rank() == 0))
+    pipeline_.warnOfDoubts();
+  for (const auto& card : cards) {
+    // The budget covers pinned memory too, so it has to suit the host as well as the card.
+    const std::size_t byDefault = std::min(card->traits().freeBytes / 5 * 4, physicalMemory() / 2);
+    card->memory().configure((*options().memoryBudget).value_or(byDefault), *options().debug);
+  }
+
+  const DeviceTraits& traits = cards[0]->traits();
+  using enum Plan::Target;
+  plan_.emplace(pipeline_.instances(true), !traits.asynchronous    ? Host
+                                           : traits.kind == "cuda" ? Cuda
+                                                                   : Simulated);
+  pipeline_.setWorkers(workers_.emplace(threadsFor(options(), cluster)));
+  sizer_.emplace(BatchSizer::Setup{.fixedSize = *options().batch,
+                                   .threads = workers_->threads(),
+                                   .cards = static_cast<int>(cards.size()),
+                                   .asynchronous = traits.asynchronous && plan_->streams > 0,
+                                   .serial = *options().debug});
+  state_.emplace(*plan_, RunSettings{*options().seed, *options().debug}, std::move(cards),
+                 *workers_);
+  if (setup_.starting) setup_.starting();
+}
+
+Report JobRunner::runWhole() {
+  return withFinalNames(files(), [this] {
+    files().create();
+    callHooks(&Module::beginJob, Among::All);
+    openChosenPart();
+    const auto progress = [this](const Progress& made) { setup_.callbacks.progress(made); };
+    return runRange({{0, *options().skipEvents, *options().maxEvents}, {}, "", progress},
+                    Among::All, files());
+  });
+}
+
+void JobRunner::openChosenPart() {
+  if (!*options().part && !options().slice.given()) return;
+  const std::size_t parts = source().parts().size();
+  options().checkPart(parts);
+  const int part = options().part->value_or(0);
+  if (!options().slice.given()) {
+    source().openPart(part);
+    return;
+  }
+  auto* divisible = dynamic_cast<BatchSource*>(&source());
+  if (!*options().part && parts > 1)
+    throw ConfigError("slice needs part, since the input has several");
+  if (divisible == nullptr || !divisible->estimateEvents(part))
+    throw ConfigError("slice needs an input that can be cut by bytes, such as a plain HepMC file");
+  divisible->openSlice(part, options().slice.value().index, options().slice.value().count);
+}
+
+Report JobRunner::runPiece(const PieceRun& piece) {
+  auto outputs = std::make_unique<Files>();
+  outputs->redirect(piece.folder);
+  pipeline_.renewSinks(*outputs);
+  pieceFiles_ = std::move(outputs);
+  return withFinalNames(*pieceFiles_, [&] {
+    pieceFiles_->create();
+    callHooks(&Module::beginJob, Among::Sinks);
+    return runRange(piece, Among::Sinks, *pieceFiles_);
+  });
+}
+
+Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
+  const FailureMessages messages(*plan_, options(), setup_.command + run.flags);
+  DeviceTimer timer(sizer_->slots(), options().trace->has_value());
+  std::optional<TraceRecorder> trace;
+  if (*options().trace) trace.emplace(*state_, timer);
+  StatsCollector stats(*state_, sizer_->slots(), setup_.accounts ? &timer : nullptr);
+  ProfilerRanges ranges(*state_);
+  Narrator narrator(
+      messages, [this](Level level, const std::string& text) { log(level, text); }, run.progress);
+  Watchdog watchdog(*plan_, messages, options().timeout->value_or(0),
+                    [this](const std::string& message) { stuck(message); });
+
+  Observers& observers = state_->observers;
+  observers.assign({&stats, &narrator});
+  if (setup_.accounts) observers.insert(observers.end(), {&timer, &ranges});
+  if (trace) observers.push_back(&*trace);
+  if (*options().timeout) observers.push_back(&watchdog);
+
+  const bool skips = *options().onError == JobOptions::OnError::Skip;
+  const Scheduler::Result result =
+      Scheduler(*state_, *sizer_, run.range, skips ? *options().maxErrors : 0,
+                setup_.callbacks.cancelled)
+          .run();
+  if (result.failure) throw Error(messages.describe(*result.failure));
+  setup_.callbacks.throwIfFailed();
+  Report report = stats.finish(result.waitedForInput);
+  report.partial = result.cancelled;
+
+  callHooks(&Module::endJob, among);
+  if (among == Among::All && *options().report) writeReport(report, (*options().report)->path);
+  if (trace) trace->write((*options().trace)->path);
+  setup_.callbacks.throwIfFailed();
+  report.outputs = outputs.publish(report.partial);
+  return report;
+}
+
+void JobRunner::stuck(const std::string& message) {
+  files().discard();
+  if (pieceFiles_ != nullptr) pieceFiles_->discard();
+  if (setup_.stuck) setup_.stuck(message);
+  setup_.callbacks.failWith(std::make_exception_ptr(Error(message)));
+  state_->aborted = true;
+  log(Level::Warning, "the job will fail once its modules have returned: " + message);
+}
+
+void JobRunner::callHooks(Hook hook, Among among) {
+  for (const Instance* instance : pipeline_.instances(true)) {
+    if (among == Among::All || (instance->type->kind == Kind::Sink) == (among == Among::Sinks))
+      callHook(*instance, hook);
+  }
+}
+
+/// A hook may well load or write for longer than an event may take, so the timeout only warns.
+void JobRunner::callHook(const Instance& instance, Hook hook) {
+  const char* when = hook == &Module::beginJob ? "start" : "end";
+  std::future<void> watch;
+  std::promise<void> returned;  // It is destroyed first, which ends the watch.
+  if (const std::optional<double>& timeout = *options().timeout) {
+    watch = std::async(std::launch::async, [&, end = returned.get_future()] {
+      const std::chrono::duration<double> wait(std::min(*timeout, 1e6));
+      if (end.wait_for(wait) == std::future_status::ready) return;
+      log(Level::Warning,
+          fmt::format("{} is taking more than the timeout of {} s at the {} of the job",
+                      instance.title(), *timeout, when));
+    });
+  }
+  try {
+    (*instance.module.*hook)();
+  } catch (...) {
+    throw Error(
+        fmt::format("{} failed at the {} of the job: {}", instance.title(), when, currentError()));
+  }
+}
+
+}  // namespace convoy::detail

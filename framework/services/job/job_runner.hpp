@@ -1,0 +1,70 @@
+#pragma once
+
+#include "config/pipeline.hpp"
+#include "job/job_setup.hpp"
+#include "pieces/manifest.hpp"
+#include "scheduler/scheduler.hpp"
+
+namespace convoy::detail {
+
+/// What a `Job` is while it runs: the checked config with its modules, the cards, the workers and
+/// the plan. This is where the services meet the core.
+class JobRunner {
+ public:
+  /// One run of the scheduler over a piece of the input, with sinks of its own.
+  struct PieceRun {
+    InputRange range;
+    std::filesystem::path folder;  ///< Its outputs go here, with numbers for names.
+    std::string flags;             ///< Those that make a replay read the same piece.
+    std::function<void(const Progress&)> progress;
+  };
+
+  /// Constructs and configures the modules. Throws `ConfigError`.
+  explicit JobRunner(JobSetup& setup);
+
+  const JobOptions& options() const { return pipeline_.options(); }
+  /// The source first, and each module after those that it reads.
+  std::vector<const Instance*> modules() const { return pipeline_.instances(false); }
+  Files& files() { return pipeline_.files(); }
+  JobSetup& setup() { return setup_; }
+  void log(Level level, const std::string& message) const { pipeline_.log(level, message); }
+  /// The checks that remain for a job that is not run.
+  void check() const;
+  /// The plan in Graphviz's DOT language.
+  std::string graph() const;
+
+  /// Opens the cards that the config asks for, and says which.
+  Cards openCards() const;
+  /// Joins the other ranks, opens the cards and makes the plan. The rest needs this.
+  void open();
+  /// Runs from `beginJob` to the renaming of the outputs. If it throws, none has been replaced.
+  Report runWhole();
+
+  // For a job in pieces, in which every module but the sinks is begun and ended only once.
+  Source& source() const { return pipeline_.source(); }
+  std::string manifest(int format) { return manifestOf(pipeline_, format); }
+  void beginShared() { callHooks(&Module::beginJob, Among::Others); }
+  Report runPiece(const PieceRun& piece);
+  void endShared() { callHooks(&Module::endJob, Among::Others); }
+
+ private:
+  enum class Among : std::uint8_t { All, Sinks, Others };
+  using Hook = void (Module::*)();
+
+  void callHooks(Hook hook, Among among);
+  void callHook(const Instance& instance, Hook hook);
+  void openChosenPart();
+  /// Runs the scheduler once, ends `among` the modules, and publishes `outputs`.
+  Report runRange(const PieceRun& run, Among among, Files& outputs);
+  void stuck(const std::string& message);
+
+  JobSetup& setup_;
+  std::unique_ptr<Files> pieceFiles_;  // Outlives the modules, which close their files first.
+  Pipeline pipeline_;
+  std::optional<Plan> plan_;
+  std::optional<Workers> workers_;
+  std::optional<JobState> state_;
+  std::optional<BatchSizer> sizer_;
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <convoy/detail/cluster.hpp>
+#include <convoy/job.hpp>
+
+#include "config/config.hpp"
+#include "device/card.hpp"
+#include "job/callbacks.hpp"
+
+namespace convoy::detail {
+
+/// All that a `Job` has been told, and what its last run has left.
+struct JobSetup {
+  Config config;
+  const Plugin* own = nullptr;  ///< The modules that are linked into the calling program.
+
+  std::optional<std::size_t> fedEvents;  ///< Set once anything is fed.
+  std::vector<Job::Header> fedHeaders;
+  std::vector<Feeder> feeders;
+  std::map<std::string, Watcher> watchers;  ///< By the label of their sink.
+  std::vector<std::function<void()>> beforeEachRun;
+  Callbacks callbacks;
+
+  // Only Convoy's own programs and tests set the following.
+
+  Cards cards;              ///< If empty, those that the config asks for.
+  bool keepOutputs = true;  ///< If false, the sinks run but their files are thrown away.
+  /// False for a config that was changed on the way, so that its doubts are not the user's.
+  bool warnsOfDoubts = true;
+  /// The command line that replays the job, for a message to add flags to.
+  std::string command = "convoy run CONFIG --replay";
+  /// Called with the rank of this process, once MPI has started.
+  std::function<void(int)> joined;
+  /// Called once the config is checked and the cards are open.
+  std::function<void()> starting;
+  /// Called when a module outlasts the timeout, once the outputs are removed. A thread cannot be
+  /// stopped, so a program may end its process here. Otherwise the job fails when the module
+  /// returns.
+  std::function<void(const std::string&)> stuck;
+  /// False only to measure what the statistics cost: no module is timed, counted or named to a
+  /// profiler.
+  bool accounts = true;
+
+  // A run sets these.
+
+  bool quiet = false, resumable = false;  ///< The keys `quiet` and `resume`, once they are checked.
+  std::unique_ptr<Cluster> cluster;       ///< With `mpi`.
+  Report report;
+};
+
+}  // namespace convoy::detail

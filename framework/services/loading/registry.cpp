@@ -1,0 +1,148 @@
+#include "loading/registry.hpp"
+
+#include <boost/dll/shared_library.hpp>
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <mutex>
+#include <sstream>
+
+#include <convoy/detail/cluster.hpp>
+
+#include "base/text.hpp"
+#include "loading/installation.hpp"
+
+namespace convoy::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::set<fs::path> librariesIn(const fs::path& folder) {
+  std::set<fs::path> libraries;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".so") libraries.insert(entry.path());
+  }
+  return libraries;
+}
+
+const Plugin& openPlugin(const fs::path& path) {
+  // The loader has a lock of its own, but ThreadSanitizer cannot see it.
+  static std::mutex loading;
+  const std::scoped_lock lock(loading);
+  if (!fs::exists(path)) throw Error(fmt::format("plugin {} does not exist", path.string()));
+  const auto mode =
+      boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
+  boost::dll::shared_library library;
+  try {
+    library.load(fs::absolute(path), mode);
+  } catch (const std::system_error& error) {
+    throw Error(fmt::format("plugin {} cannot be loaded as a shared library: {}", path.string(),
+                            error.what()));
+  }
+  if (!library.has("convoyPlugin")) {
+    throw Error(fmt::format(
+        "{} is a library but not a Convoy plugin; build it with convoy_add_plugin", path.string()));
+  }
+  const void* contents = library.get<const void*()>("convoyPlugin")();
+  if (const int abi = *static_cast<const int*>(contents); abi != abiVersion) {
+    throw Error(fmt::format(
+        "plugin {} was built for ABI version {} and this Convoy has version {}; rebuild it",
+        path.string(), abi, abiVersion));
+  }
+  return *static_cast<const Plugin*>(contents);
+}
+
+}  // namespace
+
+void Registry::loadDefaults(const Log& log) {
+  if (const fs::path own = installationRoot() / "lib/convoy"; fs::is_directory(own)) {
+    for (const fs::path& library : librariesIn(own)) {
+      try {
+        load(library);
+      } catch (const Error& error) {
+        unavailable_ += fmt::format(" ({})", error.what());
+      }
+    }
+  }
+  const char* variable = std::getenv("CONVOY_PLUGIN_PATH");
+  std::istringstream folders(variable != nullptr ? variable : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (fs::exists(folder)) {
+      load(folder);
+    } else if (!folder.empty()) {
+      log(Level::Warning, fmt::format("{}, in CONVOY_PLUGIN_PATH, does not exist", folder));
+    }
+  }
+}
+
+void Registry::load(const fs::path& path) {
+  for (const fs::path& library : fs::is_directory(path) ? librariesIn(path) : std::set{path}) {
+    add(openPlugin(library), library.string());
+  }
+}
+
+void Registry::add(const Plugin& plugin, const std::string& origin) {
+  if (!plugins_.insert(&plugin).second) return;
+  for (const ModuleType& type : plugin.modules) {
+    if (const auto [known, isNew] = modules_.emplace(type.name, Entry{&type, origin}); !isNew) {
+      throw Error(fmt::format("two module types are named {}, in {} and in {}; rename one",
+                              type.name, known->second.origin, origin));
+    }
+  }
+  for (const DeviceType& type : plugin.devices) devices_[type.name] = &type;
+}
+
+const Registry::Entry& Registry::module(const std::string& name) const {
+  if (const auto found = modules_.find(name); found != modules_.end()) return found->second;
+  std::vector<std::string> names;
+  names.reserve(modules_.size());
+  for (const auto& [known, entry] : modules_) names.push_back(known);
+  throw Error(
+      fmt::format("unknown module type '{}'{}{}", name, suggestion(name, names), unavailable_));
+}
+
+const DeviceType* Registry::device(const std::string& name) const {
+  const auto found = devices_.find(name);
+  return found != devices_.end() ? found->second : nullptr;
+}
+
+std::unique_ptr<Cluster> Registry::joinCluster() const {
+  for (const Plugin* plugin : plugins_) {
+    if (plugin->joinCluster != nullptr) return plugin->joinCluster();
+  }
+  throw Error(
+      "this Convoy has no MPI plugin; install Open MPI's development files and build again" +
+      unavailable_);
+}
+
+const Schema& Registry::table(const std::string& name) const {
+  std::set<std::string> names;
+  const Schema* match = nullptr;
+  const auto consider = [&](const Schema* schema) {
+    if (schema == nullptr) return;
+    names.insert(schema->name());
+    if (schema->name() != name) return;
+    if (match != nullptr && *match != *schema) {
+      throw Error(fmt::format(
+          "the loaded plugins have two different table types named {}; rename one", name));
+    }
+    match = schema;
+  };
+  for (const auto& [typeName, entry] : modules_) {
+    std::unique_ptr<Module> module;
+    try {
+      module = entry.type->make();
+    } catch (...) {
+      continue;  // Reported if a config uses this type.
+    }
+    for (const InputSpec* input : module->convoyInputs) consider(input->type.schema);
+    for (const OutputSpec* output : module->convoyOutputs) consider(output->type.schema);
+  }
+  if (match == nullptr) {
+    throw Error(fmt::format("no loaded module uses a table type '{}'{}", name,
+                            suggestion(name, {names.begin(), names.end()})));
+  }
+  return *match;
+}
+
+}  // namespace convoy::detail

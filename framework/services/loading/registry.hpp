@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include <convoy/detail/plugin.hpp>
+
+#include "loading/log.hpp"
+
+namespace convoy::detail {
+
+/// The module and device types that a job can use. Libraries are never unloaded: products,
+/// exceptions and CUDA's registrations point into them.
+class Registry {
+ public:
+  struct Entry {
+    const ModuleType* type;
+    std::string origin;  ///< The library's path.
+  };
+
+  /// Loads Convoy's own plugins and those in the folders of `CONVOY_PLUGIN_PATH`. One of Convoy's
+  /// that cannot load, for want of CUDA or MPI say, is only noted in `unavailable`.
+  void loadDefaults(const Log& log);
+  /// Loads a library, or every library in a folder. Throws `Error` if it cannot.
+  void load(const std::filesystem::path& path);
+  /// Adds what is linked into the running program.
+  void add(const Plugin& plugin, const std::string& origin);
+
+  const std::map<std::string, Entry>& modules() const { return modules_; }
+  /// Throws `Error`, with the nearest name, if there is none.
+  const Entry& module(const std::string& name) const;
+  const DeviceType* device(const std::string& name) const;
+  /// Starts MPI. Throws `Error` if there is no plugin for it.
+  std::unique_ptr<Cluster> joinCluster() const;
+  /// A table type that some module reads or makes. Throws `Error` if there is none, or several.
+  const Schema& table(const std::string& name) const;
+  /// Why plugins of Convoy's own did not load, as a note to a message; empty if all did.
+  const std::string& unavailable() const { return unavailable_; }
+
+ private:
+  std::map<std::string, Entry> modules_;
+  std::map<std::string, const DeviceType*> devices_;
+  std::set<const Plugin*> plugins_;
+  std::string unavailable_;
+};
+
+}  // namespace convoy::detail

@@ -1,0 +1,48 @@
+#include "observers/device_timer.hpp"
+
+#include "base/clock.hpp"
+
+namespace convoy::detail {
+
+bool DeviceTimer::isDue() {
+  constexpr std::int64_t alwaysTimed = 16, timedOneIn = 32;
+  constexpr double leastSecondsBetween = 2e-3;
+  const std::int64_t batch = ++batches_;
+  if (everyBatch_ || batch <= alwaysTimed) return true;
+  if (batch % timedOneIn != 0 || now() - lastTimed_ < leastSecondsBetween) return false;
+  lastTimed_ = now();
+  return true;
+}
+
+void DeviceTimer::batchBegan(const Batch& batch) {
+  OfSlot& slot = slots_[batch.slot()];
+  slot.timed = batch.card().traits().asynchronous && isDue();
+  slot.nodes.clear();
+  if (slot.timed) slot.nodes.resize(batch.job.plan.nodes.size());
+}
+
+void DeviceTimer::streamReached(const Batch& batch, int node, Stream& stream) {
+  if (!timed(batch)) return;
+  Marks& marks = slots_[batch.slot()].nodes[node];
+  marks.stream = &stream;
+  marks.guards.push_back(batch.card().record(stream, true));
+}
+
+std::vector<DeviceTimer::Interval> DeviceTimer::intervalsOf(const Batch& batch, Guard* epoch) const
+    try {
+  std::vector<Interval> intervals;
+  const std::vector<Marks>& nodes = slots_[batch.slot()].nodes;
+  for (int node = 0; node < std::ssize(nodes); ++node) {
+    const auto& [stream, guards] = nodes[node];
+    for (std::size_t end = 1; end < guards.size(); end += 2) {
+      Guard& start = *guards[end - 1];
+      intervals.push_back({node, stream, epoch != nullptr ? start.secondsSince(*epoch) : 0,
+                           guards[end]->secondsSince(start)});
+    }
+  }
+  return intervals;
+} catch (const Error&) {
+  return {};  // The device has failed under a later batch, which reports that.
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "config/pipeline.hpp"
+
+namespace convoy::detail {
+
+/// A new job has the second of these formats. One that was begun with an earlier format has no
+/// slices.
+inline constexpr int formatWithoutSlices = 2, formatWithSlices = 3;
+inline constexpr std::string_view manifestLead = "convoy pieces, format ";
+
+/// All that a job's results depend on, a fact a line: a job may resume another only if they agree.
+/// It leaves out how the job is run, such as threads and ranks, and on_error, so that a job that an
+/// event has stopped can go on.
+std::string manifestOf(Pipeline& pipeline, int format);
+
+struct ManifestCheck {
+  /// The first line that differs, as it was and as it is.
+  std::optional<std::pair<std::string, std::string>> difference{};
+  /// Format 1's digest of a source file covers the headers of release 0.1, so no other can redo it.
+  bool pluginsUnchecked = false;
+};
+
+/// `earlier` may be of any format so far.
+ManifestCheck checkManifest(std::istream& earlier, const std::string& present);
+
+}  // namespace convoy::detail

@@ -1,0 +1,235 @@
+#include "pieces/piecewise_job.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <utility>
+
+#include "base/clock.hpp"
+#include "pieces/manifest.hpp"
+#include "pieces/store.hpp"
+#include "report/json.hpp"
+#include "report/totals.hpp"
+
+namespace convoy::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+const Instance& ownerOf(const JobRunner& job, const Files::Output& output) {
+  const std::vector<const Instance*> modules = job.modules();
+  return **std::ranges::find(modules, output.owner, &Instance::label);
+}
+
+std::optional<fs::path> firstFile(std::span<const Files::Output> outputs) {
+  const auto found = std::ranges::find(outputs, false, &Files::Output::direct);
+  return found != outputs.end() ? std::optional(found->name) : std::nullopt;
+}
+
+class PiecewiseJob {
+ public:
+  explicit PiecewiseJob(JobRunner& job)
+      : job_(job),
+        options_(job.options()),
+        callbacks_(job.setup().callbacks),
+        cluster_(*options_.mpi ? job.setup().cluster.get() : nullptr),
+        leader_(cluster_ == nullptr || cluster_->rank() == 0),
+        store_(storeFolder()) {}
+
+  Report run() {
+    job_.beginShared();
+    if (leader_) plan();
+    try {
+      return withFinalNames(job_.files(), [this] { return runAndJoin(); });
+    } catch (...) {
+      job_.files().discard();
+      if (!*options_.resume && cluster_ == nullptr) store_.remove();
+      throw;
+    }
+  }
+
+ private:
+  bool cancelled() const { return callbacks_.cancelled; }
+
+  /// Beside the first output and named after it, so that jobs meet there only if their outputs do.
+  fs::path storeFolder() const {
+    const fs::path name = firstFile(job_.files().moduleOutputs())
+                              .value_or(firstFile(job_.files().outputs())
+                                            .value_or(fs::path(*options_.outputDir) / "convoy"));
+    const std::string file = name.filename();
+    return name.parent_path() / (*options_.resume ? file + ".pieces" : "." + file + ".pieces");
+  }
+
+  void checkErrors(std::int64_t failed) const {
+    if (failed > *options_.maxErrors) throw Error(options_.describeTooManyErrors());
+  }
+
+  void plan() {
+    // A job that was begun without slices has to go on without them.
+    const bool slices =
+        !*options_.resume || store_.storedFormat().value_or(formatWithSlices) >= formatWithSlices;
+    pieces_ = cutInput(job_.source(), options_, slices);
+    if (pieces_.empty()) {
+      if (options_.shard.given())
+        job_.log(Level::Warning,
+                 "this shard has no events: the input has fewer pieces, such as files, than "
+                 "there are shards");
+      pieces_.push_back({0, 0, 0});  // Its job writes the empty outputs.
+    }
+    store_.claim(
+        job_.manifest(slices ? formatWithSlices : formatWithoutSlices) + formatPieces(pieces_),
+        *options_.resume, [this](Level level, const std::string& text) { job_.log(level, text); });
+    job_.files().create();
+    for (const Piece& piece : pieces_) {
+      const PieceStore::State state = store_.stateOf(piece);
+      for (const PieceStore::Commit& commit : state.commits) addPiece(earlier_, commit.report);
+      if (!state.complete) missing_.push_back(piece);
+    }
+    if (earlier_.read > 0)
+      job_.log(Level::Info,
+               fmt::format("resuming: {} events are done, and {} of {} pieces are left",
+                           earlier_.read, missing_.size(), pieces_.size()));
+  }
+
+  Report runAndJoin() {
+    if (cluster_ != nullptr) missing_ = parsePieces(cluster_->begin(formatPieces(missing_)));
+    for (std::int64_t turn = 0; !cancelled(); ++turn) {
+      ticket_ = cluster_ != nullptr ? cluster_->nextTicket() : turn;
+      if (ticket_ >= std::ssize(missing_)) break;
+      runPiece(missing_[ticket_]);
+    }
+    job_.endShared();
+    callbacks_.throwIfFailed();
+    if (cluster_ != nullptr) cluster_->end();
+    return leader_ ? join() : Report{};
+  }
+
+  /// The events of the next commit. Where the source cannot seek, a piece is a whole file, and a
+  /// job that may be resumed commits it in stretches that grow, so that a kill costs a fifth at
+  /// most.
+  std::int64_t stretch(const Piece& piece, std::int64_t next) const {
+    constexpr std::int64_t least = 1000;
+    const std::int64_t most = options_.pieceEvents->value_or(
+        piece.end == Piece::untilItEnds ? std::max(least, next / 4) : piece.end);
+    return *options_.resume ? std::min(most, piece.end - next) : piece.end - next;
+  }
+
+  void runPiece(const Piece& piece) {
+    if (std::exchange(open_, {piece.part, piece.slice}) != open_) {
+      piece.slices > 1 ? static_cast<BatchSource&>(job_.source())
+                             .openSlice(piece.part, piece.slice, piece.slices)
+                       : job_.source().openPart(piece.part);
+      position_ = 0;
+    }
+    bool last = false;
+    for (std::int64_t next = store_.stateOf(piece).next; !last && !cancelled(); next = position_) {
+      const fs::path draft = store_.draft();
+      const std::int64_t events = stretch(piece, next);
+      const Report report = runStretch(piece, next, events, draft);
+      position_ = next + report.read;
+      last = position_ == piece.end || (!report.partial && report.read < events);
+      if (report.read > 0 || last) store_.commit(draft, piece, next, report, last);
+      events_ += report.read;
+      failed_ += std::ssize(report.skipped);
+      checkErrors(std::ssize(earlier_.skipped) + failed_);
+    }
+  }
+
+  Report runStretch(const Piece& piece, std::int64_t first, std::int64_t events,
+                    const fs::path& draft) {
+    const std::string slice =
+        piece.slices > 1 ? fmt::format("{}/{}", piece.slice, piece.slices) : "";
+    JobRunner::PieceRun run{{position_, first}, draft, fmt::format(" --part {}", piece.part), {}};
+    if (first + events != Piece::untilItEnds) run.range.count = events;
+    if (!slice.empty()) run.flags += " --slice " + slice;
+    run.progress = [this](const Progress& progress) {
+      if (!leader_) return;
+      callbacks_.progress({events_ + progress.events, now() - start_,
+                           static_cast<double>(ticket_) / static_cast<double>(missing_.size())});
+    };
+    try {
+      return job_.runPiece(run);
+    } catch (const Error& error) {
+      throw Error(fmt::format("in {}part {} of the input: {}",
+                              slice.empty() ? "" : "slice " + slice + " of ", piece.part,
+                              error.what()));
+    }
+  }
+
+  Report join() {
+    Report total;
+    std::vector<fs::path> folders;
+    bool complete = true;
+    for (auto piece = pieces_.begin(); complete && piece != pieces_.end(); ++piece) {
+      const PieceStore::State state = store_.stateOf(*piece);
+      for (const PieceStore::Commit& commit : state.commits) {
+        addPiece(total, commit.report);
+        folders.push_back(commit.folder);
+      }
+      complete = state.complete;
+    }
+    if (!complete && !cancelled())
+      throw Error(
+          fmt::format("pieces are missing from {}; all ranks must see the same output folder",
+                      store_.folder().string()));
+    checkErrors(std::ssize(total.skipped));
+    total.partial = !complete;
+    total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
+    const bool publish = complete || (!*options_.resume && !folders.empty());
+    if (publish) mergeOutputs(folders);
+    total.seconds = now() - start_ + earlier_.seconds / total.ranks;
+    if (publish && *options_.report) writeReport(total, (*options_.report)->path);
+    if (publish) total.outputs = job_.files().publish(!complete);
+    if (complete || !*options_.resume) store_.remove();
+    return total;
+  }
+
+  void mergeOutputs(const std::vector<fs::path>& folders) const {
+    const std::span outputs = job_.files().moduleOutputs();
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+      std::vector<std::string> inputs;
+      inputs.reserve(folders.size());
+      for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
+      ownerOf(job_, outputs[index]).type->merge(inputs, outputs[index].temporary);
+    }
+  }
+
+  JobRunner& job_;
+  const JobOptions& options_;
+  Callbacks& callbacks_;
+  Cluster* cluster_;
+  const bool leader_;
+  const double start_ = now();
+  PieceStore store_;
+
+  std::vector<Piece> pieces_;  ///< Known to the leader.
+  std::vector<Piece> missing_;
+  Report earlier_;  ///< Of the commits that were there at the start.
+  std::int64_t ticket_ = 0;
+  std::pair<int, int> open_{-1, 0};  ///< The part and the slice that the source has open.
+  std::int64_t position_ = 0;        ///< Of the source, in those.
+  std::int64_t events_ = 0;
+  std::int64_t failed_ = 0;
+};
+
+}  // namespace
+
+void checkPiecewise(JobRunner& job) {
+  job.files().requireRegularInputs("a job with shard, mpi or resume");
+  const auto refuse = [](const char* what) {
+    throw ConfigError(fmt::format("{} cannot be used with shard, mpi or resume", what));
+  };
+  if (*job.options().trace) refuse("trace");
+  if (job.options().slice.given()) refuse("slice");
+  if (!job.setup().watchers.empty()) refuse("a job that keeps or watches products");
+  for (const Files::Output& output : job.files().moduleOutputs()) {
+    const Instance& owner = ownerOf(job, output);
+    if (owner.type->merge != nullptr) continue;
+    throw ConfigError(fmt::format(
+        "{} has no merge function for its files, which shard, mpi and resume need", owner.title()));
+  }
+}
+
+Report runInPieces(JobRunner& job) { return PiecewiseJob(job).run(); }
+
+}  // namespace convoy::detail

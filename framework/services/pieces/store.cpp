@@ -1,0 +1,135 @@
+#include "pieces/store.hpp"
+
+#include <cstring>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fstream>
+#include <random>
+#include <sys/file.h>
+#include <thread>
+#include <unistd.h>
+
+#include "config/problems.hpp"
+#include "pieces/manifest.hpp"
+#include "report/json.hpp"
+
+namespace convoy::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+void writeFile(const fs::path& path, const std::string& text) {
+  std::ofstream file(path);
+  file << text;
+  file.close();
+  if (!file) throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+/// A job that was killed a moment ago may not have let go yet. A file system without locks passes.
+bool lock(int folder) {
+  for (int tries = 0; flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
+    if (tries == 30) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  return true;
+}
+
+/// Removes only what a store holds, in case a user has a folder of its name.
+void empty(const fs::path& folder) {
+  fs::remove(folder / "manifest");  // First, so that what a kill leaves is not trusted.
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".commit" || entry.path().extension() == ".draft")
+      fs::remove_all(entry);
+  }
+}
+
+}  // namespace
+
+PieceStore::~PieceStore() {
+  if (lock_ >= 0) close(lock_);
+}
+
+void PieceStore::claim(const std::string& manifest, bool keep, const Log& log) {
+  fs::create_directories(folder_);
+  lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (!lock(lock_)) {
+    throw ConfigError(fmt::format(
+        "another job is writing the same outputs, through {}; give each its own --output-dir",
+        folder_.string()));
+  }
+  if (keep && fs::exists(folder_ / "manifest")) {
+    checkSameJob(manifest, log);
+    return;
+  }
+  empty(folder_);
+  const fs::path written = draft();
+  writeFile(written, manifest);
+  fs::rename(written, folder_ / "manifest");
+}
+
+void PieceStore::checkSameJob(const std::string& manifest, const Log& log) const {
+  std::ifstream earlier(folder_ / "manifest");
+  const ManifestCheck check = checkManifest(earlier, manifest);
+  if (check.difference) {
+    throw ConfigError(
+        fmt::format("cannot resume, because the config or the inputs have changed:\n  was: "
+                    "{:.300}\n  now: {:.300}\n"
+                    "Undo the change, or delete {} to start afresh.",
+                    check.difference->first, check.difference->second, folder_.string()));
+  }
+  if (check.pluginsUnchecked)
+    log(Level::Warning,
+        "Convoy 0.1 began this job, so a change to a plugin's source file since then cannot be "
+        "noticed");
+}
+
+std::optional<int> PieceStore::storedFormat() const {
+  std::ifstream manifest(folder_ / "manifest");
+  int format = 0;
+  return manifest.ignore(manifestLead.size()) >> format ? std::optional(format) : std::nullopt;
+}
+
+void PieceStore::remove() noexcept {
+  try {
+    empty(folder_);
+    fs::remove(folder_);
+  } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the next job clears it
+  }
+}
+
+PieceStore::State PieceStore::stateOf(const Piece& piece) const {
+  State state{{}, piece.first, false};
+  while (!state.complete) {
+    const fs::path folder = nameOf(piece, state.next);
+    if (!fs::exists(folder)) break;
+    state.next +=
+        state.commits.emplace_back(Commit{folder, readReport(folder / "report.json")}).report.read;
+    state.complete = fs::exists(folder / "last");
+  }
+  return state;
+}
+
+fs::path PieceStore::draft() const {
+  std::random_device random;
+  return folder_ / fmt::format("{:08x}{:08x}.draft", random(), random());
+}
+
+void PieceStore::commit(const fs::path& draft, const Piece& piece, std::int64_t first,
+                        const Report& report, bool last) const {
+  fs::create_directories(draft);
+  writeReport(report, draft / "report.json");
+  if (last) writeFile(draft / "last", "");
+  std::error_code error;
+  fs::rename(draft, nameOf(piece, first), error);
+  // A rank of a job that was killed may have got there first, with the same events.
+  if (error && error != std::errc::directory_not_empty)
+    throw Error(fmt::format("cannot commit {}: {}", draft.string(), error.message()));
+}
+
+fs::path PieceStore::nameOf(const Piece& piece, std::int64_t first) const {
+  const std::string slice = piece.slices > 1 ? fmt::format("{:08}-", piece.slice) : "";
+  return folder_ / fmt::format("{:06}-{}{:012}.commit", piece.part, slice, first);
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+
+#include <convoy/report.hpp>
+
+#include "loading/log.hpp"
+#include "pieces/piece.hpp"
+
+namespace convoy::detail {
+
+/// The folder that holds the outputs of pieces until they are joined. A *commit* is a folder in it
+/// with the outputs and the report of one job over all or the next stretch of a piece. It appears
+/// whole or not at all, by a rename, so ranks share the store without talking.
+class PieceStore {
+ public:
+  struct Commit {
+    std::filesystem::path folder;
+    Report report;
+  };
+  struct State {
+    std::vector<Commit> commits;
+    std::int64_t next;  ///< The first event that no commit has.
+    bool complete;
+  };
+
+  explicit PieceStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  PieceStore(const PieceStore&) = delete;
+  PieceStore& operator=(const PieceStore&) = delete;
+  ~PieceStore();
+
+  /// Takes the store for one job, by one of its processes. With `keep`, commits of an earlier run
+  /// stay. Throws `ConfigError` if that had another `manifest`, or is still running.
+  void claim(const std::string& manifest, bool keep, const Log& log);
+  /// The format of the manifest that an earlier run has left, if there is one.
+  std::optional<int> storedFormat() const;
+  void remove() noexcept;
+
+  const std::filesystem::path& folder() const { return folder_; }
+  State stateOf(const Piece& piece) const;
+  /// A name for a folder that no other process will use.
+  std::filesystem::path draft() const;
+  void commit(const std::filesystem::path& draft, const Piece& piece, std::int64_t first,
+              const Report& report, bool last) const;
+
+ private:
+  std::filesystem::path nameOf(const Piece& piece, std::int64_t first) const;
+  void checkSameJob(const std::string& manifest, const Log& log) const;
+
+  std::filesystem::path folder_;
+  int lock_ = -1;
+};
+
+}  // namespace convoy::detail

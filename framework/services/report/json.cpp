@@ -1,0 +1,142 @@
+#include "report/json.hpp"
+
+#include <boost/json.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <cstring>
+#include <fmt/format.h>
+#include <fstream>
+#include <sstream>
+
+#include <convoy/error.hpp>
+
+#include "loading/installation.hpp"
+#include "report/limiter.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+namespace json = boost::json;
+
+constexpr int reportFormat = 1;
+
+/// A message may quote a damaged input, and JSON has to be valid UTF-8.
+std::string asUtf8(const std::string& text) { return boost::locale::conv::utf_to_utf<char>(text); }
+
+}  // namespace
+
+void appendToFile(const std::string& path, const std::function<void(std::ostream&)>& write) {
+  std::ofstream file(path, std::ios::app);
+  write(file);
+  file.close();
+  if (!file) throw Error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+}
+
+void writeReport(const Report& report, const std::string& path) {
+  json::object modules, transfers;
+  for (const Report::Row& row : report.rows) {
+    const Report::NodeStats& stats = row.stats;
+    (row.transfer ? transfers : modules)[row.label] = {{"type", row.type},
+                                                       {"events", stats.seen},
+                                                       {"passed", stats.passed},
+                                                       {"host_seconds", stats.hostSeconds},
+                                                       {"serial_seconds", stats.serialSeconds},
+                                                       {"gpu_seconds", stats.deviceSeconds},
+                                                       {"wait_seconds", stats.waitSeconds},
+                                                       {"sink", row.sink},
+                                                       {"launches", stats.launches},
+                                                       {"bytes_moved", stats.bytes}};
+  }
+  json::array skipped, cards;
+  for (const Report::Skipped& event : report.skipped) {
+    skipped.push_back({{"event", event.number},
+                       {"position", event.position},
+                       {"module", event.module},
+                       {"message", asUtf8(event.message)}});
+  }
+  for (const Report::CardUse& card : report.cards)
+    cards.push_back({{"name", card.name}, {"events", card.events}});
+  const Limiter limiter = report.read > 0 ? findLimiter(report) : Limiter{"source", "source", ""};
+  const json::value all{{"format", reportFormat},
+                        {"convoy", version()},
+                        {"events", {{"read", report.read}, {"failed", report.skipped.size()}}},
+                        {"partial", report.partial},
+                        {"seconds", report.seconds},
+                        {"read_seconds", report.readSeconds},
+                        {"device", report.device},
+                        {"cards", cards},
+                        {"ranks", report.ranks},
+                        {"threads", report.threads},
+                        {"batch_size", report.batchSize},
+                        {"batches", report.batches},
+                        {"reruns", report.reruns},
+                        {"peak_bytes",
+                         {{"device", report.peakDeviceBytes},
+                          {"pinned", report.peakPinnedBytes},
+                          {"host", report.peakHostBytes},
+                          {"resident", report.peakResidentBytes}}},
+                        {"limited_by", {{"kind", limiter.kind}, {"module", limiter.label}}},
+                        {"modules", modules},
+                        {"transfers", transfers},
+                        {"skipped", skipped}};
+  appendToFile(path, [&](std::ostream& file) { file << all << '\n'; });
+}
+
+Report readReport(const std::string& path) try {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  const json::value all = json::parse(text.str());
+  const auto get = []<class T>(const json::value& parent, const char* key, T& value) {
+    value = json::value_to<T>(parent.at(key));
+  };
+  // For the keys that earlier releases did not write.
+  const auto getIfThere = [&](const json::value& parent, const char* key, auto& value) {
+    if (parent.as_object().contains(key)) get(parent, key, value);
+  };
+  Report report;
+  getIfThere(all, "reruns", report.reruns);
+  get(all.at("events"), "read", report.read);
+  get(all, "seconds", report.seconds);
+  get(all, "read_seconds", report.readSeconds);
+  get(all, "device", report.device);
+  get(all, "threads", report.threads);
+  get(all, "batch_size", report.batchSize);
+  get(all, "batches", report.batches);
+  get(all.at("peak_bytes"), "device", report.peakDeviceBytes);
+  get(all.at("peak_bytes"), "pinned", report.peakPinnedBytes);
+  get(all.at("peak_bytes"), "host", report.peakHostBytes);
+  get(all.at("peak_bytes"), "resident", report.peakResidentBytes);
+  for (const json::value& stored : all.at("cards").as_array()) {
+    Report::CardUse& card = report.cards.emplace_back();
+    get(stored, "name", card.name);
+    get(stored, "events", card.events);
+  }
+  for (const json::value& stored : all.at("skipped").as_array()) {
+    Report::Skipped& event = report.skipped.emplace_back();
+    get(stored, "event", event.number);
+    get(stored, "position", event.position);
+    get(stored, "module", event.module);
+    get(stored, "message", event.message);
+  }
+  for (const bool transfer : {false, true}) {
+    for (const auto& [label, stored] : all.at(transfer ? "transfers" : "modules").as_object()) {
+      Report::Row& row = report.rows.emplace_back(Report::Row{std::string(label), "", transfer});
+      get(stored, "type", row.type);
+      get(stored, "sink", row.sink);
+      get(stored, "events", row.stats.seen);
+      get(stored, "passed", row.stats.passed);
+      get(stored, "launches", row.stats.launches);
+      get(stored, "bytes_moved", row.stats.bytes);
+      get(stored, "host_seconds", row.stats.hostSeconds);
+      getIfThere(stored, "serial_seconds", row.stats.serialSeconds);
+      get(stored, "gpu_seconds", row.stats.deviceSeconds);
+      get(stored, "wait_seconds", row.stats.waitSeconds);
+    }
+  }
+  return report;
+} catch (const std::exception& error) {
+  throw Error(fmt::format("{} is damaged ({}); delete its folder to have it made again", path,
+                          error.what()));
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+
+#include <convoy/report.hpp>
+
+namespace convoy::detail {
+
+/// The file of `--report`. Throws `Error` if it cannot be written.
+void writeReport(const Report& report, const std::string& path);
+/// Reads such a file back, without the outputs.
+Report readReport(const std::string& path);
+
+/// Appends, since the file is either a new one or a stream. Throws `Error` if it cannot be written.
+void appendToFile(const std::string& path, const std::function<void(std::ostream&)>& write);
+
+}  // namespace convoy::detail

@@ -1,0 +1,60 @@
+#include "report/summary.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "report/limiter.hpp"
+
+namespace convoy::detail {
+
+std::string formatRate(double perSecond) {
+  if (perSecond >= 1e6) return fmt::format("{:.2f} M", perSecond / 1e6);
+  if (perSecond >= 1e4) return fmt::format("{:.1f} k", perSecond / 1e3);
+  return fmt::format("{:.{}f}", perSecond, perSecond < 10 ? 2 : 0);
+}
+
+std::string summarize(const Report& report) {
+  std::size_t width = 0;
+  for (const Report::Row& row : report.rows) width = std::max(width, row.label.size());
+  const auto line = [&](const auto&... cells) {
+    return fmt::format("{1:<{0}} {2:>10} {3:>10} {4:>11} {5:>11} {6:>9} {7:>10}\n", width,
+                       cells...);
+  };
+  const auto bytes = [](auto count) { return formatBytes(static_cast<double>(count)); };
+  std::string text =
+      line("module", "events", "passed", "host time", "GPU time", "launches", "moved");
+  for (const Report::Row& row : report.rows) {
+    const Report::NodeStats& stats = row.stats;
+    text += line(row.label, stats.seen, stats.passed, formatSeconds(stats.hostSeconds),
+                 stats.deviceSeconds > 0 ? formatSeconds(stats.deviceSeconds) : "-",
+                 stats.launches > 0 ? std::to_string(stats.launches) : "-",
+                 stats.bytes > 0 ? bytes(stats.bytes) : "-");
+  }
+  text += fmt::format("\n{} events in {}, {} a second", report.read, formatSeconds(report.seconds),
+                      formatRate(static_cast<double>(report.read) / report.seconds));
+  if (!report.skipped.empty())
+    text += fmt::format("; {} failed and were skipped", report.skipped.size());
+  if (report.ranks > 1) text += fmt::format(", on {} ranks", report.ranks);
+  if (report.reruns > 0)
+    text += fmt::format("; {} batches were run again for lack of memory", report.reruns);
+  text += fmt::format("\nthreads: {}; largest batch: {}; peak memory: ", report.threads,
+                      report.batchSize);
+  for (const auto& [peak, kind] : {std::pair(report.peakDeviceBytes, "device"),
+                                   {report.peakPinnedBytes, "pinned"},
+                                   {report.peakHostBytes, "host"}}) {
+    if (peak > 0) text += fmt::format("{} {}, ", bytes(peak), kind);
+  }
+  text += bytes(report.peakResidentBytes) + " resident\n";
+  if (report.read > 0) {
+    const Limiter limiter = findLimiter(report);
+    const bool named = limiter.kind == "module" || limiter.kind == "sink";
+    text += fmt::format("limited by {}: {}\n",
+                        named ? limiter.kind + " '" + limiter.label + "'" : "the " + limiter.kind,
+                        limiter.reason);
+  }
+  for (const std::string& output : report.outputs) text += fmt::format("wrote {}\n", output);
+  return text;
+}
+
+}  // namespace convoy::detail
