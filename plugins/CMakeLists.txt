@@ -33,8 +33,9 @@ target_include_directories(convoy_hdf5 PRIVATE .)
 target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoy_hdf5 PRIVATE fmt::fmt HDF5::HDF5)
 
-convoy_add_own_plugin(histogram histogram/bins.cpp histogram/histogram.cpp histogram/plot.cpp)
-target_link_libraries(convoy_histogram PRIVATE convoy_text_output Boost::headers)
+convoy_add_own_plugin(histogram histogram/bins.cpp histogram/exact_sum.cpp histogram/files.cpp
+                      histogram/histogram.cu histogram/plot.cpp)
+target_link_libraries(convoy_histogram PRIVATE convoy_text_output)
 
 if(Convoy_CUDA)
   convoy_add_own_plugin(cuda cuda/device.cu)

@@ -11,6 +11,22 @@ namespace convoy::histogram {
 /// Years of filling, and no overflow when two are added.
 constexpr std::int64_t mostEntries = INT64_MAX / 2;
 
+std::vector<double> equalEdges(double min, double max, int bins) {
+  const auto asTyped = [](double value) {
+    return std::strtold(fmt::format("{}", value).c_str(), nullptr);
+  };
+  const long double low = asTyped(min), high = asTyped(max);
+  std::vector edges{min};
+  for (int index = 1; index < bins; ++index) {
+    const auto edge = static_cast<double>((low * (bins - index) + high * index) / bins);
+    edges.push_back(std::abs(edge) < 1e-17 * (max - min) ? 0 : edge);
+  }
+  edges.push_back(max);
+  if (std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end())
+    throw Error(fmt::format("must be above min, which is {}, by enough for {} bins", min, bins));
+  return edges;
+}
+
 std::string toCsv(const Bins& bins) {
   std::string text = std::string(csvHeader) + "\n";
   for (const Bin& bin : bins)

@@ -29,6 +29,72 @@ TEST(Histogram, SumsWeightsWithTheirErrorsAndLosesNoValue) {
   EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("1 values were NaN")));
 }
 
+CONVOY_TEST(Histogram, RepeatsBitForBitAndCountsNoFailedOrRepeatedEvent) {
+  const WordEvents words = randomWords(600, 0, 400);
+  std::vector<TestJob::Header> headers;
+  Random random(3);
+  headers.reserve(words.size());
+  for (int event = 0; event < std::ssize(words); ++event)
+    headers.push_back({event, 0, random.normal() * std::exp(10 * random.normal())});
+  const auto fill = [&](const std::string& on, const std::vector<std::string>& settings) {
+    const Folder folder;
+    TestJob job = makeJob(on, R"(
+        job.on_error = "skip"
+        [modules]
+        step = {type = "MultiplyAdd", words = "source", addend = 1}
+        bad = {type = "Misbehave", words = "source", how = "check", at = [5, 300]}
+        sink = {type = "PacedSink", table = "bad"}
+        h = {type = "Histogram", table = "step", column = "word", min = 0, max = 4.3e9, bins = 1000, file = "h.csv"})");
+    job.set("job.output_dir=" + folder / "");
+    for (const std::string& setting : settings) job.set(setting);
+    job.feed<Words>("words", words);
+    job.feedHeaders(headers);
+    job.run();
+    EXPECT_EQ(job.report().reruns > 0, settings.back().starts_with("job.memory_budget"));
+    return folder.read("h.csv");
+  };
+
+  const std::string serial = fill("cpu", {"job.threads=1", "job.batch=1"});
+  double entries = 0, sum = 0, expectedEntries = 0, expectedSum = 0;
+  for (const auto& bin : numbersIn(serial)) sum += bin[2], entries += bin[5];
+  for (std::size_t event = 0; event < words.size(); ++event) {
+    const double rows = event == 5 || event == 300 ? 0 : static_cast<double>(words[event].size());
+    expectedEntries += rows;
+    expectedSum += rows * headers[event].weight;
+  }
+  EXPECT_EQ(entries, expectedEntries);
+  EXPECT_NEAR(sum / expectedSum, 1, 1e-10);
+  EXPECT_TRUE(fill(device, {"job.threads=4", "job.batch=3"}) == serial);
+  EXPECT_TRUE(fill(device, {"job.threads=3", "job.batch=250"}) == serial);
+  EXPECT_TRUE(fill(device, {"job.batch=600", "job.memory_budget=400KiB"}) == serial);
+}
+
+TEST(Histogram, ASumOfWeightsIsExact) {
+  const Folder folder;
+  TestJob job = histogramJob(folder);
+  job.feed<Reals>("values", std::vector(3, std::vector<Reals::Row>(8, {0.1})));
+  job.feedHeaders({{.weight = 1e100}, {.weight = -0.25}, {.weight = -1e100}});
+  for (const std::string bins : {"2", "100"}) {  // With many bins, rows are added one by one.
+    job.set("modules.h.bins=" + bins);
+    job.run();
+    EXPECT_EQ(numbersIn(folder.read("h.csv")).at(bins == "2" ? 1 : 11)[2], -2);
+  }
+}
+
+STREAM_TEST(Histogram, IsFilledOnTheDeviceIfItsColumnLiesThere) {
+  const Folder folder;
+  TestJob job = makeJob(device, chainOf(1) + R"(
+      job.batch = 100
+      modules.h = {type = "Histogram", table = "step1", column = "word", min = 0, max = 5e9, bins = 1, file = "h.csv"})");
+  job.set("job.output_dir=" + folder / "");
+  job.feed<Words>("words", randomWords(100, 1000, 1000));
+  job.run();
+
+  EXPECT_EQ(numbersIn(folder.read("h.csv")).at(1)[5], 100'000);
+  EXPECT_THROW(statsOf(job, "download of step1.words"), std::runtime_error);
+  EXPECT_LT(statsOf(job, "h").bytes, 4000);
+}
+
 TEST(Histogram, AValueOnAnEdgeIsInTheBinAbove) {
   const Folder folder;
   for (const auto& [first, bins, per] :

@@ -1,0 +1,85 @@
+#include <convoy/batch.hpp>
+
+#include "histogram/files.hpp"
+#include "histogram/totals.hpp"
+
+namespace convoy::histogram {
+
+class Histogram : public Reducer {
+ public:
+  using Partial = BatchCounts;
+
+  void configure() override {
+    try {
+      table_.select({*columnName_});
+    } catch (const Error& error) {
+      columnName_.reject(error.what());
+    }
+    try {
+      edges_ = equalEdges(*min_, *max_, *bins_);
+    } catch (const Error& error) {
+      max_.reject(error.what());
+    }
+    if (*plot_ && !(*plot_)->name.ends_with(".svg") &&
+        (*plot_)->name.find('.', (*plot_)->name.rfind('/') + 1) != std::string::npos) {
+      plot_.reject("is drawn as SVG, so its name must end in .svg");
+    }
+  }
+
+  void beginJob() override { totals_.emplace(edges_); }
+
+  void reduce(const EventBatch& batch, Partial& counts) const {
+    counts.count(batch, batch.read(table_), edges_);
+  }
+  void reduce(const EventBatch& batch, BatchContext& gpu, Partial& counts) const {
+    counts.count(batch, gpu.read(table_), edges_, gpu);
+  }
+  void add(const Partial& counts) { totals_->add(counts, column().type); }
+
+  void endJob() override {
+    if (totals_->notNumbers() > 0)
+      warn(std::to_string(totals_->notNumbers()) +
+           " values were NaN, and are counted in the overflow");
+    Bins bins = totals_->bins();
+    writeFile(file_->path, toCsv(bins));
+    if (!*plot_) return;
+    const std::string x = xLabel_->value_or(defaultXLabel(column()));
+    const std::string y =
+        yLabel_->value_or(defaultYLabel(table_.schema(), column(), (*max_ - *min_) / *bins_));
+    writeFile((*plot_)->path,
+              toSvg({asSvgText(*title_), asSvgText(x), asSvgText(y), *logY_, std::move(bins)}));
+  }
+
+  static bool wrote(const std::string& path) { return isHistogramFile(path); }
+  static void merge(const std::vector<std::string>& inputs, const std::string& output) {
+    mergeFiles(inputs, output);
+  }
+
+ private:
+  const Column& column() const { return table_.schema().columns()[0]; }
+
+  Input<AnyTable> table_{this, "table",
+                         "The table whose rows are counted, each with its event's weight"};
+  Parameter<std::string> columnName_{this, "column", required, "The column to bin"};
+  Parameter<int> bins_{this, "bins", 50, "The number of equal bins", {.atLeast = 1, .atMost = 1e6}};
+  Parameter<double> min_{
+      this, "min", required, "The lower edge of the first bin", {.atLeast = -largestEdge}};
+  Parameter<double> max_{
+      this, "max", required, "The upper edge of the last bin", {.atMost = largestEdge}};
+  Parameter<OutputFile> file_{this, "file", required, "The CSV file of the bins"};
+  Parameter<std::optional<OutputFile>> plot_{this, "plot", std::nullopt,
+                                             "The SVG file of the plot"};
+  Parameter<std::string> title_{
+      this, "title", "", "Above the plot; in all labels, _{...} is lowered and ^{...} raised"};
+  Parameter<std::optional<std::string>> xLabel_{this, "x_label", std::nullopt,
+                                                "The column's title and unit if not set"};
+  Parameter<std::optional<std::string>> yLabel_{this, "y_label", std::nullopt,
+                                                "The table's type and the bins' width if not set"};
+  Parameter<bool> logY_{this, "log_y", false, "Whether the vertical axis is logarithmic"};
+
+  std::vector<double> edges_;
+  std::optional<Totals> totals_;
+};
+CONVOY_MODULE(Histogram, "Bins a column of any table, and writes the bins and a plot");
+
+}  // namespace convoy::histogram
