@@ -1,34 +1,38 @@
 #include "hdf5/file_reader.hpp"
 
 #include <algorithm>
-#include <fmt/format.h>
+#include <climits>
 
-#include <convoy/error.hpp>
-
+#include "hdf5/conversion.hpp"
 #include "limits.hpp"
 
 namespace convoy::hdf5 {
 
 namespace {
 
-constexpr std::int64_t offsetsAhead = 16384;
-/// Enough to pay for the library's calls, and little enough to stay in the cache.
-constexpr std::int64_t readBytes = 1 << 20;
+Handle openGroup(hid_t parent, const std::string& path) {
+  return Handle(H5Gopen2(parent, path.c_str(), H5P_DEFAULT));
+}
+
+bool hasMember(hid_t group, const std::string& name) {
+  return check(H5Lexists(group, name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+std::string typeAndUnit(const Column& column) {
+  const std::string& unit = column.notes.unit;
+  return fmt::format("{} {}", typeName(column.type),
+                     unit.empty() ? "without a unit" : "in " + unit);
+}
 
 }  // namespace
 
-void FileReader::Dataset::read(hsize_t first, hsize_t count, void* values) const {
-  if (count == 0) return;
-  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
-  check(H5Dread(handle, inMemory, Handle(H5Screate_simple(1, &count, nullptr)), space, H5P_DEFAULT,
-                values));
-}
-
-template <class T>
-void FileReader::Dataset::read(std::int64_t first, std::int64_t count,
-                               std::vector<T>& values) const {
-  values.resize(count);
-  read(first, count, values.data());
+template <class Action>
+auto FileReader::namingFile(const Action& action) const {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error("cannot read " + path_ + ": " + error.what());
+  }
 }
 
 bool FileReader::isHdf5(const std::string& path) {
@@ -36,11 +40,13 @@ bool FileReader::isHdf5(const std::string& path) {
   return H5Fis_hdf5(path.c_str()) > 0;
 }
 
-FileReader::FileReader(std::string path) : path_(std::move(path)) {
-  const Lock lock;
-  try {
+FileReader::FileReader(std::string path, int threads)
+    : path_(std::move(path)), options_{.pool = {}, .threads = threads} {
+  namingFile([this] {
+    const Lock lock;
     if (!isHdf5(path_)) throw Error("it is not an HDF5 file");
-    file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    file_ = RawFile::open(path_);
+    limitMetadataCache(file_, 0);
     if (textAttribute(file_, "format") != "convoy")
       throw Error("it is HDF5, but has not the layout that Hdf5Writer writes");
     if (const std::int64_t version = numberAttribute(file_, "format_version");
@@ -48,128 +54,179 @@ FileReader::FileReader(std::string path) : path_(std::move(path)) {
       throw Error(fmt::format("it has format version {}, and this Convoy reads up to {}", version,
                               formatVersion));
     }
-    description_.config = textAttribute(file_, "config");
-    size_ =
-        headers_.emplace_back(open(file_, "events/number", std::nullopt, ColumnType::Int64)).size;
-    headers_.push_back(open(file_, "events/run", size_, ColumnType::Int64));
-    headers_.push_back(open(file_, "events/weight", size_, ColumnType::Double));
-    const Handle tables(H5Gopen2(file_, "tables", H5P_DEFAULT));
-    for (const std::string& name : membersOf(tables))
-      openTable(Handle(H5Gopen2(tables, name.c_str(), H5P_DEFAULT)), name);
-  } catch (const Error& error) {
-    throw Error("cannot read " + path_ + ": " + error.what());
-  }
+    size_ = headers_.emplace_back(Dataset(file_, "events/number", std::nullopt), options_)
+                .dataset()
+                .size;
+    headers_.emplace_back(Dataset(file_, "events/run", size_), options_);
+    headers_.emplace_back(Dataset(file_, "events/weight", size_), options_);
+    tableGroup_ = openGroup(file_, "tables");
+  });
 }
 
-FileReader::Dataset FileReader::open(hid_t group, const std::string& name,
-                                     std::optional<std::int64_t> size,
-                                     std::optional<ColumnType> as) {
-  Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
-  Handle space(H5Dget_space(dataset));
-  const std::optional<ColumnType> type = columnTypeOf(Handle(H5Dget_type(dataset)));
-  if (!type || H5Sget_simple_extent_ndims(space) != 1)
-    throw Error(name + " is not a flat list of numbers");
-  const std::int64_t length = H5Sget_simple_extent_npoints(space);
-  if (length < 0 || length == INT64_MAX || length != size.value_or(length))
-    throw Error(fmt::format("{} has {} values, not {}", name, length, size.value_or(0)));
-
-  const Handle stored(H5Dget_create_plist(dataset));
-  if (H5Pget_nfilters(stored) == 0) {  // Without a cache, chunks are read straight into our memory.
-    const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-    check(H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT));
-    dataset.close();
-    dataset = Handle(H5Dopen2(group, name.c_str(), access));
-  } else if (unsigned level = 0; description_.compression == 0) {
-    std::size_t values = 1;
-    H5Pget_filter_by_id2(stored, H5Z_FILTER_DEFLATE, nullptr, &values, &level, 0, nullptr, nullptr);
-    description_.compression = static_cast<int>(level);
+FileReader::Table FileReader::openTable(const std::string& name) const {
+  Table table{name, nullptr};
+  {
+    const Lock lock;
+    table.offsets = std::make_unique<DatasetReader>(
+        Dataset(file_, "tables/" + name + "/offsets", size_ + 1),
+        DatasetReader::Options{.pool = options_.pool, .threads = options_.threads, .overlap = 1});
   }
-  return {std::move(dataset), *type, length, std::move(space), typeOf(as.value_or(*type))};
-}
-
-void FileReader::openTable(hid_t group, const std::string& name) {
-  Table& table = tables_.emplace_back(Table{open(group, "offsets", size_ + 1, ColumnType::Int64)});
-  std::int64_t firstRow = 0, rows = 0;
-  table.offsets.read(0, 1, &firstRow);
-  table.offsets.read(size_, 1, &rows);
+  std::int64_t firstRow = 0;
+  PostponedReads postponed;
+  readAs(*table.offsets, 0, std::span(&firstRow, 1), postponed);
+  readAs(*table.offsets, size_, std::span(&table.rows, 1), postponed);
+  postponed.finish();
   if (firstRow != 0) throw Error(fmt::format("the offsets of table {} do not begin with 0", name));
-  const Handle members(H5Gopen2(group, "columns", H5P_DEFAULT));
-  std::vector<Column> columns;
-  for (const std::string& column : membersOf(members)) {
-    const Dataset& dataset = table.columns.emplace_back(open(members, column, rows));
-    columns.push_back(
-        {column,
-         dataset.type,
-         {textAttribute(dataset.handle, "unit"), textAttribute(dataset.handle, "title")}});
+  return table;
+}
+
+Description FileReader::describe() const {
+  return namingFile([this] {
+    Description description;
+    std::vector<std::string> names;
+    {
+      const Lock lock;
+      description.config = textAttribute(file_, "config");
+      names = membersOf(tableGroup_);
+    }
+    for (const std::string& name : names) {
+      const std::int64_t rows = openTable(name).rows;
+      const Lock lock;
+      const Handle group = openGroup(tableGroup_, name), members = openGroup(group, "columns");
+      std::vector<Column> columns;
+      for (const std::string& column : membersOf(members))
+        columns.push_back(Dataset(members, column, rows).column());
+      if (columns.empty()) throw Error(fmt::format("table {} has no columns", name));
+      description.tables.push_back(
+          {name, Schema(textAttribute(group, "type"), std::move(columns))});
+    }
+    return description;
+  });
+}
+
+void FileReader::select(const std::vector<StoredTable>& tables, const std::string& first) {
+  std::size_t datasets = headers_.size();
+  for (const StoredTable& table : tables) {
+    if (const auto difference = namingFile([&] { return selectTable(table); }))
+      refuseAsUnlike(first, *difference);
+    datasets += 1 + table.schema.columns().size();
   }
-  if (columns.empty()) throw Error(fmt::format("table {} has no columns", name));
-  description_.tables.push_back({name, Schema(textAttribute(group, "type"), columns)});
-}
-
-void FileReader::checkMatches(const Description& other, const std::string& first) const {
-  if (description_.tables != other.tables)
-    throw Error(fmt::format("{} has other tables, columns or units than {}", path_, first));
-}
-
-void FileReader::read(std::int64_t first, Events& events) {
   const Lock lock;
-  try {
-    if (first < aheadFrom_ || first >= aheadTo_) readOffsets(first);
-    readBlock(first, events);
-  } catch (const Error& error) {
-    throw Error("cannot read " + path_ + ": " + error.what());
+  namingFile([&] { limitMetadataCache(file_, datasets); });
+}
+
+std::optional<std::string> FileReader::selectTable(const StoredTable& wanted) {
+  if (const Lock lock; !hasMember(tableGroup_, wanted.name))
+    return "it has no table " + wanted.name;
+  Table& table = tables_.emplace_back(openTable(wanted.name));
+  const Lock lock;
+  const Handle members = openGroup(tableGroup_, wanted.name + "/columns");
+  for (const Column& column : wanted.schema.columns()) {
+    if (!hasMember(members, column.name))
+      return fmt::format("table {} has no column {}", wanted.name, column.name);
+    Dataset dataset(members, column.name, table.rows);
+    if (const Column found = dataset.column();
+        found.type != column.type || found.notes.unit != column.notes.unit) {
+      return fmt::format("column {} of table {} is {}, not {}", column.name, wanted.name,
+                         typeAndUnit(found), typeAndUnit(column));
+    }
+    dataset.name = fmt::format("tables/{}/columns/{}", wanted.name, column.name);
+    table.columns.emplace_back(std::move(dataset), options_);
+  }
+  return std::nullopt;
+}
+
+void FileReader::checkHasNoMore(const std::vector<StoredTable>& tables,
+                                const std::string& first) const {
+  for (const StoredTable& own : describe().tables) {
+    const auto selected = std::ranges::find(tables, own.name, &StoredTable::name);
+    if (selected == tables.end()) refuseAsUnlike(first, "it also has the table " + own.name);
+    if (own.schema.name() != selected->schema.name()) {
+      refuseAsUnlike(first, fmt::format("table {} has the type '{}', not '{}'", own.name,
+                                        own.schema.name(), selected->schema.name()));
+    }
+    for (const Column& column : own.schema.columns()) {
+      if (selected->schema.find(column.name) == nullptr)
+        refuseAsUnlike(first,
+                       fmt::format("table {} also has the column {}", own.name, column.name));
+    }
   }
 }
 
-void FileReader::readOffsets(std::int64_t first) {
-  aheadFrom_ = first;
-  aheadTo_ = first + std::min(offsetsAhead, size_ - first);
-  headers_[0].read(first, aheadTo_ - first, numbers_);
-  headers_[1].read(first, aheadTo_ - first, runs_);
-  headers_[2].read(first, aheadTo_ - first, weights_);
-  for (std::size_t index = 0; index < tables_.size(); ++index) {
-    Table& table = tables_[index];
-    table.offsets.read(first, aheadTo_ - first + 1, table.ahead);
-    for (std::int64_t event = first; event < aheadTo_; ++event) {
-      const std::int64_t from = table.ahead[event - first], to = table.ahead[event - first + 1];
-      if (from >= 0 && from <= to && to <= table.columns[0].size && to - from <= limits::eventRows)
-        continue;
+void FileReader::refuseAsUnlike(const std::string& first, const std::string& difference) const {
+  throw Error(
+      fmt::format("{} has other tables, columns or units than {}: {}", path_, first, difference));
+}
+
+int FileReader::compression() const {
+  int level = headers_[0].storage().gzipLevel;
+  for (const Table& table : tables_) {
+    for (const DatasetReader& column : table.columns)
+      level = std::max(level, column.storage().gzipLevel);
+  }
+  return level;
+}
+
+int FileReader::eventsInAChunk() const {
+  double events = 1, mostBytes = 0;
+  for (const Table& table : tables_) {
+    const auto rows = static_cast<double>(table.rows);
+    double bytes = 0, chunkRows = 0;
+    for (const DatasetReader& column : table.columns) {
+      if (!column.storage().filtered) continue;
+      bytes += rows * widthOf(column.dataset().type);
+      chunkRows = std::max(chunkRows, static_cast<double>(column.storage().chunkSize));
+    }
+    if (bytes <= mostBytes) continue;
+    mostBytes = bytes;
+    events = std::min(chunkRows / rows, 1.0) * static_cast<double>(size_);
+  }
+  return static_cast<int>(std::clamp<double>(events, 1, INT_MAX));
+}
+
+void FileReader::readHeaders(std::int64_t first, std::int64_t count, Headers& headers,
+                             std::size_t at) const {
+  namingFile([&] {
+    PostponedReads postponed;
+    readAs(headers_[0], first, std::span(headers.numbers).subspan(at, count), postponed);
+    readAs(headers_[1], first, std::span(headers.runs).subspan(at, count), postponed);
+    readAs(headers_[2], first, std::span(headers.weights).subspan(at, count), postponed);
+    postponed.finish();
+  });
+}
+
+void FileReader::readOffsets(std::size_t table, std::int64_t first,
+                             std::span<std::int64_t> offsets) const {
+  namingFile([&] {
+    const Table& stored = tables_[table];
+    PostponedReads postponed;
+    readAs(*stored.offsets, first, offsets, postponed);
+    postponed.finish();
+    for (std::size_t event = 0; event + 1 < offsets.size(); ++event) {
+      const std::int64_t from = offsets[event], to = offsets[event + 1];
+      if (from >= 0 && from <= to && to <= stored.rows && to - from <= limits::eventRows) continue;
       throw Error(
           fmt::format("table {} gives the event at position {} the rows {} to {}, of {}; the limit "
                       "for an event is {}",
-                      description_.tables[index].name, event, from, to, table.columns[0].size,
-                      limits::eventRows));
+                      stored.name, first + event, from, to, stored.rows, limits::eventRows));
     }
-  }
+  });
 }
 
-void FileReader::readBlock(std::int64_t first, Events& events) {
-  const std::int64_t at = first - aheadFrom_;
-  std::int64_t count = 0;
-  for (std::int64_t bytes = 0; bytes < readBytes && first + count < aheadTo_; ++count) {
-    for (std::size_t index = 0; index < tables_.size(); ++index) {
-      const std::int64_t* offset = &tables_[index].ahead[at + count];
-      bytes += (offset[1] - offset[0]) * description_.tables[index].schema.rowBytes();
-    }
-  }
-  events.numbers.assign(numbers_.begin() + at, numbers_.begin() + at + count);
-  events.runs.assign(runs_.begin() + at, runs_.begin() + at + count);
-  events.weights.assign(weights_.begin() + at, weights_.begin() + at + count);
-  for (std::size_t index = 0; index < tables_.size(); ++index) {
-    const Table& stored = tables_[index];
-    Events::Table& table = events.tables[index];
-    table.offsets.assign(stored.ahead.begin() + at, stored.ahead.begin() + at + count + 1);
-    for (std::int64_t& offset : table.offsets) offset -= stored.ahead[at];
-    for (std::size_t column = 0; column < stored.columns.size(); ++column) {
-      const Dataset& dataset = stored.columns[column];
-      std::vector<std::byte>& values = table.columns[column];
-      const std::size_t bytes = table.offsets.back() * bytesOf(dataset.type);
-      values.resize(std::max(values.size(), bytes));
-      dataset.read(stored.ahead[at], table.offsets.back(), values.data());
-      if (dataset.type == ColumnType::Bool)
-        std::ranges::replace_if(
-            values, [](std::byte value) { return value > std::byte{1}; }, std::byte{1});
-    }
+void FileReader::readRows(std::size_t table, std::int64_t firstRow, std::int64_t rows,
+                          std::span<void* const> columns) const {
+  const std::deque<DatasetReader>& readers = tables_[table].columns;
+  namingFile([&] {
+    PostponedReads postponed;
+    for (std::size_t column = 0; column < readers.size(); ++column)
+      readers[column].read(firstRow, rows, columns[column], postponed);
+    postponed.finish();
+  });
+  // A file may hold any byte where C++ allows a bool only 0 and 1.
+  for (std::size_t column = 0; column < readers.size(); ++column) {
+    if (readers[column].dataset().type != ColumnType::Bool) continue;
+    for (std::uint8_t& flag : std::span(static_cast<std::uint8_t*>(columns[column]), rows))
+      flag = std::min<std::uint8_t>(flag, 1);
   }
 }
 

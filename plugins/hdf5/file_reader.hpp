@@ -1,58 +1,64 @@
 #pragma once
 
+#include <deque>
+
+#include "hdf5/dataset_reader.hpp"
 #include "hdf5/events.hpp"
-#include "hdf5/library.hpp"
 
 namespace convoy::hdf5 {
 
-/// Every failure is an `Error` that names the file.
+/// Every failure is an `Error` that names the file. Many threads may call the `const` functions at
+/// once.
 class FileReader {
  public:
-  explicit FileReader(std::string path);
+  /// `threads` is how many will read at once.
+  explicit FileReader(std::string path, int threads = 1);
 
   static bool isHdf5(const std::string& path);
 
-  const Description& description() const { return description_; }
   std::int64_t size() const { return size_; }
-  /// Throws unless the file has the same tables as the file `first`.
-  void checkMatches(const Description& other, const std::string& first) const;
-  /// Reads events from `first` on, at least one.
-  void read(std::int64_t first, Events& events);
+  /// Looks at every column of the file, which nothing else here does.
+  Description describe() const;
+  /// Opens these tables with these columns alone. The functions below count tables and columns in
+  /// this order. Throws unless each column has the same type and unit as in the file `first`.
+  void select(const std::vector<StoredTable>& tables, const std::string& first);
+  /// Throws if the file has tables or columns besides these, or a table of another type.
+  void checkHasNoMore(const std::vector<StoredTable>& tables, const std::string& first) const;
+
+  /// The highest gzip level of what is selected.
+  int compression() const;
+  /// About how many events a compressed chunk holds, in the table that has most to decompress.
+  int eventsInAChunk() const;
+
+  /// Reads the headers of `count` events into `headers`, from the place `at` on.
+  void readHeaders(std::int64_t first, std::int64_t count, Headers& headers, std::size_t at) const;
+  /// Reads and checks the offsets of `offsets.size() - 1` events, as the file has them.
+  void readOffsets(std::size_t table, std::int64_t first, std::span<std::int64_t> offsets) const;
+  void readRows(std::size_t table, std::int64_t firstRow, std::int64_t rows,
+                std::span<void* const> columns) const;
 
  private:
-  struct Dataset {
-    Handle handle;
-    ColumnType type;
-    std::int64_t size;
-    Handle space, inMemory;
-
-    void read(hsize_t first, hsize_t count, void* values) const;
-    template <class T>
-    void read(std::int64_t first, std::int64_t count, std::vector<T>& values) const;
-  };
   struct Table {
-    Dataset offsets;
-    std::vector<Dataset> columns{};
-    std::vector<std::int64_t> ahead{};  ///< The offsets from `aheadFrom_` on.
+    std::string name;
+    std::unique_ptr<DatasetReader> offsets;
+    std::int64_t rows = 0;
+    std::deque<DatasetReader> columns{};
   };
 
-  /// Its values are read as `as`, or else as they are stored.
-  Dataset open(hid_t group, const std::string& name, std::optional<std::int64_t> size,
-               std::optional<ColumnType> as = {});
-  void openTable(hid_t group, const std::string& name);
-  void readOffsets(std::int64_t first);
-  void readBlock(std::int64_t first, Events& events);
+  template <class Action>
+  auto namingFile(const Action& action) const;
+  /// Leaves the table without columns.
+  Table openTable(const std::string& name) const;
+  /// Returns how the file differs from `wanted`, if it does.
+  std::optional<std::string> selectTable(const StoredTable& wanted);
+  [[noreturn]] void refuseAsUnlike(const std::string& first, const std::string& difference) const;
 
   std::string path_;
-  Handle file_;
-  Description description_;
+  DatasetReader::Options options_;
+  Handle file_, tableGroup_;
   std::int64_t size_ = 0;
-  std::vector<Dataset> headers_;
-  std::vector<Table> tables_;
-  // The events whose headers and offsets have been read.
-  std::int64_t aheadFrom_ = 0, aheadTo_ = 0;
-  std::vector<std::int64_t> numbers_, runs_;
-  std::vector<double> weights_;
+  std::deque<DatasetReader> headers_;
+  std::deque<Table> tables_;
 };
 
 }  // namespace convoy::hdf5

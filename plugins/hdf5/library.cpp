@@ -1,6 +1,8 @@
 #include "hdf5/library.hpp"
 
+#include <algorithm>
 #include <array>
+#include <memory>
 
 #include <convoy/error.hpp>
 
@@ -28,12 +30,19 @@ void writeAttribute(hid_t object, const char* name, hid_t type, const void* valu
   check(H5Awrite(attribute, type, value));
 }
 
-void readAttribute(hid_t object, const char* name, hid_t type, void* value) {
-  if (check(H5Aexists(object, name)) == 0) return;
-  const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+std::optional<Handle> openAttribute(hid_t object, const char* name) {
+  if (check(H5Aexists(object, name)) == 0) return std::nullopt;
+  Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
   if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
     throw Error(std::string("attribute ") + name + " is not one value");
-  check(H5Aread(attribute, type, value));
+  return attribute;
+}
+
+/// The library's own types for the column types from `Int8` on.
+std::array<hid_t, 10> numberTypes() {
+  return {H5T_NATIVE_INT8,  H5T_NATIVE_UINT8,  H5T_NATIVE_INT16, H5T_NATIVE_UINT16,
+          H5T_NATIVE_INT32, H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64,
+          H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
 }
 
 }  // namespace
@@ -72,23 +81,35 @@ Handle typeOf(ColumnType type) {
       check(H5Tenum_insert(flag, value == 0 ? "FALSE" : "TRUE", &value));
     return flag;
   }
-  const std::array types{H5T_NATIVE_INT8,  H5T_NATIVE_UINT8,  H5T_NATIVE_INT16, H5T_NATIVE_UINT16,
-                         H5T_NATIVE_INT32, H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64,
-                         H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
-  return Handle(H5Tcopy(types.at(static_cast<std::size_t>(type) - 1)));
+  return Handle(H5Tcopy(numberTypes().at(static_cast<std::size_t>(type) - 1)));
 }
 
 std::optional<ColumnType> columnTypeOf(hid_t stored) {
   const Handle native(H5Tget_native_type(stored, H5T_DIR_ASCEND));
-  for (int index = 0; index <= static_cast<int>(ColumnType::Double); ++index) {
-    if (const auto type = static_cast<ColumnType>(index); H5Tequal(native, typeOf(type)) > 0)
-      return type;
+  const auto types = numberTypes();
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    if (H5Tequal(native, types[index]) > 0) return static_cast<ColumnType>(index + 1);
   }
+  if (H5Tequal(native, typeOf(ColumnType::Bool)) > 0) return ColumnType::Bool;
   return std::nullopt;
 }
 
-std::size_t bytesOf(ColumnType type) {
-  return visit(type, [](auto value) { return sizeof value; });
+Handle fileAccess() {
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_cache(access, 0, 0, 0, 0));
+  return access;
+}
+
+void limitMetadataCache(hid_t file, std::size_t datasets) {
+  // A dataset needs its header, and a few nodes of its index of chunks.
+  constexpr std::size_t leastBytes = 128 << 10, bytesEach = 8 << 10, mostBytes = 64 << 20;
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  check(H5Fget_mdc_config(file, &cache));
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size =
+      std::min(leastBytes + datasets * bytesEach, mostBytes);
+  check(H5Fset_mdc_config(file, &cache));
 }
 
 Handle makeGroup(hid_t parent, const std::string& name) {
@@ -122,16 +143,27 @@ void setAttribute(hid_t object, const char* name, std::int64_t number) {
 }
 
 std::string textAttribute(hid_t object, const char* name) {
+  const std::optional<Handle> attribute = openAttribute(object, name);
+  if (!attribute) return "";
+  // The library converts neither between ASCII and UTF-8, nor between fixed and variable length.
+  const Handle type(H5Aget_type(*attribute));
+  if (H5Tget_class(type) != H5T_STRING)
+    throw Error(std::string("attribute ") + name + " is not text");
+  if (check(H5Tis_variable_str(type)) == 0) {
+    std::string text(H5Tget_size(type), '\0');
+    check(H5Aread(*attribute, type, text.data()));
+    return text.substr(0, text.find('\0'));
+  }
   char* letters = nullptr;
-  readAttribute(object, name, textType(), static_cast<void*>(&letters));
-  std::string text = letters != nullptr ? letters : "";
-  H5free_memory(letters);
-  return text;
+  check(H5Aread(*attribute, type, static_cast<void*>(&letters)));
+  const std::unique_ptr<char, herr_t (*)(void*)> owner(letters, H5free_memory);
+  return letters != nullptr ? letters : "";
 }
 
 std::int64_t numberAttribute(hid_t object, const char* name) {
   std::int64_t number = 0;
-  readAttribute(object, name, H5T_NATIVE_INT64, &number);
+  if (const std::optional<Handle> attribute = openAttribute(object, name))
+    check(H5Aread(*attribute, H5T_NATIVE_INT64, &number));
   return number;
 }
 

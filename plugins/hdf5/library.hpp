@@ -47,7 +47,13 @@ class Handle {
 Handle typeOf(ColumnType type);
 /// Nothing if no column holds such values.
 std::optional<ColumnType> columnTypeOf(hid_t stored);
-std::size_t bytesOf(ColumnType type);
+
+/// Options for opening a file. They turn off the library's cache of chunks, since chunks are read
+/// and written whole.
+Handle fileAccess();
+/// Keeps the library's cache of a file's structure to what that many open datasets need. By itself
+/// it grows with the file.
+void limitMetadataCache(hid_t file, std::size_t datasets);
 
 /// A group whose members keep their order.
 Handle makeGroup(hid_t parent, const std::string& name);

@@ -1,23 +1,25 @@
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
-#include <convoy/producer.hpp>
+#include <convoy/batch.hpp>
 
 #include "hdf5/file_reader.hpp"
 
 namespace convoy::hdf5 {
 
-class Hdf5Source : public Source {
+class Hdf5Source : public BatchSource {
  public:
-  struct Record {
-    std::shared_ptr<const Events> block;
-    std::size_t index = 0;
+  /// Consecutive events of one file.
+  struct Segment {
+    std::shared_ptr<const FileReader> file;
+    std::int64_t first;
+    std::int64_t count;
   };
+  using Range = std::vector<Segment>;
 
   void configure() override {
     try {
-      description_ = FileReader((*files_)[0].path).description();
+      description_ = FileReader((*files_)[0].path).describe();
     } catch (const Error& error) {
       files_.reject(error.what());
     }
@@ -26,41 +28,46 @@ class Hdf5Source : public Source {
     endFile_ = files_->size();
   }
 
-  Next next(Record& record) {
-    if (next_.block == nullptr || next_.index == next_.block->numbers.size()) {
-      if (!findEvents()) return Next::End;
-      next_ = {};
-      const std::shared_ptr<Events> block = spareBlock();
-      reader_->read(position_, *block);
-      next_.block = block;
+  void beginJob() override {
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+      if (const Schema* columns = outputs_[index].columnsInUse()) {
+        tablesInUse_.push_back({description_.tables[index].name, *columns});
+        outputsInUse_.push_back(&outputs_[index]);
+      }
     }
-    record = next_;
-    ++next_.index;
-    ++position_;
+    // A job in which no module reads any table is there to check the file, and so checks the
+    // offsets.
+    if (!tablesInUse_.empty()) return;
+    for (const StoredTable& table : description_.tables)
+      tablesInUse_.push_back({table.name, {"", {}}});
+  }
+
+  Next claim(Range& range, Claim& claim) {
+    // A range keeps its files open, and a job has a few ranges for each thread. This keeps a job on
+    // many tiny files within the usual limit of 1024 descriptors.
+    const std::size_t mostFiles = std::clamp(64 / workers().threads(), 1, 8);
+    range.clear();
+    for (int room = claim.room(); room > 0 && range.size() < mostFiles; room = claim.room()) {
+      if (!findEvents()) return Next::End;
+      const std::int64_t count = std::min<std::int64_t>(room, reader_->size() - position_);
+      range.push_back({reader_, position_, count});
+      position_ += count;
+      claim.add(static_cast<int>(count));
+    }
     return Next::Event;
   }
 
-  void produce(const Record& record, SourceEvent& event) const {
-    const Events& block = *record.block;
-    event.setNumber(block.numbers[record.index]);
-    event.setRun(block.runs[record.index]);
-    event.setWeight(block.weights[record.index]);
-    for (std::size_t index = 0; index < outputs_.size(); ++index) {
-      const Events::Table& stored = block.tables[index];
-      const std::int64_t first = stored.offsets[record.index];
-      const AnyTable::View table =
-          event.create(outputs_[index], stored.offsets[record.index + 1] - first);
-      for (int column = 0; column < std::ssize(stored.columns) && table.size() > 0; ++column) {
-        table.visit(column, [&](auto* values) {
-          std::memcpy(values, &stored.columns[column][first * sizeof *values],
-                      table.size() * sizeof *values);
-        });
-      }
-    }
+  void fill(const Range& range, SourceBatch& batch) const {
+    const Range segments = cut(range, batch.first(), batch.size());
+    Scratch& scratch = batch[0].state(scratch_);
+    fillHeaders(segments, batch, scratch.headers);
+    for (std::size_t table = 0; table < tablesInUse_.size(); ++table)
+      fillTable(segments, batch, table, scratch.offsets);
   }
 
+  int leastBatch() const override { return leastBatch_; }
+
   std::int64_t skip(std::int64_t events) override {
-    next_ = {};
     std::int64_t left = events;
     while (left > 0 && findEvents()) {
       const std::int64_t step = std::min(left, reader_->size() - position_);
@@ -88,15 +95,79 @@ class Hdf5Source : public Source {
     file_ = part;
     endFile_ = file_ + 1;
     reader_.reset();
-    next_ = {};
   }
 
  private:
+  struct Scratch {
+    Headers headers;
+    std::vector<std::int64_t> offsets;
+  };
+
+  /// The `count` events of a range that follow its `first`.
+  static Range cut(const Range& range, std::int64_t first, std::int64_t count) {
+    Range segments;
+    for (const Segment& whole : range) {
+      const std::int64_t from = std::max<std::int64_t>(first, 0),
+                         to = std::min(first + count, whole.count);
+      if (from < to) segments.push_back({whole.file, whole.first + from, to - from});
+      first -= whole.count;
+    }
+    return segments;
+  }
+
+  static void fillHeaders(const Range& segments, SourceBatch& batch, Headers& headers) {
+    const int events = batch.size();
+    headers.resize(events);
+    std::size_t at = 0;
+    for (const Segment& segment : segments) {
+      segment.file->readHeaders(segment.first, segment.count, headers, at);
+      at += segment.count;
+    }
+    for (int index = 0; index < events; ++index) {
+      SourceEvent event = batch[index];
+      event.setNumber(headers.numbers[index]);
+      event.setRun(headers.runs[index]);
+      event.setWeight(headers.weights[index]);
+    }
+  }
+
+  void fillTable(const Range& segments, SourceBatch& batch, std::size_t table,
+                 std::vector<std::int64_t>& offsets) const {
+    struct Rows {
+      std::int64_t firstInFile, firstInBatch, count;
+    };
+    std::vector<Rows> rows;
+    offsets.resize(batch.size() + 1);
+    std::int64_t eventsBefore = 0, rowsBefore = 0;
+    for (const Segment& segment : segments) {
+      const std::span own = std::span(offsets).subspan(eventsBefore, segment.count + 1);
+      segment.file->readOffsets(table, segment.first, own);
+      rows.push_back({own.front(), rowsBefore, own.back() - own.front()});
+      const std::int64_t shift = rowsBefore - own.front();
+      for (std::int64_t& offset : own) offset += shift;
+      eventsBefore += segment.count;
+      rowsBefore = own.back();
+    }
+    if (outputsInUse_.empty()) return;
+
+    const AnyTable::View view = batch.create(*outputsInUse_[table], offsets);
+    std::vector<void*> columns(view.schema().columns().size());
+    for (std::size_t index = 0; index < segments.size(); ++index) {
+      for (int column = 0; column < std::ssize(columns); ++column)
+        view.visit(column,
+                   [&](auto* values) { columns[column] = values + rows[index].firstInBatch; });
+      segments[index].file->readRows(table, rows[index].firstInFile, rows[index].count, columns);
+    }
+  }
+
   /// Goes on to the next file that has events left, if there is one.
   bool findEvents() {
     for (; file_ < endFile_; ++file_) {
       if (!reader_) {
-        reader_.emplace((*files_)[file_].path).checkMatches(description_, (*files_)[0].path);
+        auto reader = std::make_shared<FileReader>((*files_)[file_].path, workers().threads());
+        reader->select(tablesInUse_, (*files_)[0].path);
+        leastBatch_ = reader->eventsInAChunk();
+        reader_ = std::move(reader);
         position_ = 0;
       }
       if (position_ < reader_->size()) return true;
@@ -105,25 +176,19 @@ class Hdf5Source : public Source {
     return false;
   }
 
-  /// Records are overwritten only in `next`, so a count of 1 cannot change under us.
-  std::shared_ptr<Events> spareBlock() {
-    const auto spare = std::ranges::find(blocks_, 1, &std::shared_ptr<Events>::use_count);
-    return spare != blocks_.end() ? *spare
-                                  : blocks_.emplace_back(std::make_shared<Events>(description_));
-  }
-
   Parameter<std::vector<InputFile>> files_{
       this, "files", required, "Files of Hdf5Writer, whose tables become this source's products"};
+  SlotState<Scratch> scratch_{this};
   Description description_;
   std::deque<Output<AnyTable>> outputs_;
+  std::vector<StoredTable> tablesInUse_;  ///< Each with its columns in use alone.
+  std::vector<const Output<AnyTable>*> outputsInUse_;
 
-  // What `next` changes is apart from what the other threads read.
-  alignas(64) std::size_t file_ = 0;
+  std::size_t file_ = 0;
   std::size_t endFile_ = 0;
-  std::optional<FileReader> reader_;
+  std::shared_ptr<const FileReader> reader_;
   std::int64_t position_ = 0;  ///< Of the next event, in the file.
-  Record next_;
-  std::vector<std::shared_ptr<Events>> blocks_;
+  int leastBatch_ = 1;
 };
 CONVOY_MODULE(Hdf5Source, "Reads the tables that Hdf5Writer wrote");
 

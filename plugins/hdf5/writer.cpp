@@ -1,14 +1,17 @@
 #include <set>
 
-#include <convoy/producer.hpp>
+#include <convoy/batch.hpp>
 
 #include "hdf5/file_reader.hpp"
 #include "hdf5/file_writer.hpp"
+#include "hdf5/merge.hpp"
 
 namespace convoy::hdf5 {
 
-class Hdf5Writer : public Sink {
+class Hdf5Writer : public BatchSink {
  public:
+  using Encoded = Events;
+
   void configure() override {
     std::multiset<std::string> products;
     for (int index = 0; index < tables_.size(); ++index)
@@ -21,63 +24,43 @@ class Hdf5Writer : public Sink {
         tables_.reject("two tables would be stored as '" + name + "'");
       description_.tables.push_back({name, tables_.schema(index)});
     }
-    description_.compression = *compression_;
   }
 
   void beginJob() override {
     description_.config = resolvedConfig();
-    writer_.emplace(file_->path, description_);
-    events_.emplace(description_);
+    writer_.emplace(file_->path, description_, *compression_, &workers());
   }
 
-  void write(const Event& event) {
-    events_->numbers.push_back(event.number());
-    events_->runs.push_back(event.run());
-    events_->weights.push_back(event.weight());
-    bytes_ += 3 * sizeof(std::int64_t);
-    for (int index = 0; index < tables_.size(); ++index) {
-      const AnyTable::ConstView table = event.read(tables_, index);
-      Events::Table& kept = events_->tables[index];
-      kept.offsets.push_back(kept.offsets.back() + table.size());
-      for (int column = 0; column < std::ssize(kept.columns); ++column) {
-        const auto* values = static_cast<const std::byte*>(table.data(column));
-        kept.columns[column].insert(
-            kept.columns[column].end(), values,
-            values + table.size() * bytesOf(table.schema().columns()[column].type));
-      }
-      bytes_ += std::int64_t{table.size()} * table.schema().rowBytes();
+  void encode(const EventBatch& batch, Events& events) const {
+    events.headers.resize(batch.size());
+    for (int index = 0; index < batch.size(); ++index) {
+      const Event event = batch[index];
+      events.headers.numbers[index] = event.number();
+      events.headers.runs[index] = event.run();
+      events.headers.weights[index] = event.weight();
     }
-    if (bytes_ >= blockBytes) flush();
+    events.tables.resize(tables_.size());
+    for (int index = 0; index < tables_.size(); ++index) {
+      const auto [rows, offsets] = batch.read(tables_, index);
+      TableSlice& table = events.tables[index];
+      table.offsets = offsets;
+      table.columns.resize(rows.schema().columns().size());
+      for (int column = 0; column < std::ssize(table.columns); ++column)
+        table.columns[column] = rows.data(column);
+    }
   }
 
-  void endJob() override {
-    flush();
-    writer_->close();
-  }
+  void write(Events& events) { writer_->append(events); }
+
+  void endJob() override { writer_->close(); }
 
   static bool wrote(const std::string& path) { return FileReader::isHdf5(path); }
 
   static void merge(const std::vector<std::string>& inputs, const std::string& output) {
-    FileWriter writer(output, FileReader(inputs[0]).description());
-    Events events(writer.description());
-    for (const std::string& input : inputs) {
-      FileReader reader(input);
-      reader.checkMatches(writer.description(), inputs[0]);
-      for (std::int64_t first = 0; first < reader.size(); first += std::ssize(events.numbers)) {
-        reader.read(first, events);
-        writer.append(events);
-      }
-    }
-    writer.close();
+    mergeFiles(inputs, output);
   }
 
  private:
-  void flush() {
-    writer_->append(*events_);
-    events_.emplace(description_);
-    bytes_ = 0;
-  }
-
   TableInputs tables_{this, "tables", "The tables to write"};
   Parameter<OutputFile> file_{this, "file", required, "The HDF5 file"};
   Parameter<int> compression_{this,
@@ -88,8 +71,6 @@ class Hdf5Writer : public Sink {
 
   Description description_;
   std::optional<FileWriter> writer_;
-  std::optional<Events> events_;
-  std::int64_t bytes_ = 0;
 };
 CONVOY_MODULE(Hdf5Writer,
               "Writes tables, with each event's number, run and weight, to an HDF5 file");

@@ -1,0 +1,47 @@
+/// Access to a file's bytes that bypasses the library, which serves one thread at a time.
+///
+/// HDF5 1.10 takes as long to tell the address of one chunk as to list them all. It does find a
+/// chunk quickly in order to read it. So files are opened with a driver of our own, which can note
+/// what the library asks it to read in place of reading it.
+#pragma once
+
+#include <span>
+
+#include "hdf5/library.hpp"
+
+namespace convoy::hdf5 {
+
+/// Where some bytes lie in a file.
+struct Extent {
+  std::uint64_t address = 0;
+  std::size_t size = 0;
+};
+
+/// A file that the library has open for reading. It lives as long as any handle into that file.
+class RawFile {
+ public:
+  RawFile(const RawFile&) = delete;
+  RawFile& operator=(const RawFile&) = delete;
+  ~RawFile();
+
+  /// Returns the library's handle of the file. Needs the `Lock`.
+  static Handle open(const std::string& path);
+  /// The file that holds a dataset, which may be another than `open` opened if a link leads there.
+  /// Needs the `Lock`.
+  static RawFile& of(hid_t dataset);
+
+  /// Finds the chunk that begins with that value. Returns nothing if the chunk was never written,
+  /// or has skipped one of the dataset's filters. Needs the `Lock`.
+  std::optional<Extent> locateChunk(hid_t dataset, hsize_t firstValue);
+  /// Any thread may call this. Throws an `Error` if the file ends before the last byte.
+  void read(std::uint64_t address, std::span<std::byte> bytes) const;
+
+ private:
+  struct Driver;
+  explicit RawFile(const char* path);
+
+  int descriptor_;
+  Extent located_;  ///< A read into this member notes its extent here, and reads nothing.
+};
+
+}  // namespace convoy::hdf5
