@@ -16,15 +16,16 @@ function(convoy_add_helper name)
   target_link_libraries(convoy_${name} PUBLIC convoy fmt::fmt)
 endfunction()
 
-convoy_add_helper(text_input text/byte_reader.cpp text/gunzip.cpp text/text_reader.cpp)
+convoy_add_helper(text_input text/byte_reader.cpp text/chunk.cpp text/gunzip.cpp text/plain_file.cpp
+                  text/reading_thread.cpp text/text_reader.cpp)
 target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
 convoy_add_helper(text_output text/text_writer.cpp)
 
 convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp)
 target_link_libraries(convoy_hepmc PRIVATE convoy_text_input)
 
-convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/layout.cpp csv/numbers.cpp csv/rows.cpp
-                      csv/source.cpp csv/writer.cpp)
+convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/header.cpp csv/layout.cpp csv/numbers.cpp
+                      csv/row_list.cpp csv/row_parser.cpp csv/rows.cpp csv/source.cpp csv/writer.cpp)
 target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers ${CONVOY_LIBCSV})
 
 convoy_add_own_plugin(hdf5 hdf5/chunk_writer.cpp hdf5/dataset.cpp hdf5/dataset_reader.cpp

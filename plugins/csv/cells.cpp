@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <convoy/error.hpp>
+
 #include "limits.hpp"
-#include "text/text_reader.hpp"
+#include "text/chunk.hpp"
 
 namespace convoy::csv {
 

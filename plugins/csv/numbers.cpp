@@ -6,7 +6,9 @@
 #include <cstring>
 #include <fmt/format.h>
 
-#include "text/text_reader.hpp"
+#include <convoy/error.hpp>
+
+#include "text/chunk.hpp"
 
 namespace convoy::csv {
 
@@ -44,6 +46,23 @@ void Numbers::read(std::string_view cell, char delimiter, ColumnType type, void*
     const T value = convert<T>(cell, delimiter, type);
     std::memcpy(target, &value, sizeof value);
   });
+}
+
+bool Numbers::tryRead(std::string_view cell, char delimiter, ColumnType type) {
+  const Decimal before = mark_;
+  try {
+    std::int64_t value = 0;
+    read(cell, delimiter, type, &value);
+    return true;
+  } catch (const Error&) {
+    mark_ = before;
+    return false;
+  }
+}
+
+void Numbers::learnMark(std::string_view cell, char delimiter, ColumnType type) {
+  if (mark_ == Decimal::Auto && cell.find_first_of(".,") != std::string_view::npos)
+    tryRead(cell, delimiter, type);
 }
 
 template <class T>

@@ -10,10 +10,16 @@ enum class Decimal : std::uint8_t { Auto, Point, Comma };
 /// that the file shows beyond doubt, and holds the rest of the file to it.
 class Numbers {
  public:
-  explicit Numbers(Decimal mark) : given_(mark), mark_(mark) {}
+  /// `given` is what the config says, and `mark` what is known at this point of the file.
+  Numbers(Decimal given, Decimal mark) : given_(given), mark_(mark) {}
 
   /// Writes a value of `type` to `target`. Throws `Error` to say why the cell is none.
   void read(std::string_view cell, char delimiter, ColumnType type, void* target);
+  /// Returns whether the cell is a value of `type`. One that is not has no effect.
+  bool tryRead(std::string_view cell, char delimiter, ColumnType type);
+  /// For a cell whose value is not needed: it may decide the decimal mark, but is never refused.
+  void learnMark(std::string_view cell, char delimiter, ColumnType type);
+  Decimal mark() const { return mark_; }
 
  private:
   template <class T>

@@ -1,205 +1,132 @@
 #include "csv/rows.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
-#include <utility>
 
 namespace convoy::csv {
 
 namespace {
 
-constexpr int mostLinesAboveHeader = 1000;
-
-/// Where the cells have `name`, or -1; in another letter case only if none has it exactly.
-int find(const Cells& cells, const std::string& name) {
-  std::vector<int> exact, loose;
-  for (int index = 0; index < cells.size(); ++index) {
-    if (boost::iequals(cells[index], name)) (cells[index] == name ? exact : loose).push_back(index);
-  }
-  const std::vector<int>& places = exact.empty() ? loose : exact;
-  if (places.size() > 1)
-    throw Error(fmt::format("columns {} and {} are both named {}", places[0] + 1, places[1] + 1,
-                            text::quoted(name)));
-  return places.empty() ? -1 : places[0];
-}
-
-/// What a spreadsheet writes for a failed formula is a cell, and has to be refused as one.
-bool isComment(std::string_view line) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
-  return line.starts_with('#') &&
-         std::ranges::none_of(errors, [&](const char* error) { return line.starts_with(error); });
-}
-
-/// The same in any language, such as #WERT! or #NV. A comment can begin like this too.
-bool looksLikeFailedFormula(std::string_view cell) {
-  return cell.ends_with('!') || cell.ends_with('?') || cell == "#NV" || cell.starts_with("#N/");
-}
+/// A chunk as a worker has parsed it, without an error and up to the end of a row.
+struct Guess {
+  std::optional<RowParser::State> before;  ///< Not set for the top of a file.
+  RowParser::State after;
+  std::shared_ptr<const ParsedRows> rows;
+};
 
 }  // namespace
 
-Rows::Rows(std::span<const InputFile> files, std::vector<Column> wanted, Decimal decimal,
-           Warnings& warnings)
-    : reader_(files),
-      wanted_(std::move(wanted)),
-      decimal_(decimal),
-      warnings_(warnings),
-      row_(wanted_.size()) {}
+/// What the workers share with `Rows`, which they may outlive.
+class Rows::Guesser {
+ public:
+  explicit Guesser(Request wanted) : request(std::move(wanted)) {}
 
-Rows::Found Rows::next() {
+  /// One worker gains nothing by a guess, and loses by a wrong one.
+  static text::Prepare preparation(const std::shared_ptr<Guesser>& self, WorkerPool* workers) {
+    if (workers == nullptr || workers->threads() == 1) return {};
+    return [self](text::Chunk& chunk) { self->guess(chunk); };
+  }
+
+  /// Returns true if this is news.
+  bool expect(const RowParser::State& state) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(expected_, state) != state;
+  }
+
+  const Request request;
+  const text::Pool<ParsedRows> buffers;
+
+ private:
+  void guess(text::Chunk& chunk) const {
+    std::optional<RowParser::State> before;
+    if (!chunk.beginsFile) {
+      const std::scoped_lock lock(mutex_);
+      if (!expected_) return;
+      before = expected_;
+    }
+    if (const auto* earlier = std::any_cast<Guess>(&chunk.prepared);
+        earlier != nullptr && earlier->before == before)
+      return;
+    RowParser parser = before ? RowParser(request, *before) : RowParser(request);
+    const std::shared_ptr<ParsedRows> rows = buffers.take();
+    parser.parse(chunk, *rows);
+    if (const auto after = parser.state(); after && !rows->error)
+      chunk.prepared = Guess{before, *after, rows};
+  }
+
+  mutable std::mutex mutex_;
+  std::optional<RowParser::State> expected_;
+};
+
+Rows::Rows(std::span<const InputFile> files, Request request, Warnings& warnings,
+           WorkerPool* workers)
+    : guesser_(std::make_shared<Guesser>(std::move(request))),
+      warnings_(warnings),
+      reader_(files, workers, Guesser::preparation(guesser_, workers)) {}
+
+Rows::Rows(std::span<const InputFile> files, const std::vector<Column>& wanted, Decimal decimal,
+           Warnings& warnings)
+    : Rows(files, {wanted, std::vector(wanted.size(), true), decimal}, warnings, nullptr) {}
+
+std::string Rows::where() const {
+  return fmt::format("{}:{}", chunk_->file, chunk_->firstLine + parsed_->lines[indexInParsed()]);
+}
+
+Rows::Found Rows::advance() {
   for (;;) {
-    if (findRow()) return Found::Row;
-    if (file_ && chunk_->endsFile) {
-      endFile();
-      return Found::EndOfFile;
+    if (parser_) {
+      giveWarnings();
+      if (given_ < stop_) {
+        ++given_;
+        return Found::Row;
+      }
+      if (parsed_->error) throw Error(*parsed_->error);
+      if (chunk_->endsFile) {
+        parser_.reset();
+        return Found::EndOfFile;
+      }
     }
     if (const Next found = reader_.next(chunk_); found != Next::Event)
       return found == Next::End ? Found::End : Found::Later;
-    rest_ = chunk_->text;
-    if (!file_) file_.emplace(File{Numbers(decimal_)});
+    parseChunk();
   }
 }
 
-bool Rows::findRow() {
-  while (!rest_.empty()) {
-    ++file_->line;
-    if (!file_->inQuotes) file_->rowLine = file_->line;
-    try {
-      if (readLine(text::takeLine(rest_))) return true;
-    } catch (const Error& error) {
-      throw Error(where() + ": " + error.what());
+void Rows::giveWarnings() {
+  stop_ = parsed_->size();
+  for (const ParsedRows::Warning& warning : parsed_->warnings) {
+    if (warning.rowsBefore > given_) {
+      stop_ = warning.rowsBefore;
+      return;
     }
-    if (file_->cells == nullptr && file_->line > mostLinesAboveHeader) refuseHeader();
+    warnings_.once(warning.topic, warning.message);
   }
-  return false;
 }
 
-std::string Rows::where() const { return fmt::format("{}:{}", chunk_->file, file_->rowLine); }
-
-bool Rows::readLine(std::string_view line) {
-  File& file = *file_;
-  if (!file.inQuotes) {
-    const std::string_view content = text::trimmed(line);
-    if (content.empty()) return false;
-    const bool comment = isComment(content);
-    // NumPy writes its header as a comment, and so files of its that were joined have one each.
-    // Any other keeps its leading tab, before which pandas has left the name of its index empty.
-    if ((file.cells == nullptr || (comment && file.headerInComment)) &&
-        readHeader(comment ? content.substr(1) : line)) {
-      file.headerInComment = comment;
-      return false;
-    }
-    if (file.cells == nullptr || (comment && !isRowAfterAll(line))) return false;
+void Rows::parseChunk() {
+  given_ = stop_ = 0;
+  parsed_.reset();
+  if (!parser_) parser_.emplace(guesser_->request);
+  if (!acceptGuess()) {
+    const std::shared_ptr<ParsedRows> rows = guesser_->buffers.take();
+    parser_->parse(*chunk_, *rows);
+    parsed_ = rows;
   }
-  file.inQuotes = !file.cells->read(line);
-  if (file.inQuotes || file.cells->blank()) return false;
-  try {
-    readRow();
-    return true;
-  } catch (const Error&) {
-    // Files that were joined have a header each.
-    if (file.rowLine != file.line || !readHeader(text::withoutByteOrderMark(line))) throw;
-    file.headerInComment = false;
+  if (const auto state = parser_->state(); state && guesser_->expect(*state))
+    reader_.prepareAgain();
+}
+
+bool Rows::acceptGuess() {
+  const auto* guess = std::any_cast<Guess>(&chunk_->prepared);
+  const auto isNew = [this](const ParsedRows::Warning& warning) {
+    return !warnings_.wasGiven(warning.topic);
+  };
+  if (guess == nullptr || guess->before != parser_->state() ||
+      std::ranges::any_of(guess->rows->warnings, isNew))
     return false;
-  }
-}
-
-bool Rows::isRowAfterAll(std::string_view comment) {
-  Cells cells(file_->cells->delimiter());
-  if (!cells.read(comment) || widthOf(cells) != file_->width || file_->width == 1 ||
-      cells[0].find(' ') != std::string_view::npos || (cells.delimiter() == ' ' && cells[0] == "#"))
-    return false;
-  if (looksLikeFailedFormula(cells[0]) && cells.delimiter() != ' ') return true;
-  warnings_.once("#", where() +
-                          " has the cells of a row, but begins with # and so is left out as a "
-                          "comment; if it is a row, put its first cell in quotes");
-  return false;
-}
-
-int Rows::widthOf(const Cells& cells) const {
-  int width = cells.size();
-  while (width > file_->width && cells[width - 1].empty()) --width;
-  return width;
-}
-
-bool Rows::readHeader(std::string_view line) {
-  File& file = *file_;
-  std::optional<std::pair<std::unique_ptr<Cells>, std::vector<int>>> best;
-  for (const char delimiter : {',', ';', '\t', ' '}) {
-    auto cells = std::make_unique<Cells>(delimiter);
-    // A sentence that names the columns is no header, and neither are two names that a comma joins.
-    if (!cells->read(line) ||
-        (delimiter == ' ' && line.find_first_of(",;:") != std::string_view::npos))
-      continue;
-    std::vector<int> positions;
-    std::vector<std::string> missing;
-    for (const Column& column : wanted_) {
-      positions.push_back(find(*cells, column.name));
-      if (positions.back() < 0 && !column.notes.optional)
-        missing.push_back(text::quoted(column.name));
-    }
-    const auto matches =
-        static_cast<int>(std::ssize(positions) - std::ranges::count(positions, -1));
-    if (missing.empty() && matches > 0 && (!best || cells->size() > best->first->size()) &&
-        (!best || delimiter != ' ')) {
-      best.emplace(std::move(cells), std::move(positions));
-    } else if (matches > file.nearestMatches) {
-      file.nearestMatches = matches;
-      file.nearestLine = file.line;
-      file.nearestProblem = fmt::format(
-          "the header {} has no column {}; 'columns' maps the table's names to the file's",
-          text::quoted(line), fmt::join(missing, " or "));
-    }
-  }
-  if (!best) return false;
-  std::tie(file.cells, file.positions) = std::move(*best);
-  for (file.width = file.cells->size(); file.width > 1 && (*file.cells)[file.width - 1].empty();)
-    --file.width;
-  file.hasRows = false;
+  parser_.emplace(guesser_->request, guess->after);
+  parsed_ = guess->rows;
   return true;
-}
-
-void Rows::readRow() {
-  File& file = *file_;
-  const Cells& cells = *file.cells;
-  if (const int width = widthOf(cells); width != file.width) {
-    const bool commas = width > file.width && cells.delimiter() == ',';
-    throw Error(
-        fmt::format("column {}: the row has {} cells and the header {}{}",
-                    std::min(width, file.width) + 1, width, file.width,
-                    commas ? "; decimal commas need quotes, or semicolons between the cells" : ""));
-  }
-  for (std::size_t index = 0; index < wanted_.size(); ++index) {
-    const int position = file.positions[index];
-    row_[index] = 0;
-    try {
-      if (position >= 0)
-        file.numbers.read(cells[position], cells.delimiter(), wanted_[index].type, &row_[index]);
-    } catch (const Error& error) {
-      throw Error(
-          fmt::format("column {} ({}): {}", position + 1, wanted_[index].name, error.what()));
-    }
-  }
-  if (!std::exchange(file.hasRows, true)) warnOfAbsentColumns();
-}
-
-void Rows::warnOfAbsentColumns() {
-  for (std::size_t index = 0; index < wanted_.size(); ++index) {
-    if (file_->positions[index] >= 0) continue;
-    const std::string& name = wanted_[index].name;
-    warnings_.once(name,
-                   fmt::format("{} has no column '{}', which is taken as 0", chunk_->file, name));
-  }
-}
-
-void Rows::endFile() {
-  if (file_->cells == nullptr) refuseHeader();
-  if (file_->inQuotes) throw Error(where() + ": a quote is opened and never closed");
-  file_.reset();
-}
-
-void Rows::refuseHeader() const {
-  throw Error(fmt::format("{}:{}: {}", chunk_->file, file_->nearestLine, file_->nearestProblem));
 }
 
 }  // namespace convoy::csv

@@ -3,10 +3,7 @@
 #include <functional>
 #include <set>
 
-#include <convoy/table.hpp>
-
-#include "csv/cells.hpp"
-#include "csv/numbers.hpp"
+#include "csv/row_parser.hpp"
 #include "text/text_reader.hpp"
 
 namespace convoy::csv {
@@ -19,26 +16,37 @@ class Warnings {
   void once(const std::string& topic, const std::string& message) {
     if (topics_.insert(topic).second) warn_(message);
   }
+  bool wasGiven(const std::string& topic) const { return topics_.contains(topic); }
 
  private:
   std::function<void(const std::string&)> warn_;
   std::set<std::string> topics_;
 };
 
-/// A row as it is read: a word for each column, in whose first bytes its value lies.
-using Word = std::int64_t;
-
-/// Finds the header of each file, and reads the wanted columns of its rows.
+/// Gives the rows of files in order, with each warning and error at its place among them.
+///
+/// How a chunk is to be read depends on those before it. The workers parse chunks ahead all the
+/// same, on the guess that the parser's state stays as it is. Where the guess proves wrong, or a
+/// message needs the true line, `next` parses the chunk again.
 class Rows {
  public:
   enum class Found : std::uint8_t { Row, EndOfFile, Later, End };
 
-  Rows(std::span<const InputFile> files, std::vector<Column> wanted, Decimal decimal,
+  Rows(std::span<const InputFile> files, Request request, Warnings& warnings, WorkerPool* workers);
+  /// Converts all the wanted columns, on the calling thread.
+  Rows(std::span<const InputFile> files, const std::vector<Column>& wanted, Decimal decimal,
        Warnings& warnings);
 
   /// Throws `Error` with file, line and cause.
-  Found next();
-  std::span<const Word> row() const { return row_; }
+  Found next() {
+    if (given_ == stop_) return advance();
+    ++given_;
+    return Found::Row;
+  }
+  std::span<const Word> row() const { return parsed_->row(indexInParsed()); }
+  /// The rows that the last one is among. They never change, and so can be kept in place of a copy.
+  const std::shared_ptr<const ParsedRows>& parsed() const { return parsed_; }
+  std::size_t indexInParsed() const { return given_ - 1; }
   /// "file:line" of the last row.
   std::string where() const;
   std::optional<double> progress() const {
@@ -46,43 +54,22 @@ class Rows {
   }
 
  private:
-  /// Returns false if the chunk has no more.
-  bool findRow();
-  /// Returns true if the line has ended a row.
-  bool readLine(std::string_view line);
-  bool readHeader(std::string_view line);
-  /// Warns if it cannot tell.
-  bool isRowAfterAll(std::string_view comment);
-  /// Without the empty cells past the header's last.
-  int widthOf(const Cells& cells) const;
-  void readRow();
-  void warnOfAbsentColumns();
-  void endFile();
-  [[noreturn]] void refuseHeader() const;
+  class Guesser;
 
-  struct File {
-    Numbers numbers;
-    std::int64_t line = 0, rowLine = 0;
-    std::unique_ptr<Cells> cells{};  ///< Null until the header is found.
-    std::vector<int> positions{};    ///< Of the wanted columns; -1 for one that is absent.
-    int width = 0;
-    bool inQuotes = false;
-    bool headerInComment = false;
-    bool hasRows = false;  ///< Below its latest header.
-    // Of the lines so far, the one most like a header.
-    std::int64_t nearestLine = 1;
-    int nearestMatches = -1;
-    std::string nearestProblem = "the file is empty";
-  };
+  Found advance();
+  void giveWarnings();
+  void parseChunk();
+  /// Returns false unless a worker has parsed the chunk just as the parser would.
+  bool acceptGuess();
 
-  text::TextReader reader_;
-  std::vector<Column> wanted_;
-  Decimal decimal_;
+  std::shared_ptr<Guesser> guesser_;
   Warnings& warnings_;
+  text::TextReader reader_;
+  std::optional<RowParser> parser_;  ///< Set while a file is open.
   std::shared_ptr<const text::Chunk> chunk_;
-  std::string_view rest_;
-  std::optional<File> file_;
-  std::vector<Word> row_;
+  std::shared_ptr<const ParsedRows> parsed_;
+  std::size_t given_ = 0;  ///< Of the parsed rows.
+  std::size_t stop_ = 0;   ///< How many of them come before the next warning, if not all.
 };
 
 }  // namespace convoy::csv

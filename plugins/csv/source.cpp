@@ -4,9 +4,10 @@
 #include <filesystem>
 #include <fmt/format.h>
 
-#include <convoy/producer.hpp>
+#include <convoy/batch.hpp>
 
 #include "csv/layout.hpp"
+#include "csv/row_list.hpp"
 #include "limits.hpp"
 
 namespace convoy::csv {
@@ -28,17 +29,20 @@ std::optional<std::int64_t> numberInName(const std::string& path) {
 
 }  // namespace
 
-class CsvSource : public Source {
+class CsvSource : public BatchSource {
  public:
-  struct Record {
+  struct EventHeader {
     std::int64_t number = 0, run = 0;
     double weight = 1;
-    std::vector<Word> rows;
+  };
+  struct Range {
+    std::vector<EventHeader> events;
+    std::vector<std::int64_t> offsets;  ///< Where each event begins in `rows`, and the last ends.
+    RowList rows;
   };
 
   void configure() override {
     wanted_ = layout_.configure([this](const std::string& name) { return &tableType(name); });
-    width_ = wanted_.size();
     if (*eventPer_ == Per::Value && !*eventColumn_)
       eventColumn_.reject(R"(is required, unless event_per is "row" or "file")");
     if (*eventPer_ == Per::File && *eventColumn_)
@@ -53,29 +57,52 @@ class CsvSource : public Source {
     endFile_ = files_->size();
   }
 
-  Next next(Record& record) {
-    if (!rows_)
-      rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_), wanted_, *layout_.decimal,
-                    warnings_);
-    for (;;) {
-      const Rows::Found found =
-          std::exchange(rowWaiting_, false) ? Rows::Found::Row : rows_->next();
-      if (found == Rows::Found::Later) return Next::Later;
-      if (found == Rows::Found::End) return Next::End;
-      if (found == Rows::Found::Row ? addRow() : endFile()) {
-        std::swap(record, open_);
-        open_.rows.clear();
-        return Next::Event;
-      }
-    }
+  void beginJob() override {
+    const Schema& table = tableType(*layout_.table);
+    const Schema* inUse = layout_.output->columnsInUse();
+    used_.assign(wanted_.size(), true);
+    // A job in which no module reads the table is there to check the file, and so checks all of it.
+    if (inUse == nullptr) return;
+    for (std::size_t column = 0; column < table.columns().size(); ++column)
+      used_[column] = inUse->find(table.columns()[column].name) != nullptr;
+    wordOfColumn_.clear();
+    for (const Column& column : inUse->columns())
+      wordOfColumn_.push_back(
+          std::count(used_.begin(), used_.begin() + table.column(column.name), true));
   }
 
-  void produce(const Record& record, SourceEvent& event) const {
-    event.setNumber(record.number);
-    event.setRun(record.run);
-    event.setWeight(record.weight);
-    fillTable(event.create(*layout_.output, static_cast<std::int64_t>(record.rows.size() / width_)),
-              record.rows);
+  Next claim(Range& range, Claim& claim) {
+    if (!rows_) {
+      rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_),
+                    Request{wanted_, used_, *layout_.decimal}, warnings_, &workers());
+    }
+    range.events.clear();
+    range.offsets.assign(1, 0);
+    range.rows = std::exchange(carried_, {});
+    for (; claim.room() > 0; claim.add(1)) {
+      if (const Next found = readEvent(range.rows); found != Next::Event) {
+        carried_ = range.rows.from(range.offsets.back());
+        return found;
+      }
+      range.events.push_back(open_);
+      range.offsets.push_back(range.offsets.back() + std::exchange(openRows_, 0));
+    }
+    return Next::Event;
+  }
+
+  void fill(const Range& range, SourceBatch& batch) const {
+    const std::int64_t firstRow = range.offsets[batch.first()];
+    std::vector<std::int64_t> offsets(batch.size() + 1);
+    for (int index = 0; index < batch.size(); ++index) {
+      const EventHeader& header = range.events[batch.first() + index];
+      SourceEvent event = batch[index];
+      event.setNumber(header.number);
+      event.setRun(header.run);
+      event.setWeight(header.weight);
+      offsets[index + 1] = range.offsets[batch.first() + index + 1] - firstRow;
+    }
+    if (layout_.output->columnsInUse() != nullptr)
+      range.rows.copyTo(batch.create(*layout_.output, offsets), firstRow, wordOfColumn_);
   }
 
   std::optional<double> progress() const override {
@@ -93,7 +120,8 @@ class CsvSource : public Source {
     file_ = part;
     endFile_ = file_ + 1;
     rowWaiting_ = false;
-    open_.rows.clear();
+    openRows_ = 0;
+    carried_ = {};
     forgetFile();
   }
   std::int64_t skip(std::int64_t events) override {
@@ -108,41 +136,53 @@ class CsvSource : public Source {
   enum class Per : std::uint8_t { Value, Row, File };
   static constexpr int pageBits = 10;
 
+  /// Adds rows until the open event is complete.
+  Next readEvent(RowList& rows) {
+    for (;;) {
+      const Rows::Found found =
+          std::exchange(rowWaiting_, false) ? Rows::Found::Row : rows_->next();
+      if (found == Rows::Found::Later) return Next::Later;
+      if (found == Rows::Found::End) return Next::End;
+      if (found == Rows::Found::Row ? addRow(rows) : endFile()) return Next::Event;
+    }
+  }
+
   /// Returns true if the open event is complete.
-  bool addRow() {
-    const std::span<const Word> row = rows_->row();
-    const std::int64_t number = numberAt_ >= 0 ? row[numberAt_] : rowsInFile_;
-    const std::int64_t run = runAt_ >= 0 ? row[runAt_] : *run_;
-    const double weight = weightAt_ >= 0 ? std::bit_cast<double>(row[weightAt_]) : 1;
-    if (open_.rows.empty()) {
+  bool addRow(RowList& rows) {
+    // The event's columns are the last, so those of the table that are left out do not move them.
+    const auto word = [row = rows_->row(), this](int column) {
+      return row[row.size() - (wanted_.size() - column)];
+    };
+    const std::int64_t number = numberAt_ >= 0 ? word(numberAt_) : rowsInFile_;
+    const std::int64_t run = runAt_ >= 0 ? word(runAt_) : *run_;
+    const double weight = weightAt_ >= 0 ? std::bit_cast<double>(word(weightAt_)) : 1;
+    if (openRows_ == 0) {
       if (*eventPer_ == Per::Value) markSeen(run, number);
-      open_.number = number;
-      open_.run = run;
-      open_.weight = weight;
+      open_ = {number, run, weight};
     } else if (*eventPer_ == Per::Value && (number != open_.number || run != open_.run)) {
       return rowWaiting_ = true;
     } else if (run != open_.run || weight != open_.weight) {
       refuse(run != open_.run ? runAt_ : weightAt_,
              "it differs from that of the event's first row");
     }
-    if (open_.rows.size() / width_ == limits::eventRows) {
+    if (openRows_ == limits::eventRows) {
       throw Error(fmt::format("{}: the event has more than {} rows, which is the limit",
                               rows_->where(), limits::eventRows));
     }
-    open_.rows.insert(open_.rows.end(), row.begin(),
-                      row.begin() + static_cast<std::ptrdiff_t>(width_));
+    rows.append(rows_->parsed(), rows_->indexInParsed());
+    ++openRows_;
     ++rowsInFile_;
     return *eventPer_ == Per::Row;
   }
 
   bool endFile() {
     if (*eventPer_ == Per::File) {
-      if (open_.rows.empty()) open_ = {.run = *run_, .rows{}};
+      if (openRows_ == 0) open_ = {.run = *run_};
       open_.number = numberInName((*files_)[file_].path).value_or(file_);
     }
     ++file_;
     forgetFile();
-    return *eventPer_ == Per::File || !open_.rows.empty();
+    return *eventPer_ == Per::File || openRows_ > 0;
   }
 
   void forgetFile() {
@@ -180,14 +220,17 @@ class CsvSource : public Source {
   Parameter<std::optional<std::string>> weightColumn_{this, "weight_column", std::nullopt,
                                                       "The column with the event's weight"};
 
-  std::vector<Column> wanted_;  ///< The table's `width_` columns, and then those of the event.
-  std::size_t width_ = 0;
+  std::vector<Column> wanted_;             ///< The table's columns, and then those of the event.
+  std::vector<bool> used_;                 ///< Which of those are converted.
+  std::vector<std::size_t> wordOfColumn_;  ///< For each column in use, its place in a parsed row.
   int numberAt_ = -1, runAt_ = -1, weightAt_ = -1;
 
   std::size_t file_ = 0, endFile_ = 0;
   Warnings warnings_{[this](const std::string& message) { warn(message); }};
   std::optional<Rows> rows_;
-  Record open_;
+  EventHeader open_;
+  std::int64_t openRows_ = 0;
+  RowList carried_;          ///< The rows of an event in which the input has paused.
   bool rowWaiting_ = false;  ///< The last row belongs to the next event.
   std::int64_t rowsInFile_ = 0;
   /// A bit for each event of the file, in pages, so that dense numbers take next to no memory.

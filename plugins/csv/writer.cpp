@@ -1,8 +1,9 @@
 #include <csv.h>
 #include <fmt/compile.h>
 
-#include <convoy/producer.hpp>
+#include <convoy/batch.hpp>
 
+#include "text/buffers.hpp"
 #include "text/text_writer.hpp"
 
 namespace convoy::csv {
@@ -20,8 +21,10 @@ std::string asCell(std::string name) {
 
 }  // namespace
 
-class CsvWriter : public Sink {
+class CsvWriter : public BatchSink {
  public:
+  using Encoded = fmt::memory_buffer;
+
   void configure() override {
     if (file_->name.ends_with(".gz") || file_->name.ends_with(".zst"))
       file_.reject("is written as plain text; to pack it, set it to \"-\" and use a pipe");
@@ -37,21 +40,28 @@ class CsvWriter : public Sink {
     writer_.emplace(file_->path).write(header + "\n");
   }
 
-  void write(const Event& event) {
-    const AnyTable::ConstView table = event.read(table_);
-    const auto columns = static_cast<int>(table.schema().columns().size());
-    for (int row = 0; row < table.size(); ++row) {
-      line_.clear();
-      fmt::format_to(fmt::appender(line_), FMT_COMPILE("{}"), event.number());
-      for (int column = 0; column < columns; ++column) {
-        // fmt writes the fewest digits that read back exactly. The plus makes numbers of bools.
-        table.visit(column, [&](const auto* values) {
-          fmt::format_to(fmt::appender(line_), FMT_COMPILE(",{}"), +values[row]);
-        });
+  void encode(const EventBatch& batch, Encoded& lines) const {
+    const Columns<AnyTable::ConstView> table = batch.read(table_);
+    const auto columns = static_cast<int>(table.rows.schema().columns().size());
+    lines.clear();
+    for (int event = 0; event < batch.size(); ++event) {
+      const fmt::format_int number(batch[event].number());
+      for (std::int64_t row = table.offsets[event]; row < table.offsets[event + 1]; ++row) {
+        lines.append(number.data(), number.data() + number.size());
+        for (int column = 0; column < columns; ++column) {
+          // fmt writes the fewest digits that read back exactly. The plus makes numbers of bools.
+          table.rows.visit(column, [&](const auto* values) {
+            fmt::format_to(fmt::appender(lines), FMT_COMPILE(",{}"), +values[row]);
+          });
+        }
+        lines.push_back('\n');
       }
-      line_.push_back('\n');
-      writer_->write({line_.data(), line_.size()});
     }
+  }
+
+  void write(Encoded& lines) {
+    writer_->write({lines.data(), lines.size()});
+    if (text::isOversized(lines)) lines = Encoded();
   }
 
   void endJob() override { writer_->close(); }
@@ -81,7 +91,6 @@ class CsvWriter : public Sink {
   Input<AnyTable> table_{this, "table", "The table to write"};
   Parameter<OutputFile> file_{this, "file", required, "The CSV file"};
   std::optional<text::TextWriter> writer_;
-  fmt::memory_buffer line_;
 };
 CONVOY_MODULE(CsvWriter, "Writes a table's rows, each after its event's number, to a CSV file");
 

@@ -78,6 +78,15 @@ int countNumericWords(std::string_view line) {
   return foreign == 0 ? words : -1;
 }
 
+/// The E line of HepMC3 has three numbers and perhaps a position after an @; that of HepMC2 has
+/// more.
+Format formatByShape(std::string_view eventLine) {
+  constexpr int numbers3 = 3;
+  Fields fields(eventLine.substr(0, eventLine.find_first_of("@#\n")));
+  for (int words = 0; words < numbers3 && !fields.empty(); ++words) fields.word("");
+  return fields.empty() ? Format::HepMC3 : Format::HepMC2;
+}
+
 class Decoder {
  public:
   Decoder(Format format, const std::function<void(std::int64_t)>& numbered)
@@ -207,7 +216,8 @@ class Decoder {
 }  // namespace
 
 DecodedEvent decode(const EventText& text, const std::function<void(std::int64_t)>& numbered) {
-  Decoder decoder(text.format, numbered);
+  Decoder decoder(text.format == Format::Either ? formatByShape(text.lines[0].text) : text.format,
+                  numbered);
   const text::Chunk* chunk = text.lines[0].chunk.get();
   const char* place = text.lines[0].text.data();
   try {

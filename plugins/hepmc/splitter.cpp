@@ -1,5 +1,7 @@
 #include "hepmc/splitter.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 #include "limits.hpp"
@@ -11,12 +13,25 @@ namespace {
 constexpr std::string_view eventStart = "E ";
 constexpr std::string_view marker = "HepMC::";
 
+/// The offsets of lines in a chunk, in rising order.
+using LineOffsets = std::vector<std::size_t>;
+
 /// Looks for the first letter, which is much rarer than the ends of lines.
-std::size_t findLine(std::string_view text, std::string_view start) {
+LineOffsets findLines(std::string_view text, std::string_view start) {
+  LineOffsets found;
   for (std::size_t at = 0; (at = text.find(start[0], at)) != std::string_view::npos; ++at) {
-    if ((at == 0 || text[at - 1] == '\n') && text.substr(at).starts_with(start)) return at;
+    if ((at == 0 || text[at - 1] == '\n') && text.substr(at).starts_with(start))
+      found.push_back(at);
   }
-  return text.size();
+  return found;
+}
+
+/// Notes the lines at which an event ends, so that the splitter need not search the text.
+void findBoundaries(text::Chunk& chunk) {
+  LineOffsets boundaries;
+  std::ranges::merge(findLines(chunk.text, eventStart), findLines(chunk.text, marker),
+                     std::back_inserter(boundaries));
+  chunk.prepared = std::move(boundaries);
 }
 
 bool isFooter(std::string_view text) {
@@ -25,6 +40,15 @@ bool isFooter(std::string_view text) {
 }
 
 }  // namespace
+
+Splitter::Splitter(std::span<const InputFile> files, WorkerPool* workers)
+    : reader_(files, workers, findBoundaries) {}
+
+Splitter::Splitter(const text::Slice& slice, WorkerPool* workers)
+    : reader_(slice, workers, findBoundaries),
+      seeking_(slice.index > 0),
+      sawListing_(seeking_),
+      format_(seeking_ ? Format::Either : Format::None) {}
 
 Next Splitter::next(EventText& event) {
   for (;;) {
@@ -42,10 +66,9 @@ Next Splitter::next(EventText& event) {
     if (atEnd) {
       endFile();
     } else if (rest_.empty()) {
-      if (const Next found = reader_.next(chunk_); found != Next::Event) return found;
-      rest_ = chunk_->text;
-      fileOpen_ = true;
+      if (const Next found = readChunk(); found != Next::Event) return found;
     } else if (format_ != Format::None && rest_.starts_with(eventStart)) {
+      if (pastSlice_) return Next::End;
       const std::string_view line = text::takeLine(rest_);
       event_.lines.push_back({chunk_, {line.data(), line.size() + 1}});
     } else {
@@ -54,9 +77,33 @@ Next Splitter::next(EventText& event) {
   }
 }
 
+Next Splitter::readChunk() {
+  pastSlice_ |= chunk_ != nullptr && chunk_->endsSlice;
+  if (seeking_ && pastSlice_) return Next::End;
+  if (const Next found = reader_.next(chunk_); found != Next::Event) return found;
+  rest_ = chunk_->text;
+  fileOpen_ = true;
+  if (seeking_) seekFirstEvent();
+  return Next::Event;
+}
+
+std::string_view Splitter::linesBeforeBoundary() const {
+  const auto& boundaries = std::any_cast<const LineOffsets&>(chunk_->prepared);
+  const std::size_t offset = chunk_->text.size() - rest_.size();
+  const auto next = std::ranges::lower_bound(boundaries, offset);
+  return next == boundaries.end() ? rest_ : rest_.substr(0, *next - offset);
+}
+
+void Splitter::seekFirstEvent() {
+  for (;; text::takeLine(rest_)) {
+    rest_.remove_prefix(linesBeforeBoundary().size());
+    if (rest_.empty() || rest_.starts_with(eventStart)) break;
+  }
+  seeking_ = rest_.empty();
+}
+
 void Splitter::extendEvent() {
-  const std::string_view lines =
-      rest_.substr(0, findLine(rest_.substr(0, findLine(rest_, eventStart)), marker));
+  const std::string_view lines = linesBeforeBoundary();
   event_.lines.push_back({chunk_, lines});
   rest_.remove_prefix(lines.size());
   eventBytes_ += lines.size();
@@ -103,6 +150,22 @@ void Splitter::endFile() {
         fmt::format("{}:1: the file is empty, or has no HepMC event listing", chunk_->file));
   fileOpen_ = sawListing_ = false;
   format_ = Format::None;
+}
+
+std::optional<std::int64_t> estimateEvents(const text::PlainFile& file) {
+  // The sample grows if events are so large that the least one holds too few.
+  constexpr std::int64_t leastBytes = 1 << 20, mostBytes = 16 << 20, leastEvents = 4;
+  const auto buffer = std::make_shared<std::string>();
+  std::int64_t bytes = 0, events = 0;
+  while (bytes < std::min(file.size(), events < leastEvents ? mostBytes : leastBytes)) {
+    const std::int64_t end = std::min(bytes + text::PlainFile::blockBytes, file.size());
+    const text::Chunk block = file.load(std::exchange(bytes, end), end, buffer);
+    if (block.error) return std::nullopt;
+    events += std::ssize(findLines(block.text, eventStart));
+  }
+  if (events == 0) return std::nullopt;
+  return std::llround(static_cast<double>(events) * static_cast<double>(file.size()) /
+                      static_cast<double>(bytes));
 }
 
 }  // namespace convoy::hepmc

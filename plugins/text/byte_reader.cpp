@@ -13,19 +13,23 @@
 
 namespace convoy::text {
 
-ByteReader::Descriptor::~Descriptor() { close(number); }
+Descriptor::Descriptor(int result) : number(result) {
+  if (number < 0) throw Error(std::strerror(errno));
+}
+
+Descriptor::~Descriptor() { close(number); }
 
 ByteReader::ByteReader(const std::string& path, const std::atomic<bool>& cancelled)
     : cancelled_(cancelled),
-      descriptor_{path == "/dev/stdin" ? dup(STDIN_FILENO)
-                                       : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)},
+      descriptor_{isStandardInput(path) ? dup(STDIN_FILENO)
+                                        : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)},
+      standardInput_(isStandardInput(path)),
       buffer_(256 << 10),
       archive_(archive_read_new(), archive_read_free) {
   struct stat status{};
-  if (descriptor_.number < 0 || fstat(descriptor_.number, &status) != 0)
-    throw Error(std::strerror(errno));
+  if (fstat(descriptor_.number, &status) != 0) throw Error(std::strerror(errno));
   pipe_ = !S_ISREG(status.st_mode);
-  size_ = static_cast<double>(status.st_size);
+  size_ = status.st_size;
 
   archive_read_support_filter_gzip(archive_.get());  // For a file that was packed twice.
   archive_read_support_filter_zstd(archive_.get());
@@ -60,7 +64,14 @@ std::string_view ByteReader::next() {
 }
 
 double ByteReader::progress() const {
-  return pipe_ || size_ == 0 ? 0 : static_cast<double>(bytesRead_ - packed_.size()) / size_;
+  return pipe_ || size_ == 0
+             ? 0
+             : static_cast<double>(bytesRead_ - packed_.size()) / static_cast<double>(size_);
+}
+
+bool ByteReader::isPlainFile() const {
+  return !pipe_ && !standardInput_ && gunzip_ == nullptr &&
+         archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_NONE;
 }
 
 std::string_view ByteReader::supply() {

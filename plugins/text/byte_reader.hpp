@@ -13,6 +13,17 @@ namespace convoy::text {
 
 class Gunzip;
 
+/// Owns a file descriptor.
+struct Descriptor {
+  /// Takes the result of a system call, and throws `Error` with the cause if that has failed.
+  explicit Descriptor(int result);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int number;
+};
+
 /// The bytes of a file or a pipe, unpacked if they are gzip or zstd. Throws `Error` with the cause.
 class ByteReader {
  public:
@@ -27,13 +38,15 @@ class ByteReader {
   /// The share that has been read; 0 for a pipe.
   double progress() const;
   bool isPipe() const { return pipe_; }
+  /// Whether this is a regular file with nothing to unpack, and so can be read at any offset.
+  /// Standard input never is, since it may stand anywhere in its file.
+  bool isPlainFile() const;
+  const Descriptor& descriptor() const { return descriptor_; }
+  std::int64_t fileSize() const { return size_; }
+
+  static bool isStandardInput(const std::string& path) { return path == "/dev/stdin"; }
 
  private:
-  struct Descriptor {
-    int number;
-    ~Descriptor();
-  };
-
   /// What libarchive is to read next. Like `readSome`, it is empty only at the end.
   std::string_view supply();
   std::string_view readSome();
@@ -41,8 +54,9 @@ class ByteReader {
 
   const std::atomic<bool>& cancelled_;
   Descriptor descriptor_;
+  bool standardInput_;
   bool pipe_ = false;
-  double size_ = 0;
+  std::int64_t size_ = 0;
   std::size_t bytesRead_ = 0;
   std::vector<char> buffer_;
   std::exception_ptr error_;

@@ -1,67 +1,60 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-#include <span>
-#include <thread>
+#include <convoy/batch.hpp>
 
-#include <convoy/module.hpp>
+#include "text/reading_thread.hpp"
 
 namespace convoy::text {
 
-/// Whole lines of one file, each ended by LF whatever the file has.
-struct Chunk {
-  std::string file;
-  std::int64_t firstLine = 1;
-  std::string text{};
-  bool endsFile = false;
-  std::optional<double> progress{};  ///< Through all the files.
+/// A format's own work on a chunk, whose result goes into `Chunk::prepared`. It runs on any thread,
+/// before the chunk's `firstLine` is known, and maybe after the reader is gone; so it owns all that
+/// it uses.
+using Prepare = std::function<void(Chunk&)>;
 
-  /// "file:line" of a place in `text`.
-  std::string locate(const char* place) const;
-};
-
-/// Reads and unpacks text files on a thread of its own, a little ahead of their use.
+/// Gives the text of files in order. The workers load and prepare chunks ahead of their use;
+/// without workers, `next` does that itself.
 class TextReader {
  public:
-  explicit TextReader(std::span<const InputFile> files);
-  TextReader(const TextReader&) = delete;
-  TextReader& operator=(const TextReader&) = delete;
-  ~TextReader();
+  TextReader(std::span<const InputFile> files, WorkerPool* workers, Prepare prepare);
+  /// Gives the lines that begin in the slice. Those after it follow, but are not loaded ahead.
+  TextReader(const Slice& slice, WorkerPool* workers, Prepare prepare);
 
   /// `Next::Event` if it has set `chunk`. Throws `Error`, with file and line, where reading failed.
   Next next(std::shared_ptr<const Chunk>& chunk);
+  /// Has the chunks that are ahead prepared a second time, but none a third.
+  void prepareAgain();
 
  private:
-  void readAll();
-  void readFile(std::size_t index, Chunk& pending);
-  void send(Chunk& pending, std::size_t bytes);
+  /// Run by a worker, or else by whoever first needs the chunk.
+  using Task = std::shared_future<std::shared_ptr<Chunk>>;
+  struct Ahead {
+    std::shared_ptr<Task> task;
+    bool repeated = false;
+  };
+  /// A plain file that has blocks left.
+  struct Blocks {
+    Slice slice;
+    std::int64_t offset;
+    std::size_t fileIndex;
+    bool pastSlice = false;
+  };
 
-  std::vector<InputFile> files_;
-  std::atomic<bool> cancelled_ = false;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<std::shared_ptr<const Chunk>> ready_;
-  std::optional<std::string> error_;
-  bool ended_ = false;
-  std::thread thread_{[this] { readAll(); }};
+  /// Returns why it could not start as many tasks as it should, or else `Next::Event`.
+  Next readAhead();
+  void startBlock();
+  void start(std::function<Chunk()> load);
+  void offer(const std::shared_ptr<Task>& task);
+
+  WorkerPool* workers_;
+  Prepare prepare_;
+  std::size_t files_ = 1;
+  Pool<std::string> buffers_;
+  std::optional<ReadingThread> thread_;
+  std::optional<Blocks> blocks_;
+  std::deque<Ahead> ahead_;
+  std::int64_t line_ = 1;
+  std::shared_future<std::int64_t> linesAbove_;
+  std::shared_ptr<const Chunk> failed_;  ///< Its lines have been given, and its error comes next.
 };
-
-/// The start of some text from a file, in quotes and fit for a message.
-std::string quoted(std::string_view text);
-
-/// Without the spaces and tabs at both ends.
-std::string_view trimmed(std::string_view text);
-/// A file's own mark is gone already, but each of several joined files may have brought one.
-std::string_view withoutByteOrderMark(std::string_view text);
-
-/// Removes the first line from `text`, and returns it without its LF.
-inline std::string_view takeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(line.size() + 1);
-  return line;
-}
 
 }  // namespace convoy::text

@@ -1,0 +1,74 @@
+#include "csv/header.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
+
+#include <convoy/error.hpp>
+
+#include "csv/cells.hpp"
+#include "text/chunk.hpp"
+
+namespace convoy::csv {
+
+namespace {
+
+/// Where the cells have `name`, or -1; in another letter case only if none has it exactly.
+int find(const Cells& cells, const std::string& name) {
+  std::vector<int> exact, loose;
+  for (int index = 0; index < cells.size(); ++index) {
+    if (boost::iequals(cells[index], name)) (cells[index] == name ? exact : loose).push_back(index);
+  }
+  const std::vector<int>& places = exact.empty() ? loose : exact;
+  if (places.size() > 1)
+    throw Error(fmt::format("columns {} and {} are both named {}", places[0] + 1, places[1] + 1,
+                            text::quoted(name)));
+  return places.empty() ? -1 : places[0];
+}
+
+int widthOfHeader(const Cells& cells) {
+  int width = cells.size();
+  while (width > 1 && cells[width - 1].empty()) --width;
+  return width;
+}
+
+}  // namespace
+
+std::optional<Header> HeaderSearch::read(std::string_view line, std::int64_t lineNumber,
+                                         std::span<const Column> wanted) {
+  std::optional<Header> best;
+  int mostCells = -1;
+  for (const char delimiter : {',', ';', '\t', ' '}) {
+    Cells cells(delimiter);
+    // A sentence that names the columns is no header, and neither are two names that a comma joins.
+    if (!cells.read(line) ||
+        (delimiter == ' ' && line.find_first_of(",;:") != std::string_view::npos))
+      continue;
+    std::vector<int> positions;
+    std::vector<std::string> missing;
+    for (const Column& column : wanted) {
+      positions.push_back(find(cells, column.name));
+      if (positions.back() < 0 && !column.notes.optional)
+        missing.push_back(text::quoted(column.name));
+    }
+    const auto matches =
+        static_cast<int>(std::ssize(positions) - std::ranges::count(positions, -1));
+    if (missing.empty() && matches > 0 && cells.size() > mostCells && (!best || delimiter != ' ')) {
+      best = {delimiter, std::move(positions), widthOfHeader(cells)};
+      mostCells = cells.size();
+    } else if (matches > nearestMatches_) {
+      nearestMatches_ = matches;
+      nearestLine_ = lineNumber;
+      nearestProblem_ = fmt::format(
+          "the header {} has no column {}; 'columns' maps the table's names to the file's",
+          text::quoted(line), fmt::join(missing, " or "));
+    }
+  }
+  return best;
+}
+
+void HeaderSearch::refuse(const std::string& file) const {
+  throw Error(fmt::format("{}:{}: {}", file, nearestLine_, nearestProblem_));
+}
+
+}  // namespace convoy::csv
