@@ -6,7 +6,17 @@ target_compile_options(convoy_jets PRIVATE
   $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false -Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 convoy_add_own_plugin(pixels pixels/calibrate_cells.cu pixels/cluster_cells.cu)
 
-convoy_add_own_plugin(examples examples/chain.cu examples/chain_ends.cpp examples/host_chain.cpp)
+convoy_add_own_plugin(examples examples/chain.cu examples/chain_ends.cpp examples/check_particles.cpp
+                      examples/host_chain.cpp)
 if(Convoy_CUDA)
   target_sources(convoy_examples PRIVATE examples/raw_chain.cu examples/sort_words.cu)
+endif()
+
+# Loading cuBLAS takes a while, so this example is not among the plugins that every job loads.
+if(Convoy_CUDA)
+  find_package(CUDAToolkit QUIET)
+endif()
+if(TARGET CUDA::cublas)
+  convoy_add_plugin(lorentz_boost examples/lorentz_boost.cu)
+  target_link_libraries(lorentz_boost PRIVATE CUDA::cublas)
 endif()
