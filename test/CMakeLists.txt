@@ -1,6 +1,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
+find_package(TBB REQUIRED)
 find_library(CONVOY_FASTJET fastjet REQUIRED)
 find_library(CONVOY_HEPMC3 HepMC3 REQUIRED)
 
@@ -13,8 +14,8 @@ if(CONVOY_SANITIZE MATCHES fuzzer)
   return()
 endif()
 
-convoy_add_plugin(test_modules modules/faulty_modules.cu modules/host_modules.cpp
-  modules/kernel_modules.cu modules/stream_modules.cu modules/two_streams.cu)
+convoy_add_plugin(test_modules modules/batch_modules.cu modules/faulty_modules.cu modules/host_modules.cpp
+  modules/kernel_modules.cu modules/mask_modules.cu modules/stream_modules.cu modules/two_streams.cu)
 
 add_library(test_folder STATIC support/folder.cpp)
 target_link_libraries(test_folder PUBLIC convoy_internals)
@@ -38,6 +39,7 @@ foreach(suite IN LISTS suites)
   target_link_libraries(test_${suite} PRIVATE test_support)
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/serial_tests.cmake)
+target_link_libraries(test_scheduler PRIVATE TBB::tbb)
 target_link_libraries(test_formats PRIVATE ${CONVOY_HEPMC3})
 target_link_libraries(test_physics PRIVATE ${CONVOY_FASTJET})
 target_link_libraries(test_commands PRIVATE Boost::json)
@@ -45,7 +47,6 @@ target_sources(test_commands PRIVATE data/release_0.2/plugin_test.cpp)
 
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS program_options)
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(TBB REQUIRED)
 if(NOT CONVOY_SANITIZE)
   file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp bench/*.cu)
   add_executable(convoy-bench)
