@@ -12,8 +12,10 @@ struct Case {
   std::string unit{};
 };
 
-/// Throughput against baselines.
+/// Throughput from memory, against baselines.
 std::vector<Case> comparisons();
+/// The same for jobs that read or write files.
+std::vector<Case> fileCases();
 /// Latency, idle cost, scaling, memory and batch sizes.
 std::vector<Case> records();
 

@@ -33,46 +33,15 @@ Figures jetsOnCard(Workloads& loads, const std::string& config) {
   return {{"convoy", loads.onCard(config).perSecond}, {"fastjet", fastJet(loads, config)}};
 }
 
-Figures fromHepMC(Workloads& loads) {
-  const std::string file = loads.hepmcFile();
-  const OneCore oneCore;  // Or the thread that reads ahead would have a core of its own.
-  const double ours = median([&] { return loads.hepmcToJets(1); });
-  hepmcToJets(loads.folder / "20.hepmc", loads.folder / "usual.csv");  // A shorter warm-up.
-  const double theirs =
-      median([&] { return timed([&] { hepmcToJets(file, loads.folder / "usual.csv"); }); }, 3, 0);
-  const auto sameJet = [](const auto& a, const auto& b) {
-    return a[0] == b[0] && std::abs(a[1] - b[1]) <= 1e-9 * a[1] && a[5] == b[5];
+Figures boostWithCublas(Workloads& loads) {
+  const auto rateAt = [&](const std::string& batch) {
+    const Trial trial = loads.trial(
+        "bench/cublas", "cuda",
+        {"plugins=['" + (detail::installationRoot() / "lib/lorentz_boost.so").string() + "']",
+         "job.batch=" + batch});
+    return bestRate(trial, threadCounts({8, 15}), 0.3).perSecond;
   };
-  require(std::ranges::equal(test::numbersIn(loads.folder.read("jets.csv")),
-                             test::numbersIn(loads.folder.read("usual.csv")), sameJet),
-          "the two files of jets differ");
-  return {{"convoy", hepmcEvents / ours}, {"hepmc3_fastjet", hepmcEvents / theirs}};
-}
-
-Figures fromHdf5(Workloads& loads) {
-  constexpr std::int64_t events = 30'000;
-  const std::string file = loads.folder / "particles.h5";
-  loads
-      .job("bench/jets", "cpu",
-           {"source.events=" + std::to_string(events),
-            "modules={h5={type='Hdf5Writer', tables=['source'], file='particles.h5'}}"})
-      .run();
-  std::int64_t rows = 0;
-  for (const auto& event : loads.particles("bench/jets")) rows += std::ssize(event) * events / 100;
-
-  double ours = HUGE_VAL;
-  for (const int threads : threadCounts({1, 2, 4})) {
-    TestJob job = loads.job("bench/hdf5_file", "cpu",
-                            {"source.files=" + file, "job.threads=" + std::to_string(threads)});
-    ours = std::min(ours, median([&] { return timed([&] { job.run(); }); }));
-    require(job.convoyRig().report.rows.back().tally.passed == events,
-            "the number of events with particles");
-  }
-  const double raw = median([&] {
-    return timed([&] { require(readWithHdf5(file) == rows, "the number of particles"); });
-  });
-  std::filesystem::remove(file);
-  return {{"convoy", events / ours}, {"hdf5_raw", events / raw}};
+  return {{"convoy", rateAt("auto")}, {"batch_1", rateAt("1")}};
 }
 
 }  // namespace
@@ -106,6 +75,7 @@ std::vector<Case> comparisons() {
            [=](Workloads& loads) {
              return Figures{rate(loads, "bench/chain_await"), {"per_event", perEvent(loads)}};
            }},
+          {"cublas", true, boostWithCublas},
           {"jets", true, [](Workloads& loads) { return jetsOnCard(loads, "bench/jets"); }},
           {"jets_pileup", true,
            [](Workloads& loads) { return jetsOnCard(loads, "bench/jets_pileup"); }},
@@ -114,8 +84,6 @@ std::vector<Case> comparisons() {
              return Figures{{"convoy", bestRate(loads.trial("bench/jets", "cpu"), {1}).perSecond},
                             {"fastjet", fastJet(loads, "bench/jets")}};
            }},
-          {"hepmc_file", false, fromHepMC},
-          {"hdf5_file", false, fromHdf5},
           {"scheduler", false, [](Workloads& loads) {
              return Figures{
                  {"convoy",

@@ -5,9 +5,10 @@
 
 #include <convoy/error.hpp>
 
+#include "base/clock.hpp"
+#include "bench/cuda_check.hpp"
 #include "bench/hand_chain.hpp"
 #include "bench/measure.hpp"
-#include "core/clock.hpp"
 #include "examples/words.hpp"
 
 namespace convoy::bench {
@@ -18,10 +19,6 @@ namespace {
 using examples::step;
 constexpr std::size_t stages = 8;
 constexpr std::int64_t poolEvents = 64;
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
-}
 
 __global__ void stage(const uint4* in, uint4* out, unsigned size, unsigned addend) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -35,10 +32,10 @@ class Slot {
  public:
   Slot(const HandChain& shape, const std::uint32_t* pool)
       : words_(shape.words), all_(words_ * shape.batch), pool_(pool) {
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
-    check(cudaEventCreateWithFlags(&done_, cudaEventDisableTiming));
-    check(cudaMallocHost(&host_, 2 * all_ * sizeof *host_));
-    check(cudaMalloc(&device_, (stages + 1) * all_ * sizeof *device_));
+    checkCuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+    checkCuda(cudaEventCreateWithFlags(&done_, cudaEventDisableTiming));
+    checkCuda(cudaMallocHost(&host_, 2 * all_ * sizeof *host_));
+    checkCuda(cudaMalloc(&device_, (stages + 1) * all_ * sizeof *device_));
   }
   Slot(const Slot&) = delete;
   Slot& operator=(const Slot&) = delete;
@@ -55,22 +52,22 @@ class Slot {
     for (std::int64_t i = 0; i < events; ++i) std::copy_n(source(i), words_, host_ + i * words_);
     const std::size_t bytes = events * words_ * sizeof *host_;
     const auto vectors = static_cast<unsigned>(bytes / sizeof(uint4));
-    check(cudaMemcpyAsync(device_, host_, bytes, cudaMemcpyHostToDevice, stream_));
+    checkCuda(cudaMemcpyAsync(device_, host_, bytes, cudaMemcpyHostToDevice, stream_));
     for (unsigned k = 1; k <= stages; ++k) {
       stage<<<(vectors + 255) / 256, 256, 0, stream_>>>(
           reinterpret_cast<uint4*>(device_ + (k - 1) * all_),
           reinterpret_cast<uint4*>(device_ + k * all_), vectors, k);
     }
-    check(cudaMemcpyAsync(host_ + all_, device_ + stages * all_, bytes, cudaMemcpyDeviceToHost,
-                          stream_));
-    check(cudaEventRecord(done_, stream_));
+    checkCuda(cudaMemcpyAsync(host_ + all_, device_ + stages * all_, bytes, cudaMemcpyDeviceToHost,
+                              stream_));
+    checkCuda(cudaEventRecord(done_, stream_));
   }
 
   void finish() {
     if (events_ == 0) return;
     cudaError_t status = cudaErrorNotReady;
     while (status == cudaErrorNotReady) status = cudaEventQuery(done_);
-    check(status);
+    checkCuda(status);
     for (std::int64_t i = 0, events = std::exchange(events_, 0); i < events; ++i) {
       const std::size_t at = (first_ + i) % words_;
       std::uint32_t word = source(i)[at];

@@ -10,8 +10,8 @@
 #include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "base/clock.hpp"
 #include "bench/measure.hpp"
-#include "core/clock.hpp"
 #include "examples/words.hpp"
 
 namespace convoy::bench {

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <iostream>
 
+#include "base/text.hpp"
 #include "bench/cases.hpp"
-#include "core/text.hpp"
 
 namespace convoy::bench {
 namespace {
@@ -24,6 +24,7 @@ void printRow(const Case& one, const Figures& figures) {
 
 int runCases(const Settings& wanted, const Settings& extra, const std::string& jsonFile) {
   std::vector<Case> cases = comparisons();
+  std::ranges::move(fileCases(), std::back_inserter(cases));
   std::ranges::move(records(), std::back_inserter(cases));
   Settings names;
   for (const Case& one : cases) names.push_back(one.name);
@@ -37,7 +38,7 @@ int runCases(const Settings& wanted, const Settings& extra, const std::string& j
   const std::optional<std::string> noCard = detail::whyNoGpu();
   fmt::print("{}; {} cores. In events a second, with Convoy's ratio to each baseline:\n",
              noCard ? "No card: " + *noCard
-                    : loads.job("chain", "cuda").convoyRig().cards[0]->traits().name,
+                    : loads.job("chain", "cuda").convoySetup().cards[0]->traits().name,
              threadCounts({INT32_MAX})[0]);
   boost::json::object results;
   for (const Case& one : cases) {

@@ -2,9 +2,9 @@
 #include <ctime>
 #include <fmt/format.h>
 
+#include "base/clock.hpp"
 #include "bench/cases.hpp"
 #include "bench/hand_chain.hpp"
-#include "core/clock.hpp"
 #include "examples/words.hpp"
 #include "report/json.hpp"
 
@@ -67,7 +67,7 @@ TestJob oneEventThrough(Workloads& loads, const std::string& module) {
   TestJob job = loads.job(
       "chain", "cuda",
       {"source.events=1", "modules={m=" + module + ", sink={type='PacedSink', table='m'}}"});
-  job.convoyRig().config.addPlugin(test::testModules());
+  job.convoySetup().config.addPlugin(test::testModules());
   return job;
 }
 
@@ -88,7 +88,7 @@ Figures lockTimes(Workloads& loads) {
     figures.emplace_back(form, median([&] {
                            job.run();
                            require(count[0][0].word == 262'144, "the count under the lock");
-                           return job.convoyRig().report.seconds;
+                           return job.report().seconds;
                          }));
   }
   return figures;
@@ -108,7 +108,7 @@ Figures peakMemory(Workloads& loads) {
     loads.folder.must(
         "convoy run $CONFIG/chain.toml --device cuda --report peak.json --set source.events=" +
         events);
-    const detail::Report report = detail::readReport(loads.folder / "peak.json");
+    const Report report = detail::readReport(loads.folder / "peak.json");
     figures.emplace_back("host_" + events, static_cast<double>(report.peakResidentBytes) / 0x1p20);
     figures.emplace_back("device_" + events, static_cast<double>(report.peakDeviceBytes) / 0x1p20);
   }
@@ -138,9 +138,9 @@ Figures accounting(Workloads& loads) {
     TestJob job = loads.job(
         "chain", "cuda",
         {fmt::format("source.events={}", events), fmt::format("job.threads={}", usual.threads)});
-    job.convoyRig().control.accounts = accounts;
+    job.convoySetup().accounts = accounts;
     job.run();
-    const detail::Report& report = job.convoyRig().report;
+    const Report& report = job.report();
     require(report.read == events, "the number of events");
     return report.seconds;
   };
@@ -161,13 +161,6 @@ std::vector<Case> records() {
            [](Workloads& loads) {
              return scaling([&](int threads) {
                return bestRate(loads.trial("bench/scheduler", "cpu"), {threads}, 0.1).perSecond;
-             });
-           },
-           byThreads},
-          {"threads_hepmc_file", false,
-           [](Workloads& loads) {
-             return scaling([&](int threads) {
-               return hepmcEvents / median([&] { return loads.hepmcToJets(threads); });
              });
            },
            byThreads},

@@ -1,10 +1,11 @@
 #include "bench/workloads.hpp"
 
 #include <fmt/format.h>
+#include <fstream>
 #include <numeric>
 
-#include "core/clock.hpp"
-#include "device/selection.hpp"
+#include "base/clock.hpp"
+#include "devices/selection.hpp"
 #include "jets/jets.hpp"
 
 namespace convoy::bench {
@@ -39,7 +40,7 @@ TestJob Workloads::job(const std::string& config, const std::string& device,
     registry.loadDefaults({});
     cards_ = detail::openCudaCards(registry, {0});
   }
-  job.convoyRig().cards = cards_;
+  job.convoySetup().cards = cards_;
   return job;
 }
 
@@ -50,8 +51,8 @@ Trial Workloads::trial(const std::string& config, const std::string& device, Set
     run.set(fmt::format("source.events={}", events));
     run.set(fmt::format("job.threads={}", threads));
     run.run();
-    require(run.convoyRig().report.read == events, "the number of events");
-    return run.convoyRig().report.seconds;
+    require(run.report().read == events, "the number of events");
+    return run.report().seconds;
   };
 }
 
@@ -94,22 +95,24 @@ Settings Workloads::checks(const std::string& config) {
                          fmt::join(counts, ","), fmt::join(sums, ","))};
 }
 
-std::string Workloads::hepmcFile() const {
-  if (!folder.names().contains("full.hepmc")) {
-    folder.write("full.gz", test::contentsOf(test::testFolder() / "data/ttbar_full_20.hepmc3.gz"));
-    const std::string text = folder.must("gzip -dc full.gz | tee 20.hepmc");
-    const std::size_t first = text.find("\nE ") + 1, end = text.rfind("HepMC::");
-    std::string repeated = text.substr(0, first);
-    for (int events = 0; events < hepmcEvents; events += 20)
-      repeated.append(text, first, end - first);
-    folder.write("full.hepmc", repeated + text.substr(end));
-  }
-  return folder / "full.hepmc";
+std::string Workloads::hepmcFile(std::int64_t events) const {
+  const std::string path = folder / fmt::format("full_{}.hepmc", events);
+  if (std::filesystem::exists(path)) return path;
+  folder.write("full.gz", test::contentsOf(test::testFolder() / "data/ttbar_full_20.hepmc3.gz"));
+  const std::string text = folder.must("gzip -dc full.gz | tee 20.hepmc");
+  const std::size_t first = text.find("\nE ") + 1, end = text.rfind("HepMC::");
+  const std::string_view all = text;
+  std::ofstream file(path);
+  file << all.substr(0, first);
+  for (std::int64_t written = 0; written < events; written += 20)
+    file << all.substr(first, end - first);
+  if (!(file << all.substr(end) << std::flush)) throw Error("cannot write " + path);
+  return path;
 }
 
-double Workloads::hepmcToJets(int threads) {
+double Workloads::hepmcToJets(std::int64_t events, int threads) {
   TestJob run = job("bench/hepmc_file", "cpu",
-                    {"source.files=" + hepmcFile(), fmt::format("job.threads={}", threads)});
+                    {"source.files=" + hepmcFile(events), fmt::format("job.threads={}", threads)});
   return timed([&] { run.run(); });
 }
 

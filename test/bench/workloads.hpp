@@ -4,10 +4,12 @@
 #include <map>
 #include <memory>
 
+#include <convoy/test_job.hpp>
+
 #include "bench/host_baselines.hpp"
 #include "bench/measure.hpp"
+#include "job/job_setup.hpp"
 #include "support/folder.hpp"
-#include "testing/test_rig.hpp"
 
 namespace convoy::bench {
 
@@ -29,10 +31,10 @@ class Workloads {
   /// The settings that compare each event's jets with FastJet's, or none for another config.
   Settings checks(const std::string& config);
 
-  /// A file of 500 events with their whole generator record, which repeats those of 20.hepmc.
-  std::string hepmcFile() const;
-  /// The seconds from that file to the jets in jets.csv.
-  double hepmcToJets(int threads);
+  /// A file of events with their whole generator record, which repeats those of 20.hepmc.
+  std::string hepmcFile(std::int64_t events) const;
+  /// The seconds from such a file to the jets in jets.csv.
+  double hepmcToJets(std::int64_t events, int threads);
 
   /// Settings for every job, from the command line.
   Settings extra;
@@ -44,8 +46,6 @@ class Workloads {
   std::map<std::string, ParticleEvents> particles_;
   std::map<std::string, Settings> checks_;
 };
-
-inline constexpr std::int64_t hepmcEvents = 500;
 
 /// The seconds that `action` takes.
 double timed(const std::function<void()>& action);
