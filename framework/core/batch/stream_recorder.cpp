@@ -100,18 +100,6 @@ void* StreamRecorder::recordLaunch(const KernelInfo& kernel, const Grid& grid,
   return new (call.entries.data() + offset) EntryHeader{counter, grid.blocks, event_, 0};
 }
 
-void StreamRecorder::recordTableCopy(const TableCopy& copy, int rows) {
-  if (rows == 0) return;
-  void* entry = recordLaunch(*traits_->kernels.copyRow, {rows, forEachThreads}, copy.from.counter);
-  new (&static_cast<Entry<OneArgument<TableCopy>>*>(entry)->arguments) OneArgument<TableCopy>(copy);
-}
-
-void StreamRecorder::recordMaskMerge(const MaskMerge& merge, int events) {
-  void* entry = recordLaunch(*traits_->kernels.mergeMasks, {events, forEachThreads}, nullptr);
-  new (&static_cast<Entry<OneArgument<MaskMerge>>*>(entry)->arguments)
-      OneArgument<MaskMerge>(merge);
-}
-
 void StreamRecorder::recordTransfer(Space to, void* target, const void* source, std::size_t bytes) {
   if (bytes == 0) return;
   addCall().action = [=](Stream& stream) {
@@ -146,8 +134,7 @@ void* StreamRecorder::stage(const void* data, std::size_t bytes) {
 
 const ColumnMap* StreamRecorder::stageMap(std::span<const ColumnCopy> columns,
                                           const FaultSite** alarms) {
-  const ColumnMap map{static_cast<const ColumnCopy*>(stage(columns.data(), columns.size_bytes())),
-                      static_cast<int>(columns.size()), alarms, mask_};
+  const ColumnMap map{stage(columns), static_cast<int>(columns.size()), alarms, mask_};
   return static_cast<const ColumnMap*>(stage(&map, sizeof map));
 }
 

@@ -60,8 +60,15 @@ class StreamRecorder {
   /// See `DeviceScope::record`.
   void* recordLaunch(const KernelInfo& kernel, const Grid& grid, const Counter* counter);
   /// Records `copyRow` for the first `rows` rows, or fewer if the table turns out to have fewer.
-  void recordTableCopy(const TableCopy& copy, int rows);
-  void recordMaskMerge(const MaskMerge& merge, int events);
+  void recordTableCopy(const TableCopy& copy, int rows) {
+    recordOwn(*traits_->kernels.copyRow, copy, rows, copy.from.counter);
+  }
+  void recordGather(const Gather& gather) {
+    recordOwn(*traits_->kernels.gatherRow, gather, gather.to.capacity);
+  }
+  void recordMaskMerge(const MaskMerge& merge, int events) {
+    recordOwn(*traits_->kernels.mergeMasks, merge, events);
+  }
   /// Records a copy of one range of bytes, to the device or to pinned memory.
   void recordTransfer(Space to, void* target, const void* source, std::size_t bytes);
   /// Has the observers told when the stream gets here.
@@ -70,6 +77,10 @@ class StreamRecorder {
   /// Returns device memory that holds these bytes, or zeros for null, before any recorded call
   /// runs.
   void* stage(const void* data, std::size_t bytes);
+  template <class T>
+  const T* stage(std::span<const T> values) {
+    return static_cast<const T*>(stage(values.data(), values.size_bytes()));
+  }
   const ColumnMap* stageMap(std::span<const ColumnCopy> columns,
                             const FaultSite** alarms = nullptr);
 
@@ -103,6 +114,13 @@ class StreamRecorder {
     std::size_t bytes;
   };
 
+  template <class T>
+  void recordOwn(const KernelInfo& kernel, const T& argument, int size,
+                 const Counter* counter = nullptr) {
+    if (size == 0) return;
+    void* entry = recordLaunch(kernel, {size, forEachThreads}, counter);
+    new (&static_cast<Entry<OneArgument<T>>*>(entry)->arguments) OneArgument<T>(argument);
+  }
   Call& addCall();
   void checkGrid(const KernelInfo& kernel, const Grid& grid) const;
   static void formTeams(Call& call);

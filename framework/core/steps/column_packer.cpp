@@ -71,26 +71,24 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
 void ColumnPacker::copyRows(const Link& link, const PackedTable& packed) {
   const std::vector<ColumnCopy> columns = mapColumns(*link.schema, *packed.schema);
   const TableRef* refs = batch_.products.refs(link.product);
-  const auto forEachEvent = [&](const auto& copy) {
+  if (batch_.job.plan.products[link.product].space != Space::Device) {
     TableRef to = packed.table;
     for (std::size_t place = 0; place < events_.size(); ++place) {
       to.first = static_cast<int>(packed.offsets[place]);
-      copy(events_[place], to, static_cast<int>(packed.offsets[place + 1]) - to.first);
+      copyOnHost(columns, refs[events_[place]], to);
     }
-  };
-  if (batch_.job.plan.products[link.product].space != Space::Device) {
-    forEachEvent([&](int event, const TableRef& to, int) { copyOnHost(columns, refs[event], to); });
     return;
   }
   StreamRecorder& stream = batch_.streamOf(node_);
-  const ColumnMap* map =
-      batch_.allocateFor(node_, Failure::unknownEvent, [&] { return stream.stageMap(columns); });
-  stream.barrier();
-  forEachEvent([&](int event, const TableRef& to, int rows) {
-    stream.beginEvent(event);
-    stream.recordTableCopy({refs[event], to, map, nullptr}, rows);
+  const Gather gather = batch_.allocateFor(node_, Failure::unknownEvent, [&] {
+    return Gather{stream.stage(std::span(refs, events_.back() + 1)),
+                  stream.stage(std::span(events_)),
+                  stream.stage(packed.offsets),
+                  static_cast<int>(events_.size()),
+                  packed.table,
+                  stream.stageMap(columns)};
   });
-  stream.barrier();
+  stream.recordGather(gather);
 }
 
 TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {

@@ -161,4 +161,14 @@ CONVOY_KERNEL T atomicMax(T& target, std::type_identity_t<T> value) {
 #endif
 }
 
+/// For a kernel of a batch module: the event that has `row`, given the offsets of `events` events.
+CONVOY_KERNEL int eventOfRow(int row, const std::int64_t* offsets, int events) {
+  int event = 0;
+  for (int end = events; end - event > 1;) {
+    const int middle = (event + end) / 2;
+    (offsets[middle] <= row ? event : end) = middle;
+  }
+  return event;
+}
+
 }  // namespace convoy

@@ -93,6 +93,24 @@ CONVOY_KERNEL void copyRow(int row, TableCopy copy) {
   }
 }
 
+/// Joins the tables of some events into one. It is a single entry for them all, since an entry for
+/// each event would be larger than a table of a few rows.
+struct Gather {
+  const TableRef* from;  ///< By event.
+  const int* events;
+  const std::int64_t* offsets;
+  int count;
+  TableRef to;
+  const ColumnMap* map;
+};
+
+CONVOY_KERNEL void gatherRow(int row, Gather gather) {
+  const int place = eventOfRow(row, gather.offsets, gather.count);
+  gather.to.first = static_cast<int>(gather.offsets[place]);
+  copyRow(row - gather.to.first,
+          {gather.from[gather.events[place]], gather.to, gather.map, nullptr});
+}
+
 struct MaskMerge {
   MaskWord* from;
   MaskWord* to;
@@ -107,12 +125,14 @@ using OneArgument = Arguments<Argument<T, T>>;
 
 struct OwnKernels {
   const KernelInfo* copyRow = nullptr;
+  const KernelInfo* gatherRow = nullptr;
   const KernelInfo* mergeMasks = nullptr;
 };
 
 /// Hidden, so that the CUDA plugin gets its own, with device code.
 [[gnu::visibility("hidden")]] inline OwnKernels ownKernels() {
   return {&kernelInfo<copyRow, OneArgument<TableCopy>>(),
+          &kernelInfo<gatherRow, OneArgument<Gather>>(),
           &kernelInfo<mergeMasks, OneArgument<MaskMerge>>()};
 }
 
