@@ -70,8 +70,9 @@ class ExactSums {
     if (place < places_.first || place >= places_.first + places_.count) widen(place);
     digits_[static_cast<std::size_t>(bin) * places_.count + place - places_.first] += digit;
   }
-  void add(int bin, double value) {
-    Digits(value).forEach([&](int place, std::int64_t digit) { add(bin, place, digit); });
+  /// Adds `value` up to 2^30 times.
+  void addTimes(int bin, double value, std::int64_t times) {
+    Digits(value).forEach([&](int place, std::int64_t digit) { add(bin, place, digit * times); });
   }
   /// The sum, which is rounded only here.
   double value(int bin) const;

@@ -1,6 +1,7 @@
 /// Counts the rows of one batch into bins, on the host or on the device.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include <convoy/event_batch.hpp>
@@ -22,7 +23,8 @@ CONVOY_KERNEL int binOf(double value, const double* edge, int edges) {
 }
 
 /// The words in which a batch is counted. Each bin has its number of entries, the digits of its sum
-/// of weights, and those of its sum of their squares. The last word counts the NaNs.
+/// of weights, and those of its sum of their squares. The last word counts the NaNs. If all events
+/// have the same weight there are no digits, since the entries give both sums.
 struct CountLayout {
   int edges = 0;
   Places weights{}, squares{};
@@ -30,33 +32,37 @@ struct CountLayout {
   CONVOY_KERNEL int wordsInBin() const { return 1 + weights.count + squares.count; }
   CONVOY_KERNEL int words() const { return (edges + 1) * wordsInBin() + 1; }
 
-  /// `add(word, amount)` is to add to that word.
+  // In these two, `add(word, amount)` is to add to that word.
+
+  /// Returns the first word of the value's bin.
   template <class Add>
-  CONVOY_KERNEL void count(double value, const Digits& weight, const Digits& square,
-                           const double* edge, const Add& add) const {
+  CONVOY_KERNEL int countEntry(double value, const double* edge, const Add& add) const {
     const int start = binOf(value, edge, edges) * wordsInBin();
     add(start, 1);
+    if (std::isnan(value)) add(words() - 1, 1);
+    return start;
+  }
+  template <class Add>
+  CONVOY_KERNEL void countWeight(int start, const Digits& weight, const Digits& square,
+                                 const Add& add) const {
     weight.forEach(
         [&](int place, std::int64_t digit) { add(start + 1 + place - weights.first, digit); });
     square.forEach([&](int place, std::int64_t digit) {
       add(start + 1 + weights.count + place - squares.first, digit);
     });
-    if (std::isnan(value)) add(words() - 1, 1);
   }
 };
 
+/// `offsets` and `weights` are null if all events have the same weight.
 template <class T>
 CONVOY_KERNEL void countRow(int row, const T* values, const std::int64_t* offsets, int events,
                             const double* weights, const double* edge, CountLayout layout,
                             std::int64_t* words) {
-  int event = 0;
-  for (int end = events; end - event > 1;) {
-    const int middle = (event + end) / 2;
-    (offsets[middle] <= row ? event : end) = middle;
-  }
-  const double weight = weights[event];
-  layout.count(static_cast<double>(values[row]), Digits(weight), Digits(weight * weight), edge,
-               [&](int word, std::int64_t amount) { atomicAdd(words[word], amount); });
+  const auto add = [&](int word, std::int64_t amount) { atomicAdd(words[word], amount); };
+  const int start = layout.countEntry(static_cast<double>(values[row]), edge, add);
+  if (weights == nullptr) return;
+  const double weight = weights[eventOfRow(row, offsets, events)];
+  layout.countWeight(start, Digits(weight), Digits(weight * weight), add);
 }
 
 /// What one batch adds to a histogram: its counts, or its rows themselves if there are fewer of
@@ -71,11 +77,17 @@ class BatchCounts {
         return;
       }
       ownWords_.assign(layout.words(), 0);
-      for (std::size_t event = 0; event < weights.size(); ++event) {
-        const Digits weight(weights[event]), square(weights[event] * weights[event]);
-        for (std::int64_t row = offsets[event]; row < offsets[event + 1]; ++row) {
-          layout.count(static_cast<double>(values[row]), weight, square, edges.data(),
-                       [&](int word, std::int64_t amount) { ownWords_[word] += amount; });
+      const auto add = [&](int word, std::int64_t amount) { ownWords_[word] += amount; };
+      const auto countEntry = [&](std::int64_t row) {
+        return layout.countEntry(static_cast<double>(values[row]), edges.data(), add);
+      };
+      if (sameWeights) {
+        for (std::int64_t row = 0; row < offsets.back(); ++row) countEntry(row);
+      } else {
+        for (std::size_t event = 0; event < weights.size(); ++event) {
+          const Digits weight(weights[event]), square(weights[event] * weights[event]);
+          for (std::int64_t row = offsets[event]; row < offsets[event + 1]; ++row)
+            layout.countWeight(countEntry(row), weight, square, add);
         }
       }
       words = ownWords_;
@@ -90,8 +102,11 @@ class BatchCounts {
         return;
       }
       const auto onDevice = gpu.zeros<std::int64_t>(layout.words());
-      gpu.forEach<countRow<T>>(values.size(), values, gpu.upload(offsets), batch.size(),
-                               gpu.upload(weights), gpu.upload(edges), layout, onDevice);
+      const auto uploadIfNeeded = [&](const auto& byEvent) {
+        return sameWeights ? decltype(gpu.upload(byEvent))(nullptr, 0) : gpu.upload(byEvent);
+      };
+      gpu.forEach<countRow<T>>(values.size(), values, uploadIfNeeded(offsets), batch.size(),
+                               uploadIfNeeded(weights), gpu.upload(edges), layout, onDevice);
       words = gpu.download(onDevice);
     });
   }
@@ -101,6 +116,7 @@ class BatchCounts {
   const void* rows = nullptr;
   Offsets offsets;
   std::vector<double> weights;  ///< By event.
+  bool sameWeights = true;
 
  private:
   /// Returns whether the rows are worth counting.
@@ -109,9 +125,9 @@ class BatchCounts {
     words = {};
     layout = {static_cast<int>(edges.size())};
     weights.resize(batch.size());
-    for (int event = 0; event < batch.size(); ++event) {
-      const double weight = weights[event] = batch[event].weight();
-      if (event > 0 && weight == weights[event - 1]) continue;
+    for (int event = 0; event < batch.size(); ++event) weights[event] = batch[event].weight();
+    sameWeights = std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end();
+    for (const double weight : std::span(weights).first(sameWeights ? 0 : weights.size())) {
       layout.weights.include(weight);
       layout.squares.include(weight * weight);
     }

@@ -16,7 +16,7 @@ class Totals {
   /// `type` is that of the batch's rows.
   void add(const BatchCounts& batch, ColumnType type) {
     if (!batch.words.empty()) {
-      addCounts(batch.layout, batch.words);
+      addCounts(batch);
       return;
     }
     visit(type, [&]<class T>(T) {
@@ -43,15 +43,21 @@ class Totals {
   void addRow(double value, double weight) {
     const int bin = binOf(value, edges_.data(), size() - 1);
     ++entries_[bin];
-    sums_.add(bin, weight);
-    squares_.add(bin, weight * weight);
+    sums_.addTimes(bin, weight, 1);
+    squares_.addTimes(bin, weight * weight, 1);
     notNumbers_ += std::isnan(value) ? 1 : 0;
   }
 
-  void addCounts(const CountLayout& layout, std::span<const std::int64_t> words) {
-    const std::int64_t* word = words.data();
+  void addCounts(const BatchCounts& batch) {
+    const CountLayout& layout = batch.layout;
+    const std::int64_t* word = batch.words.data();
     for (int bin = 0; bin < size(); ++bin) {
-      entries_[bin] += *word++;
+      const std::int64_t entries = *word++;
+      entries_[bin] += entries;
+      if (batch.sameWeights) {
+        sums_.addTimes(bin, batch.weights[0], entries);
+        squares_.addTimes(bin, batch.weights[0] * batch.weights[0], entries);
+      }
       for (int i = 0; i < layout.weights.count; ++i)
         sums_.add(bin, layout.weights.first + i, *word++);
       for (int i = 0; i < layout.squares.count; ++i)

@@ -81,6 +81,27 @@ TEST(Histogram, ASumOfWeightsIsExact) {
   }
 }
 
+// A batch whose events have one weight counts only its entries.
+CONVOY_TEST(Histogram, EqualWeightsGiveTheSameSumsAsOthers) {
+  std::vector<TestJob::Header> headers(90, {.weight = 0.1});
+  for (int event = 40; event < 90; ++event) headers[event].weight = -1 / 3.0;
+  const auto fill = [&](const std::string& batch) {
+    const Folder folder;
+    TestJob job = makeJob(device, chainOf(1) + R"(
+        modules.h = {type = "Histogram", table = "step1", column = "word", min = 0, max = 4e9, bins = 3, file = "h.csv"})");
+    job.set("job.output_dir=" + folder / "");
+    job.set("job.batch=" + batch);
+    job.feed<Words>("words", randomWords(90, 0, 50));
+    job.feedHeaders(headers);
+    job.run();
+    return folder.read("h.csv");
+  };
+  const std::string mixed = fill("90");
+  EXPECT_LT(numbersIn(mixed).at(1)[2], 0);
+  EXPECT_EQ(fill("10"), mixed);
+  EXPECT_EQ(fill("1"), mixed);
+}
+
 STREAM_TEST(Histogram, IsFilledOnTheDeviceIfItsColumnLiesThere) {
   const Folder folder;
   TestJob job = makeJob(device, chainOf(1) + R"(
