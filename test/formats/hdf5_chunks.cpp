@@ -1,0 +1,158 @@
+/// Workers read and write the chunks of an HDF5 file themselves, and these tests hold that against
+/// the library.
+#include <fmt/format.h>
+
+#include "modules/tables.hpp"
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+namespace {
+
+/// About 250,000 words, which is several chunks.
+const WordEvents& manyWords() {
+  static const WordEvents words = randomWords(500, 0, 1000);
+  return words;
+}
+
+void store(const Folder& folder, const std::string& file,
+           const std::vector<std::string>& settings = {}) {
+  TestJob job = makeJob("cpu", "modules.h5 = {type = 'Hdf5Writer', tables = ['source']}");
+  job.set("modules.h5.file=" + folder / file);
+  for (const std::string& setting : settings) job.set(setting);
+  job.feed<Words>("words", manyWords());
+  job.run();
+}
+
+/// Runs Python statements on the file, which is open as `f`. `again(NAME, ...)` stores a dataset
+/// anew, with those options of h5py.
+std::string withH5py(const Folder& folder, const std::string& file, const std::string& statements) {
+  folder.write("edit.py", fmt::format(R"(import h5py
+f = h5py.File('{}', 'r+')
+def again(name, **options):
+    values = f[name][:]
+    del f[name]
+    f.create_dataset(name, data=values, **options)
+{}
+f.close()
+)",
+                                      file, statements));
+  return folder.must("/usr/bin/python3 edit.py");
+}
+
+TestJob reading(const Folder& folder, const std::vector<std::string>& files) {
+  std::vector<std::string> paths(files.size());
+  std::ranges::transform(files, paths.begin(), [&](const auto& file) { return folder / file; });
+  return makeJob("cpu", fmt::format("source = {{type = 'Hdf5Source', files = ['{}']}}",
+                                    fmt::join(paths, "', '")));
+}
+
+WordEvents wordsIn(const Folder& folder, const std::vector<std::string>& files,
+                   const std::vector<std::string>& settings = {}) {
+  TestJob job = reading(folder, files);
+  for (const std::string& setting : settings) job.set(setting);
+  const auto& words = job.keep<Words>("source.words");
+  job.run();
+  return words;
+}
+
+}  // namespace
+
+TEST(Hdf5Chunks, AnyStorageGivesTheSameRows) {
+  const Folder folder;
+  for (const std::string options :
+       {"chunks=None", "chunks=(37,)", "chunks=(100,), compression='gzip'",
+        "chunks=(499,), compression='gzip', shuffle=True", "chunks=(64,), shuffle=True",
+        "chunks=(300,), compression='gzip', fletcher32=True",
+        "chunks=(1000000,), maxshape=(None,), compression=9, shuffle=True"}) {
+    store(folder, "words.h5");
+    withH5py(folder, "words.h5",
+             fmt::format("for name in ['events/number', 'tables/words/offsets', "
+                         "'tables/words/columns/word']: again(name, {})",
+                         options));
+    EXPECT_TRUE(wordsIn(folder, {"words.h5"}, {"job.threads=4", "job.batch=7"}) == manyWords())
+        << options;
+    EXPECT_TRUE(wordsIn(folder, {"words.h5"}, {"job.skip_events=499"}).at(0) == manyWords()[499])
+        << options;
+  }
+}
+
+TEST(Hdf5Chunks, BigEndianValuesAreTurnedRound) {
+  const Folder folder;
+  store(folder, "words.h5");
+  withH5py(folder, "words.h5",
+           "again('tables/words/columns/word', dtype='>u4')\n"
+           "again('tables/words/offsets', dtype='>i4', compression='gzip')");
+  EXPECT_TRUE(wordsIn(folder, {"words.h5"}) == manyWords());
+}
+
+TEST(Hdf5Chunks, TheLibraryReadsWhatWorkersHaveCompressed) {
+  const Folder folder;
+  std::uint64_t sum = 0, rows = 0;
+  for (const auto& event : manyWords()) {
+    for (const Words::Row& row : event) sum += row.word * std::uint64_t{++rows};
+  }
+  store(folder, "words.h5", {"modules.h5.compression=3", "job.threads=4"});
+  EXPECT_EQ(withH5py(folder, "words.h5", R"(
+words = f['tables/words/columns/word']
+print(words.compression, words.compression_opts, f['tables/words/offsets'][-1],
+      sum(word * (i + 1) for i, word in enumerate(words[:].tolist())) % 2**64))"),
+            fmt::format("gzip 3 {} {}\n", rows, sum));
+}
+
+TEST(Hdf5Chunks, TheFileIsTheSameForAnyBatchesAndThreads) {
+  const Folder folder;
+  for (const std::string level : {"modules.h5.compression=0", "modules.h5.compression=1"}) {
+    // The file holds its config, so both numbers keep their length and are blanked there.
+    const auto bytesWith = [&](const std::string& threads, const std::string& batch) {
+      store(folder, "words.h5", {level, "job.threads=" + threads, "job.batch=" + batch});
+      std::string bytes = folder.read("words.h5");
+      for (const std::string& line : {"threads = " + threads, "batch = " + batch})
+        bytes.replace(bytes.find(line), line.size(), line.size(), ' ');
+      return bytes;
+    };
+    EXPECT_TRUE(bytesWith("1", "101") == bytesWith("4", "500")) << level;
+  }
+}
+
+TEST(Hdf5Chunks, ADamagedChunkFailsOnlyAJobThatReadsIt) {
+  const Folder folder;
+  store(folder, "words.h5", {"modules.h5.compression=1"});
+  withH5py(folder, "words.h5", R"(
+spare = f.create_dataset('tables/words/columns/spare', data=f['tables/words/columns/word'][:],
+                         chunks=(1000,), compression='gzip')
+_, packed = spare.id.read_direct_chunk((5000,))
+spare.id.write_direct_chunk((5000,), packed[:100] + bytes(8) + packed[108:]))");
+  EXPECT_TRUE(wordsIn(folder, {"words.h5"}) == manyWords());
+
+  TestJob all = reading(folder, {"words.h5"});
+  all.set("modules.csv={type='CsvWriter', table='source', file='" + folder / "all.csv'}");
+  EXPECT_THAT(errorOf(all), AllOf(HasSubstr("words.h5"), HasSubstr("columns/spare")));
+  EXPECT_FALSE(fs::exists(folder / "all.csv"));
+}
+
+TEST(Hdf5Chunks, FilesNeedAgreeOnlyInTheColumnsThatAreRead) {
+  const Folder folder;
+  for (const std::string file : {"a.h5", "b.h5", "c.h5"}) store(folder, file);
+  withH5py(folder, "b.h5", "f['tables/words/columns/a'] = f['tables/words/columns/word'][:] * 0.5");
+  withH5py(folder, "c.h5", "f.move('tables/words/columns/word', 'tables/words/columns/other')");
+  WordEvents twice = manyWords();
+  twice.insert(twice.end(), manyWords().begin(), manyWords().end());
+
+  EXPECT_TRUE(wordsIn(folder, {"b.h5", "a.h5"}, {"job.batch=300"}) == twice);
+  TestJob job = reading(folder, {"a.h5", "c.h5"});
+  job.keep<Words>("source.words");
+  EXPECT_THAT(errorOf(job), AllOf(HasSubstr("c.h5"), HasSubstr("has no column word")));
+}
+
+TEST(Hdf5Chunks, AFileThatShrinksWhileItIsReadFailsTheJob) {
+  const Folder folder;
+  store(folder, "words.h5");
+  TestJob job = reading(folder, {"words.h5"});
+  job.set("job.debug=true");
+  job.watch<Words>("source.words", [&](const Event& event, const auto& /*words*/) {
+    if (event.number() == 3) fs::resize_file(folder / "words.h5", 100'000);
+  });
+  EXPECT_THAT(errorOf(job), AllOf(HasSubstr("words.h5"), HasSubstr("truncated")));
+}
+
+}  // namespace convoy::test
