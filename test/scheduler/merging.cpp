@@ -116,4 +116,23 @@ TEST(Merging, RawLaunchesAndCubMixWithMergedOnes_cuda) {
   EXPECT_EQ(output, expected);
 }
 
+// Such a table is written straight into pinned memory, with room for an estimate of its length.
+CONVOY_TEST(Merging, ALongArgumentTableHoldsEveryEventHoweverTheyAreSpread) {
+  WordEvents words(6000);
+  for (std::uint32_t event = 0; event < words.size(); ++event) {
+    if (event % 16 == 0 || event > 4000) words[event].assign(1 + event % 3, {event});
+  }
+  const auto results = [&](const std::string& batch) {
+    TestJob job = makeJob(device, chainOf(2));
+    job.set("job.batch=" + batch);
+    job.feed<Words>("words", words);
+    const auto& made = job.keep<Words>("step2");
+    job.run();
+    return WordEvents(made);
+  };
+  const WordEvents inShortTables = results("50");
+  EXPECT_EQ(inShortTables.back().size(), words.back().size());
+  EXPECT_TRUE(results("6000") == inShortTables);
+}
+
 }  // namespace convoy::test

@@ -21,6 +21,7 @@ std::string kernelName(const KernelInfo& kernel) {
 
 void StreamRecorder::open(Card& card, Forecasts& forecasts, int events) {
   card_ = &card;
+  events_ = events;
   traits_ = &card.traits();
   const Space pinned = traits_->asynchronous ? Space::Pinned : Space::Host;
   fetched.open(card.memory(), pinned, forecasts.fetched, events);
@@ -54,6 +55,7 @@ StreamRecorder::Call& StreamRecorder::addCall() {
   Call& call = calls_[count_++];
   call.node = node_;
   call.launch = {};
+  call.entries = {};
   return call;
 }
 
@@ -90,14 +92,32 @@ void* StreamRecorder::recordLaunch(const KernelInfo& kernel, const Grid& grid,
     ++traffic_->launches;
   }
   Call& call = calls_[cursor_++];
-  const std::size_t offset = call.launch.table.count++ * kernel.entryBytes;
-  if (offset + kernel.entryBytes > call.entries.size())
-    call.entries.resize(2 * (offset + kernel.entryBytes));
+  const std::size_t offset = call.launch.table.count * kernel.entryBytes;
+  if (offset == call.entries.size()) growEntries(call);
+  ++call.launch.table.count;
   call.extents += grid.blocks;
   call.leastExtent = std::min(call.leastExtent, grid.blocks);
   call.mostExtent = std::max(call.mostExtent, grid.blocks);
   call.launch.grid.sharedBytes = std::max(call.launch.grid.sharedBytes, grid.sharedBytes);
   return new (call.entries.data() + offset) EntryHeader{counter, grid.blocks, event_, 0};
+}
+
+/// A short table is written to a buffer, and staged once its size is known. A long one is written
+/// straight into staged memory, with room for as many entries as the events so far suggest.
+void StreamRecorder::growEntries(Call& call) {
+  constexpr std::size_t longTable = 16 << 10;
+  const std::size_t each = call.launch.kernel->entryBytes, used = call.entries.size();
+  if (used < longTable || !traits_->asynchronous) {
+    if (call.buffer.size() < 2 * used + each) call.buffer.resize(2 * used + each);
+    call.entries = std::span(call.buffer).first(2 * used + each);
+    return;
+  }
+  const std::int64_t count = call.launch.table.count, left = events_ - event_;
+  const std::int64_t more = std::min(left, count * left / (event_ + 1) * 5 / 4);
+  const Staged room = reserveStaged((count + std::max(more, count / 4 + 1)) * each);
+  std::memcpy(room.pinned, call.entries.data(), used);
+  call.entries = {room.pinned, room.bytes};
+  call.launch.table.entries = room.device;
 }
 
 void StreamRecorder::recordTransfer(Space to, void* target, const void* source, std::size_t bytes) {
@@ -115,21 +135,25 @@ void StreamRecorder::recordMark() {
   };
 }
 
-void* StreamRecorder::stage(const void* data, std::size_t bytes) {
+StreamRecorder::Staged StreamRecorder::reserveStaged(std::size_t bytes) {
   std::byte* pinned = stagedPinned_.allocate(bytes);
-  data != nullptr ? std::memcpy(pinned, data, bytes) : std::memset(pinned, 0, bytes);
-  if (!traits_->asynchronous) return pinned;
+  if (!traits_->asynchronous) return {pinned, pinned, bytes};
   std::byte* device = stagedDevice_.allocate(bytes);
-  if (bytes == 0) return device;
   // An upload grows only within one block, since it may not span two even if they happen to touch.
   if (!staged_.empty() && stagedPinned_.sameBlock(staged_.back().pinned, pinned) &&
       stagedDevice_.sameBlock(staged_.back().device, device) &&
       pinned - staged_.back().pinned == device - staged_.back().device) {
     staged_.back().bytes = pinned + bytes - staged_.back().pinned;
-  } else {
+  } else if (bytes > 0) {
     staged_.push_back({device, pinned, bytes});
   }
-  return device;
+  return {device, pinned, bytes};
+}
+
+void* StreamRecorder::stage(const void* data, std::size_t bytes) {
+  const Staged room = reserveStaged(bytes);
+  data != nullptr ? std::memcpy(room.pinned, data, bytes) : std::memset(room.pinned, 0, bytes);
+  return room.device;
 }
 
 const ColumnMap* StreamRecorder::stageMap(std::span<const ColumnCopy> columns,
@@ -169,6 +193,7 @@ void StreamRecorder::submit() {
   for (Call& call : calls) {
     if (call.launch.kernel == nullptr) continue;
     formTeams(call);
+    if (call.launch.table.entries != nullptr) continue;
     const std::size_t bytes = call.launch.table.count * call.launch.kernel->entryBytes;
     call.launch.table.entries =
         traits_->asynchronous ? stage(call.entries.data(), bytes) : call.entries.data();

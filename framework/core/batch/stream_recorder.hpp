@@ -33,7 +33,8 @@ struct Traffic {
 class StreamRecorder {
  public:
   struct Forecasts {
-    Arena::Forecast fetched, staged;
+    Arena::Forecast fetched;
+    Arena::Forecast staged = 1024;  ///< At first, enough for the arguments of about ten launches.
   };
 
   /// An `exclusive` stream is shared with no other batch, since a module's own code may see it.
@@ -103,8 +104,9 @@ class StreamRecorder {
   struct Call {
     int node = 0;
     Launch launch{};
-    std::vector<std::byte> entries;  ///< Keeps its size from batch to batch.
-    std::int64_t extents = 0;        ///< The sum over the entries.
+    std::span<std::byte> entries;  ///< The argument table and its spare room: `buffer`, or staged.
+    std::vector<std::byte> buffer;
+    std::int64_t extents = 0;  ///< The sum over the entries.
     int leastExtent = 0, mostExtent = 0;
     std::function<void(Stream&)> action;
   };
@@ -122,6 +124,9 @@ class StreamRecorder {
     new (&static_cast<Entry<OneArgument<T>>*>(entry)->arguments) OneArgument<T>(argument);
   }
   Call& addCall();
+  void growEntries(Call& call);
+  /// Returns memory that will be uploaded by the next `submit`.
+  Staged reserveStaged(std::size_t bytes);
   void checkGrid(const KernelInfo& kernel, const Grid& grid) const;
   static void formTeams(Call& call);
   void enqueue(const Call& call);
@@ -139,6 +144,7 @@ class StreamRecorder {
   std::size_t floor_ = 0;   ///< The first call since the last barrier.
   std::size_t cursor_ = 0;  ///< The first call that follows all those of the present event.
   int node_ = 0;
+  int events_ = 0;
   int event_ = 0;
   MaskWord* mask_ = nullptr;
   Traffic* traffic_ = nullptr;

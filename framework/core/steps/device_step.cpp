@@ -89,7 +89,8 @@ void DeviceStep::afterEvent() {
 }
 
 void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) {
-  return recorder_.recordLaunch(kernel, grid, counter);
+  return batch.allocateFor(node, event_,
+                           [&] { return recorder_.recordLaunch(kernel, grid, counter); });
 }
 
 void DeviceStep::submit() {
