@@ -106,7 +106,7 @@ TEST(Hdf5Chunks, TheFileIsTheSameForAnyBatchesAndThreads) {
     const auto bytesWith = [&](const std::string& threads, const std::string& batch) {
       store(folder, "words.h5", {level, "job.threads=" + threads, "job.batch=" + batch});
       std::string bytes = folder.read("words.h5");
-      for (const std::string& line : {"threads = " + threads, "batch = " + batch})
+      for (const std::string& line : {"threads = " + threads, "batch = \"" + batch})
         bytes.replace(bytes.find(line), line.size(), line.size(), ' ');
       return bytes;
     };
