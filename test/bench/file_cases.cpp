@@ -131,8 +131,11 @@ Figures fileJets(Workloads& loads) {
   const StoredEvents file(loads, "particles.h5", {eventsKey(events)});
   Settings settings = loads.checks("bench/jets");
   settings.push_back(file.asSource());
+  int runs = 0;
   const double seconds = bestSeconds({12, 15}, [&](int threads) {
     TestJob job = loads.job("bench/file_jets", "cuda", settings);
+    // Replacing the last run's output would add the time to delete it.
+    job.set(fmt::format("modules.store.file=jets_{}.h5", ++runs));
     job.set(threadsKey(threads));
     job.run();
     const std::vector<std::int64_t> entries = entriesIn(loads, "spectrum.csv");

@@ -151,6 +151,14 @@ void Files::requireRegularInputs(const std::string& need) const {
   }
 }
 
+std::vector<fs::path> Files::toPublish() const {
+  std::vector<fs::path> paths;
+  for (const Output& output : outputs_) {
+    if (keep_ && !output.direct()) paths.push_back(output.temporary);
+  }
+  return paths;
+}
+
 void Files::create() {
   created_ = true;
   discard();

@@ -48,6 +48,8 @@ class Files {
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
   const std::vector<Output>& outputs() const { return outputs_; }
   std::span<const Output> moduleOutputs() const { return std::span(outputs_).subspan(ofJob_); }
+  /// The temporary names of the outputs that `publish` will rename.
+  std::vector<std::filesystem::path> toPublish() const;
   /// Throws `ConfigError` if an input is a pipe or a device. `need` is what rules that out.
   void requireRegularInputs(const std::string& need) const;
 

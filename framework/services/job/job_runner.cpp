@@ -8,6 +8,7 @@
 #include "devices/cpu_device.hpp"
 #include "devices/selection.hpp"
 #include "job/memory_modules.hpp"
+#include "job/writeback.hpp"
 #include "observers/narrator.hpp"
 #include "observers/profiler_ranges.hpp"
 #include "observers/stats_collector.hpp"
@@ -159,6 +160,7 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   if (trace) observers.push_back(&*trace);
   if (*options().timeout) observers.push_back(&watchdog);
 
+  const Writeback writeback(outputs.toPublish());
   const bool skips = *options().onError == JobOptions::OnError::Skip;
   const Scheduler::Result result =
       Scheduler(*state_, *sizer_, run.range, skips ? *options().maxErrors : 0,
