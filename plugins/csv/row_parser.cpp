@@ -7,7 +7,7 @@
 
 #include <convoy/error.hpp>
 
-#include "text/buffers.hpp"
+#include "text/shrink.hpp"
 
 namespace convoy::csv {
 

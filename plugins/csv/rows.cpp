@@ -34,7 +34,7 @@ class Rows::Guesser {
   }
 
   const Request request;
-  const text::Pool<ParsedRows> buffers;
+  const Pool<ParsedRows> buffers;
 
  private:
   void guess(text::Chunk& chunk) const {

@@ -3,7 +3,7 @@
 
 #include <convoy/batch.hpp>
 
-#include "text/buffers.hpp"
+#include "text/shrink.hpp"
 #include "text/text_writer.hpp"
 
 namespace convoy::csv {

@@ -1,54 +1,34 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <vector>
+
+#include "pool.hpp"
 
 namespace convoy::hdf5 {
 
 /// Bytes that go back to their pool with the last copy of this pointer.
 using Buffer = std::shared_ptr<std::byte>;
 
-/// Reuses the memory of chunks, which the system would otherwise map and clear for each one. Any
-/// thread may use it, copies of a pool share their memory, and a buffer may outlive its pool.
+/// A `Pool` of bytes for each power of two.
 class BufferPool {
  public:
   /// The bytes are uninitialised.
   Buffer take(std::size_t bytes) const {
     const std::size_t size = std::bit_ceil(bytes);
-    return {spares_->take(size).release(),
-            [spares = spares_, size](std::byte* block) { spares->keep(size, Block(block)); }};
+    const std::shared_ptr<Block> block = (*bySize_)[std::countr_zero(size)].take();
+    if (*block == nullptr) *block = std::make_unique_for_overwrite<Bytes>(size);
+    return {block, block->get()};
   }
 
  private:
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would touch every page
   using Bytes = std::byte[];
   using Block = std::unique_ptr<Bytes>;
+  using Pools = std::array<Pool<Block>, 64>;
 
-  class Spares {
-   public:
-    Block take(std::size_t size) {
-      const std::scoped_lock lock(mutex_);
-      std::vector<Block>& blocks = bySize_[size];
-      if (blocks.empty()) return std::make_unique_for_overwrite<Bytes>(size);
-      Block block = std::move(blocks.back());
-      blocks.pop_back();
-      return block;
-    }
-    void keep(std::size_t size, Block block) {
-      const std::scoped_lock lock(mutex_);
-      bySize_[size].push_back(std::move(block));
-    }
-
-   private:
-    std::mutex mutex_;
-    std::map<std::size_t, std::vector<Block>> bySize_;
-  };
-
-  std::shared_ptr<Spares> spares_ = std::make_shared<Spares>();
+  std::shared_ptr<const Pools> bySize_ = std::make_shared<Pools>();
 };
 
 }  // namespace convoy::hdf5

@@ -1,6 +1,7 @@
 #include <convoy/batch.hpp>
 
 #include "hepmc/decoder.hpp"
+#include "text/shrink.hpp"
 
 namespace convoy::hepmc {
 

@@ -4,6 +4,8 @@
 
 #include "limits.hpp"
 
+#include "text/shrink.hpp"
+
 namespace convoy::text {
 
 ReadingThread::ReadingThread(std::span<const InputFile> files, Pool<std::string> buffers)

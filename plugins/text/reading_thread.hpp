@@ -8,7 +8,7 @@
 
 #include <convoy/module.hpp>
 
-#include "text/buffers.hpp"
+#include "pool.hpp"
 #include "text/plain_file.hpp"
 
 namespace convoy::text {

@@ -1,13 +1,13 @@
-/// Reuse of large buffers, whose pages the system would otherwise have to map again and again.
 #pragma once
 
 #include <memory>
 #include <mutex>
 #include <vector>
 
-namespace convoy::text {
+namespace convoy {
 
-/// Lends objects to any thread. Copies of a pool share them, and a loan may outlive every copy.
+/// Lends large buffers to any thread, so that the system need not map and clear their pages again
+/// and again. Copies of a pool share the buffers, and a loan may outlive every copy.
 template <class T>
 class Pool {
  public:
@@ -42,17 +42,4 @@ class Pool {
   std::shared_ptr<Stock> stock_ = std::make_shared<Stock>();
 };
 
-/// Whether a reused buffer is far larger than its contents. Unless such a one is shrunk, every
-/// buffer ends up with the size of the largest thing that any has held.
-template <class Buffer>
-bool isOversized(const Buffer& buffer) {
-  constexpr std::size_t harmless = 1024;
-  return buffer.capacity() > 4 * buffer.size() + harmless;
-}
-
-template <class Buffer>
-void shrinkIfOversized(Buffer& buffer) {
-  if (isOversized(buffer)) buffer.shrink_to_fit();
-}
-
-}  // namespace convoy::text
+}  // namespace convoy
