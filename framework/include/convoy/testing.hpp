@@ -1,8 +1,9 @@
 /// The test kit, for GoogleTest:
 ///
 ///     CONVOY_TEST(Calibrate, MultipliesByTheGain) {
-///       convoy::TestJob job(device, R"(modules.gev = {type = "Calibrate", hits = "source", gain =
-///       2})"); job.feed<Hits>("hits", {{{7, 1.5F}}, {}}); const auto& out = job.keep<Hits>("gev");
+///       convoy::TestJob job(device, "modules.gev = {type='Calibrate', hits='source', gain=2}");
+///       job.feed<Hits>("hits", {{{7, 1.5F}}, {}});
+///       const auto& out = job.keep<Hits>("gev");
 ///       job.run();
 ///       EXPECT_EQ(out[0][0].energy, 3.0F);
 ///     }
