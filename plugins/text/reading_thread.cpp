@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "limits.hpp"
-
 #include "text/shrink.hpp"
 
 namespace convoy::text {

@@ -121,9 +121,16 @@ class DeviceContext {
                   "the number of arguments is not the number that the kernel takes");
     using Stored = typename Signature::template Stored<Given...>;
     if (grid.blocks == 0) return;
-    const Stored stored{arguments...};
-    void* entry = device_->record(detail::kernelInfo<Kernel, Stored>(), grid, counter);
-    new (&static_cast<detail::Entry<Stored>*>(entry)->arguments) Stored(stored);
+    const auto addEntry = [&](const auto&... values) {
+      void* entry = device_->record(detail::kernelInfo<Kernel, Stored>(), grid, counter);
+      new (&static_cast<detail::Entry<Stored>*>(entry)->arguments) Stored{values...};
+    };
+    // An entry must never be left half made. Making it in place is faster, where that is safe.
+    if constexpr (std::is_nothrow_constructible_v<Stored, const Given&...>) {
+      addEntry(arguments...);
+    } else {
+      addEntry(Stored{arguments...});
+    }
     submitIfImmediate();
   }
 
@@ -149,7 +156,8 @@ class ScopedContext : public DeviceContext {
     detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, rows.bound(), 0,
                                                         T::convoyWidths().bytes());
     table.counter = rows.convoyCounter();
-    return DeviceTable<typename T::View>(table);
+    // A copy of the whole struct would wait for the stores above, and so for all before them.
+    return DeviceTable<typename T::View>({table.data, table.counter, table.capacity, table.stride});
   }
 
   /// Makes an empty table, which kernels fill through an `AppendView`.

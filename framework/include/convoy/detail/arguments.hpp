@@ -14,7 +14,8 @@ struct Argument {
   static_assert(!std::is_pointer_v<P>,
                 "a kernel's pointer comes from gpu.scratch, gpu.zeros or gpu.upload: the device "
                 "cannot follow a pointer to host memory");
-  explicit Argument(const Given& given) : value(given) {}
+  explicit Argument(const Given& given) noexcept(std::is_nothrow_constructible_v<P, const Given&>)
+      : value(given) {}
   CONVOY_KERNEL P get() const { return value; }
   P value;
 };
@@ -28,21 +29,21 @@ struct Argument<P, DeviceTable<View>> {
                     std::is_convertible_v<View, P>,
                 "an input cannot be written to, and only a table from gpu.reserve can be appended "
                 "to: the kernel asks for more than this table allows");
-  explicit Argument(const DeviceTable<View>& given) : table(given.convoyRef()) {}
+  explicit Argument(const DeviceTable<View>& given) noexcept : table(given.convoyRef()) {}
   CONVOY_KERNEL P get() const { return P::Table::template convoyView<P>(table); }
   TableRef table;
 };
 
 template <class P, class T>
 struct Argument<P, DeviceArray<T>> {
-  explicit Argument(const DeviceArray<T>& given) : pointer(given.raw()) {}
+  explicit Argument(const DeviceArray<T>& given) noexcept : pointer(given.raw()) {}
   CONVOY_KERNEL P get() const { return pointer; }
   P pointer;
 };
 
 template <class P>
 struct Argument<P, Size> {
-  explicit Argument(const Size& given)
+  explicit Argument(const Size& given) noexcept
       : counter(given.convoyCounter()), bound(static_cast<int>(given.bound())) {}
   CONVOY_KERNEL P get() const { return rowCount(counter, bound); }
   const Counter* counter;
@@ -61,7 +62,10 @@ struct Arguments {
 template <class First, class... Rest>
 struct Arguments<First, Rest...> {
   template <class Given, class... Others>
-  explicit Arguments(const Given& given, const Others&... others) : first(given), rest(others...) {}
+  explicit Arguments(const Given& given,
+                     const Others&... others) noexcept(noexcept(First(given)) &&
+                                                       noexcept(Arguments<Rest...>(others...)))
+      : first(given), rest(others...) {}
 
   template <auto Kernel, class... Done>
   CONVOY_KERNEL void call(Done&&... done) const {
@@ -77,7 +81,7 @@ struct Arguments<First, Rest...> {
 template <class Last>
 struct Arguments<Last> {
   template <class Given>
-  explicit Arguments(const Given& given) : last(given) {}
+  explicit Arguments(const Given& given) noexcept(noexcept(Last(given))) : last(given) {}
 
   template <auto Kernel, class... Done>
   CONVOY_KERNEL void call(Done&&... done) const {
