@@ -4,7 +4,7 @@
 
 namespace convoy::jets {
 
-CONVOY_KERNEL Momentum momentumOf(const Particles::ConstView& particles, int i) {
+CONVOY_KERNEL Momentum momentumOf(const FourMomenta::ConstView& particles, int i) {
   return {particles.px[i], particles.py[i], particles.pz[i], particles.energy[i]};
 }
 
@@ -84,7 +84,7 @@ CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int si
   }
 }
 
-CONVOY_KERNEL void clusterJets(Block block, Particles::ConstView particles, Jets::AppendView jets,
+CONVOY_KERNEL void clusterJets(Block block, FourMomenta::ConstView particles, Jets::AppendView jets,
                                JetIndices::View indices, Direction* directions, Workspace memory,
                                Definition definition, Check sane) {
   const int size = particles.size();
@@ -118,7 +118,7 @@ CONVOY_KERNEL void clusterJets(Block block, Particles::ConstView particles, Jets
 }
 
 struct ClusterJets : Producer {
-  DeviceInput<Particles> particles{this, "particles", "The particles to cluster"};
+  DeviceInput<FourMomenta> particles{this, "particles", "The particles to cluster"};
   DeviceOutput<Jets> jets{this, "jets", "The jets, by falling pt"};
   DeviceOutput<JetIndices> indices{this, "jet_indices",
                                    "For each particle, the row of its jet, or -1"};

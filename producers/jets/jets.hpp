@@ -4,6 +4,13 @@
 
 namespace convoy::jets {
 
+/// The columns of `Particles` that clustering needs, so that a source need not read the others.
+CONVOY_TABLE(FourMomenta,
+             (double, px, .unit = "GeV"),
+             (double, py, .unit = "GeV"),
+             (double, pz, .unit = "GeV"),
+             (double, energy, .unit = "GeV"));
+
 /// By falling pt. phi is in (-pi, pi], and the mass is negative for a spacelike momentum.
 CONVOY_TABLE(Jets,
              (double, pt, .unit = "GeV", .title = "Jet p_{T}"),
