@@ -17,13 +17,13 @@ struct Target {
 
 // On a card a batch has to outweigh some tens of microseconds of CUDA calls. On the CPU it has only
 // a few tasks to pay for, and is better off staying in the cache.
-constexpr Target onCard{8e-3, 256 << 20, 1024, 8 << 20};
+constexpr Target onCard{0.02, 256 << 20, 1024, 8 << 20};
 constexpr Target onHost{1e-3, 1 << 20, 2048, 0};
 
 constexpr int firstSize = 4;
 /// How far beyond what has been measured a batch may go.
 constexpr int growth = 32;
-/// Enough to fill a card with kernels that are long and narrow.
+/// Enough to fill a card with kernels that are long and narrow, while each worker has a batch too.
 constexpr int slotsForACard = 24;
 /// Blocks are larger than what is used of them, and events vary.
 constexpr double memoryMargin = 2;
@@ -36,7 +36,8 @@ constexpr double longestBatch = 0.25;
 
 BatchSizer::BatchSizer(const Setup& setup)
     : setup_(setup),
-      slots_(std::max(2 * setup.threads, setup.asynchronous ? slotsForACard * setup.cards : 0)),
+      slots_(setup.threads +
+             std::max(setup.threads, setup.asynchronous ? slotsForACard * setup.cards : 0)),
       mostInFlight_(setup.fixedSize || !setup.asynchronous ? slots_ : 2 * setup.cards),
       sizeCap_(mostEvents) {
   if (setup.serial) {
