@@ -132,7 +132,7 @@ Figures fileJets(Workloads& loads) {
   Settings settings = loads.checks("bench/jets");
   settings.push_back(file.asSource());
   int runs = 0;
-  const double seconds = bestSeconds({12, 15}, [&](int threads) {
+  const double seconds = bestSeconds({15, 16}, [&](int threads) {
     TestJob job = loads.job("bench/file_jets", "cuda", settings);
     // Replacing the last run's output would add the time to delete it.
     job.set(fmt::format("modules.store.file=jets_{}.h5", ++runs));
@@ -152,7 +152,7 @@ Figures smallEvents(Workloads& loads) {
   const double theirs = bestSeconds({8, 12, 16}, [&](int threads) {
     require(byHand(threads) == expected, "the histogram by hand");
   });
-  const double ours = bestSeconds({15}, [&](int threads) {
+  const double ours = bestSeconds({12, 15, 16}, [&](int threads) {
     loads.job("bench/small_events", "cuda", {file.asSource(), threadsKey(threads)}).run();
     require(entriesIn(loads, "peak.csv") == expected, "the two histograms differ");
   });
