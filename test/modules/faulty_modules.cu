@@ -91,6 +91,21 @@ struct MakeDo : Producer {
 };
 CONVOY_MODULE(MakeDo, "Catches a lack of memory");
 
+struct TakeScratch : Producer {
+  DeviceInput<Words> input{this, "words", "The words"};
+  DeviceOutput<Words> output{this, "words", "The same"};
+  Parameter<std::vector<std::int64_t>> bytes{this, "bytes", required, "The size of each array"};
+  Parameter<bool> eachWord{this, "each_word", false, "Whether the sizes are for each word"};
+
+  void produce(Event& /*event*/, ScopedContext& gpu) const {
+    const auto in = gpu.read(input);
+    for (const std::int64_t size : *bytes)
+      gpu.scratch<char>(size * (*eachWord ? in.capacity() : 1));
+    gpu.forEach<copyChecked>(in.size(), in, gpu.create(output, in.size()), true, gpu.check(""));
+  }
+};
+CONVOY_MODULE(TakeScratch, "Takes scratch memory that it does not use");
+
 struct Unbuildable : Producer {
   Unbuildable() { throw std::logic_error("as asked"); }
   void produce(Event& /*event*/) const {}

@@ -1,8 +1,27 @@
 #include <fmt/format.h>
 
+#include <convoy/batch.hpp>
+
+#include "modules/tables.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
+namespace {
+
+struct WrapErrors : BatchProducer {
+  Output<Words> output{this, "words", "A quarter of a megabyte for each event"};
+
+  void produce(EventBatch& batch) const try {
+    std::vector<std::int64_t> offsets{0};
+    while (std::ssize(offsets) <= batch.size()) offsets.push_back(offsets.back() + (1 << 16));
+    std::fill_n(batch.create(output, offsets).word, offsets.back(), 7);
+  } catch (const Error& error) {
+    throw Error(std::string("in a file: ") + error.what());
+  }
+};
+CONVOY_MODULE(WrapErrors, "Throws another exception in place of a lack of memory");
+
+}  // namespace
 
 CONVOY_TEST(Memory, ABudgetOfAFewEventsSlowsTheJobAndChangesNoResult) {
   const WordEvents input = randomWords(120, 10'000, 25'000);
@@ -99,6 +118,48 @@ CONVOY_TEST(Memory, AModuleThatCatchesALackOfItSeesOnlyItsOwnEvents) {
   job.set("modules.m.bytes=2e6");
   job.run();
   EXPECT_EQ(output, WordEvents(20));
+}
+
+CONVOY_TEST(Memory, ABatchModuleThatWrapsALackOfItIsRunAgainAllTheSame) {
+  TestJob job = makeJob(device, R"(
+      job = {memory_budget = "1MiB", batch = 16}
+      source = {type = "WordSource", events = 16, words = 1}
+      modules.m = {type = "WrapErrors"})");
+  const WordEvents& output = job.keep<Words>("m");
+  job.run();
+  EXPECT_TRUE(output == WordEvents(16, std::vector<Words::Row>(1 << 16, {7})));
+}
+
+CONVOY_TEST(Memory, AnEventThatAKernelRejectsNeedsNoneBehindTheFilter) {
+  TestJob job = makeJob(device, R"(
+      job = {memory_budget = "16MiB", batch = 3}
+      modules.odd = {type = "NoWordIsMultiple", words = "source", of = 2}
+      modules.m = {type = "TakeScratch", words = "source", when = "odd", bytes = [1_000_000], each_word = true})");
+  job.feed<Words>("words", {{{1}}, std::vector<Words::Row>(100, {2}), {{3}}});
+  const WordEvents& output = job.keep<Words>("m");
+  job.run();
+  EXPECT_EQ(output, (WordEvents{{{1}}, {{3}}}));
+}
+
+CONVOY_TEST(Memory, AnEventThatJustFitsIsNotRefusedForTheRoundingOfBlocks) {
+  TestJob job = makeJob(device, R"(
+      job.memory_budget = 10_000_000
+      modules.m = {type = "TakeScratch", words = "source", bytes = [4_200_000, 5_700_000]})");
+  job.feed<Words>("words", {{{1}}});
+  const WordEvents& output = job.keep<Words>("m");
+  job.run();
+  EXPECT_EQ(output, WordEvents{{{1}}});
+}
+
+CONVOY_TEST(Memory, BatchesGrowAgainAfterOneLargeEvent) {
+  TestJob job = makeJob(device, R"(
+      job = {memory_budget = "16MiB", batch = 512, on_error = "skip"}
+      source = {type = "WordSource", events = 512, words = 1}
+      modules.bad = {type = "Misbehave", words = "source", how = "huge", at = [0]})");
+  const WordEvents& output = job.keep<Words>("bad");
+  job.run();
+  EXPECT_EQ(output.size(), 511U);
+  EXPECT_LE(job.report().batches, 10);
 }
 
 }  // namespace convoy::test

@@ -11,10 +11,12 @@ namespace convoy::detail {
 struct Failure {
   /// In rising order of gravity.
   enum class Kind : std::uint8_t {
-    Event,        ///< Only this event is lost.
-    OutOfMemory,  ///< The batch can be run again.
-    Input,        ///< The source cannot read on.
+    Event,  ///< Only this event is lost.
+    Input,  ///< The source cannot read on.
     Job,
+    /// The batch can be run again. That outweighs an error of the job, which may be a consequence,
+    /// and otherwise will recur.
+    OutOfMemory,
     Device,  ///< The node and the event are only where it was noticed.
   };
   static constexpr int unknownEvent = -1;

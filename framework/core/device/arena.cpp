@@ -22,7 +22,7 @@ std::byte* Arena::allocateForAll(std::size_t bytes) {
 std::byte* Arena::grow(std::size_t bytes) {
   const std::size_t padded = std::max<std::size_t>(pad(bytes), 16);
   std::size_t wanted = events_ > 0 ? held_ / 2 : 0;
-  if (blocks_.empty()) {
+  if (blocks_.empty() && events_ > 0) {
     constexpr double margin = 1.1;
     constexpr std::size_t largestGuess = 64 << 20;
     const double each = forecast_->load(std::memory_order_relaxed);

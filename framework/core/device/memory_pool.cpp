@@ -32,21 +32,19 @@ void MemoryPool::configure(std::size_t budget, bool debug) {
 }
 
 MemoryBlock MemoryPool::take(Space space, std::size_t wanted, std::size_t needed) {
-  wanted = debug_ ? needed : sizeClass(std::max(wanted, needed));
+  wanted = debug_ || wanted == 0 ? needed : sizeClass(std::max(wanted, needed));
   MemoryBlock block = reuse(space, wanted);
   if (block.data == nullptr) block = allocate(space, wanted);
   if (block.data == nullptr && trim()) block = allocate(space, wanted);
   if (block.data == nullptr) block = allocate(space, needed);
   if (block.data == nullptr) {
     const std::scoped_lock lock(mutex_);
-    const bool overBudget = total() + needed > budget_;
-    if (!overBudget) limit_ = std::min(limit_, total() + needed);
     constexpr std::array names{"device", "pinned", "host"};
     throw OutOfMemory(fmt::format(
         "out of memory: {} more of {} memory is needed, with {} in use and a budget of {}; {}",
         formatBytes(static_cast<double>(needed)), names.at(index(space)),
         formatBytes(static_cast<double>(total())), formatBytes(static_cast<double>(budget_)),
-        overBudget ? "raise --memory-budget" : "the machine has no more to give"));
+        limit_ == budget_ ? "raise --memory-budget" : "the machine has no more to give"));
   }
   if (debug_ || device_.traits().alwaysPoison) {
     if (space != Space::Device) {
@@ -83,7 +81,10 @@ MemoryBlock MemoryPool::allocate(Space space, std::size_t bytes) {
   void* data = space == Space::Host ? ::operator new(bytes, hostAlignment, std::nothrow)
                                     : device_.allocate(space, bytes);
   lock.lock();
-  if (data == nullptr) held -= bytes;
+  if (data == nullptr) {
+    limit_ = std::min(limit_, total() - 1);
+    held -= bytes;
+  }
   peak_[index(space)] = std::max(peak_[index(space)], held);
   return {static_cast<std::byte*>(data), bytes, space};
 }

@@ -32,7 +32,8 @@ class MemoryPool {
   void configure(std::size_t budget, bool debug);
   bool debug() const { return debug_; }
 
-  /// About `wanted` bytes if there is room, and at least `needed`. Throws `OutOfMemory`.
+  /// About `wanted` bytes if there is room, and at least `needed`. If 0 are wanted, a new block has
+  /// exactly what is needed. Throws `OutOfMemory`.
   MemoryBlock take(Space space, std::size_t wanted, std::size_t needed);
   /// No stream may still be using the block.
   void give(const MemoryBlock& block) noexcept;

@@ -69,8 +69,8 @@ void BatchSizer::completed(int events, double hostSeconds, std::size_t bytes, st
   update();
 }
 
-void BatchSizer::ranOutOfMemory() {
-  if (inFlight_ == 1) sizeCap_ = std::max(size_ / 2, 1);
+void BatchSizer::ranOutOfMemory(int events) {
+  if (inFlight_ == 1) sizeCap_ = std::clamp(events / 2, 1, sizeCap_);
   mostInFlight_ = std::max(inFlight_ / 2, 1);
   memoryRanOut_ = true;
   batchesSinceShortage_ = 0;

@@ -30,7 +30,8 @@ class BatchSizer {
 
   /// A batch has ended. `memory` is what all batches together may use.
   void completed(int events, double hostSeconds, std::size_t bytes, std::size_t memory);
-  void ranOutOfMemory();
+  /// A batch of that many events has not fitted.
+  void ranOutOfMemory(int events);
   /// See `BatchSource::leastBatch`.
   void setLeastSize(int events);
 

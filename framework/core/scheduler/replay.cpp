@@ -16,7 +16,7 @@ bool Replay::takeIfOutOfMemory(Slot& slot) {
   abandon(slot);
   if (slot.alone) slot.limit = batch.extent().size / 2;
   // Batches that run out of memory together count as one shortage.
-  if (!std::exchange(active_, true) || slot.alone) sizer_.ranOutOfMemory();
+  if (!std::exchange(active_, true) || slot.alone) sizer_.ranOutOfMemory(batch.extent().size);
   return true;
 }
 
@@ -42,7 +42,12 @@ Slot* Replay::next(const std::deque<Slot*>& inFlight) {
   return &slot;
 }
 
-void Replay::abandon(Slot& slot) {
+void Replay::goOn(Slot& slot) {
+  slot.limit *= 2;  // Otherwise one large event would make all those after it run one at a time.
+  slot.state = Slot::State::AwaitingReplay;
+}
+
+void Replay::abandon(Slot& slot) const {
   job_.observers.notify(&Observer::batchAbandoned, slot.batch);
   slot.batch.close();
   slot.state = Slot::State::AwaitingReplay;

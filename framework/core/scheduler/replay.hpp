@@ -8,9 +8,9 @@ namespace convoy::detail {
 /// Runs batches again that have run out of memory. Nothing is lost, because such a batch has
 /// reached no sink, and its slot still has what the source has claimed.
 ///
-/// No more input is claimed meanwhile. Once the other batches have stopped, they and the conditions
-/// give up their memory. Each slot then runs alone, the oldest first, and in halves as often as
-/// that fails. Only an event that does not fit on its own is an error. Not thread-safe.
+/// No more input is claimed meanwhile. Older batches commit, newer ones are discarded, and the
+/// conditions leave the cards. Each slot then runs alone, the oldest first, and in halves as often
+/// as that fails. Only an event that does not fit on its own is an error. Not thread-safe.
 class Replay {
  public:
   Replay(JobState& job, BatchSizer& sizer) : job_(job), sizer_(sizer) {}
@@ -19,10 +19,12 @@ class Replay {
   bool takeIfOutOfMemory(Slot& slot);
   /// Returns the slot that is to run again now, if any. `inFlight` has the oldest first.
   Slot* next(const std::deque<Slot*>& inFlight);
+  /// Takes a slot that has committed some of its events, and has more.
+  static void goOn(Slot& slot);
   bool active() const { return active_; }
 
  private:
-  void abandon(Slot& slot);
+  void abandon(Slot& slot) const;
 
   JobState& job_;
   BatchSizer& sizer_;

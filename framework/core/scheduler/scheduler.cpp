@@ -180,11 +180,7 @@ void Scheduler::retire(Slot& slot) {
   committed_ += events;
   share_ = slot.input.share;
   slot.committed += events;
-  if (slot.eventsLeft() > 0) {
-    slot.state = Slot::State::AwaitingReplay;
-  } else {
-    free(slot);
-  }
+  slot.eventsLeft() > 0 ? Replay::goOn(slot) : free(slot);
   if (source_ == Next::Later) source_ = Next::Event;  // It may have waited for this very batch.
   dispatch();
   sinkQueues_.wake(false);

@@ -53,7 +53,8 @@ bool DeviceStep::advance(int round) {
 /// mask does not reach a library call, a launch for the whole batch, or code on the host.
 bool DeviceStep::mustHearFromDevice() {
   const bool needsSizes = type.batched && packer.fetchSizes();
-  const bool ignoresMask = type.batched || type.needsCuda;
+  // An event that is masked must not fail for the memory that this module would take for it.
+  const bool ignoresMask = type.batched || type.needsCuda || batch.extent().hasAllMemory;
   return needsSizes || (ignoresMask && batch.workOf(node).mask != nullptr) ||
          (planned.needsDecisions && !planned.openFilters.empty());
 }
