@@ -75,14 +75,14 @@ void refuseUnread(const OutputSpec& output) {
 // Of the producer and the answer, whichever arrives second releases the batch.
 bool Rendezvous::await(Scope& scope) {
   scope_ = &scope;
-  scope.hold();
+  scope.addHold();
   if (arrivals_.fetch_add(1) == 0) return true;
-  scope.release();
+  scope.dropHold();
   return false;
 }
 
 void Rendezvous::wake() {
-  if (arrivals_.fetch_add(1) == 1) scope_->release();
+  if (arrivals_.fetch_add(1) == 1) scope_->dropHold();
 }
 
 }  // namespace detail

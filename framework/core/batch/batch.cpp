@@ -30,7 +30,7 @@ void Batch::open(const Extent& extent) {
   } catch (...) {
     failures.recordException(0, Failure::unknownEvent, false);
   }
-  events.open(extent.position, extent.size, reinterpret_cast<const FaultSite**>(alarms));
+  events.open(extent.position, extent.size, reinterpret_cast<const AlarmCause**>(alarms));
 }
 
 std::size_t Batch::close() noexcept {

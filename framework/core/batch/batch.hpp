@@ -39,8 +39,9 @@ class Batch {
   DeviceWork& workOf(int node) { return work_[node]; }
   const DeviceWork& workOf(int node) const { return work_[node]; }
 
-  /// Calls `take`, which allocates for a module. If other events have used up the memory, the batch
-  /// is marked as out of memory before `take` throws, so catching the exception cannot hide that.
+  /// Calls `take`, which allocates for a module. If that fails, the batch is marked as out of
+  /// memory before the exception leaves, so a module that catches it cannot hide it. Only a single
+  /// event that has all memory may make do without.
   template <class Take>
   decltype(auto) allocateFor(int node, int event, const Take& take) {
     try {
@@ -52,7 +53,11 @@ class Batch {
   }
   /// Whether there is no point in running more of the batch.
   bool halted() const {
-    return failures.hasFatalError() || job.aborted.load(std::memory_order_relaxed);
+    return failures.hasBatchError() || job.aborted.load(std::memory_order_relaxed);
+  }
+  void failEvent(int node, int event, const std::string& cause) {
+    events.outcomes(node)[event] = Outcome::Failed;
+    failures.record({Failure::Kind::Event, node, event, cause});
   }
   Incident incidentOf(const Failure& failure) const;
 

@@ -46,8 +46,8 @@ class ConditionsCache::Entry final : public Scope {
     return memory.emplace_back(bytes + 1).data();
   }
   void* state(int /*index*/) override { throw Error("conditions have no slot state"); }
-  void hold() override {}
-  void release() override {}
+  void addHold() override {}
+  void dropHold() override {}
 
   RunRange runs{};
   std::vector<TableRef> tables;  ///< By product.
@@ -106,7 +106,8 @@ TableRef ConditionsCache::converted(Entry& entry, const Node& conversion) {
   std::vector<std::byte> memory(
       static_cast<std::size_t>(from.capacity) * product.schema->rowBytes() + 1);
   const TableRef to{memory.data(), nullptr, from.capacity, from.capacity};
-  if (const FaultSite* misfit = copyOnHost(product.columns, from, to)) throw Error(misfit->message);
+  if (const AlarmCause* misfit = copyOnHost(product.columns, from, to))
+    throw Error(misfit->message);
   entry.memory.push_back(std::move(memory));
   return table = to;
 }

@@ -4,10 +4,10 @@
 
 namespace convoy::detail {
 
-void EventStates::open(std::int64_t position, int events, const FaultSite** alarms) {
+void EventStates::open(std::int64_t position, int events, const AlarmCause** alarms) {
   headers_.resize(events);
   for (int event = 0; event < events; ++event) headers_[event] = {.number = position + event};
-  for (auto& outcomes : outcomes_) outcomes.assign(events, Outcome::Skipped);
+  for (auto& outcomes : outcomes_) outcomes.assign(events, Outcome::NotRun);
   std::ranges::fill(decisions_, nullptr);
   alarms_ = alarms;
   if (alarms_ != nullptr) std::fill_n(alarms_, events, nullptr);
@@ -19,22 +19,23 @@ void EventStates::skipUnlessNeedsPassed(int node) {
   for (const int earlier : plan_.nodes[node].needs) {
     const Outcome* theirs = outcomes(earlier);
     for (std::size_t event = 0; event < events; ++event)
-      own[event] = theirs[event] == Outcome::Passed ? own[event] : Outcome::Skipped;
+      own[event] = theirs[event] == Outcome::Passed ? own[event] : Outcome::NotRun;
   }
 }
 
 void EventStates::select(int node, std::span<const Failure> excluded, std::vector<int>& events) {
+  // An event counts as failed until the node has finished it, so an exception needs no clean-up.
   std::ranges::fill(outcomes_[node], Outcome::Failed);
   skipUnlessNeedsPassed(node);
   Outcome* own = outcomes(node);
-  for (const Failure& failure : excluded) own[failure.event] = Outcome::Skipped;
+  for (const Failure& failure : excluded) own[failure.event] = Outcome::NotRun;
 
   const auto all = static_cast<int>(headers_.size());
   events.resize(all);
   int count = 0;
   for (int event = 0; event < all; ++event) {  // With no branch, which a filter would make random.
     events[count] = event;
-    count += own[event] != Outcome::Skipped ? 1 : 0;
+    count += own[event] != Outcome::NotRun ? 1 : 0;
   }
   events.resize(count);
 }
@@ -56,7 +57,7 @@ bool EventStates::isMasked(int node, int event) const {
 void EventStates::settle(std::vector<Failure>& failures) {
   std::vector<Failure> raised;
   for (int event = 0; alarms_ != nullptr && event < std::ssize(headers_); ++event) {
-    const FaultSite* site = alarms_[event];
+    const AlarmCause* site = alarms_[event];
     if (site == nullptr) continue;
     raised.push_back({Failure::Kind::Event, site->node, event, site->message});
     outcomes_[site->node][event] = Outcome::Failed;
@@ -69,7 +70,7 @@ void EventStates::settle(std::vector<Failure>& failures) {
   }
   // An exception does not count if it turns out that its module should not have been called.
   std::erase_if(failures, [&](const Failure& failure) {
-    return outcomes_[failure.node][failure.event] == Outcome::Skipped;
+    return outcomes_[failure.node][failure.event] == Outcome::NotRun;
   });
   failures.insert(failures.end(), raised.begin(), raised.end());
   std::ranges::stable_sort(

@@ -17,7 +17,7 @@ class EventStates {
 
   /// `alarms` has a word for each event in memory that kernels can reach, unless there are no
   /// kernels.
-  void open(std::int64_t position, int events, const FaultSite** alarms);
+  void open(std::int64_t position, int events, const AlarmCause** alarms);
 
   /// Fills `events` with those that all the nodes before `node` have passed, without the
   /// `excluded`.
@@ -36,7 +36,7 @@ class EventStates {
   const EventHeader& header(int event) const { return headers_[event]; }
   Outcome* outcomes(int node) { return outcomes_[node].data(); }
   std::span<const Outcome> outcomes(int node) const { return outcomes_[node]; }
-  const FaultSite** alarm(int event) const { return alarms_ + event; }
+  const AlarmCause** alarm(int event) const { return alarms_ + event; }
 
  private:
   void skipUnlessNeedsPassed(int node);
@@ -45,7 +45,7 @@ class EventStates {
   std::vector<EventHeader> headers_;
   std::vector<std::vector<Outcome>> outcomes_;  ///< By node, and then by event.
   std::vector<const MaskWord*> decisions_;      ///< By node.
-  const FaultSite** alarms_ = nullptr;
+  const AlarmCause** alarms_ = nullptr;
 };
 
 }  // namespace convoy::detail

@@ -7,17 +7,17 @@ namespace convoy::detail {
 
 void FailureLog::clear() {
   failedEvents.clear();
-  fatalError_.reset();
-  fatal_ = false;
+  batchError_.reset();
+  halted_ = false;
 }
 
 void FailureLog::record(Failure failure) {
   const std::scoped_lock lock(mutex_);
   if (failure.kind == Failure::Kind::Event) {
     failedEvents.push_back(std::move(failure));
-  } else if (!fatalError_ || failure.kind > fatalError_->kind) {
-    fatalError_ = std::move(failure);
-    fatal_ = true;
+  } else if (!batchError_ || failure.kind > batchError_->kind) {
+    batchError_ = std::move(failure);
+    halted_ = true;
   }
 }
 
@@ -36,9 +36,9 @@ void FailureLog::recordException(int node, int event, bool skippable) {
   }
 }
 
-std::optional<Failure> FailureLog::fatalError() const {
+std::optional<Failure> FailureLog::batchError() const {
   const std::scoped_lock lock(mutex_);
-  return fatalError_;
+  return batchError_;
 }
 
 }  // namespace convoy::detail

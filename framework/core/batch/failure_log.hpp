@@ -32,12 +32,12 @@ class FailureLog {
  public:
   void clear();
   void record(Failure failure);
-  /// Records the exception that is being handled. Unless it is `skippable`, it ends the job.
+  /// Records the exception that is being handled. Unless it is `skippable`, it halts the batch.
   void recordException(int node, int event, bool skippable);
 
-  /// The gravest failure that is not of one event alone.
-  std::optional<Failure> fatalError() const;
-  bool hasFatalError() const { return fatal_.load(std::memory_order_relaxed); }
+  /// The gravest failure that is not of one event alone. Any such failure halts the batch.
+  std::optional<Failure> batchError() const;
+  bool hasBatchError() const { return halted_.load(std::memory_order_relaxed); }
 
   /// Not to be used while a step is running. Once the batch has settled, this has one failure for
   /// each event that has failed, in the order of the events.
@@ -45,8 +45,8 @@ class FailureLog {
 
  private:
   mutable std::mutex mutex_;
-  std::optional<Failure> fatalError_;
-  std::atomic<bool> fatal_ = false;
+  std::optional<Failure> batchError_;
+  std::atomic<bool> halted_ = false;
 };
 
 }  // namespace convoy::detail

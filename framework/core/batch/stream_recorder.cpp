@@ -39,7 +39,7 @@ std::size_t StreamRecorder::close() noexcept {
 }
 
 void StreamRecorder::beginNode(int node, Traffic& traffic) {
-  barrier();
+  endMerging();
   node_ = node;
   traffic_ = &traffic;
   mask_ = nullptr;
@@ -157,7 +157,7 @@ void* StreamRecorder::stage(const void* data, std::size_t bytes) {
 }
 
 const ColumnMap* StreamRecorder::stageMap(std::span<const ColumnCopy> columns,
-                                          const FaultSite** alarms) {
+                                          const AlarmCause** alarms) {
   const ColumnMap map{stage(columns), static_cast<int>(columns.size()), alarms, mask_};
   return static_cast<const ColumnMap*>(stage(&map, sizeof map));
 }
@@ -198,7 +198,7 @@ void StreamRecorder::submit() {
     call.launch.table.entries =
         traits_->asynchronous ? stage(call.entries.data(), bytes) : call.entries.data();
   }
-  for (const Staged& copy : staged_) stream().upload(copy.device, copy.pinned, copy.bytes);
+  for (const Staged& copy : staged_) useStream().upload(copy.device, copy.pinned, copy.bytes);
   staged_.clear();
   for (const Call& call : calls) enqueue(call);
 }
@@ -207,7 +207,7 @@ void StreamRecorder::enqueue(const Call& call) {
   const KernelInfo* kernel = call.launch.kernel;
   const ObservedActivity observed(observers_, {Activity::Kind::Enqueue, call.node, &batch_});
   try {
-    kernel != nullptr ? stream().launch(call.launch) : call.action(stream());
+    kernel != nullptr ? useStream().launch(call.launch) : call.action(useStream());
   } catch (const DeviceFault&) {
     throw;
   } catch (...) {
@@ -222,7 +222,7 @@ void StreamRecorder::abandon() {
   staged_.clear();
 }
 
-Stream& StreamRecorder::stream() {
+Stream& StreamRecorder::useStream() {
   if (stream_ == nullptr) stream_ = card_->leaseStream(exclusive_);
   busy_ = traits_->asynchronous;
   return *stream_;

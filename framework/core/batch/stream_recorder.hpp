@@ -51,7 +51,7 @@ class StreamRecorder {
   /// Makes the launches since the last barrier, and all later ones of the node, skip masked events.
   void setMask(MaskWord* mask);
   /// No later launch is merged into an earlier one.
-  void barrier() { cursor_ = floor_ = count_; }
+  void endMerging() { cursor_ = floor_ = count_; }
   /// The launches from here on belong to that event, and may join those of earlier ones.
   void beginEvent(int event) {
     event_ = event;
@@ -83,7 +83,7 @@ class StreamRecorder {
     return static_cast<const T*>(stage(values.data(), values.size_bytes()));
   }
   const ColumnMap* stageMap(std::span<const ColumnCopy> columns,
-                            const FaultSite** alarms = nullptr);
+                            const AlarmCause** alarms = nullptr);
 
   /// Enqueues what was staged, as one upload, and then what was recorded.
   void submit();
@@ -91,7 +91,7 @@ class StreamRecorder {
   void abandon();
 
   /// The stream, which from now on counts as having work.
-  Stream& stream();
+  Stream& useStream();
   bool busy() const { return busy_; }
   /// A guard behind all of the stream's work was seen to be ready.
   void markDrained() { busy_ = false; }

@@ -25,8 +25,8 @@ std::vector<ColumnCopy> mapColumns(const Schema& from, const Schema& to) {
   return columns;
 }
 
-const FaultSite* copyOnHost(std::span<const ColumnCopy> columns, const TableRef& from,
-                            const TableRef& to) {
+const AlarmCause* copyOnHost(std::span<const ColumnCopy> columns, const TableRef& from,
+                             const TableRef& to) {
   const std::size_t rows = rowCount(from.counter, from.capacity);
   for (const ColumnCopy& column : columns) {
     const int fromWidth = widthOf(column.fromType), toWidth = widthOf(column.toType);

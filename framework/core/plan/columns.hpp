@@ -13,8 +13,8 @@ bool canViewAs(const Schema& stored, const Schema& wanted);
 std::vector<ColumnCopy> mapColumns(const Schema& from, const Schema& to);
 
 /// Copies the rows of `from` on the calling thread. Returns the `misfit` of a column that has one.
-const FaultSite* copyOnHost(std::span<const ColumnCopy> columns, const TableRef& from,
-                            const TableRef& to);
+const AlarmCause* copyOnHost(std::span<const ColumnCopy> columns, const TableRef& from,
+                             const TableRef& to);
 
 /// Narrows the tables of a batch source, which is the first of `modules`, to the columns that the
 /// others read. The new schemas are added to `schemas`.

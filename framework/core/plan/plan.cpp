@@ -40,7 +40,7 @@ Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_
   for (const Node& node : nodes) {
     if (node.follows.size() != 1 || node.needs.size() != 1) continue;
     Node& before = nodes[node.follows[0]];
-    before.deferred = before.stream == node.stream && readers[node.follows[0]] == 1;
+    before.submittedByNext = before.stream == node.stream && readers[node.follows[0]] == 1;
   }
   planReleases(nodes, products);
 }
@@ -111,7 +111,7 @@ int Plan::converted(int product, const Schema& wanted, int when) {
   copy.columns = mapColumns(*copy.schema, wanted);
   for (std::size_t index = 0; index < copy.columns.size(); ++index) {
     const Column& column = wanted.columns()[index];
-    copy.columns[index].misfit = &sites_.emplace_back(FaultSite{
+    copy.columns[index].misfit = &sites_.emplace_back(AlarmCause{
         static_cast<int>(nodes.size()),
         fmt::format("column '{}' has a value that is no {}", column.name, typeName(column.type))});
   }

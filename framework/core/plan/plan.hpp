@@ -29,7 +29,8 @@ struct Instance {
   std::string title() const { return "module '" + label + "' (" + type->name + ")"; }
 };
 
-struct FaultSite {
+/// Why a kernel may fail an event. The kernel leaves its address in the event's alarm.
+struct AlarmCause {
   int node;
   std::string message;
 };
@@ -67,7 +68,7 @@ struct Node {
   bool guarded = false;        ///< A node in another stream follows this one.
   /// The next node of the stream starts at once, and enqueues the calls of both with one upload of
   /// their arguments.
-  bool deferred = false;
+  bool submittedByNext = false;
   /// Earlier filters on the device, whose decisions the host has not seen when this node starts.
   std::vector<int> openFilters{};
   /// The node cannot leave it to a mask to skip events, so it waits for those decisions.
@@ -120,7 +121,7 @@ class Plan {
   std::map<int, int> decisionOf_;  ///< The node that downloads it, by filter.
   std::map<std::tuple<int, const Schema*, int>, int> conversionOf_;
   std::deque<Schema> schemas_;
-  std::deque<FaultSite> sites_;
+  std::deque<AlarmCause> sites_;
 };
 
 }  // namespace convoy::detail

@@ -46,7 +46,7 @@ BatchSizer::BatchSizer(const Setup& setup)
   update();
 }
 
-double BatchSizer::fillSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
+double BatchSizer::claimSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
 
 void BatchSizer::completed(int events, double hostSeconds, std::size_t bytes, std::size_t memory) {
   // Noise only ever adds time, and being wrong about memory costs most when it is too little.
@@ -70,8 +70,8 @@ void BatchSizer::completed(int events, double hostSeconds, std::size_t bytes, st
 }
 
 void BatchSizer::ranOutOfMemory(int events) {
-  if (inFlight_ == 1) sizeCap_ = std::clamp(events / 2, 1, sizeCap_);
-  mostInFlight_ = std::max(inFlight_ / 2, 1);
+  if (allowedInFlight_ == 1) sizeCap_ = std::clamp(events / 2, 1, sizeCap_);
+  mostInFlight_ = std::max(allowedInFlight_ / 2, 1);
   memoryRanOut_ = true;
   batchesSinceShortage_ = 0;
   update();
@@ -85,7 +85,7 @@ void BatchSizer::setLeastSize(int events) {
 void BatchSizer::update() {
   if (largest_ == 0) {
     size_ = std::min(setup_.fixedSize.value_or(std::max(firstSize, leastSize_)), sizeCap_);
-    inFlight_ = mostInFlight_;
+    allowedInFlight_ = mostInFlight_;
     return;
   }
   const double fitting = memory_ / std::max(bytesEach_, 1.0);  // Events, in all batches together.
@@ -105,7 +105,7 @@ void BatchSizer::update() {
     size = near && size_ >= leastSize_ ? size_ : std::bit_floor(static_cast<unsigned>(size));
   }
   size_ = std::clamp(static_cast<int>(size), 1, sizeCap_);
-  inFlight_ = static_cast<int>(std::clamp<double>(fitting / size_, 1, mostInFlight_));
+  allowedInFlight_ = static_cast<int>(std::clamp<double>(fitting / size_, 1, mostInFlight_));
 }
 
 }  // namespace convoy::detail

@@ -24,9 +24,9 @@ class BatchSizer {
   /// The most batches that will ever be in flight.
   int slots() const { return slots_; }
   int batchSize() const { return size_; }
-  int inFlight() const { return inFlight_; }
+  int allowedInFlight() const { return allowedInFlight_; }
   /// How long a batch may be kept open for a slow source.
-  double fillSeconds() const;
+  double claimSeconds() const;
 
   /// A batch has ended. `memory` is what all batches together may use.
   void completed(int events, double hostSeconds, std::size_t bytes, std::size_t memory);
@@ -41,7 +41,7 @@ class BatchSizer {
   Setup setup_;
   int slots_;
   int size_ = 1;
-  int inFlight_ = 1;
+  int allowedInFlight_ = 1;
 
   double secondsEach_ = 0;
   double recentSeconds_ = 0, recentEvents_ = 0;  ///< Sums in which old batches fade.

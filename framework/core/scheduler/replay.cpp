@@ -6,7 +6,7 @@ namespace convoy::detail {
 
 bool Replay::takeIfOutOfMemory(Slot& slot) {
   Batch& batch = slot.batch;
-  std::optional<Failure> failure = batch.failures.fatalError();
+  std::optional<Failure> failure = batch.failures.batchError();
   if (!failure || failure->kind != Failure::Kind::OutOfMemory) return false;
   if (batch.extent().hasAllMemory) {
     batch.failures.clear();

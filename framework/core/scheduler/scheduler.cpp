@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/clock.hpp"
-
 namespace convoy::detail {
 
 namespace {
@@ -33,22 +31,21 @@ Scheduler::Result Scheduler::run() {
   Lock lock(mutex_);
   for (admit(); !inFlight_.empty() || !claimsNoMore(); admit()) {
     // A source that has paused once is asked again often.
-    changed_.wait_for(lock, pausedAt_ > 0 ? 1ms : 50ms);
+    changed_.wait_for(lock, sourceHasPaused_ ? 1ms : 50ms);
     const Status status{committed_, share_, failure_, job_.workers.heartbeats()};
     lock.unlock();
     job_.observers.notify(&Observer::tick, status);
     lock.lock();
     if (source_ == Next::Later) source_ = Next::Event;
-    if (inFlight_.empty() && claimsNoMore()) break;
   }
   lock.unlock();
   job_.workers.join();
-  return {failure_ ? failure_ : inputFailure_, source_ != Next::End, waitedForInput_};
+  return {failure_ ? failure_ : inputFailure_, source_ != Next::End, reader_.waitedSeconds()};
 }
 
 void Scheduler::admit() {
   if (claiming_ || replay_.active() || source_ == Next::Later || claimsNoMore()) return;
-  if (std::ssize(inFlight_) >= sizer_.inFlight()) return;
+  if (std::ssize(inFlight_) >= sizer_.allowedInFlight()) return;
   if (free_.empty()) {
     free_.push_back(&slots_.emplace_back(job_, static_cast<int>(slots_.size()),
                                          [this](Slot& slot) { finished(slot); }));
@@ -64,8 +61,8 @@ void Scheduler::admit() {
 }
 
 void Scheduler::claim(Slot& slot) {
-  SourceReader::Result input =
-      reader_.claim(slot.batch, slot.traversal.source().parcel(), slot.limit, sizer_.fillSeconds());
+  SourceReader::Result input = reader_.claim(slot.batch, slot.traversal.source().parcel(),
+                                             slot.limit, sizer_.claimSeconds());
   Lock lock(mutex_);
   slot.input = std::move(input);
   claiming_ = false;
@@ -76,15 +73,11 @@ void Scheduler::claim(Slot& slot) {
     return;
   }
   free(slot);
-  dispatch();
-  sinkQueues_.wake(false);
+  dispatch(lock, false);
 }
 
 void Scheduler::noteClaim(const SourceReader::Result& input) {
-  const double time = now();
-  if (std::exchange(waiting_, input.stop == Next::Later))
-    waitedForInput_ += time - input.seconds - pausedAt_;
-  if (waiting_ && std::exchange(pausedAt_, time) == 0) changed_.notify_one();
+  if (input.stop == Next::Later && !std::exchange(sourceHasPaused_, true)) changed_.notify_one();
   source_ = input.stop;
   sizer_.setLeastSize(input.leastBatch);
   if (input.error) {
@@ -110,21 +103,19 @@ void Scheduler::finished(Slot& slot) {
   balancer_.finished(slot.assignment, slot.batch.extent().size);
   if (!replay_.takeIfOutOfMemory(slot)) {
     slot.state = Slot::State::Finished;
-    if (const auto failure = slot.batch.failures.fatalError()) fail(slot, *failure);
+    if (const auto failure = slot.batch.failures.batchError()) fail(slot, *failure);
   }
-  dispatch();
-  lock.unlock();
-  sinkQueues_.wake(true);
+  dispatch(lock, true);
 }
 
-void Scheduler::dispatch() {
+void Scheduler::dispatch(Lock& lock, bool mayCommit) {
   using enum Slot::State;
   for (Slot* slot : inFlight_) {
-    if (slot->state == Finished && approve(*slot)) {
+    if (slot->state == Finished && chargeFailures(*slot)) {
       slot->state = Committing;
       sinkQueues_.push(*slot);
     }
-    // A slot that is replayed in several batches has to end before the next can reach the sinks.
+    // If this slot has more events to replay, later slots must not overtake them.
     if (slot->state != Committing || slot->batch.extent().size < slot->eventsLeft()) break;
   }
   if (job_.aborted) {
@@ -134,15 +125,17 @@ void Scheduler::dispatch() {
   } else if (Slot* again = replay_.next(inFlight_)) {
     again->state = Running;
     job_.workers.offer([this, again] {
-      Lock lock(mutex_);
-      start(*again, lock);
+      Lock own(mutex_);
+      start(*again, own);
     });
   }
   admit();
   if (inFlight_.empty() && claimsNoMore()) changed_.notify_one();
+  lock.unlock();
+  sinkQueues_.wake(mayCommit);
 }
 
-bool Scheduler::approve(Slot& slot) {
+bool Scheduler::chargeFailures(Slot& slot) {
   if (job_.aborted) return false;
   const std::vector<Failure>& failures = slot.batch.failures.failedEvents;
   // The batches before one that ends the job are written first, as a serial run would.
@@ -158,12 +151,12 @@ bool Scheduler::approve(Slot& slot) {
 }
 
 void Scheduler::commit(Slot& slot, int sink) {
-  Batch& batch = slot.batch;
+  const Batch& batch = slot.batch;
   if (batch.halted() || std::ssize(batch.failures.failedEvents) == batch.extent().size) return;
   slot.traversal.sinks()[sink]->commit();
-  if (!batch.failures.hasFatalError()) return;
+  if (!batch.failures.hasBatchError()) return;
   const Lock lock(mutex_);
-  fail(slot, *batch.failures.fatalError());
+  fail(slot, *batch.failures.batchError());
 }
 
 void Scheduler::retire(Slot& slot) {
@@ -175,15 +168,14 @@ void Scheduler::retire(Slot& slot) {
   std::size_t memory = 0;
   for (const auto& card : job_.cards) memory += card->memory().limit();
 
-  const Lock lock(mutex_);
+  Lock lock(mutex_);
   sizer_.completed(events, seconds, bytes, memory);
   committed_ += events;
   share_ = slot.input.share;
   slot.committed += events;
   slot.eventsLeft() > 0 ? Replay::goOn(slot) : free(slot);
   if (source_ == Next::Later) source_ = Next::Event;  // It may have waited for this very batch.
-  dispatch();
-  sinkQueues_.wake(false);
+  dispatch(lock, false);
 }
 
 void Scheduler::free(Slot& slot) {

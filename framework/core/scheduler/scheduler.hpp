@@ -36,12 +36,14 @@ class Scheduler {
   void retire(Slot& slot);
 
   // These need the lock.
-  /// Moves every slot on that can move. The caller then has to wake the sinks' queues.
-  void dispatch();
+  /// Moves every slot on that can move, and lets go of the lock. With `mayCommit`, the calling
+  /// worker then serves a sink's queue.
+  void dispatch(Lock& lock, bool mayCommit);
   void admit();
   void noteClaim(const SourceReader::Result& input);
-  /// Returns false if the batch may not go to the sinks yet, or ever.
-  bool approve(Slot& slot);
+  /// Counts the batch's failed events against those that the job may skip, and fails the job at the
+  /// first too many. Returns false if the batch may not go to the sinks yet, or ever.
+  bool chargeFailures(Slot& slot);
   void free(Slot& slot);
   void fail(const Slot& slot, const Failure& failure);
   bool claimsNoMore() const { return source_ == Next::End || failure_ || cancelled_; }
@@ -61,9 +63,7 @@ class Scheduler {
   std::deque<Slot*> inFlight_;  ///< The oldest first.
   bool claiming_ = false;
   Next source_ = Next::Event;  ///< What the source said last.
-  bool waiting_ = false;       ///< The last claim ended with `Later`.
-  double pausedAt_ = 0;        ///< When the source last said `Later`, or 0 if it never has.
-  double waitedForInput_ = 0;
+  bool sourceHasPaused_ = false;
   std::int64_t skipsLeft_;
   std::int64_t committed_ = 0;
   std::optional<double> share_;

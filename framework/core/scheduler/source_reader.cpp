@@ -37,6 +37,8 @@ SourceReader::Result SourceReader::claim(const Batch& batch, void* parcel, int w
     result.share = std::max(result.share.value_or(0), share);
   }
   result.seconds = now() - start;
+  waited_ += start - pausedAt_.value_or(start);
+  pausedAt_ = result.stop == Next::Later ? std::optional(start + result.seconds) : std::nullopt;
   return result;
 }
 

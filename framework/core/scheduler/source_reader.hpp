@@ -28,6 +28,8 @@ class SourceReader {
 
   /// Claims up to `wanted` events for `batch`, or as many as come within about `patience` seconds.
   Result claim(const Batch& batch, void* parcel, int wanted, double patience) noexcept;
+  /// From each claim that ended with `Later` to the next.
+  double waitedSeconds() const { return waited_; }
 
  private:
   void claimAfterSkipping(void* parcel, int wanted, double deadline, Result& result);
@@ -37,6 +39,8 @@ class SourceReader {
   Source& source_;
   const InputRange range_;
   std::int64_t position_;
+  std::optional<double> pausedAt_;
+  double waited_ = 0;
   double soughtShare_ = 0;  ///< Of the input. It took no time, and so is no progress.
 };
 

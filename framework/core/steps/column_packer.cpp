@@ -119,9 +119,4 @@ TableRef ColumnPacker::allocate(Arena& arena, std::int64_t rows, const Schema& s
   });
 }
 
-void ColumnPacker::fail(int event, const std::string& message) {
-  batch_.events.outcomes(node_)[event] = Outcome::Failed;
-  batch_.failures.record({Failure::Kind::Event, node_, event, message});
-}
-
 }  // namespace convoy::detail

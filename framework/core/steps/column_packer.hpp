@@ -20,7 +20,9 @@ class ColumnPacker final : public BatchScope {
 
   PackedTable pack(const Link& link, Place place) override;
   TableRef makePacked(const OutputSpec& output, Offsets offsets) override;
-  void fail(int event, const std::string& message) override;
+  void fail(int event, const std::string& message) override {
+    batch_.failEvent(node_, event, message);
+  }
 
  private:
   TableRef allocate(Arena& arena, std::int64_t rows, const Schema& schema);

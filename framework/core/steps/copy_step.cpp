@@ -8,7 +8,7 @@ namespace convoy::detail {
 
 bool CopyStep::advance(int round) {
   if (round > 0) {
-    arrive();
+    finishDownload();
     return true;
   }
   if (!selectEvents()) return true;
@@ -19,13 +19,13 @@ bool CopyStep::advance(int round) {
   }
   joinStream();
   sizes_ = nullptr;
-  stream().recordMark();
+  recorder().recordMark();
   if (!planned.inputs.empty() && (planned.role == Node::Role::Conversion || !transferAsOneRange()))
     copyByKernel();
-  stream().recordMark();
-  publish();
+  recorder().recordMark();
+  endNode();
   if (planned.role != Node::Role::Download) return true;
-  awaitStream(stream());
+  awaitStream(recorder());
   return false;
 }
 
@@ -56,7 +56,7 @@ bool CopyStep::transferAsOneRange() {
     to[event].data =
         from[event].stride * rowBytes == 0 ? target : target + (from[event].data - first);
   }
-  stream().recordTransfer(copy().space, target, first, span);
+  recorder().recordTransfer(copy().space, target, first, span);
   return true;
 }
 
@@ -71,15 +71,15 @@ const TableRef& CopyStep::allocateCopy(int event) {
 
 void CopyStep::copyByKernel() {
   if (planned.role == Node::Role::Download)
-    sizes_ = reinterpret_cast<int*>(stream().fetched.allocate(batch.extent().size * sizeof(int)));
+    sizes_ = reinterpret_cast<int*>(recorder().fetched.allocate(batch.extent().size * sizeof(int)));
   if (planned.role == Node::Role::Conversion) ensureMask();
-  const ColumnMap* map = stream().stageMap(copy().columns, batch.events.alarm(0));
+  const ColumnMap* map = recorder().stageMap(copy().columns, batch.events.alarm(0));
   const TableRef* to = batch.products.refs(planned.outputs[0]);
   for (const int event : events) {
     const TableRef& from = allocateCopy(event);
     int* size = sizes_ != nullptr ? &(sizes_[event] = 0) : nullptr;
-    stream().beginEvent(event);
-    stream().recordTableCopy({from, to[event], map, size, event}, from.capacity);
+    recorder().beginEvent(event);
+    recorder().recordTableCopy({from, to[event], map, size, event}, from.capacity);
     if (planned.role == Node::Role::Upload)
       batch.workOf(node).traffic.bytes += std::int64_t{from.capacity} * copy().schema->rowBytes();
   }
@@ -89,14 +89,12 @@ void CopyStep::convertOnHost() {
   const TableRef* to = batch.products.refs(planned.outputs[0]);
   for (const int event : events) {
     const TableRef& from = allocateCopy(event);
-    const FaultSite* misfit = copyOnHost(copy().columns, from, to[event]);
-    if (misfit == nullptr) continue;
-    batch.events.outcomes(node)[event] = Outcome::Failed;
-    batch.failures.record({Failure::Kind::Event, node, event, misfit->message});
+    if (const AlarmCause* misfit = copyOnHost(copy().columns, from, to[event]))
+      batch.failEvent(node, event, misfit->message);
   }
 }
 
-void CopyStep::arrive() {
+void CopyStep::finishDownload() {
   dropMaskedEvents();
   if (sizes_ == nullptr) return;
   TableRef* to = batch.products.refs(planned.outputs[0]);
@@ -112,8 +110,8 @@ bool ConditionsStep::advance(int /*round*/) {
   ConditionsCache& cache = batch.job.conditions.at(planned.instance);
   if (planned.onDevice) {
     joinStream();
-    stream().recordMark();
-    stream().submit();
+    recorder().recordMark();
+    recorder().submit();
   }
   ConditionsCache::Entry* entry = nullptr;
   int previous = 0;
@@ -136,8 +134,8 @@ bool ConditionsStep::advance(int /*round*/) {
     }
   }
   if (planned.onDevice) {
-    stream().recordMark();
-    publish();
+    recorder().recordMark();
+    endNode();
   }
   return true;
 }
@@ -145,7 +143,7 @@ bool ConditionsStep::advance(int /*round*/) {
 TableRef ConditionsStep::find(ConditionsCache& cache, ConditionsCache::Entry& entry, int product) {
   if (planned.role == Node::Role::Module) return ConditionsCache::onHost(entry, product);
   if (planned.role == Node::Role::Conversion) return cache.converted(entry, planned);
-  return cache.onDevice(entry, planned.inputs[0], batch.card(), stream().stream(),
+  return cache.onDevice(entry, planned.inputs[0], batch.card(), recorder().useStream(),
                         batch.workOf(node).traffic.bytes);
 }
 

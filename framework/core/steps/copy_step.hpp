@@ -16,7 +16,7 @@ class CopyStep final : public Step {
   bool transferAsOneRange();
   void copyByKernel();
   void convertOnHost();
-  void arrive();
+  void finishDownload();
   /// Makes room for the copy of one event's table, and returns the original.
   const TableRef& allocateCopy(int event);
   const Product& copy() const { return batch.job.plan.products[planned.outputs[0]]; }

@@ -23,19 +23,19 @@ bool DeviceStep::advance(int round) {
     fetchMaps_.clear();
     checkSites_.clear();
     joinStream();
-    hearing_ = mustHearFromDevice();
-    if (hearing_) {
+    awaitingEarlierKernels_ = mustAwaitEarlierKernels();
+    if (awaitingEarlierKernels_) {
       awaitStream(recorder_);
       return false;
     }
-  } else if (std::exchange(hearing_, false)) {
+  } else if (std::exchange(awaitingEarlierKernels_, false)) {
     dropMaskedEvents();
     recorder_.setMask(batch.workOf(node).mask = nullptr);
   }
 
   fetching_ = false;
   recorder_.recordMark();
-  recorder_.barrier();
+  recorder_.endMerging();
   const bool ended = callModule(this);
   if (batch.halted()) return true;
   batch.job.workers.heartbeat().moveTo(events.size() == 1 ? headers[events[0]].number
@@ -51,7 +51,7 @@ bool DeviceStep::advance(int round) {
 
 /// Whether the module can be called only once the host knows what earlier kernels have done. The
 /// mask does not reach a library call, a launch for the whole batch, or code on the host.
-bool DeviceStep::mustHearFromDevice() {
+bool DeviceStep::mustAwaitEarlierKernels() {
   const bool needsSizes = type.batched && packer.fetchSizes();
   // An event that is masked must not fail for the memory that this module would take for it.
   const bool ignoresMask = type.batched || type.needsCuda || batch.extent().hasAllMemory;
@@ -70,7 +70,7 @@ void DeviceStep::finish() {
     }
     batch.events.expectDecisions(node, decisions);
   }
-  publish();
+  endNode();
   if (asynchronous_) return;
   // The kernels have run, and no download will follow that could notice what they have found.
   dropMaskedEvents();
@@ -80,13 +80,13 @@ void DeviceStep::finish() {
 void DeviceStep::beforeEvent(int event) {
   event_ = event;
   recorder_.beginEvent(event);
-  if (native_) recorder_.stream().native();  // A coroutine may have moved to another thread.
+  if (native_) recorder_.useStream().native();  // A coroutine may have moved to another thread.
 }
 
 void DeviceStep::afterEvent() {
   if (!native_) return;
-  recorder_.stream().checkNativeCalls();
-  if (batch.job.settings.debug) recorder_.stream().synchronize();
+  recorder_.useStream().checkNativeCalls();
+  if (batch.job.settings.debug) recorder_.useStream().synchronize();
 }
 
 void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) {
@@ -97,7 +97,7 @@ void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Count
 void DeviceStep::submit() {
   afterEvent();  // Otherwise our own launch would be blamed for an error in the module's.
   batch.allocateFor(node, event_, [this] { recorder_.submit(); });
-  if (batch.job.settings.debug) recorder_.stream().synchronize();
+  if (batch.job.settings.debug) recorder_.useStream().synchronize();
 }
 
 CUstream_st* DeviceStep::stream() {
@@ -107,11 +107,11 @@ CUstream_st* DeviceStep::stream() {
   }
   submit();
   native_ = true;
-  return recorder_.stream().native();
+  return recorder_.useStream().native();
 }
 
 const void* DeviceStep::selectCard() {
-  recorder_.stream().native();
+  recorder_.useStream().native();
   return &batch.card();
 }
 
@@ -133,7 +133,7 @@ void DeviceStep::countMoved(std::size_t bytes) {
 Alarm DeviceStep::alarm(const char* message) {
   auto site = checkSites_.find(message);
   if (site == checkSites_.end())
-    site = checkSites_.emplace(message, FaultSite{node, message}).first;
+    site = checkSites_.emplace(message, AlarmCause{node, message}).first;
   return {batch.events.alarm(event_), &site->second, maskWord()};
 }
 

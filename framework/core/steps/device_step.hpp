@@ -11,7 +11,7 @@ class DeviceStep final : public ModuleStep, private DeviceScope {
 
  private:
   bool advance(int round) override;
-  bool mustHearFromDevice();
+  bool mustAwaitEarlierKernels();
   void finish();
 
   void beforeEvent(int event) override;
@@ -32,12 +32,12 @@ class DeviceStep final : public ModuleStep, private DeviceScope {
   StreamRecorder& recorder_;
   bool asynchronous_ = false;
   int event_ = 0;
-  bool hearing_ = false;   ///< The step has waited for the device before it calls the module.
+  bool awaitingEarlierKernels_ = false;
   bool fetching_ = false;  ///< An event has asked for a fetch in this round.
   bool native_ = false;    ///< The module has been given the stream in this batch.
   std::map<const Schema*, const ColumnMap*> fetchMaps_;
-  std::map<const OutputSpec*, FaultSite> overflowSites_;
-  std::map<std::string, FaultSite, std::less<>> checkSites_;
+  std::map<const OutputSpec*, AlarmCause> overflowSites_;
+  std::map<std::string, AlarmCause, std::less<>> checkSites_;
 };
 
 }  // namespace convoy::detail

@@ -20,7 +20,10 @@ bool ModuleStep::begin() {
   return selectEvents();
 }
 
-bool ModuleStep::advance(int round) { return (round == 0 && !begin()) || callModule(nullptr); }
+bool ModuleStep::advance(int round) {
+  if (round == 0 && !begin()) return true;
+  return callModule(nullptr);
+}
 
 void ModuleStep::commit() {
   perform(Activity::Kind::Commit, [this] {
@@ -104,7 +107,7 @@ bool ModuleStep::resumeFrames(DeviceScope* device) {
     if (!starting && !frame.task) continue;
     // What a failed or skipped kernel has left behind is not for the producer to read.
     if (!starting && device != nullptr && batch.events.isMasked(node, frame.index)) {
-      batch.events.outcomes(node)[frame.index] = Outcome::Skipped;
+      batch.events.outcomes(node)[frame.index] = Outcome::NotRun;
       frame.task.reset();
       continue;
     }

@@ -48,8 +48,8 @@ class ModuleStep : public Step, protected Scope {
 
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
   void* state(int index) final;
-  void hold() final { addHold(); }
-  void release() final { dropHold(); }
+  void addHold() final { Step::addHold(); }
+  void dropHold() final { Step::dropHold(); }
 
   EventLoop loopOver(std::span<const int> some, DeviceScope* device);
   void callOnce(DeviceScope* device);

@@ -17,14 +17,14 @@ bool Step::proceed() noexcept {
     wait_.reset();
     for (const auto& [stream, guard] : awaited_) stream->markDrained();
     awaited_.clear();
-    if (batch.halted() && !isBarrier()) return true;
+    if (batch.halted() && !isDrain()) return true;
     if (done_) {
-      if (!isBarrier()) releaseMemory();
+      if (!isDrain()) releaseMemory();
       return true;
     }
     holds_ = 1;  // The round's own, so that no other can be the last until the round has returned.
     done_ = true;
-    if (isBarrier()) {
+    if (isDrain()) {
       done_ = advance(round_++);
     } else {
       perform(Activity::Kind::Run, [this] { done_ = advance(round_++); });
@@ -64,15 +64,15 @@ void Step::setOutcomes(Outcome outcome) {
   for (const int event : events) outcomes[event] = outcome;
 }
 
-/// Device memory goes to later work in this node's stream. A node without events has not joined
-/// that stream, which may therefore not be behind the memory's last user.
+/// Device memory goes to later work in this node's stream. A node with no events has not called
+/// `joinStream`, so its stream has not waited for the last reader, and the batch keeps the memory.
 void Step::releaseMemory() {
   if (batch.job.settings.debug) return;
   for (const int product : planned.releases) {
     if (batch.job.plan.products[product].space != Space::Device) {
       batch.products.release(product, nullptr);
     } else if (!events.empty()) {
-      batch.products.release(product, &stream().spares);
+      batch.products.release(product, &recorder().spares);
     }
   }
 }
@@ -85,7 +85,7 @@ void Step::awaitStream(StreamRecorder& stream) {
   stream.submit();
   if (!stream.busy()) return;
   Card& card = batch.card();
-  Guard& guard = *awaited_.emplace_back(&stream, card.record(stream.stream())).second;
+  Guard& guard = *awaited_.emplace_back(&stream, card.record(stream.useStream())).second;
   addHold();
   card.completion().watch(guard, *this);
 }
@@ -107,29 +107,29 @@ void Step::joinStream() {
   for (const int earlier : planned.follows) {
     const Batch::DeviceWork& theirs = batch.workOf(earlier);
     if (batch.job.plan.nodes[earlier].stream != planned.stream)
-      stream().stream().wait(*theirs.guard);
+      recorder().useStream().wait(*theirs.guard);
     if (theirs.mask != nullptr && std::ranges::count(masks, theirs.mask) == 0)
       masks.push_back(theirs.mask);
   }
-  stream().beginNode(node, own.traffic);
+  recorder().beginNode(node, own.traffic);
   if (masks.size() == 1 && !planned.is(Kind::Filter)) {
     own.mask = masks[0];
   } else if (!masks.empty()) {
     ensureMask();
-    stream().setMask(nullptr);
-    for (MaskWord* mask : masks) stream().recordMaskMerge({mask, own.mask}, batch.extent().size);
-    stream().barrier();
+    recorder().setMask(nullptr);
+    for (MaskWord* mask : masks) recorder().recordMaskMerge({mask, own.mask}, batch.extent().size);
+    recorder().endMerging();
   }
-  stream().setMask(own.mask);
+  recorder().setMask(own.mask);
 }
 
 MaskWord* Step::ensureMask() {
   MaskWord*& mask = batch.workOf(node).mask;
   if (mask != nullptr) return mask;
   mask = static_cast<MaskWord*>(batch.allocateFor(node, Failure::unknownEvent, [&] {
-    return stream().stage(nullptr, batch.extent().size * sizeof(MaskWord));
+    return recorder().stage(nullptr, batch.extent().size * sizeof(MaskWord));
   }));
-  stream().setMask(mask);
+  recorder().setMask(mask);
   return mask;
 }
 
@@ -138,14 +138,14 @@ void Step::dropMaskedEvents() {
   Outcome* outcomes = batch.events.outcomes(node);
   std::erase_if(events, [&](int event) {
     const bool masked = batch.events.isMasked(node, event);
-    if (masked) outcomes[event] = Outcome::Skipped;
+    if (masked) outcomes[event] = Outcome::NotRun;
     return masked;
   });
 }
 
-void Step::publish() {
-  if (!planned.deferred) stream().submit();
-  if (planned.guarded) batch.workOf(node).guard = batch.card().record(stream().stream());
+void Step::endNode() {
+  if (!planned.submittedByNext) recorder().submit();
+  if (planned.guarded) batch.workOf(node).guard = batch.card().record(recorder().useStream());
 }
 
 }  // namespace convoy::detail

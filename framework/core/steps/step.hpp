@@ -18,12 +18,12 @@ class Step : private Waiter {
   /// Runs a round, counted from 0. Returns true if it was the last.
   virtual bool advance(int round) = 0;
   /// Whether the step only waits for others. It then runs even in a batch that has halted.
-  virtual bool isBarrier() const { return false; }
+  virtual bool isDrain() const { return false; }
 
   /// Finds the events that the node is to run for. Returns whether there are any.
   bool selectEvents();
   void setOutcomes(Outcome outcome);
-  /// Calls `work` as an activity of this node, and records what it throws as a fatal error.
+  /// Calls `work` as an activity of this node, and records what it throws as an error of the batch.
   void perform(Activity::Kind kind, const std::function<void()>& work) noexcept;
 
   void addHold() { holds_.fetch_add(1); }
@@ -33,15 +33,16 @@ class Step : private Waiter {
 
   // These are for a node on the device.
 
-  StreamRecorder& stream() const { return batch.streamOf(node); }
+  StreamRecorder& recorder() const { return batch.streamOf(node); }
   /// Puts the node behind those that it follows, and gives it a mask that covers theirs.
   void joinStream();
   /// The node's mask, which is made now if the node has none.
   MaskWord* ensureMask();
   /// Removes from `events` those that kernels have masked. The stream must have drained.
   void dropMaskedEvents();
-  /// Makes the node's products available to those that follow it.
-  void publish();
+  /// Submits the node's calls, unless the next node will, and records a guard if another stream
+  /// needs one.
+  void endNode();
 
   Batch& batch;
   const int node;

@@ -2,44 +2,11 @@
 
 #include "steps/copy_step.hpp"
 #include "steps/device_step.hpp"
+#include "steps/drain_step.hpp"
 
 namespace convoy::detail {
 
 namespace {
-
-/// Waits until every stream of the batch has run dry. Memory is thus never reused under a kernel,
-/// not even under one whose product nobody reads, or one of a batch that has failed.
-class DrainStep final : public Step {
- public:
-  DrainStep(Batch& batch, bool settles) : Step(batch, 0), settles_(settles) {}
-
- private:
-  bool isBarrier() const override { return true; }
-
-  bool advance(int round) override {
-    if (round > 0) {
-      if (settles_ && !batch.halted()) batch.events.settle(batch.failures.failedEvents);
-      return true;
-    }
-    for (StreamRecorder& stream : batch.streams) {
-      if (batch.halted()) stream.abandon();
-      // If a call cannot be enqueued, the stream still has to be awaited for those before it.
-      if (!tryToAwait(stream)) tryToAwait(stream);
-    }
-    return false;
-  }
-
-  bool tryToAwait(StreamRecorder& stream) try {
-    awaitStream(stream);
-    return true;
-  } catch (...) {
-    batch.failures.recordException(node, Failure::unknownEvent, false);
-    stream.abandon();
-    return false;
-  }
-
-  const bool settles_;
-};
 
 std::unique_ptr<Step> makeStep(Batch& batch, int index) {
   const Node& node = batch.job.plan.nodes[index];
@@ -91,8 +58,8 @@ void Traversal::start() {
   runFrom(steps_[0].get());
 }
 
-// Once this worker has counted a step down without getting it, another may finish the batch and
-// start the next. From then on it touches only the lists of successors, which never change.
+// After a decrement that does not reach 0, another worker may finish the batch and reuse the slot.
+// From then on this one reads only the lists of successors, which never change.
 void Traversal::runFrom(Step* step) noexcept {
   while (step != nullptr && step->proceed()) {
     if (step == steps_.back().get()) {

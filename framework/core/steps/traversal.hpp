@@ -5,7 +5,7 @@
 namespace convoy::detail {
 
 /// Takes one slot's batch through the plan, with a step for each node. A step starts when those
-/// that it needs have *enqueued* their work, and not when the device has run it.
+/// that it needs have *recorded* their work, and not when the device has run it.
 ///
 /// Sinks must see no event that fails anywhere, so they come last. Once all streams have drained
 /// and the batch has settled, batch sinks encode it and reducers reduce it. The serial stage of

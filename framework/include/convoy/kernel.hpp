@@ -17,7 +17,7 @@ namespace convoy {
 namespace detail {
 
 /// Says which module raised an error, and why. Lives on the host; kernels only pass its address on.
-struct FaultSite;
+struct AlarmCause;
 
 /// An event's entry in a mask, which lies on the device. Kernels skip the event once it is not 0.
 using MaskWord = int;
@@ -41,19 +41,19 @@ CONVOY_KERNEL void maskEvent(MaskWord& word) {
 /// The way in which a kernel fails its event.
 struct Alarm {
   /// The event's word in pinned memory, so that the absence of errors costs no transfer.
-  const FaultSite** word;
-  const FaultSite* site;
+  const AlarmCause** word;
+  const AlarmCause* site;
   MaskWord* mask;
 
   /// The first error stays, since later ones are likely its consequences. It is written before the
   /// mask, so the host never takes what a skipped kernel left behind for a result.
   CONVOY_KERNEL void raise() const {
 #ifdef __CUDA_ARCH__
-    const FaultSite* volatile* shared = word;
+    const AlarmCause* volatile* shared = word;
     if (*shared == nullptr) *shared = site;
     __threadfence_system();
 #else
-    const FaultSite* none = nullptr;
+    const AlarmCause* none = nullptr;
     std::atomic_ref(*word).compare_exchange_strong(none, site);
 #endif
     maskEvent(*mask);

@@ -64,7 +64,7 @@ void StatsCollector::addNodes(const Batch& batch) {
   for (int node = 0; node < std::ssize(report_.rows); ++node) {
     int seen = 0, passed = 0;
     for (const Outcome outcome : batch.events.outcomes(node)) {
-      seen += outcome != Outcome::Skipped ? 1 : 0;
+      seen += outcome != Outcome::NotRun ? 1 : 0;
       passed += outcome == Outcome::Passed ? 1 : 0;
     }
     Report::NodeStats& stats = report_.rows[node].stats;

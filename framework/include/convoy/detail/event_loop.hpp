@@ -9,8 +9,8 @@ namespace convoy::detail {
 
 /// What a node has made of an event.
 enum class Outcome : std::uint8_t {
-  Skipped,  ///< The node did not run for it.
-  Failed,   ///< Also the outcome of an event that the node has yet to finish.
+  NotRun,
+  Failed,  ///< Also the outcome of an event that the node has yet to finish.
   Rejected,
   Passed,
 };

@@ -15,14 +15,14 @@ struct ColumnCopy {
   int from;  ///< If this is `absent`, the column is filled with zeros.
   int to;
   ColumnType fromType, toType;
-  const FaultSite* misfit;  ///< Is raised for a value that `toType` cannot hold.
+  const AlarmCause* misfit;  ///< Is raised for a value that `toType` cannot hold.
 };
 
 struct ColumnMap {
   const ColumnCopy* columns;
   int count;
   // Both are by event, and are needed only if a column changes its type.
-  const FaultSite** alarms = nullptr;
+  const AlarmCause** alarms = nullptr;
   MaskWord* mask = nullptr;
 };
 

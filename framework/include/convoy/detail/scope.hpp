@@ -73,9 +73,9 @@ class Scope {
   }
   virtual void* state(int index) = 0;
 
-  /// The batch resumes once each `hold` has met its `release`, which any thread may call.
-  virtual void hold() = 0;
-  virtual void release() = 0;
+  /// The batch resumes once every hold has been dropped, which any thread may do.
+  virtual void addHold() = 0;
+  virtual void dropHold() = 0;
 
  protected:
   ~Scope() = default;
