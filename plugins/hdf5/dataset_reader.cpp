@@ -35,9 +35,15 @@ void DatasetReader::read(std::int64_t first, std::int64_t count, void* values,
   if (count == 0) return;
   auto* bytes = static_cast<std::byte*>(values);
   namingDataset(dataset_, [&] {
-    if (!storage_.direct && !storage_.filtered) return readThroughLibrary(first, count, values);
+    if (!storage_.direct && !storage_.filtered) {
+      readThroughLibrary(first, count, values);
+      return;
+    }
     const std::int64_t size = storage_.chunkSize, end = first + count, overlap = options_.overlap;
-    if (size == 0) return file_.read(storage_.address + bytesOf(first), {bytes, bytesOf(count)});
+    if (size == 0) {
+      file_.read(storage_.address + bytesOf(first), {bytes, bytesOf(count)});
+      return;
+    }
     for (std::int64_t chunk = first / size; chunk * size < end; ++chunk) {
       const std::int64_t from = std::max(first, chunk * size),
                          to = std::min(end, (chunk + 1) * size);

@@ -14,7 +14,7 @@ using namespace std::literals;
 std::string Chunk::locate(const char* place) const {
   // Threads may share a future only through copies of it.
   const std::int64_t above = linesAbove.valid() ? std::shared_future(linesAbove).get() : 0;
-  return fmt::format("{}:{}", file, above + firstLine + countLines({text.data(), place}));
+  return fmt::format("{}:{}", file, above + firstLine + countLines({text.begin(), place}));
 }
 
 std::int64_t countLines(std::string_view text) {

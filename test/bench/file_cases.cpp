@@ -20,7 +20,10 @@ class StoredEvents {
   }
   StoredEvents(const StoredEvents&) = delete;
   StoredEvents& operator=(const StoredEvents&) = delete;
-  ~StoredEvents() { std::remove(path.c_str()); }
+  ~StoredEvents() {
+    std::error_code ignored;
+    std::filesystem::remove(path, ignored);
+  }
 
   std::string asSource() const { return "source={type='Hdf5Source', files=['" + path + "']}"; }
 

@@ -89,7 +89,7 @@ TEST(Hdf5Chunks, TheLibraryReadsWhatWorkersHaveCompressed) {
   const Folder folder;
   std::uint64_t sum = 0, rows = 0;
   for (const auto& event : manyWords()) {
-    for (const Words::Row& row : event) sum += row.word * std::uint64_t{++rows};
+    for (const Words::Row& row : event) sum += row.word * ++rows;
   }
   store(folder, "words.h5", {"modules.h5.compression=3", "job.threads=4"});
   EXPECT_EQ(withH5py(folder, "words.h5", R"(

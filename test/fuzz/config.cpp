@@ -11,8 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Config config = Config::parse(text.substr(firstLine), "fuzz.toml");
   if (firstLine > 0) config.set(text.substr(0, firstLine));
   const Pipeline pipeline(config, [](Level /*level*/, const std::string& /*message*/) {});
-  const Plan plan(pipeline, true);
+  const Plan plan(pipeline.instances(true), Plan::Target::Simulated);
   return 0;
-} catch (const convoy::detail::ConfigError&) {
+} catch (const convoy::ConfigError&) {
   return 0;
 }

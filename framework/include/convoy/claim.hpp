@@ -13,7 +13,8 @@ class Claim {
     // Reading the clock costs more than a fast source does for an event, and a slow source shows
     // itself in its first few.
     constexpr int clockEvery = 32;
-    if (size_ > 0 && (++asked_ < clockEvery || asked_ % clockEvery == 0) && overdue()) return 0;
+    if (size_ > 0) ++asked_;
+    if (size_ > 0 && (asked_ < clockEvery || asked_ % clockEvery == 0) && overdue()) return 0;
     heartbeat_->moveTo(position_ + size_);
     return wanted_ - size_;
   }

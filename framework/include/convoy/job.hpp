@@ -87,7 +87,7 @@ class Job {
   /// of the job's threads. `product` is as in a config, and `value` is what `Event::read` gives.
   template <class T, class Callback>
   void watch(const std::string& product, Callback callback) {
-    addWatcher("product", product, [callback](Module& sink) {
+    addWatcher("product", product, [callback = std::move(callback)](Module& sink) {
       return [callback, input = std::make_shared<Input<T>>(&sink, "product", "For the program")](
                  const Event& event) mutable { callback(event, event.read(*input)); };
     });

@@ -105,7 +105,7 @@ void JobRunner::open() {
 Report JobRunner::runWhole() {
   return withFinalNames(files(), [this] {
     files().create();
-    callHooks(&Module::beginJob, Among::All);
+    callHooks(Hook::Begin, Among::All);
     openChosenPart();
     const auto progress = [this](const Progress& made) { setup_.callbacks.progress(made); };
     return runRange({{0, *options().skipEvents, *options().maxEvents}, {}, "", progress},
@@ -113,7 +113,7 @@ Report JobRunner::runWhole() {
   });
 }
 
-void JobRunner::openChosenPart() {
+void JobRunner::openChosenPart() const {
   if (!*options().part && !options().slice.given()) return;
   const std::size_t parts = source().parts().size();
   options().checkPart(parts);
@@ -137,7 +137,7 @@ Report JobRunner::runPiece(const PieceRun& piece) {
   pieceFiles_ = std::move(outputs);
   return withFinalNames(*pieceFiles_, [&] {
     pieceFiles_->create();
-    callHooks(&Module::beginJob, Among::Sinks);
+    callHooks(Hook::Begin, Among::Sinks);
     return runRange(piece, Among::Sinks, *pieceFiles_);
   });
 }
@@ -171,7 +171,7 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   Report report = stats.finish(result.waitedForInput);
   report.partial = result.cancelled;
 
-  callHooks(&Module::endJob, among);
+  callHooks(Hook::End, among);
   if (among == Among::All && *options().report) writeReport(report, (*options().report)->path);
   if (trace) trace->write((*options().trace)->path);
   setup_.callbacks.throwIfFailed();
@@ -188,7 +188,7 @@ void JobRunner::stuck(const std::string& message) {
   log(Level::Warning, "the job will fail once its modules have returned: " + message);
 }
 
-void JobRunner::callHooks(Hook hook, Among among) {
+void JobRunner::callHooks(Hook hook, Among among) const {
   for (const Instance* instance : pipeline_.instances(true)) {
     if (among == Among::All || (instance->type->kind == Kind::Sink) == (among == Among::Sinks))
       callHook(*instance, hook);
@@ -196,8 +196,8 @@ void JobRunner::callHooks(Hook hook, Among among) {
 }
 
 /// A hook may well load or write for longer than an event may take, so the timeout only warns.
-void JobRunner::callHook(const Instance& instance, Hook hook) {
-  const char* when = hook == &Module::beginJob ? "start" : "end";
+void JobRunner::callHook(const Instance& instance, Hook hook) const {
+  const char* when = hook == Hook::Begin ? "start" : "end";
   std::future<void> watch;
   std::promise<void> returned;  // It is destroyed first, which ends the watch.
   if (const std::optional<double>& timeout = *options().timeout) {
@@ -210,7 +210,7 @@ void JobRunner::callHook(const Instance& instance, Hook hook) {
     });
   }
   try {
-    (*instance.module.*hook)();
+    hook == Hook::Begin ? instance.module->beginJob() : instance.module->endJob();
   } catch (...) {
     throw Error(
         fmt::format("{} failed at the {} of the job: {}", instance.title(), when, currentError()));

@@ -43,17 +43,17 @@ class JobRunner {
   // For a job in pieces, in which every module but the sinks is begun and ended only once.
   Source& source() const { return pipeline_.source(); }
   std::string manifest(int format) { return manifestOf(pipeline_, format); }
-  void beginShared() { callHooks(&Module::beginJob, Among::Others); }
+  void beginShared() const { callHooks(Hook::Begin, Among::Others); }
   Report runPiece(const PieceRun& piece);
-  void endShared() { callHooks(&Module::endJob, Among::Others); }
+  void endShared() const { callHooks(Hook::End, Among::Others); }
 
  private:
   enum class Among : std::uint8_t { All, Sinks, Others };
-  using Hook = void (Module::*)();
+  enum class Hook : std::uint8_t { Begin, End };
 
-  void callHooks(Hook hook, Among among);
-  void callHook(const Instance& instance, Hook hook);
-  void openChosenPart();
+  void callHooks(Hook hook, Among among) const;
+  void callHook(const Instance& instance, Hook hook) const;
+  void openChosenPart() const;
   /// Runs the scheduler once, ends `among` the modules, and publishes `outputs`.
   Report runRange(const PieceRun& run, Among among, Files& outputs);
   void stuck(const std::string& message);
