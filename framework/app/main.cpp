@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/text.hpp"
 #include "commands.hpp"
@@ -47,6 +49,15 @@ int typesCommand(const CommandLine& line, Console& console) {
   return print(text);
 }
 
+/// The next file to be opened would take the number of a closed descriptor, and get its text. The
+/// stand-in is open the wrong way round, so that using it still fails.
+void fillClosedDescriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0)
+      open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int dispatch(const CommandLine& line, Console& console) {
   if (line.flag("help") || line.command == "help") return print(CommandLine::help());
   if (line.flag("version")) return print(fmt::format("convoy {}\n", version()));
@@ -70,6 +81,7 @@ int dispatch(const CommandLine& line, Console& console) {
 
 int main(int argc, char** argv) {
   using namespace convoy::detail;
+  fillClosedDescriptors();
   Console console;
   try {
     return dispatch(CommandLine(argc, argv), console);

@@ -41,4 +41,16 @@ TEST(Exit, NoDeviceMemoryIsLeakedEvenIfTheJobFails_cuda) {
   }
 }
 
+TEST(ClosedDescriptors, PutNoMessageIntoAnOutputAndAreNamedIfUsed) {
+  const Folder folder;
+  const std::string job = "convoy run $CONFIG/dimuon.toml --device cpu ";
+  folder.must(job + "--output-dir open");
+  for (const char* closed : {"2>&-", "<&- >&- 2>&-"}) {
+    folder.must(job + closed);
+    EXPECT_EQ(folder.read("masses.csv"), folder.read("open/masses.csv"));
+  }
+  EXPECT_THAT(folder.run(job + "- <&-").err, HasSubstr("standard input is closed"));
+  EXPECT_THAT(folder.run(job + "--report - >&-").err, HasSubstr("standard output is closed"));
+}
+
 }  // namespace convoy::test

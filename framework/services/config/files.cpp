@@ -41,6 +41,11 @@ bool isSpecial(const fs::path& path) {
          name.starts_with("/proc/self/fd/") || fs::is_other(path);
 }
 
+bool isOpenFor(int descriptor, int access) {
+  const int flags = fcntl(descriptor, F_GETFL);
+  return flags >= 0 && ((flags & O_ACCMODE) == access || (flags & O_ACCMODE) == O_RDWR);
+}
+
 bool sameFile(const fs::path& a, const fs::path& b) {
   std::error_code missing;
   return fs::equivalent(a, b, missing);
@@ -82,6 +87,8 @@ std::vector<std::string> Files::addInput(const std::string& given, const Locatio
                                          bool expand) {
   if (given.empty()) throw Error("the file name is empty");
   const fs::path path = given == "-" ? "/dev/stdin" : relativeTo(where, given);
+  if (path == "/dev/stdin" && !isOpenFor(STDIN_FILENO, O_RDONLY))
+    throw Error("standard input is closed");
   std::vector<std::string> paths{path.string()};
   if (!fs::exists(path)) {
     const bool pattern = expand && given.find_first_of("*?[") != std::string::npos;
@@ -107,6 +114,8 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
   fs::path name = redirected_.empty()
                       ? folder_ / relativeTo({}, given == "-" ? "/dev/stdout" : given)
                       : redirected_ / std::to_string(moduleOutputs().size());
+  if (name == "/dev/stdout" && !isOpenFor(STDOUT_FILENO, O_WRONLY))
+    throw Error("standard output is closed");
   if (given.empty() || !name.has_filename() || fs::is_directory(name)) {
     throw Error(fmt::format("'{}' is a folder, not the name of a file", name.string()));
   }
