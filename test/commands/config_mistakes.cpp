@@ -161,4 +161,16 @@ TEST(Config, ListAndDescribeShowWhatModulesDeclare) {
   EXPECT_THAT(folder.must("convoy --help"), HasSubstr("--memory-budget"));
 }
 
+TEST(ConfigMistakes, ThousandsOfThemAreAllReportedInAFewWordsEach) {
+  const Folder folder;
+  const Outcome outcome = folder.run(R"(
+      echo 'source.type = "WordSource"' >job.toml
+      seq 3000 | sed 's/.*/modules.writer& = {type = "CsvWriter", table = "lost", file = "&.csv"}/' >>job.toml
+      echo 'modules.last = {type = "CsvWriter", table = "source", file = "./7.csv"}' >>job.toml
+      convoy check job.toml)");
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("3001 mistakes"), HasSubstr("is written by 'writer7' too")));
+  EXPECT_LT(outcome.err.size(), 3000U * 100);
+}
+
 }  // namespace convoy::test

@@ -7,6 +7,7 @@
 #include <cxxabi.h>
 #include <fmt/format.h>
 #include <numeric>
+#include <span>
 #include <utility>
 
 namespace convoy::detail {
@@ -37,7 +38,10 @@ std::string suggestion(std::string_view given, const std::vector<std::string>& v
   if (editDistance(given, nearest) <= std::max<std::size_t>(2, given.size() / 3)) {
     return fmt::format("; did you mean '{}'?", nearest);
   }
-  return fmt::format("; the choices are {}", fmt::join(valid, ", "));
+  constexpr std::size_t mostShown = 40;
+  return fmt::format("; the choices are {}{}",
+                     fmt::join(std::span(valid).first(std::min(valid.size(), mostShown)), ", "),
+                     valid.size() > mostShown ? ", ..." : "");
 }
 
 std::string formatBytes(double bytes) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <glob.h>
 #include <random>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace convoy::detail {
@@ -44,6 +45,12 @@ bool isSpecial(const fs::path& path) {
 bool isOpenFor(int descriptor, int access) {
   const int flags = fcntl(descriptor, F_GETFL);
   return flags >= 0 && ((flags & O_ACCMODE) == access || (flags & O_ACCMODE) == O_RDWR);
+}
+
+std::optional<std::pair<dev_t, ino_t>> inodeOf(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
 }
 
 bool sameFile(const fs::path& a, const fs::path& b) {
@@ -105,6 +112,7 @@ std::vector<std::string> Files::addInput(const std::string& given, const Locatio
     if (access(each.c_str(), R_OK) != 0)
       throw Error(fmt::format("cannot read {}: {}", each, std::strerror(errno)));
     inputs_.emplace_back(each);
+    if (const auto inode = inodeOf(each)) inputInodes_.insert(*inode);
   }
   return paths;
 }
@@ -129,17 +137,15 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
   if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
   if (fs::is_symlink(name))
     name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
-  for (const Output& other : outputs_) {
-    if (!other.direct() && fs::weakly_canonical(fs::absolute(other.name)) ==
-                               fs::weakly_canonical(fs::absolute(name))) {
-      throw Error(fmt::format("{} is written by '{}' too", name.string(), other.owner));
-    }
-  }
+  if (const auto [other, isNew] = owners_.emplace(fs::weakly_canonical(fs::absolute(name)), owner);
+      !isNew)
+    throw Error(fmt::format("{} is written by '{}' too", name.string(), other->second));
   return addHiddenIn(name.parent_path());
 }
 
 bool Files::isInput(const fs::path& path) const {
-  return std::ranges::any_of(inputs_, [&](const fs::path& input) { return sameFile(input, path); });
+  const auto inode = inodeOf(path);
+  return inode && inputInodes_.contains(*inode);
 }
 
 void Files::checkOutputsAreNoInputs(Problems& problems) const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "base/text.hpp"
@@ -68,7 +70,9 @@ class Files {
 
   std::filesystem::path folder_, redirected_;
   std::vector<std::filesystem::path> inputs_;
+  std::set<std::pair<dev_t, ino_t>> inputInodes_;
   std::vector<Output> outputs_;
+  std::map<std::filesystem::path, std::string> owners_;  ///< By the canonical name of an output.
   std::optional<std::string> tag_;
   std::size_t ofJob_ = 0;
   bool keep_ = true;

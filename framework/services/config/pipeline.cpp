@@ -14,15 +14,19 @@ namespace {
 
 constexpr std::size_t maxModules = 10'000;
 
+bool checkIsTable(const Value& parent, const Value& value, Problems& problems) {
+  if (value.type == Value::Type::Table) return true;
+  problems.add(value.where,
+               fmt::format("'{}' must be a table, written [{}]", value.key,
+                           parent.key.empty() ? value.key : parent.key + "." + value.key));
+  return false;
+}
+
 /// The table under `key`; an empty one if it is missing, or is no table.
 const Value& tableAt(const Value& parent, const std::string& key, Problems& problems) {
   static const Value none;
   const Value* value = parent.find(key);
-  if (value == nullptr) return none;
-  if (value->type == Value::Type::Table) return *value;
-  problems.add(value->where, fmt::format("'{}' must be a table, written [{}]", key,
-                                         parent.key.empty() ? key : parent.key + "." + key));
-  return none;
+  return value != nullptr && checkIsTable(parent, *value, problems) ? *value : none;
 }
 
 void refuseUnknownKeys(const Value& section, const std::vector<std::string>& known,
@@ -99,7 +103,7 @@ Pipeline::Pipeline(Config config, Log log, Extensions extensions)
           section.where,
           fmt::format("'{}' cannot be a label: use letters, digits, '_' and '-', and not 'source'",
                       section.key));
-    } else if (!tableAt(modules, section.key, problems_).key.empty()) {
+    } else if (checkIsTable(modules, section, problems_)) {
       construct(section.key, section);
     }
   }

@@ -100,8 +100,12 @@ class Wiring {
     }
   }
 
+  /// An explanation looks at all modules, so only the first mistakes get one.
+  bool mayExplain() const { return problems_.count() < 50; }
+
   ConfiguredModule& findLabel(const std::string& label) {
     if (const auto found = instances_.find(label); found != instances_.end()) return found->second;
+    if (!mayExplain()) throw Error(fmt::format("no module is labelled '{}'", label));
     const auto labels =
         instances_ | std::views::transform([](const auto& entry) { return entry.first; });
     throw Error(fmt::format("no module is labelled '{}'{}", label,
@@ -114,8 +118,10 @@ class Wiring {
       for (InputSpec* input : instance.module->convoyInputs) readReferences(instance, input);
       if (instance.type->kind != Kind::Source) readReferences(instance, nullptr);
       path_.push_back(instance.label);
+      onPath_.insert(&instance);
       for (const Reference& reference : references_[&instance]) follow(instance, reference);
       path_.pop_back();
+      onPath_.erase(&instance);
       if (!instance.broken) configure(instance);
     }
     order_.push_back(&instance);
@@ -123,8 +129,9 @@ class Wiring {
 
   void follow(ConfiguredModule& instance, const Reference& reference) {
     try {
-      if (const auto start = std::ranges::find(path_, reference.target->label);
-          start != path_.end()) {
+      if (onPath_.contains(reference.target)) {
+        if (!mayExplain()) throw Error("the modules form a cycle");
+        const auto start = std::ranges::find(path_, reference.target->label);
         throw Error(fmt::format("the modules form a cycle: {} needs {}",
                                 fmt::join(start, path_.end(), " needs "), *start));
       }
@@ -173,7 +180,7 @@ class Wiring {
   std::map<std::string, ConfiguredModule>& instances_;
   Problems& problems_;
   std::map<const ConfiguredModule*, std::vector<Reference>> references_;
-  std::set<const ConfiguredModule*> visited_;
+  std::set<const ConfiguredModule*> visited_, onPath_;
   std::vector<std::string> path_;
   std::vector<ConfiguredModule*> order_;
 };
