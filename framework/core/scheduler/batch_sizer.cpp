@@ -20,6 +20,9 @@ struct Target {
 constexpr Target onCard{0.02, 256 << 20, 1024, 8 << 20};
 constexpr Target onHost{1e-3, 1 << 20, 2048, 0};
 
+/// Each node has a fixed cost for a batch, so beyond this many the targets grow with their number.
+constexpr double nodesInTarget = 32;
+
 constexpr int firstSize = 4;
 /// How far beyond what has been measured a batch may go.
 constexpr int growth = 32;
@@ -95,9 +98,10 @@ void BatchSizer::update() {
   } else {
     const Target& target = setup_.asynchronous ? onCard : onHost;
     const double bytesEach = std::max(bytesEach_, 1.0);
+    const double scale = std::max(setup_.nodes / nodesInTarget, 1.0);
     size = std::min({std::max(target.events, target.leastBytes / bytesEach),
-                     target.hostSeconds / std::max(secondsEach_, 1e-9), target.bytes / bytesEach,
-                     1.0 * growth * largest_});
+                     scale * target.hostSeconds / std::max(secondsEach_, 1e-9),
+                     scale * target.bytes / bytesEach, 1.0 * growth * largest_});
     size = std::min({std::max<double>(size, leastSize_), fitting / slots_, 1.0 * mostEvents,
                      longestBatch * recentEvents_ / std::max(recentSeconds_, 1e-9)});
     // Few sizes, and seldom a change, so that batches can reuse each other's blocks.

@@ -15,6 +15,7 @@ class BatchSizer {
     std::optional<int> fixedSize{};
     int threads = 1;
     int cards = 1;
+    int nodes = 1;  ///< Of the plan.
     bool asynchronous = false;
     bool serial = false;  ///< One event at a time.
   };

@@ -95,6 +95,7 @@ void JobRunner::open() {
   sizer_.emplace(BatchSizer::Setup{.fixedSize = *options().batch,
                                    .threads = workers_->threads(),
                                    .cards = static_cast<int>(cards.size()),
+                                   .nodes = static_cast<int>(plan_->nodes.size()),
                                    .asynchronous = traits.asynchronous && plan_->streams > 0,
                                    .serial = *options().debug});
   state_.emplace(*plan_, RunSettings{*options().seed, *options().debug}, std::move(cards),
