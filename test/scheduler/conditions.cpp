@@ -42,6 +42,25 @@ CONVOY_TEST(Conditions, AreLoadedOnceForEachRangeAndFollowTheRun) {
   EXPECT_EQ(job.warnings().size(), 3U);
 }
 
+CONVOY_TEST(Conditions, OfRunsLongPastAreForgottenAndLoadedAgain) {
+  constexpr std::uint32_t decades = 4000;
+  TestJob job = makeJob(device, withDecades);
+  job.set("job.batch=50");
+  std::vector<TestJob::Header> headers;
+  WordEvents expected;
+  for (std::uint32_t event = 0; event <= decades; ++event) {
+    headers.push_back({event, event % decades * std::int64_t{10}});
+    expected.push_back({{event % decades * 10}});
+  }
+  job.feedHeaders(headers);
+  job.feed<Words>("words", WordEvents(decades + 1, {{0}}));
+  const WordEvents& output = job.keep<Words>("sum");
+  job.run();
+
+  EXPECT_TRUE(output == expected);
+  EXPECT_EQ(job.warnings().size(), decades + 1);
+}
+
 STREAM_TEST(Conditions, BatchesThatFirstUseOneStalledUploadAllWaitForIt) {
   constexpr std::size_t batches = 6, events = 2 * batches;
   TestJob job = makeJob(device, withDecades);

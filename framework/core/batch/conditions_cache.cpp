@@ -16,19 +16,13 @@ class ConditionsCache::Entry final : public Scope {
     Card::RecordedGuard guard;
   };
 
-  Entry(const Plan& plan, const EventHeader& event)
-      : tables(plan.products.size()), plan_(plan), header_(event) {
-    for (TableRef& table : tables) index_.push_back(&table);
-    refs = index_.data();
-    headers = &header_;
-  }
+  explicit Entry(const Plan& plan) : plan_(plan) {}
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
   ~Entry() {
-    for (std::size_t product = 0; product < tables.size(); ++product) {
-      if (tables[product].data == nullptr) continue;
-      if (const auto destroy = plan_.products[product].output->type.destroy)
-        destroy(tables[product].data);
+    for (const auto& [product, table] : tables) {
+      const auto destroy = plan_.products[product].output->type.destroy;
+      if (destroy != nullptr && table.data != nullptr) destroy(table.data);
     }
     dropUploads();
   }
@@ -43,6 +37,7 @@ class ConditionsCache::Entry final : public Scope {
 
   std::byte* allocate(const OutputSpec& output, int /*event*/, std::size_t bytes) override {
     checkNotMade(output, tables[output.product]);
+    loadedBytes += bytes;
     return memory.emplace_back(bytes + 1).data();
   }
   void* state(int /*index*/) override { throw Error("conditions have no slot state"); }
@@ -50,51 +45,70 @@ class ConditionsCache::Entry final : public Scope {
   void dropHold() override {}
 
   RunRange runs{};
-  std::vector<TableRef> tables;  ///< By product.
-  std::deque<std::vector<std::byte>> memory;
+  /// It begins with an allowance for the bookkeeping and the least blocks of an upload.
+  std::size_t loadedBytes = 16 << 10;
+  std::map<int, TableRef> tables;  ///< By product.
+  std::vector<std::vector<std::byte>> memory;
   std::map<std::pair<Card*, int>, Upload> uploads;
 
  private:
   const Plan& plan_;
-  EventHeader header_;
-  std::vector<TableRef*> index_;
 };
-
-ConditionsCache::ConditionsCache(const Plan& plan, const Node& node, std::uint64_t seed)
-    : plan_(plan), node_(node), seed_(seed) {}
-
-ConditionsCache::~ConditionsCache() = default;
 
 bool ConditionsCache::covers(const Entry& entry, std::int64_t run) {
   return entry.runs.first <= run && run <= entry.runs.last;
 }
 
-const TableRef& ConditionsCache::onHost(const Entry& entry, int product) {
-  return entry.tables[product];
+TableRef ConditionsCache::onHost(const Entry& entry, int product) {
+  const std::scoped_lock lock(mutex_);
+  return entry.tables.at(product);
 }
 
-ConditionsCache::Entry& ConditionsCache::entryFor(const EventHeader& event) {
+std::shared_ptr<ConditionsCache::Entry> ConditionsCache::entryFor(std::int64_t run) {
   const std::scoped_lock lock(mutex_);
-  const auto found = byLastRun_.lower_bound(event.run);
-  if (found != byLastRun_.end() && covers(*found->second, event.run)) return *found->second;
-
-  // Which event comes first is a matter of chance, so the module sees its run and nothing else.
-  auto entry = std::make_unique<Entry>(plan_, EventHeader{.run = event.run});
-  entry->seed = seed_;
-  Event view = Access::event(*entry, 0);
-  const RunRange runs = entry->runs = node_.instance->type->load(*node_.instance->module, view);
-  for (const int product : node_.outputs) {
-    if (entry->tables[product].data == nullptr)
-      throw Error(notMade(*plan_.products[product].output));
+  if (const auto found = byLastRun_.lower_bound(run);
+      found != byLastRun_.end() && covers(**found->second, run)) {
+    byUse_.splice(byUse_.end(), byUse_, found->second);
+    return byUse_.back();
   }
+  std::shared_ptr<Entry> entry = load(run);
+  const RunRange runs = entry->runs;
   const auto next = byLastRun_.lower_bound(runs.first);
-  if (!covers(*entry, event.run) ||
-      (next != byLastRun_.end() && next->second->runs.first <= runs.last)) {
+  if (!covers(*entry, run) ||
+      (next != byLastRun_.end() && (*next->second)->runs.first <= runs.last)) {
     throw Error(fmt::format(
         "load returned runs {} to {} for run {}; a range must hold its run and overlap no other",
-        runs.first, runs.last, event.run));
+        runs.first, runs.last, run));
   }
-  return *(byLastRun_[runs.last] = std::move(entry));
+  byLastRun_[runs.last] = byUse_.insert(byUse_.end(), entry);
+  bytes_ += entry->loadedBytes;
+  forgetUnused();
+  return entry;
+}
+
+std::shared_ptr<ConditionsCache::Entry> ConditionsCache::load(std::int64_t run) const {
+  auto entry = std::make_shared<Entry>(plan_);
+  std::vector<TableRef*> refs(plan_.products.size());
+  for (const int product : node_.outputs) refs[product] = &entry->tables[product];
+  // Which event comes first is a matter of chance, so the module sees its run and nothing else.
+  EventHeader header{.run = run};
+  entry->refs = refs.data();
+  entry->headers = &header;
+  entry->seed = seed_;
+  Event view = Access::event(*entry, 0);
+  entry->runs = node_.instance->type->load(*node_.instance->module, view);
+  for (const auto& [product, table] : entry->tables) {
+    if (table.data == nullptr) throw Error(notMade(*plan_.products[product].output));
+  }
+  return entry;
+}
+
+void ConditionsCache::forgetUnused() {
+  while (bytes_ > mostBytes && byUse_.size() > leastEntries && byUse_.front().use_count() == 1) {
+    bytes_ -= byUse_.front()->loadedBytes;
+    byLastRun_.erase(byUse_.front()->runs.last);
+    byUse_.pop_front();
+  }
 }
 
 TableRef ConditionsCache::converted(Entry& entry, const Node& conversion) {
@@ -114,16 +128,16 @@ TableRef ConditionsCache::converted(Entry& entry, const Node& conversion) {
 
 void ConditionsCache::dropUploads() {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [last, entry] : byLastRun_) entry->dropUploads();
+  for (const auto& entry : byUse_) entry->dropUploads();
 }
 
 TableRef ConditionsCache::onDevice(Entry& entry, int product, Card& card, Stream& stream,
                                    std::int64_t& bytes) {
-  TableRef table = entry.tables[product];
-  const std::size_t size =
-      static_cast<std::size_t>(table.stride) * plan_.products[product].schema->rowBytes() + 1;
   // Held until the guard is recorded, so that nobody can wait for it before that.
   const std::scoped_lock lock(mutex_);
+  TableRef table = entry.tables.at(product);
+  const std::size_t size =
+      static_cast<std::size_t>(table.stride) * plan_.products[product].schema->rowBytes() + 1;
   Entry::Upload& upload = entry.uploads[{&card, product}];
   if (upload.guard == nullptr) {
     if (upload.pinned.data == nullptr)

@@ -1,25 +1,30 @@
 #pragma once
 
-#include <deque>
+#include <list>
 
 #include "device/card.hpp"
 #include "plan/plan.hpp"
 
 namespace convoy::detail {
 
-/// What one conditions module has loaded. The host keeps all of it until the job ends. Thread-safe.
+/// What one conditions module has loaded. Beyond `mostBytes`, it forgets the ranges that have been
+/// unused for longest. Thread-safe.
 class ConditionsCache {
  public:
-  /// The products for one range of runs.
+  static constexpr std::size_t mostBytes = 64 << 20;
+  static constexpr std::size_t leastEntries = 16;
+
+  /// The products for one range of runs. Whoever uses them holds the entry until its streams have
+  /// drained.
   class Entry;
 
-  ConditionsCache(const Plan& plan, const Node& node, std::uint64_t seed);
-  ~ConditionsCache();
+  ConditionsCache(const Plan& plan, const Node& node, std::uint64_t seed)
+      : plan_(plan), node_(node), seed_(seed) {}
 
-  /// Loads the entry if this is the first event of its range. Throws what the module throws.
-  Entry& entryFor(const EventHeader& event);
+  /// Loads the entry if the cache does not have it. Throws what the module throws.
+  std::shared_ptr<Entry> entryFor(std::int64_t run);
   static bool covers(const Entry& entry, std::int64_t run);
-  static const TableRef& onHost(const Entry& entry, int product);
+  TableRef onHost(const Entry& entry, int product);
   /// What a conversion makes of the entry, which is done once. Throws `Error` if a value does not
   /// fit.
   TableRef converted(Entry& entry, const Node& conversion);
@@ -31,11 +36,18 @@ class ConditionsCache {
   void dropUploads();
 
  private:
+  using Entries = std::list<std::shared_ptr<Entry>>;
+
+  std::shared_ptr<Entry> load(std::int64_t run) const;
+  void forgetUnused();
+
   const Plan& plan_;
   const Node& node_;
   std::uint64_t seed_;
   std::mutex mutex_;
-  std::map<std::int64_t, std::unique_ptr<Entry>> byLastRun_;
+  Entries byUse_;  ///< The latest last.
+  std::map<std::int64_t, Entries::iterator> byLastRun_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace convoy::detail

@@ -49,7 +49,7 @@ void Replay::goOn(Slot& slot) {
 
 void Replay::abandon(Slot& slot) const {
   job_.observers.notify(&Observer::batchAbandoned, slot.batch);
-  slot.batch.close();
+  slot.traversal.close();
   slot.state = Slot::State::AwaitingReplay;
 }
 

@@ -164,7 +164,7 @@ void Scheduler::retire(Slot& slot) {
   if (!slot.batch.halted()) job_.observers.notify(&Observer::batchCommitted, slot.batch);
   const double seconds =
       slot.traversal.hostSeconds() + slot.input.seconds * events / slot.input.count;
-  const std::size_t bytes = slot.batch.close();
+  const std::size_t bytes = slot.traversal.close();
   std::size_t memory = 0;
   for (const auto& card : job_.cards) memory += card->memory().limit();
 
@@ -179,7 +179,7 @@ void Scheduler::retire(Slot& slot) {
 }
 
 void Scheduler::free(Slot& slot) {
-  slot.batch.close();
+  slot.traversal.close();
   std::erase(inFlight_, &slot);
   free_.push_back(&slot);
 }

@@ -120,7 +120,7 @@ bool ConditionsStep::advance(int /*round*/) {
     const bool sameRange = entry != nullptr && ConditionsCache::covers(*entry, header.run);
     try {
       batch.job.workers.heartbeat().moveTo(header.number);
-      if (!sameRange) entry = &cache.entryFor(header);
+      if (!sameRange) entry = held_.emplace_back(cache.entryFor(header.run)).get();
       for (const int product : planned.outputs) {
         TableRef* refs = batch.products.refs(product);
         refs[event] = sameRange ? refs[previous] : find(cache, *entry, product);
@@ -141,7 +141,7 @@ bool ConditionsStep::advance(int /*round*/) {
 }
 
 TableRef ConditionsStep::find(ConditionsCache& cache, ConditionsCache::Entry& entry, int product) {
-  if (planned.role == Node::Role::Module) return ConditionsCache::onHost(entry, product);
+  if (planned.role == Node::Role::Module) return cache.onHost(entry, product);
   if (planned.role == Node::Role::Conversion) return cache.converted(entry, planned);
   return cache.onDevice(entry, planned.inputs[0], batch.card(), recorder().useStream(),
                         batch.workOf(node).traffic.bytes);

@@ -31,7 +31,10 @@ class ConditionsStep final : public Step {
 
  private:
   bool advance(int round) override;
+  void endBatch() override { held_.clear(); }
   TableRef find(ConditionsCache& cache, ConditionsCache::Entry& entry, int product);
+
+  std::vector<std::shared_ptr<ConditionsCache::Entry>> held_;
 };
 
 }  // namespace convoy::detail

@@ -19,6 +19,8 @@ class Step : private Waiter {
   virtual bool advance(int round) = 0;
   /// Whether the step only waits for others. It then runs even in a batch that has halted.
   virtual bool isDrain() const { return false; }
+  /// Lets go of what the step has kept for a batch, once nothing uses its products.
+  virtual void endBatch() {}
 
   /// Finds the events that the node is to run for. Returns whether there are any.
   bool selectEvents();

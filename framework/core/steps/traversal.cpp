@@ -20,7 +20,7 @@ std::unique_ptr<Step> makeStep(Batch& batch, int index) {
 }  // namespace
 
 Traversal::Traversal(Batch& batch, std::function<void()> finished)
-    : workers_(batch.job.workers), finished_(std::move(finished)) {
+    : batch_(batch), finished_(std::move(finished)) {
   const std::vector<Node>& nodes = batch.job.plan.nodes;
   for (int index = 0; index < std::ssize(nodes); ++index) {
     Step& step = add(makeStep(batch, index));
@@ -72,10 +72,16 @@ void Traversal::runFrom(Step* step) noexcept {
       if (step == nullptr) {
         step = next;  // It goes on here, where its inputs are in the cache.
       } else {
-        workers_.offer(next->resume_);
+        batch_.job.workers.offer(next->resume_);
       }
     }
   }
+}
+
+std::size_t Traversal::close() {
+  const std::size_t bytes = batch_.close();
+  for (const auto& step : steps_) step->endBatch();
+  return bytes;
 }
 
 double Traversal::hostSeconds() const {

@@ -18,6 +18,9 @@ class Traversal {
   /// Runs the opened batch, beginning on the calling worker.
   void start();
 
+  /// Closes the batch. Returns the bytes that it has used.
+  std::size_t close();
+
   ModuleStep& source() const { return *modules_[0]; }
   const std::vector<ModuleStep*>& sinks() const { return sinks_; }
   /// The time that workers have spent on the batch.
@@ -28,7 +31,7 @@ class Traversal {
   static void order(Step& first, Step& second);
   void runFrom(Step* step) noexcept;
 
-  Workers& workers_;
+  Batch& batch_;
   std::function<void()> finished_;
   std::vector<std::unique_ptr<Step>> steps_;  ///< By node, and then those that drain the streams.
   std::vector<ModuleStep*> modules_, sinks_;

@@ -130,7 +130,9 @@ struct RunRange {
 ///
 ///     RunRange load(Event&) const;
 ///
-/// `load` makes the outputs for `event.run()`, and is not called again for the range it returns.
+/// `load` makes the outputs for `event.run()`, and returns the range that they hold for. It is
+/// called again for that range only if the job has loaded so many others meanwhile that it has had
+/// to forget it.
 class Conditions : public Module {};
 
 }  // namespace convoy
