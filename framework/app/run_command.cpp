@@ -14,6 +14,7 @@ Job jobFor(const CommandLine& line, Console& console) {
   JobSetup& setup = job.convoySetup();
   line.applyTo(setup.config);
   setup.command = line.forReplay();
+  setup.reportsCrashes = true;
   setup.stuck = [&console](const std::string& message) {
     console.error(message);
     std::_Exit(1);

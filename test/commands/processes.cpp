@@ -1,3 +1,4 @@
+#include <csignal>
 #include <fmt/format.h>
 
 #include "commands/faulty_job.hpp"
@@ -51,6 +52,46 @@ TEST(ClosedDescriptors, PutNoMessageIntoAnOutputAndAreNamedIfUsed) {
   }
   EXPECT_THAT(folder.run(job + "- <&-").err, HasSubstr("standard input is closed"));
   EXPECT_THAT(folder.run(job + "--report - >&-").err, HasSubstr("standard output is closed"));
+}
+
+TEST(Threads, ThatCannotBeMadeEndTheJobWithAMessage) {
+  const Folder folder;
+  folder.write("limit.c", R"(
+      #include <dlfcn.h>
+      #include <errno.h>
+      #include <dirent.h>
+      #include <stdlib.h>
+      int pthread_create(void* thread, void* options, void* start, void* argument) {
+        int threads = -2;
+        DIR* tasks = opendir("/proc/self/task");
+        while (readdir(tasks)) ++threads;
+        closedir(tasks);
+        if (threads >= atoi(getenv("MOST"))) return EAGAIN;
+        int (*real)(void*, void*, void*, void*) = dlsym(RTLD_NEXT, "pthread_create");
+        return real(thread, options, start, argument);
+      })");
+  folder.must("${CC:-cc} -D_GNU_SOURCE -shared -fPIC limit.c -o limit.so");
+  for (int most = 1; most <= 8; ++most) {
+    const Outcome outcome =
+        folder.run(fmt::format("MOST={} ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "
+                               "timeout 60 env LD_PRELOAD=./limit.so convoy run "
+                               "$CONFIG/dimuon.toml --device simulated --threads 6 --batch 10",
+                               most));
+    EXPECT_EQ(outcome.status, 1) << most;
+    EXPECT_THAT(outcome.err, HasSubstr("cannot start another thread")) << most;
+  }
+}
+
+TEST(Crash, OnTheHostNamesModuleAndEventAndLeavesNoFile) {
+  for (const auto& [how, signal] :
+       {std::pair("abort", SIGABRT), {"segv", SIGSEGV}, {"recurse", SIGSEGV}}) {
+    const Folder folder;
+    const Outcome outcome = folder.run("ulimit -c 0; ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0 " +
+                                       faultyJob(folder, how) + "--device cpu");
+    EXPECT_EQ(outcome.status, 128 + signal);
+    EXPECT_THAT(outcome.err, HasSubstr("module 'bad' (Misbehave) crashed on event 77"));
+    EXPECT_THAT(folder.names(), ElementsAre("job.toml"));
+  }
 }
 
 }  // namespace convoy::test

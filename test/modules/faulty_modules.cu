@@ -1,5 +1,6 @@
 /// Modules that go wrong on request.
 #include <algorithm>
+#include <csignal>
 
 #include <convoy/producer.hpp>
 
@@ -26,6 +27,12 @@ CONVOY_KERNEL void killDevice(int /*i*/, [[maybe_unused]] bool trap) {
 #endif
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it is to overflow the stack
+[[gnu::noinline]] inline int recurse(int depth) {
+  const volatile int kept = depth;
+  return depth > 0 && recurse(depth - 1) > kept ? 1 : 0;
+}
+
 struct Misbehave : Producer {
   DeviceInput<Words> input{this, "words", "The words"};
   DeviceOutput<Words> output{this, "words", "The same"};
@@ -43,6 +50,9 @@ struct Misbehave : Producer {
     throwIf(fault == "before");
     if (fault == "int") throw 42;
     if (fault == "forget") co_return;
+    if (fault == "abort") std::abort();
+    if (fault == "segv") static_cast<void>(std::raise(SIGSEGV));
+    if (fault == "recurse") recurse(INT32_MAX);
     if (fault == "hang") std::this_thread::sleep_for(std::chrono::seconds(60));
 
     const auto in = gpu.read(input);

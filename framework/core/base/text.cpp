@@ -61,6 +61,12 @@ std::string formatSeconds(double seconds) {
 std::string currentError() {
   try {
     throw;
+  } catch (const std::system_error& error) {
+    // This is all that `std::thread` says.
+    if (error.what() != std::make_error_code(std::errc::resource_unavailable_try_again).message())
+      return error.what();
+    return "cannot start another thread; lower --threads, or raise the limit that 'ulimit -u' "
+           "shows";
   } catch (const std::exception& error) {
     return error.what();
   } catch (const char* text) {

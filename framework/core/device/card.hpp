@@ -28,7 +28,8 @@ class Card {
   using RecordedGuard = std::unique_ptr<Guard, GuardReturn>;
   using StreamLease = std::unique_ptr<Stream, StreamReturn>;
 
-  explicit Card(std::unique_ptr<Device> device) : device_(std::move(device)), memory_(*device_) {}
+  explicit Card(std::unique_ptr<Device> device)
+      : device_(std::move(device)), memory_(*device_), completion_(traits().asynchronous) {}
 
   Device& device() { return *device_; }
   const DeviceTraits& traits() const { return device_->traits(); }

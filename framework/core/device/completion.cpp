@@ -27,7 +27,6 @@ Completion::~Completion() {
 
 void Completion::watch(Guard& guard, Waiter& waiter) {
   const std::scoped_lock lock(mutex_);
-  if (!thread_.joinable()) thread_ = std::thread([this] { poll(); });
   arrived_.push_back({&guard, &waiter});
   changed_.notify_one();
 }

@@ -22,7 +22,10 @@ class Waiter {
 /// called after a device error.
 class Completion {
  public:
-  Completion() = default;
+  /// The thread starts here, since a failure to make it could not be handled with work in flight.
+  explicit Completion(bool needed) {
+    if (needed) thread_ = std::thread([this] { poll(); });
+  }
   Completion(const Completion&) = delete;
   Completion& operator=(const Completion&) = delete;
   /// Nothing may still be watched.

@@ -25,6 +25,8 @@ void withRunner(JobSetup& setup, const std::function<void(JobRunner&)>& use) {
     JobRunner runner(setup);
     if (runner.options().inPieces()) checkPiecewise(runner);
     use(runner);
+  } catch (const std::system_error&) {
+    error = std::make_exception_ptr(Error(currentError()));
   } catch (...) {
     error = std::current_exception();
   }

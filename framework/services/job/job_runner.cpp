@@ -8,7 +8,9 @@
 #include "devices/cpu_device.hpp"
 #include "devices/selection.hpp"
 #include "job/memory_modules.hpp"
+#include "job/start_workers.hpp"
 #include "job/writeback.hpp"
+#include "observers/crash_reporter.hpp"
 #include "observers/narrator.hpp"
 #include "observers/profiler_ranges.hpp"
 #include "observers/stats_collector.hpp"
@@ -92,6 +94,7 @@ void JobRunner::open() {
                                            : traits.kind == "cuda" ? Cuda
                                                                    : Simulated);
   pipeline_.setWorkers(workers_.emplace(threadsFor(options(), cluster)));
+  startWorkers(*workers_);
   sizer_.emplace(BatchSizer::Setup{.fixedSize = *options().batch,
                                    .threads = workers_->threads(),
                                    .cards = static_cast<int>(cards.size()),
@@ -158,6 +161,8 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   Observers& observers = state_->observers;
   observers.assign({&stats, &narrator});
   if (setup_.accounts) observers.insert(observers.end(), {&timer, &ranges});
+  std::optional<CrashReporter> crashes;
+  if (setup_.reportsCrashes) observers.push_back(&crashes.emplace(*state_, outputs));
   if (trace) observers.push_back(&*trace);
   if (*options().timeout) observers.push_back(&watchdog);
 
