@@ -256,4 +256,45 @@ TEST(Resume, GoesOnInTheMiddleOfAFileAndRefusesChanges) {
   EXPECT_TRUE(folder.read("out.csv") == folder.read("whole/out.csv"));
 }
 
+TEST(Resume, ACommitThatWasCutFailsTheJobUntilItIsDeleted) {
+  const Folder folder;
+  const std::string command = slowJob(folder) + "--resume";
+  const pid_t job = folder.start("exec " + command);
+  ASSERT_TRUE(eventually([&] { return commits(folder) >= 2; }));
+  kill(job, SIGTERM);
+  folder.wait(job);
+  const std::string commit = "out.csv.pieces/000000-000000000010.commit";
+  const Outcome outcome = folder.run("sed -i '$d' " + commit + "/0; " + command);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr(commit + "/0 has been cut"));
+  folder.must("rm -r " + commit + "; " + command);
+  EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
+}
+
+TEST(Resume, WorksWithTheLongestNameOfAFile) {
+  const Folder folder;
+  const std::string name = std::string(251, 'x') + ".csv";
+  folder.must(
+      "convoy run $CONFIG/jets.toml --device cpu; convoy run $CONFIG/jets.toml --device cpu "
+      "--resume "
+      "--set modules.csv.file=" +
+      name);
+  EXPECT_EQ(folder.read(name), folder.read("jets.csv"));
+}
+
+TEST(Pieces, ASecondJobInTheSameFolderLeavesTheFirstAlone) {
+  const Folder folder;
+  const std::string command = slowJob(folder);
+  const Outcome outcome = folder.run(fmt::format(R"(
+      {0} --resume --set modules.slow.seconds=6e-3 & first=$!
+      until ls out.csv.pieces/*.commit &>/dev/null; do sleep 0.05; done
+      {0} --shard 0/1 --max-events 5
+      {0} --resume --set modules.slow.seconds=6e-3 || echo refused
+      wait $first)",
+                                                 command));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("another job is writing the same outputs"));
+  EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
+}
+
 }  // namespace convoy::test

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <climits>
 #include <cstring>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -9,6 +10,8 @@
 #include <random>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/digest.hpp"
 
 namespace convoy::detail {
 
@@ -62,13 +65,14 @@ bool sameFile(const fs::path& a, const fs::path& b) {
   throw Error(fmt::format("cannot write {}: {}", name.string(), cause));
 }
 
-/// Opens and closes a file, with `fsync` between.
-void touchDisk(const Files::Output& output, int flags) {
-  const int file = open(output.temporary.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
-  const bool good = file >= 0 && ((flags & O_CREAT) != 0 || fsync(file) == 0);
-  const int cause = errno;
-  if (file >= 0) close(file);
-  if (!good) failToWrite(output.name, std::strerror(cause));
+std::string hiddenName(const fs::path& name, const std::string& tag) {
+  return withEnding("." + name.filename().string(), "." + tag + ".tmp");
+}
+
+void createEmpty(const Files::Output& output) {
+  const int file = open(output.temporary.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+  if (file < 0) failToWrite(output.name, std::strerror(errno));
+  close(file);
 }
 
 /// A sink opens the file behind "-" anew, and appends. Whoever writes through the descriptor, such
@@ -82,6 +86,22 @@ void appendWhereShared(const fs::path& output) {
 }
 
 }  // namespace
+
+void syncToDisk(const fs::path& path) {
+  const int file = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
+  // Some file systems cannot sync a folder, and some folders can be written but not read.
+  const bool good = file >= 0 ? fsync(file) == 0 || errno == EINVAL : errno == EACCES;
+  const int cause = errno;
+  if (file >= 0) close(file);
+  if (!good) failToWrite(path, std::strerror(cause));
+}
+
+std::string withEnding(const std::string& name, const std::string& ending) {
+  constexpr std::size_t longest = NAME_MAX, digits = 17;
+  if (name.size() + ending.size() <= longest || ending.size() + digits > longest)
+    return name + ending;
+  return name.substr(0, longest - digits - ending.size()) + "-" + Digest().add(name).hex() + ending;
+}
 
 fs::path relativeTo(const Location& where, const std::string& given) {
   if (const char* home = std::getenv("HOME"); home != nullptr && given.starts_with("~/")) {
@@ -128,10 +148,8 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
     throw Error(fmt::format("'{}' is a folder, not the name of a file", name.string()));
   }
   const auto addHiddenIn = [&](const fs::path& folder) {
-    const std::string hidden =
-        fmt::format(".{:.200}.{}.tmp", name.filename().string(),
-                    tag_.value_or(fmt::format("{:08x}", std::random_device()())));
-    return outputs_.emplace_back(Output{name, folder / hidden, where, owner});
+    const std::string tag = fmt::format("{:08x}", std::random_device()());
+    return outputs_.emplace_back(Output{name, folder / hiddenName(name, tag), where, owner});
   };
   if (!keep_) return addHiddenIn(fs::temp_directory_path());
   if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
@@ -141,6 +159,12 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
       !isNew)
     throw Error(fmt::format("{} is written by '{}' too", name.string(), other->second));
   return addHiddenIn(name.parent_path());
+}
+
+void Files::fixTemporaryNames(const std::string& tag) {
+  for (Output& output : outputs_) {
+    if (!output.direct()) output.temporary.replace_filename(hiddenName(output.name, tag));
+  }
 }
 
 bool Files::isInput(const fs::path& path) const {
@@ -186,7 +210,7 @@ void Files::create() {
     if (output.temporary.has_parent_path())
       fs::create_directories(output.temporary.parent_path(), error);
     if (error) failToWrite(output.name, error.message());
-    touchDisk(output, O_CREAT | O_EXCL);
+    createEmpty(output);
   }
 }
 
@@ -194,9 +218,10 @@ std::vector<std::string> Files::publish(bool partial) {
   if (!keep_) return {};
   // A full disk may show only here, so no file is renamed until all are safe.
   for (const Output& output : outputs_) {
-    if (!output.direct()) touchDisk(output, 0);
+    if (!output.direct()) syncToDisk(output.temporary);
   }
   std::vector<std::string> names;
+  std::set<fs::path> folders;
   for (const Output& output : outputs_) {
     if (output.direct()) continue;
     const fs::path name = partial && redirected_.empty() ? partialName(output.name) : output.name;
@@ -207,14 +232,15 @@ std::vector<std::string> Files::publish(bool partial) {
     fs::rename(output.temporary, name, error);
     if (error) failToWrite(name, error.message());
     names.push_back(name.string());
+    folders.insert(name.parent_path());
   }
+  for (const fs::path& folder : folders) syncToDisk(folder);
   return names;
 }
 
 fs::path Files::partialName(const fs::path& name) const {
-  for (fs::path stem = name.parent_path() / name.stem();;) {
-    fs::path partial = stem += ".partial";
-    partial += name.extension();
+  for (std::string ending = name.extension();;) {
+    fs::path partial = name.parent_path() / withEnding(name.stem(), ending.insert(0, ".partial"));
     if (!isInput(partial)) return partial;
   }
 }

@@ -34,8 +34,9 @@ class Files {
   /// Outputs go to `folder`, named 0, 1 and so on in the order of
   /// `moduleOutputs`.
   void redirect(const std::filesystem::path& folder) { redirected_ = folder; }
-  /// Gives temporary files the same names in each run, which then replaces those of a killed one.
-  void fixTemporaryNames() { tag_ = "pieces"; }
+  /// Names the temporary files after `tag`, so that a later run with it replaces those of a killed
+  /// one.
+  void fixTemporaryNames(const std::string& tag);
   /// Outputs that are added from now on go to the system's temporary folder, and are not published.
   void keepNothing() { keep_ = false; }
   /// The outputs so far are the job's own, and those to come are modules'.
@@ -73,7 +74,6 @@ class Files {
   std::set<std::pair<dev_t, ino_t>> inputInodes_;
   std::vector<Output> outputs_;
   std::map<std::filesystem::path, std::string> owners_;  ///< By the canonical name of an output.
-  std::optional<std::string> tag_;
   std::size_t ofJob_ = 0;
   bool keep_ = true;
   bool created_ = false;
@@ -90,6 +90,13 @@ auto withFinalNames(const Files& files, const Action& action) {
     throw Error(files.withFinalNames(currentError()));
   }
 }
+
+/// Returns once the contents of a file, or the names in a folder, would survive a power cut.
+void syncToDisk(const std::filesystem::path& path);
+
+/// The name of a file that is made of these two. If that is too long, a digest replaces the end of
+/// `name`.
+std::string withEnding(const std::string& name, const std::string& ending);
 
 /// `given` as seen from the working folder, where it was written at `where`.
 std::filesystem::path relativeTo(const Location& where, const std::string& given);

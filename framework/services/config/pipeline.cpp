@@ -257,7 +257,6 @@ std::string Pipeline::assignAll(const Declarations& declared, const Value& secti
       if (!text.empty()) resolved += fmt::format("{} = {}\n", tomlKey(parameter->name), text);
       if (parameter == &options_.outputDir)
         files_.setOutputFolder(relativeTo({}, *options_.outputDir));
-      if (parameter == &options_.resume && options_.inPieces()) files_.fixTemporaryNames();
     } catch (const std::exception& error) {
       problems_.add(value != nullptr ? value->where : section.where,
                     fmt::format("{}.{}: {}", label, parameter->name, error.what()));

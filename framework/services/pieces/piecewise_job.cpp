@@ -34,7 +34,10 @@ class PiecewiseJob {
         callbacks_(job.setup().callbacks),
         cluster_(*options_.mpi ? job.setup().cluster.get() : nullptr),
         leader_(cluster_ == nullptr || cluster_->rank() == 0),
-        store_(storeFolder()) {}
+        store_(storeFolder()) {
+    // Only the job that holds the store uses these names.
+    job_.files().fixTemporaryNames(Digest().add(store_.folder().filename().string()).hex());
+  }
 
   Report run() {
     job_.beginShared();
@@ -57,7 +60,7 @@ class PiecewiseJob {
                               .value_or(firstFile(job_.files().outputs())
                                             .value_or(fs::path(*options_.outputDir) / "convoy"));
     const std::string file = name.filename();
-    return name.parent_path() / (*options_.resume ? file + ".pieces" : "." + file + ".pieces");
+    return name.parent_path() / withEnding(*options_.resume ? file : "." + file, ".pieces");
   }
 
   void checkErrors(std::int64_t failed) const {
@@ -178,7 +181,7 @@ class PiecewiseJob {
     const bool publish = complete || (!*options_.resume && !folders.empty());
     if (publish) mergeOutputs(folders);
     total.seconds = now() - start_ + earlier_.seconds / total.ranks;
-    if (publish && *options_.report) writeReport(total, (*options_.report)->path);
+    if (publish && *options_.report) writeReport(total, job_.files().outputs()[0].temporary);
     if (publish) total.outputs = job_.files().publish(!complete);
     if (complete || !*options_.resume) store_.remove();
     return total;

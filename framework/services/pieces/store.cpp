@@ -6,9 +6,12 @@
 #include <fstream>
 #include <random>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <thread>
 #include <unistd.h>
+#include <utility>
 
+#include "config/files.hpp"
 #include "config/problems.hpp"
 #include "pieces/manifest.hpp"
 #include "report/json.hpp"
@@ -24,15 +27,40 @@ void writeFile(const fs::path& path, const std::string& text) {
   file << text;
   file.close();
   if (!file) throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  syncToDisk(path);
 }
 
-/// A job that was killed a moment ago may not have let go yet. A file system without locks passes.
-bool lock(int folder) {
-  for (int tries = 0; flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries) {
-    if (tries == 30) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+/// Commits of Convoy 0.1 and 0.2 have no list of sizes, and so pass.
+void checkSizes(const fs::path& commit) {
+  std::ifstream sizes(commit / "sizes");
+  std::string name;
+  for (std::uintmax_t size = 0; sizes >> name >> size;) {
+    std::error_code missing;
+    if (fs::file_size(commit / name, missing) == size) continue;
+    throw Error(
+        fmt::format("{} has been cut or changed since it was committed; delete its folder to have "
+                    "it made again",
+                    (commit / name).string()));
   }
-  return true;
+}
+
+/// Returns the descriptor that holds the folder's lock, or -1 if another job has it. The lock is on
+/// a file that is open for writing, since NFS shares no other between machines. A file system
+/// without locks passes.
+int tryToLock(const fs::path& folder) {
+  fs::create_directories(folder);
+  const fs::path path = folder / "lock";
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0 && errno == ENOENT) return -1;
+  if (file < 0)
+    throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  // The last holder removes the file when it ends, and a lock on that one would exclude nobody.
+  struct stat held{}, named{};
+  if ((flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) && fstat(file, &held) == 0 &&
+      stat(path.c_str(), &named) == 0 && held.st_ino == named.st_ino)
+    return file;
+  close(file);
+  return -1;
 }
 
 /// Removes only what a store holds, in case a user has a folder of its name.
@@ -51,9 +79,10 @@ PieceStore::~PieceStore() {
 }
 
 void PieceStore::claim(const std::string& manifest, bool keep, const Log& log) {
-  fs::create_directories(folder_);
-  lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (!lock(lock_)) {
+  // A job that was killed a moment ago may not have let go yet.
+  for (int tries = 0; (lock_ = tryToLock(folder_)) < 0; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    if (tries < 30) continue;
     throw ConfigError(fmt::format(
         "another job is writing the same outputs, through {}; give each its own --output-dir",
         folder_.string()));
@@ -66,6 +95,8 @@ void PieceStore::claim(const std::string& manifest, bool keep, const Log& log) {
   const fs::path written = draft();
   writeFile(written, manifest);
   fs::rename(written, folder_ / "manifest");
+  syncToDisk(folder_);
+  syncToDisk(folder_.parent_path());
 }
 
 void PieceStore::checkSameJob(const std::string& manifest, const Log& log) const {
@@ -93,16 +124,21 @@ std::optional<int> PieceStore::storedFormat() const {
 void PieceStore::remove() noexcept {
   try {
     empty(folder_);
+    fs::remove(folder_ / "lock");
+    close(std::exchange(lock_, -1));  // NFS keeps a file in its folder while it is open.
     fs::remove(folder_);
   } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the next job clears it
   }
 }
+
+void PieceStore::refresh() const { static_cast<void>(fs::is_empty(folder_)); }
 
 PieceStore::State PieceStore::stateOf(const Piece& piece) const {
   State state{{}, piece.first, false};
   while (!state.complete) {
     const fs::path folder = nameOf(piece, state.next);
     if (!fs::exists(folder)) break;
+    checkSizes(folder);
     state.next +=
         state.commits.emplace_back(Commit{folder, readReport(folder / "report.json")}).report.read;
     state.complete = fs::exists(folder / "last");
@@ -119,12 +155,19 @@ void PieceStore::commit(const fs::path& draft, const Piece& piece, std::int64_t 
                         const Report& report, bool last) const {
   fs::create_directories(draft);
   writeReport(report, draft / "report.json");
+  syncToDisk(draft / "report.json");
   if (last) writeFile(draft / "last", "");
+  std::string sizes;
+  for (const fs::directory_entry& file : fs::directory_iterator(draft))
+    sizes += fmt::format("{} {}\n", file.path().filename().string(), file.file_size());
+  writeFile(draft / "sizes", sizes);
+  syncToDisk(draft);
   std::error_code error;
   fs::rename(draft, nameOf(piece, first), error);
   // A rank of a job that was killed may have got there first, with the same events.
   if (error && error != std::errc::directory_not_empty)
     throw Error(fmt::format("cannot commit {}: {}", draft.string(), error.message()));
+  syncToDisk(folder_);
 }
 
 fs::path PieceStore::nameOf(const Piece& piece, std::int64_t first) const {

@@ -37,6 +37,9 @@ class PieceStore {
   void remove() noexcept;
 
   const std::filesystem::path& folder() const { return folder_; }
+  /// Has a network file system ask its server what is in the folder.
+  void refresh() const;
+  /// Throws `Error` if a commit is damaged.
   State stateOf(const Piece& piece) const;
   /// A name for a folder that no other process will use.
   std::filesystem::path draft() const;
