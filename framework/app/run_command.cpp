@@ -1,3 +1,4 @@
+#include <csignal>
 #include <fmt/format.h>
 
 #include "commands.hpp"
@@ -48,11 +49,14 @@ int runCommand(const CommandLine& line, Console& console) {
   const Report& report = job.report();
   if (!setup.quiet && !report.rows.empty()) console.print("\n" + summarize(report));
   if (!report.partial) return 0;
-  console.log()(Level::Warning, fmt::format("stopped by signal {} after {} events; {}",
-                                            signals->received(), report.read,
+  const int signal = signals->received();
+  console.log()(Level::Warning, fmt::format("stopped by {} after {} events; {}",
+                                            signal != 0 ? fmt::format("signal {}", signal)
+                                                        : "a signal to another rank",
+                                            report.read,
                                             setup.resumable ? "the same command goes on from here"
                                                             : "the outputs are named as partial"));
-  return 128 + signals->received();
+  return 128 + (signal != 0 ? signal : SIGTERM);
 }
 
 }  // namespace convoy::detail

@@ -1,5 +1,6 @@
 /// MPI ends all ranks, with a message, when one of its calls fails, so no status is checked here.
 #include <mpi.h>
+#include <sched.h>
 #include <thread>
 
 #include <convoy/detail/cluster.hpp>
@@ -9,7 +10,9 @@ namespace convoy::mpi {
 
 namespace {
 
-enum Request : int { Ticket, Farewell };  // NOLINT(performance-enum-size): these are MPI tags
+enum Request : int { Ticket, Farewell, Stop };  // NOLINT(performance-enum-size): these are MPI tags
+
+constexpr std::int64_t noMoreTickets = INT64_MAX / 2;
 
 /// MPI's own waits spin, and would take a core from the job.
 void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE,
@@ -34,6 +37,10 @@ class MpiCluster final : public detail::Cluster {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &localRank_);
     MPI_Comm_size(machine, &localSize_);
+    cpu_set_t cores{};
+    sched_getaffinity(0, sizeof cores, &cores);
+    MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, machine);
+    localCores_ = CPU_COUNT(&cores);
     MPI_Comm_free(&machine);
   }
   MpiCluster(const MpiCluster&) = delete;
@@ -44,6 +51,7 @@ class MpiCluster final : public detail::Cluster {
   int size() const override { return size_; }
   int localRank() const override { return localRank_; }
   int localSize() const override { return localSize_; }
+  int localCores() const override { return localCores_; }
 
   std::string begin(const std::string& text) override {
     auto length = static_cast<int>(text.size());
@@ -64,16 +72,18 @@ class MpiCluster final : public detail::Cluster {
     return ticket;
   }
 
-  void end() override {
+  bool end(bool stopped) override {
     if (rank_ == 0) {
+      if (stopped) tickets_ = noMoreTickets;
       server_.join();
     } else {
-      MPI_Send(nullptr, 0, MPI_BYTE, 0, Farewell, MPI_COMM_WORLD);
+      MPI_Send(nullptr, 0, MPI_BYTE, 0, stopped ? Stop : Farewell, MPI_COMM_WORLD);
     }
     MPI_Request all = MPI_REQUEST_NULL;
     MPI_Ibarrier(MPI_COMM_WORLD, &all);
     await(all);
     MPI_Finalize();
+    return tickets_ >= noMoreTickets;
   }
 
   void abort(int status) override {
@@ -91,7 +101,8 @@ class MpiCluster final : public detail::Cluster {
       MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
       await(request, &from, &stopping_);
       if (stopping_) return;
-      if (from.MPI_TAG == Farewell) {
+      if (from.MPI_TAG == Stop) tickets_ = noMoreTickets;
+      if (from.MPI_TAG != Ticket) {
         --working;
       } else {
         const std::int64_t ticket = tickets_++;
@@ -105,7 +116,7 @@ class MpiCluster final : public detail::Cluster {
     if (server_.joinable()) server_.join();
   }
 
-  int rank_ = 0, size_ = 1, localRank_ = 0, localSize_ = 1;
+  int rank_ = 0, size_ = 1, localRank_ = 0, localSize_ = 1, localCores_ = 1;
   std::atomic<std::int64_t> tickets_ = 0;
   std::atomic<bool> stopping_ = false;
   std::thread server_;

@@ -297,4 +297,43 @@ TEST(Pieces, ASecondJobInTheSameFolderLeavesTheFirstAlone) {
   EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
 }
 
+TEST(Mpi, ASignalToAnyRankOrToTheLauncherStopsAJobThatCanBeResumed) {
+  if (!hasMpi()) GTEST_SKIP() << "built without MPI";
+  const Folder folder;
+  const std::string command = fmt::format(
+      "{}2 sh -c 'echo $PPID >launcher; echo $$ >rank$OMPI_COMM_WORLD_RANK; exec {} --resume --mpi "
+      "--set modules.slow.seconds=0.01'",
+      mpirun, slowJob(folder));
+  for (const std::string target : {"rank1", "rank0", "launcher"}) {
+    const std::int64_t before = commits(folder);
+    const pid_t job = folder.start(command);
+    ASSERT_TRUE(eventually([&] { return commits(folder) > before + 2; }));
+    kill(std::stoi(folder.read(target)), SIGTERM);
+    const Outcome outcome = folder.wait(job);
+    EXPECT_NE(outcome.status, 0);
+    if (target == "launcher") continue;
+    EXPECT_EQ(outcome.status, 128 + SIGTERM);
+    EXPECT_THAT(outcome.err, HasSubstr("the same command goes on from here"));
+    EXPECT_LT(commits(folder), 100);
+  }
+  folder.must(command);
+  EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
+}
+
+TEST(Mpi, RankZeroWaitsForCommitsThatItSeesLate) {
+  if (!hasMpi()) GTEST_SKIP() << "built without MPI";
+  const Folder folder;
+  // Rank 1 writes into a folder of its own, whose commits reach the shared one once it has ended.
+  const std::string ranks = fmt::format(
+      "{}2 sh -c 'mkdir -p $OMPI_COMM_WORLD_RANK; {} --mpi --resume --output-dir "
+      "$OMPI_COMM_WORLD_RANK $LIMIT; status=$?; ",
+      mpirun, slowJob(folder));
+  const Outcome never = folder.run("LIMIT='--timeout 2' " + ranks + "exit $status'");
+  EXPECT_THAT(never.err, HasSubstr("all ranks must see the same output folder"));
+  folder.must("rm -r 0 1; " + ranks +
+              "[ $OMPI_COMM_WORLD_RANK = 0 ] || { sleep 1; mv 1/*.pieces/*.commit "
+              "0/out.csv.pieces; }; exit $status'");
+  EXPECT_EQ(folder.read("0/out.csv"), folder.read("whole/out.csv"));
+}
+
 }  // namespace convoy::test

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <iterator>
+#include <sstream>
+#include <thread>
 #include <utility>
 
 #include "base/clock.hpp"
@@ -86,7 +90,9 @@ class PiecewiseJob {
     for (const Piece& piece : pieces_) {
       const PieceStore::State state = store_.stateOf(piece);
       for (const PieceStore::Commit& commit : state.commits) addPiece(earlier_, commit.report);
-      if (!state.complete) missing_.push_back(piece);
+      if (state.complete) continue;
+      missing_.push_back(piece);
+      starts_.push_back(state.next);
     }
     if (earlier_.read > 0)
       job_.log(Level::Info,
@@ -95,16 +101,38 @@ class PiecewiseJob {
   }
 
   Report runAndJoin() {
-    if (cluster_ != nullptr) missing_ = parsePieces(cluster_->begin(formatPieces(missing_)));
+    if (cluster_ != nullptr) shareWork();
     for (std::int64_t turn = 0; !cancelled(); ++turn) {
       ticket_ = cluster_ != nullptr ? cluster_->nextTicket() : turn;
       if (ticket_ >= std::ssize(missing_)) break;
-      runPiece(missing_[ticket_]);
+      runPiece(missing_[ticket_], starts_[ticket_]);
     }
     job_.endShared();
     callbacks_.throwIfFailed();
-    if (cluster_ != nullptr) cluster_->end();
-    return leader_ ? join() : Report{};
+    const bool stopped = cluster_ != nullptr ? cluster_->end(cancelled()) : cancelled();
+    if (!leader_) return {};
+    if (cluster_ != nullptr && !stopped) awaitCommits();
+    return join(stopped || cancelled());
+  }
+
+  /// The other ranks never read the store, which their machines may show as it was a while ago.
+  void shareWork() {
+    const std::string text =
+        cluster_->begin(fmt::format("{}\n{}", fmt::join(starts_, " "), formatPieces(missing_)));
+    std::istringstream starts(text.substr(0, text.find('\n')));
+    starts_.assign(std::istream_iterator<std::int64_t>(starts), {});
+    missing_ = parsePieces(text.substr(text.find('\n')));
+  }
+
+  /// NFS may take a minute to show what another machine has renamed.
+  void awaitCommits() const {
+    const double deadline = now() + options_.timeout->value_or(120);
+    for (const Piece& piece : missing_) {
+      while (!store_.stateOf(piece).complete && now() < deadline && !cancelled()) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        store_.refresh();
+      }
+    }
   }
 
   /// The events of the next commit. Where the source cannot seek, a piece is a whole file, and a
@@ -117,7 +145,7 @@ class PiecewiseJob {
     return *options_.resume ? std::min(most, piece.end - next) : piece.end - next;
   }
 
-  void runPiece(const Piece& piece) {
+  void runPiece(const Piece& piece, std::int64_t start) {
     if (std::exchange(open_, {piece.part, piece.slice}) != open_) {
       piece.slices > 1 ? static_cast<BatchSource&>(job_.source())
                              .openSlice(piece.part, piece.slice, piece.slices)
@@ -125,7 +153,7 @@ class PiecewiseJob {
       position_ = 0;
     }
     bool last = false;
-    for (std::int64_t next = store_.stateOf(piece).next; !last && !cancelled(); next = position_) {
+    for (std::int64_t next = start; !last && !cancelled(); next = position_) {
       const fs::path draft = store_.draft();
       const std::int64_t events = stretch(piece, next);
       const Report report = runStretch(piece, next, events, draft);
@@ -159,7 +187,7 @@ class PiecewiseJob {
     }
   }
 
-  Report join() {
+  Report join(bool stopped) {
     Report total;
     std::vector<fs::path> folders;
     bool complete = true;
@@ -171,7 +199,7 @@ class PiecewiseJob {
       }
       complete = state.complete;
     }
-    if (!complete && !cancelled())
+    if (!complete && !stopped)
       throw Error(
           fmt::format("pieces are missing from {}; all ranks must see the same output folder",
                       store_.folder().string()));
@@ -207,7 +235,8 @@ class PiecewiseJob {
 
   std::vector<Piece> pieces_;  ///< Known to the leader.
   std::vector<Piece> missing_;
-  Report earlier_;  ///< Of the commits that were there at the start.
+  std::vector<std::int64_t> starts_;  ///< For each of those, the first event that no commit has.
+  Report earlier_;                    ///< Of the commits that were there at the start.
   std::int64_t ticket_ = 0;
   std::pair<int, int> open_{-1, 0};  ///< The part and the slice that the source has open.
   std::int64_t position_ = 0;        ///< Of the source, in those.
