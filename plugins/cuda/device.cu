@@ -14,7 +14,7 @@ using detail::Space;
 
 class CudaDevice final : public detail::Device {
  public:
-  explicit CudaDevice(int ordinal) : ordinal_(ordinal) {
+  CudaDevice(int ordinal, int cards) : ordinal_(ordinal) {
     select(ordinal);
     cudaDeviceProp card{};
     check(cudaGetDeviceProperties(&card, ordinal), "cudaGetDeviceProperties");
@@ -24,6 +24,8 @@ class CudaDevice final : public detail::Device {
     traits_ = {.kind = "cuda",
                .name = card.name,
                .maxSharedBytes = sharedBytes_ - forCollectives,
+               .ordinal = ordinal,
+               .visibleCards = cards,
                .kernels = detail::ownKernels()};
     std::size_t total = 0;
     check(cudaMemGetInfo(&traits_.freeBytes, &total), "cudaMemGetInfo");
@@ -95,11 +97,12 @@ int countCards() {
 }
 
 std::unique_ptr<detail::Device> openCard(int ordinal) {
-  if (const int cards = countCards(); ordinal >= cards) {
+  const int cards = countCards();
+  if (ordinal >= cards) {
     throw Error("there is no card " + std::to_string(ordinal) + "; the cards are numbered 0 to " +
                 std::to_string(cards - 1));
   }
-  return std::make_unique<CudaDevice>(ordinal);
+  return std::make_unique<CudaDevice>(ordinal, cards);
 }
 
 [[maybe_unused]] const detail::DeviceType& registered =

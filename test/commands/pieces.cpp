@@ -336,4 +336,14 @@ TEST(Mpi, RankZeroWaitsForCommitsThatItSeesLate) {
   EXPECT_EQ(folder.read("0/out.csv"), folder.read("whole/out.csv"));
 }
 
+TEST(Mpi, RanksShareTheCoresThatTheyMayUse) {
+  if (!hasMpi()) GTEST_SKIP() << "built without MPI";
+  const Folder folder;
+  folder.must(fmt::format(R"(
+      cpu=$(taskset -pc $$ | grep -o '[0-9]*$')
+      {}2 taskset -c $cpu,$((cpu > 0 ? cpu - 1 : 0)) convoy run $CONFIG/jets.toml --device cpu --mpi --report r.json)",
+                          mpirun));
+  EXPECT_THAT(folder.read("r.json"), HasSubstr("\"threads\":1,"));
+}
+
 }  // namespace convoy::test

@@ -6,6 +6,7 @@
 
 #include "base/clock.hpp"
 #include "base/workers.hpp"
+#include "devices/host_limits.hpp"
 
 namespace convoy::detail {
 
@@ -50,7 +51,7 @@ class CpuDevice final : public Device {
   DeviceTraits traits_{.kind = "cpu",
                        .name = "CPU",
                        .asynchronous = false,
-                       .freeBytes = physicalMemory(),
+                       .freeBytes = HostLimits::read().memoryBytes,
                        .maxSharedBytes = hostSharedBytes,
                        .kernels = ownKernels()};
 };
@@ -62,10 +63,6 @@ std::unique_ptr<Device> makeCpuDevice() { return std::make_unique<CpuDevice>(); 
 void runTeamsOnHost(const Launch& launch, int first, int last) {
   std::vector<std::byte> shared(launch.grid.sharedBytes, std::byte{poisonByte});
   launch.kernel->runOnHost(launch.table, first, last, shared.data());
-}
-
-std::size_t physicalMemory() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
 }
 
 }  // namespace convoy::detail

@@ -13,6 +13,4 @@ void runTeamsOnHost(const Launch& launch, int first, int last);
 /// What a kernel may ask for on the host: as much as the largest card gives.
 inline constexpr int hostSharedBytes = 227 << 10;
 
-std::size_t physicalMemory();
-
 }  // namespace convoy::detail

@@ -5,7 +5,7 @@
 #include <future>
 
 #include "base/text.hpp"
-#include "devices/cpu_device.hpp"
+#include "devices/host_limits.hpp"
 #include "devices/selection.hpp"
 #include "job/memory_modules.hpp"
 #include "job/start_workers.hpp"
@@ -36,9 +36,29 @@ Extensions extensionsOf(JobSetup& setup) {
 /// Ranks on one machine share its cores.
 int threadsFor(const JobOptions& options, const Cluster* cluster) {
   if (*options.threads) return **options.threads;
-  if (cluster == nullptr) return Workers::available();
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / cluster->localSize();
+  const int quota = HostLimits::read().cores;
+  const int share =
+      cluster != nullptr ? std::min(quota, cluster->localCores()) / cluster->localSize() : quota;
   return std::clamp(share, 1, Workers::available());
+}
+
+/// The budget covers pinned memory too, so it has to suit the host as well as the card. The cards
+/// of all ranks on this machine share the host.
+void setBudgets(const Cards& cards, const JobOptions& options, const Cluster* cluster) {
+  const std::size_t users = cards.size() * (cluster != nullptr ? cluster->localSize() : 1);
+  const std::size_t ofHost = HostLimits::read().memoryBytes / 2 / users;
+  for (const auto& card : cards) {
+    const DeviceTraits& traits = card->traits();
+    const auto sharers =
+        cluster != nullptr
+            ? (cluster->localSize() - 1) / (options.devices->empty()
+                                                ? traits.visibleCards
+                                                : std::ssize(*options.devices)) +
+                  1
+            : std::max<std::ptrdiff_t>(std::ranges::count(*options.devices, traits.ordinal), 1);
+    const std::size_t byDefault = std::min(traits.freeBytes / 5 * 4 / sharers, ofHost);
+    card->memory().configure((*options.memoryBudget).value_or(byDefault), *options.debug);
+  }
 }
 
 }  // namespace
@@ -82,11 +102,7 @@ void JobRunner::open() {
   Cards cards = setup_.cards.empty() ? openCards() : setup_.cards;
   if (setup_.warnsOfDoubts && (cluster == nullptr || cluster->rank() == 0))
     pipeline_.warnOfDoubts();
-  for (const auto& card : cards) {
-    // The budget covers pinned memory too, so it has to suit the host as well as the card.
-    const std::size_t byDefault = std::min(card->traits().freeBytes / 5 * 4, physicalMemory() / 2);
-    card->memory().configure((*options().memoryBudget).value_or(byDefault), *options().debug);
-  }
+  setBudgets(cards, options(), cluster);
 
   const DeviceTraits& traits = cards[0]->traits();
   using enum Plan::Target;

@@ -65,7 +65,8 @@ struct DeviceTraits {
   bool alwaysPoison = false;
   std::size_t freeBytes = 0;
   int maxSharedBytes = 0;
-  OwnKernels kernels{};  ///< `ownKernels()`, as compiled for this device.
+  int ordinal = 0, visibleCards = 1;  ///< Among the devices of its kind on this machine.
+  OwnKernels kernels{};               ///< `ownKernels()`, as compiled for this device.
 };
 
 /// Any thread may call any function. Destructors do not throw, even after a fault.
