@@ -38,7 +38,7 @@ TestJob Workloads::job(const std::string& config, const std::string& device,
   if (cards_.empty()) {
     detail::Registry registry;
     registry.loadDefaults({});
-    cards_ = detail::openCudaCards(registry, {0});
+    cards_ = detail::openFirstCudaCard(registry);
   }
   job.convoySetup().cards = cards_;
   return job;

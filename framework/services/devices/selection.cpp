@@ -17,6 +17,13 @@ bool usesDevice(const ConfiguredModule* instance) {
   return instance->needed && instance->type->onDevice;
 }
 
+const DeviceType& cudaType(const Registry& registry) {
+  if (const DeviceType* cuda = registry.device("cuda")) return *cuda;
+  throw Error(registry.unavailable().empty()
+                  ? "Convoy was built without CUDA"
+                  : "the CUDA plugin is not loaded" + registry.unavailable());
+}
+
 Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::string& reason) {
   const JobOptions& options = pipeline.options();
   if (*options.device == Simulated) {
@@ -29,15 +36,21 @@ Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::st
   if (*options.device == Auto && std::ranges::none_of(pipeline.modules(), usesDevice)) {
     reason = "no module has kernels";
   } else if (*options.device != Cpu) {
+    const auto warn = [&](const std::string& message) { pipeline.log(Level::Warning, message); };
+    bool found = false;
     try {
-      Cards cards = openCudaCards(pipeline.registry(), *options.devices, localRank);
+      const DeviceType& cuda = cudaType(pipeline.registry());
+      found = cuda.count() > 0;
+      Cards cards = openUsableCards(cuda, *options.devices, localRank, warn);
       checkModulesSuit(pipeline, "cuda");
       reason = "a card was found";
       return cards;
     } catch (const Error& error) {
       if (*options.device == Cuda)
         throw ConfigError(fmt::format("cannot use the cuda device: {}", error.what()));
-      reason = error.what();
+      if (found)
+        warn(fmt::format("the job runs on the CPU, although there is a card: {}", error.what()));
+      reason = found ? "no card can be used" : error.what();
     }
   }
   return {std::make_shared<Card>(makeCpuDevice())};
@@ -45,22 +58,34 @@ Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::st
 
 }  // namespace
 
-Cards openCudaCards(const Registry& registry, std::vector<int> ordinals,
-                    std::optional<int> localRank) {
-  const DeviceType* cuda = registry.device("cuda");
-  if (cuda == nullptr) {
-    throw Error(registry.unavailable().empty()
-                    ? "Convoy was built without CUDA"
-                    : "the CUDA plugin is not loaded" + registry.unavailable());
-  }
-  Cards cards;
-  if (ordinals.empty()) {
-    ordinals.resize(cuda->count());
+Cards openUsableCards(const DeviceType& type, std::vector<int> ordinals,
+                      std::optional<int> localRank,
+                      const std::function<void(const std::string&)>& warn) {
+  const bool listed = !ordinals.empty();
+  if (!listed) {
+    ordinals.resize(type.count());
     std::iota(ordinals.begin(), ordinals.end(), 0);
   }
-  if (localRank) ordinals = {ordinals[*localRank % ordinals.size()]};
-  for (const int ordinal : ordinals) cards.push_back(std::make_shared<Card>(cuda->open(ordinal)));
+  if (localRank)
+    std::ranges::rotate(ordinals, ordinals.begin() + *localRank % std::ssize(ordinals));
+  Cards cards;
+  std::vector<std::string> refusals;
+  for (const int ordinal : ordinals) {
+    try {
+      cards.push_back(std::make_shared<Card>(type.open(ordinal)));
+      if (localRank) break;
+    } catch (const Error& error) {
+      if (listed) throw;
+      refusals.push_back(fmt::format("card {}: {}", ordinal, error.what()));
+    }
+  }
+  if (cards.empty()) throw Error(fmt::format("{}", fmt::join(refusals, "; ")));
+  for (const std::string& refusal : refusals) warn("the job leaves out " + refusal);
   return cards;
+}
+
+Cards openFirstCudaCard(const Registry& registry) {
+  return {std::make_shared<Card>(cudaType(registry).open(0))};
 }
 
 Cards openCards(const Pipeline& pipeline, std::optional<int> localRank) {

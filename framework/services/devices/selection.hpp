@@ -10,9 +10,13 @@ namespace convoy::detail {
 /// falls to its `localRank`.
 Cards openCards(const Pipeline& pipeline, std::optional<int> localRank = {});
 
-/// Opens CUDA cards, all if `ordinals` is empty. Throws `Error` to say why there are none.
-Cards openCudaCards(const Registry& registry, std::vector<int> ordinals,
-                    std::optional<int> localRank = {});
+/// Opens the cards that are listed, or else all that can be opened, with a warning for each other
+/// one. A rank gets one of them. Throws `Error` if a listed card cannot be opened, or none can.
+Cards openUsableCards(const DeviceType& type, std::vector<int> ordinals,
+                      std::optional<int> localRank,
+                      const std::function<void(const std::string&)>& warn);
+/// Throws `Error` with the reason if there is none.
+Cards openFirstCudaCard(const Registry& registry);
 
 /// Throws `ConfigError` if a module cannot run on that kind of device.
 void checkModulesSuit(const Pipeline& pipeline, const std::string& kind);

@@ -8,7 +8,7 @@ std::optional<std::string> whyNoGpu() {
   try {
     Registry registry;
     registry.loadDefaults([](Level /*level*/, const std::string& /*message*/) {});
-    openCudaCards(registry, {0});
+    openFirstCudaCard(registry);
     return std::nullopt;
   } catch (const Error& error) {
     return error.what();
