@@ -23,7 +23,7 @@ add_dependencies(test_folder convoy_cli test_modules)
 
 # The tests' own code is not worth the time that it takes to optimise.
 add_library(test_support STATIC)
-_convoy_add_sources(test_support support/gate.cu support/jobs.cpp)
+_convoy_add_sources(test_support support/capture.cu support/gate.cu support/jobs.cpp)
 target_compile_options(test_support PUBLIC -O0)
 target_link_libraries(test_support PUBLIC test_folder GTest::gmock)
 

@@ -11,7 +11,9 @@ namespace convoy::cuda {
 inline bool isFatal(cudaError_t status) {
   switch (status) {
     case cudaErrorAssert:
+    case cudaErrorContained:
     case cudaErrorECCUncorrectable:
+    case cudaErrorExternalDevice:
     case cudaErrorHardwareStackError:
     case cudaErrorIllegalAddress:
     case cudaErrorIllegalInstruction:
@@ -20,6 +22,9 @@ inline bool isFatal(cudaError_t status) {
     case cudaErrorLaunchFailure:
     case cudaErrorLaunchTimeout:
     case cudaErrorMisalignedAddress:
+    case cudaErrorMpsClientTerminated:
+    case cudaErrorNvlinkUncorrectable:
+    case cudaErrorTensorMemoryLeak:
     case cudaErrorUnknown: return true;
     default: return false;
   }
@@ -38,6 +43,19 @@ inline void check(cudaError_t status, const char* call) {
 inline void release(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();
 }
+
+/// While any thread captures a graph in global mode, CUDA refuses other threads the calls that may
+/// wait, and spoils that capture. This lets the calling thread make them.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { release(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { release(cudaThreadExchangeStreamCaptureMode(&mode_)); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
 
 inline void select(int ordinal) { check(cudaSetDevice(ordinal), "cudaSetDevice"); }
 

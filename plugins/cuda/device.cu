@@ -15,6 +15,7 @@ using detail::Space;
 class CudaDevice final : public detail::Device {
  public:
   CudaDevice(int ordinal, int cards) : ordinal_(ordinal) {
+    const RelaxedCapture relaxed;
     select(ordinal);
     cudaDeviceProp card{};
     check(cudaGetDeviceProperties(&card, ordinal), "cudaGetDeviceProperties");
@@ -41,6 +42,7 @@ class CudaDevice final : public detail::Device {
   const detail::DeviceTraits& traits() const override { return traits_; }
 
   void* allocate(Space space, std::size_t bytes) override {
+    const RelaxedCapture relaxed;
     select(ordinal_);
     if (space == Space::Pinned && registers_) return allocateRegistered(bytes);
     void* memory = nullptr;
@@ -52,6 +54,7 @@ class CudaDevice final : public detail::Device {
   }
 
   void free(Space space, void* memory) noexcept override {
+    const RelaxedCapture relaxed;
     release(cudaSetDevice(ordinal_));
     if (space == Space::Pinned && registers_) {
       freeRegistered(memory);

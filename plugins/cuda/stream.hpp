@@ -19,12 +19,14 @@ class CudaGuard final : public detail::Guard {
   static cudaEvent_t of(Guard& guard) { return static_cast<CudaGuard&>(guard).event_; }
 
   bool ready() override {
+    const RelaxedCapture relaxed;
     const cudaError_t status = cudaEventQuery(event_);
     if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
     return status == cudaSuccess;
   }
 
   double secondsSince(Guard& earlier) override {
+    const RelaxedCapture relaxed;
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, of(earlier), event_), "cudaEventElapsedTime");
     return milliseconds / 1e3;
@@ -70,7 +72,10 @@ class CudaStream final : public detail::Stream {
   void wait(detail::Guard& guard) override {
     check(cudaStreamWaitEvent(native(), CudaGuard::of(guard)), "cudaStreamWaitEvent");
   }
-  void synchronize() override { check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize"); }
+  void synchronize() override {
+    const RelaxedCapture relaxed;
+    check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+  }
 
   cudaStream_t native() override {
     select(ordinal_);

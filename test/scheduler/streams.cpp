@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "support/capture.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -170,6 +171,18 @@ TEST(Cards, ASlowerCardGetsLess) {
   EXPECT_EQ(output, stepped(input, {1}));
   const auto& cards = job.report().cards;
   EXPECT_LT(2 * cards[0].events, cards[1].events);
+}
+
+TEST(Streams, AUsersGraphCaptureInGlobalModeAndAJobLeaveEachOtherAlone_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  const WordEvents input = randomWords(300, 0, 2000);
+  for (const std::string debug : {"false", "true"}) {
+    TestJob job = makeJob("cuda", "job.debug = " + debug + "\n" + chainOf(3));
+    job.feed<Words>("words", input);
+    const WordEvents& output = job.keep<Words>("step3");
+    EXPECT_TRUE(duringGlobalCapture([&] { EXPECT_EQ(errorOf(job), "no error"); }));
+    EXPECT_TRUE(output == stepped(input, {1, 2, 3}));
+  }
 }
 
 }  // namespace convoy::test
