@@ -47,4 +47,16 @@ TEST(Package, FetchContentBuildsAPluginAndTheProgramWithoutNvcc) {
             "event,channel,energy\n1,7,3\n1,8,8\n2,3,0.5\n");
 }
 
+TEST(Package, ASourcePluginCompilesAndLoadsWithAnEmptyEnvironment) {
+  const Folder folder;
+  folder.must("convoy new Fit; cd Fit; env -i $(command -v convoy) run fit.toml --device cpu");
+  if (!fs::exists(detail::installationRoot() / "lib/convoy/cuda.so")) return;
+  EXPECT_EQ(
+      folder.must("for library in Fit/.cache/convoy/*/*.so " +
+                  (detail::installationRoot() / "lib/convoy/cuda.so").string() +
+                  "; do for place in $(objdump -p $library | awk '/PATH/ {print $2}' | tr : ' '); "
+                  "do [ ! -e $place/libcudart.so ] || { echo; break; }; done; done | wc -l"),
+      "2\n");
+}
+
 }  // namespace convoy::test

@@ -46,6 +46,9 @@ Command installedCommand(const fs::path& source) {
 }
 
 void run(Command command, const fs::path& source) {
+  // A compiler finds its assembler and linker through PATH, which a batch job may not have.
+  if (variable("PATH", "").empty())
+    command.insert(command.begin(), {"/usr/bin/env", "PATH=/usr/bin:/bin"});
   std::vector<char*> words;
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
