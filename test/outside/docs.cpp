@@ -92,4 +92,14 @@ TEST(Docs, EveryShippedConfigIsValid) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
+TEST(Docs, OneTaskOfTheSlurmFileRunsTheSameShareWhenItIsSubmittedAlone) {
+  const Folder folder;
+  folder.write("convoy", "#!/bin/sh\necho \"$@\"\n");
+  EXPECT_THAT(
+      folder.must(
+          "chmod +x convoy; PATH=.:$PATH SLURM_ARRAY_TASK_ID=0 SLURM_ARRAY_TASK_COUNT=1 bash " +
+          (repository() / "docs/farm/slurm.sh").string()),
+      HasSubstr("--shard 0/10 "));
+}
+
 }  // namespace convoy::test
