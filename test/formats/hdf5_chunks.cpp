@@ -1,6 +1,7 @@
 /// Workers read and write the chunks of an HDF5 file themselves, and these tests hold that against
 /// the library.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "modules/tables.hpp"
 #include "support/jobs.hpp"

@@ -6,6 +6,7 @@
 #include <boost/core/demangle.hpp>
 #include <cxxabi.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <numeric>
 #include <span>
 #include <utility>

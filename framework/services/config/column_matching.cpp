@@ -1,6 +1,7 @@
 #include "config/column_matching.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 

@@ -5,6 +5,7 @@
 #include <cfloat>
 #include <cmath>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "config/parameters.hpp"
 #include "config/wiring.hpp"

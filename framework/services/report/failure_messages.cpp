@@ -1,6 +1,7 @@
 #include "report/failure_messages.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace convoy::detail {
 
