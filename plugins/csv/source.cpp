@@ -205,7 +205,7 @@ class CsvSource : public BatchSource {
   }
 
   Parameter<std::vector<InputFile>> files_{
-      this, "files", required, "CSV files, plain, gzip or zstd; \"-\" is standard input"};
+      this, "files", required, "CSV files, plain or compressed; \"-\" is standard input"};
   Layout layout_{this};
   Choice<Per> eventPer_{
       this,

@@ -95,7 +95,7 @@ class HepMCSource : public BatchSource {
 
   Parameter<std::vector<InputFile>> files_{
       this, "files", required,
-      "HepMC3 or HepMC2 text, plain, gzip or zstd; \"-\" is standard input"};
+      "HepMC3 or HepMC2 text, plain or compressed; \"-\" is standard input"};
   Output<AnyTable> particles_{this, "particles", "The final state (status 1), in GeV",
                               Particles::schema()};
   /// The particles of a batch, whose number is known only once all are decoded.

@@ -33,6 +33,8 @@ ByteReader::ByteReader(const std::string& path, const std::atomic<bool>& cancell
 
   archive_read_support_filter_gzip(archive_.get());  // For a file that was packed twice.
   archive_read_support_filter_zstd(archive_.get());
+  archive_read_support_filter_xz(archive_.get());
+  archive_read_support_filter_bzip2(archive_.get());
   archive_read_support_format_raw(archive_.get());
   archive_read_support_format_empty(archive_.get());
   const auto supply = [](archive* /*reader*/, void* data, const void** bytes) -> la_ssize_t {
@@ -107,9 +109,12 @@ std::string_view ByteReader::readSome() {
 int ByteReader::check(int status) const {
   if (error_) std::rethrow_exception(error_);
   if (status == ARCHIVE_OK || status == ARCHIVE_EOF) return status;
-  const char* cause = archive_error_string(archive_.get());
-  throw Error(std::string("cannot be unpacked: ") +
-              (cause != nullptr ? cause : "the data is damaged"));
+  const char* given = archive_error_string(archive_.get());
+  const std::string cause = given != nullptr ? given : "the data is damaged";
+  // libarchive has no setting for zstd's window, and stops at the 128 MiB of a plain --long.
+  const bool window = cause.find("too much memory") != std::string::npos;
+  throw Error("cannot be unpacked: " + cause +
+              (window ? "; pipe it in through 'zstd -dc --long=31'" : ""));
 }
 
 }  // namespace convoy::text

@@ -24,7 +24,8 @@ struct Descriptor {
   int number;
 };
 
-/// The bytes of a file or a pipe, unpacked if they are gzip or zstd. Throws `Error` with the cause.
+/// The bytes of a file or a pipe, unpacked if they are gzip, zstd, xz or bzip2. Throws `Error` with
+/// the cause.
 class ByteReader {
  public:
   /// Waiting for a pipe ends once `cancelled` is set.

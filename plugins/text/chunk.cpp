@@ -35,7 +35,8 @@ void refuseBinary(std::string_view start) {
   if (start.starts_with("\x89HDF")) throw Error("this is an HDF5 file; read it with Hdf5Source");
   if (start.substr(0, 1024).find('\0') == std::string_view::npos) return;
   throw Error(
-      "this is not UTF-8 text, plain or packed with gzip or zstd; if it is UTF-16, save it as "
+      "this is not UTF-8 text, plain or packed with gzip, zstd, xz or bzip2; if it is UTF-16, save "
+      "it as "
       "UTF-8");
 }
 

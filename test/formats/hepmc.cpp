@@ -145,9 +145,10 @@ TEST(HepMC, AgreesWithTheLibraryInBothFormatsAndUnits) {
 TEST(HepMC, FilesAsPeopleHaveThemGiveTheSameEvents) {
   const Folder folder;
   folder.write("clean", std::string(twoEvents));
-  for (const std::string filter : {"cat", "gzip", "zstd", "sed 's/$/\\r/'", "sed 's/ /  /2g; G'",
-                                   R"((printf '\xef\xbb\xbf'; cat))", "head -c -1", "(gzip | gzip)",
-                                   "(gzip; head -c 999 /dev/zero; echo)"}) {
+  for (const std::string filter :
+       {"cat", "gzip", "zstd", "zstd --long", "xz", "bzip2", "sed 's/$/\\r/'", "sed 's/ /  /2g; G'",
+        R"((printf '\xef\xbb\xbf'; cat))", "head -c -1", "(gzip | gzip)",
+        "(gzip; head -c 999 /dev/zero; echo)"}) {
     SCOPED_TRACE(filter);
     folder.must(filter + " <clean >saved");
     const Generated read = readHepMC(folder / "saved");
@@ -159,7 +160,8 @@ TEST(HepMC, FilesAsPeopleHaveThemGiveTheSameEvents) {
 TEST(HepMC, FilesJoinedWithCatGiveAllTheirEvents) {
   const Folder folder;
   folder.write("one", std::string(twoEvents));
-  for (const std::string pack : {"cat", "gzip", "zstd", R"((printf '\xef\xbb\xbf'; cat))"}) {
+  for (const std::string pack :
+       {"cat", "gzip", "zstd", "xz", "bzip2", R"((printf '\xef\xbb\xbf'; cat))"}) {
     folder.must(pack + " <one >packed; cat packed packed >joined");
     EXPECT_THAT(readHepMC(folder / "joined").numbers, ElementsAre(7, 8, 7, 8)) << pack;
   }
@@ -255,6 +257,21 @@ TEST(HepMC, PublicFilesGiveTheirCountsAndSums) {
     EXPECT_EQ(particles, row[2]) << line;
     EXPECT_NEAR(energy, row[3], 1e-9 * row[3]) << line;
   }
+}
+
+TEST(HepMC, DamagedXzAndBzip2AndTooLongAWindowAreErrors) {
+  const Folder folder;
+  folder.must("zcat $CONFIG/data/ttbar_100.hepmc3.gz | head -n 3000 | sed '/^E 4 /,$d' >plain");
+  for (const std::string pack : {"xz", "bzip2"}) {
+    for (const std::string damage : {"head -c 20000 packed", "head -c -4 packed",
+                                     "(head -c 9000 packed; printf 1234; tail -c +9005 packed)"}) {
+      folder.must(fmt::format("{} <plain >packed; {} >bad", pack, damage));
+      EXPECT_THAT(hepmcError(folder / "bad"), testing::ContainsRegex("bad:[0-9]+: "))
+          << pack << damage;
+    }
+  }
+  folder.must("cat plain | zstd --long=28 >bad");
+  EXPECT_THAT(hepmcError(folder / "bad"), HasSubstr("pipe it in through 'zstd -dc --long=31'"));
 }
 
 }  // namespace convoy::test
