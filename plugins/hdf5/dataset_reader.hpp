@@ -36,6 +36,7 @@ class DatasetReader {
   DatasetReader(Dataset dataset, const Options& options);
 
   const Dataset& dataset() const { return dataset_; }
+  const RawFile& file() const { return file_; }
   const Storage& storage() const { return storage_; }
 
   /// Reads values of the dataset's own type. They are all there once `postponed` is finished. Call

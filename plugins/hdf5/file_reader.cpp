@@ -184,6 +184,10 @@ int FileReader::eventsInAChunk() const {
   return static_cast<int>(std::clamp<double>(events, 1, INT_MAX));
 }
 
+void FileReader::checkUnchanged() const {
+  namingFile([this] { headers_[0].file().stamp().check(); });
+}
+
 void FileReader::readHeaders(std::int64_t first, std::int64_t count, Headers& headers,
                              std::size_t at) const {
   namingFile([&] {

@@ -36,6 +36,8 @@ class FileReader {
   void readOffsets(std::size_t table, std::int64_t first, std::span<std::int64_t> offsets) const;
   void readRows(std::size_t table, std::int64_t firstRow, std::int64_t rows,
                 std::span<void* const> columns) const;
+  /// Throws if the file has been written to since it was opened. Call it after reading.
+  void checkUnchanged() const;
 
  private:
   struct Table {

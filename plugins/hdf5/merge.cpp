@@ -82,6 +82,7 @@ void mergeFiles(const std::vector<std::string>& inputs, const std::string& outpu
     reader.checkHasNoMore(description.tables, inputs[0]);
     reader.select(description.tables, inputs[0]);
     copier.copy(reader);
+    reader.checkUnchanged();
   }
   writer.close();
 }

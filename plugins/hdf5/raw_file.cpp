@@ -60,7 +60,9 @@ struct RawFile::Driver : H5FD_t {
   static herr_t lock(H5FD_t* base, hbool_t /*forWriting*/) {
     return asStatus([&] {
       if (flock(of(base).file.descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        throw Error("another program has it open for writing");
+        throw Error(
+            "another program has it open for writing; close it there, or if it is complete, set "
+            "HDF5_USE_FILE_LOCKING=FALSE");
     });
   }
 

@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "file_stamp.hpp"
 #include "hdf5/library.hpp"
 
 namespace convoy::hdf5 {
@@ -35,12 +36,14 @@ class RawFile {
   std::optional<Extent> locateChunk(hid_t dataset, hsize_t firstValue);
   /// Any thread may call this. Throws an `Error` if the file ends before the last byte.
   void read(std::uint64_t address, std::span<std::byte> bytes) const;
+  const FileStamp& stamp() const { return stamp_; }
 
  private:
   struct Driver;
   explicit RawFile(const char* path);
 
   int descriptor_;
+  FileStamp stamp_{descriptor_};
   Extent located_;  ///< A read into this member notes its extent here, and reads nothing.
 };
 

@@ -63,6 +63,7 @@ class Hdf5Source : public BatchSource {
     fillHeaders(segments, batch, scratch.headers);
     for (std::size_t table = 0; table < tablesInUse_.size(); ++table)
       fillTable(segments, batch, table, scratch.offsets);
+    for (const Segment& segment : segments) segment.file->checkUnchanged();
   }
 
   int leastBatch() const override { return leastBatch_; }

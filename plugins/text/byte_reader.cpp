@@ -98,6 +98,7 @@ std::string_view ByteReader::readSome() {
   for (pollfd input{descriptor_.number, POLLIN, 0}; !cancelled_;) {
     if (poll(&input, 1, milliseconds) <= 0) continue;
     if (const ssize_t count = read(input.fd, buffer_.data(), buffer_.size()); count >= 0) {
+      stamp_.check();
       bytesRead_ += count;
       return {buffer_.data(), static_cast<std::size_t>(count)};
     }

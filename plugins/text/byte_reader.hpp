@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "file_stamp.hpp"
+
 struct archive;
 
 namespace convoy::text {
@@ -43,6 +45,7 @@ class ByteReader {
   /// Standard input never is, since it may stand anywhere in its file.
   bool isPlainFile() const;
   const Descriptor& descriptor() const { return descriptor_; }
+  const FileStamp& stamp() const { return stamp_; }
   std::int64_t fileSize() const { return size_; }
 
   static bool isStandardInput(const std::string& path) { return path == "/dev/stdin"; }
@@ -55,6 +58,7 @@ class ByteReader {
 
   const std::atomic<bool>& cancelled_;
   Descriptor descriptor_;
+  FileStamp stamp_{descriptor_.number};
   bool standardInput_;
   bool pipe_ = false;
   std::int64_t size_ = 0;

@@ -51,6 +51,7 @@ void refuseLongLine(Chunk& chunk) {
 PlainFile::PlainFile(std::string path, const ByteReader& reader)
     : path_(std::move(path)),
       descriptor_(fcntl(reader.descriptor().number, F_DUPFD_CLOEXEC, 0)),
+      stamp_(reader.stamp(), descriptor_.number),
       size_(reader.fileSize()) {}
 
 std::shared_ptr<const PlainFile> PlainFile::open(const std::string& path) {
@@ -128,6 +129,7 @@ void PlainFile::read(std::int64_t offset, std::span<char> target) const {
     offset += count;
     target = target.subspan(count);
   }
+  stamp_.check();
 }
 
 }  // namespace convoy::text

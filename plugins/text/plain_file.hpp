@@ -5,8 +5,8 @@
 
 namespace convoy::text {
 
-/// A regular file that is not packed, any block of which any thread can load. It is read up to the
-/// size that it had when it was opened.
+/// A regular file that is not packed, any block of which any thread can load. It must not change
+/// meanwhile.
 class PlainFile {
  public:
   /// Small enough for a block to stay in the cache while it is loaded and searched.
@@ -30,6 +30,7 @@ class PlainFile {
 
   std::string path_;
   Descriptor descriptor_;
+  FileStamp stamp_;
   std::int64_t size_;
 };
 

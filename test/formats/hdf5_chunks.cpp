@@ -156,4 +156,13 @@ TEST(Hdf5Chunks, AFileThatShrinksWhileItIsReadFailsTheJob) {
   EXPECT_THAT(errorOf(job), AllOf(HasSubstr("words.h5"), HasSubstr("truncated")));
 }
 
+TEST(Hdf5Chunks, AFileThatIsOpenForWritingIsRefusedWithACure) {
+  const Folder folder;
+  store(folder, "words.h5");
+  folder.write("job.toml", "source = {type = 'Hdf5Source', files = ['words.h5']}");
+  EXPECT_THAT(folder.run("flock words.h5 convoy run job.toml").err,
+              HasSubstr("set HDF5_USE_FILE_LOCKING=FALSE"));
+  folder.must("HDF5_USE_FILE_LOCKING=FALSE flock words.h5 convoy run job.toml");
+}
+
 }  // namespace convoy::test
