@@ -4,7 +4,6 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(LibArchive REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(CONVOY_LIBCSV csv REQUIRED)
 set(MPI_DETERMINE_LIBRARY_VERSION OFF)
 find_package(MPI QUIET COMPONENTS C)
 
@@ -26,7 +25,7 @@ target_link_libraries(convoy_hepmc PRIVATE convoy_text_input)
 
 convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/header.cpp csv/layout.cpp csv/numbers.cpp
                       csv/row_list.cpp csv/row_parser.cpp csv/rows.cpp csv/source.cpp csv/writer.cpp)
-target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers ${CONVOY_LIBCSV})
+target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers)
 
 convoy_add_own_plugin(hdf5 hdf5/chunk_writer.cpp hdf5/dataset.cpp hdf5/dataset_reader.cpp
                       hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/filters.cpp hdf5/library.cpp

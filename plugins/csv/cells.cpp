@@ -1,6 +1,8 @@
 #include "csv/cells.hpp"
 
+#include <boost/spirit/home/x3.hpp>
 #include <fmt/format.h>
+#include <utility>
 
 #include <convoy/error.hpp>
 
@@ -8,14 +10,6 @@
 #include "text/chunk.hpp"
 
 namespace convoy::csv {
-
-Cells::Cells(char delimiter) : delimiter_(delimiter) {
-  csv_init(&parser_, CSV_REPALL_NL);
-  csv_set_delim(&parser_, delimiter);
-  csv_set_blk_size(&parser_, 64 << 10);
-}
-
-Cells::~Cells() { csv_free(&parser_); }
 
 bool Cells::read(std::string_view line) {
   if (complete_) {
@@ -26,7 +20,8 @@ bool Cells::read(std::string_view line) {
   if (delimiter_ == ' ') {
     while (!(line = text::trimmed(line)).empty()) {
       const std::string_view cell = line.substr(0, line.find_first_of(" \t"));
-      add(cell);
+      text_ += cell;
+      endCell();
       line.remove_prefix(cell.size());
     }
     return true;
@@ -37,20 +32,34 @@ bool Cells::read(std::string_view line) {
         fmt::format("the row is longer than {} MiB, which is the limit; is a quote left open?",
                     limits::lineBytes >> 20));
   }
-  complete_ = false;
-  const auto onCell = [](void* cell, std::size_t size, void* self) {
-    static_cast<Cells*>(self)->add({static_cast<const char*>(cell), size});
-  };
-  const auto onRow = [](int /*end*/, void* self) { static_cast<Cells*>(self)->complete_ = true; };
-  for (const std::string_view part : {line, std::string_view("\n")}) {
-    if (csv_parse(&parser_, part.data(), part.size(), onCell, onRow, this) != part.size())
-      throw Error(csv_strerror(csv_error(&parser_)));
-  }
+  readDelimited(line);
   return complete_;
 }
 
-void Cells::add(std::string_view cell) {
-  text_ += text::trimmed(cell);
+/// A quote counts only at the start of a cell. What follows its closing quote is kept as it is.
+void Cells::readDelimited(std::string_view line) {
+  namespace x3 = boost::spirit::x3;
+  const auto append = [this](auto& match) {
+    text_.append(x3::_attr(match).begin(), x3::_attr(match).size());
+  };
+  const auto leaveOpen = [this] { complete_ = false; };
+  const auto finish = [this] { complete_ ? endCell() : text_.push_back('\n'); };
+  const auto quote = x3::lit('"'), delimiter = x3::lit(delimiter_);
+  const auto plain = x3::raw[*(x3::char_ - delimiter)][append];
+  const auto inQuotes =
+      *(x3::raw[+(x3::char_ - quote)][append] | (quote >> x3::raw[quote][append])) >>
+      ((quote >> plain) | x3::eps[leaveOpen]);
+  const auto cell = (*(x3::blank - delimiter) >> quote >> inQuotes) | plain;
+  const bool goesOn = !std::exchange(complete_, true);
+  x3::parse(line.begin(), line.end(),
+            ((x3::eps(goesOn) >> inQuotes) | cell) >> x3::eps[finish] >>
+                *(delimiter >> cell >> x3::eps[finish]));
+}
+
+void Cells::endCell() {
+  const std::string_view all = std::string_view(text_).substr(ends_.back()),
+                         kept = text::trimmed(all);
+  if (kept.size() != all.size()) text_.replace(ends_.back(), all.size(), std::string(kept));
   ends_.push_back(text_.size());
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <csv.h>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,10 +10,7 @@ namespace convoy::csv {
 class Cells {
  public:
   /// A space stands for any run of spaces and tabs, and knows no quotes.
-  explicit Cells(char delimiter);
-  Cells(const Cells&) = delete;
-  Cells& operator=(const Cells&) = delete;
-  ~Cells();
+  explicit Cells(char delimiter) : delimiter_(delimiter) {}
 
   /// Returns false if the line ends inside quotes, so that the row goes on in the next.
   bool read(std::string_view line);
@@ -25,10 +21,10 @@ class Cells {
   bool blank() const;
 
  private:
-  void add(std::string_view cell);
+  void readDelimited(std::string_view line);
+  void endCell();
 
   char delimiter_;
-  csv_parser parser_{};
   bool complete_ = true;
   std::size_t rowBytes_ = 0;
   std::string text_;

@@ -1,4 +1,4 @@
-#include <csv.h>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/compile.h>
 
 #include <convoy/batch.hpp>
@@ -14,9 +14,7 @@ namespace {
 std::string asCell(std::string name) {
   if (name.find_first_of("=+-@\t\r") == 0) name.insert(0, "'");
   if (name.find_first_of(",\"\r\n") == std::string::npos) return name;
-  std::string quoted(csv_write(nullptr, 0, name.data(), name.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), name.data(), name.size());
-  return quoted;
+  return '"' + boost::replace_all_copy(name, "\"", "\"\"") + '"';
 }
 
 }  // namespace

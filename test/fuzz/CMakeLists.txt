@@ -7,7 +7,7 @@ add_executable(fuzz_hepmc hepmc.cpp ${plugins}/hepmc/decoder.cpp ${plugins}/hepm
 add_executable(fuzz_histogram histogram.cpp ${plugins}/histogram/bins.cpp ${plugins}/histogram/plot.cpp)
 add_custom_target(fuzzers DEPENDS convoy_cli)
 foreach(target fuzz_config fuzz_csv fuzz_hepmc fuzz_histogram)
-  target_link_libraries(${target} PRIVATE convoy_internals convoy_text_input ${CONVOY_LIBCSV})
+  target_link_libraries(${target} PRIVATE convoy_internals convoy_text_input)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${target})
 endforeach()
