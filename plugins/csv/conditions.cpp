@@ -18,7 +18,9 @@ class CsvConditions : public Conditions {
     wanted.insert(wanted.end(),
                   {{"first_run", ColumnType::Int64}, {"last_run", ColumnType::Int64}});
     Warnings warnings{[this](const std::string& message) { warn(message); }};
-    Rows rows(std::span(&*file_, 1), wanted, *layout_.decimal, warnings);
+    Rows rows(std::span(&*file_, 1),
+              Request{wanted, std::vector(wanted.size(), true), *layout_.decimal, *layout_.header},
+              warnings, nullptr);
     for (Rows::Found found{}; (found = rows.next()) != Rows::Found::End;) {
       if (found != Rows::Found::Row) continue;
       const std::span<const Word> row = rows.row();

@@ -15,9 +15,10 @@ namespace convoy::csv {
 namespace {
 
 /// Where the cells have `name`, or -1; in another letter case only if none has it exactly.
-int find(const Cells& cells, const std::string& name) {
+template <class Names>
+int find(const Names& cells, const std::string& name) {
   std::vector<int> exact, loose;
-  for (int index = 0; index < cells.size(); ++index) {
+  for (int index = 0; index < std::ssize(cells); ++index) {
     if (boost::iequals(cells[index], name)) (cells[index] == name ? exact : loose).push_back(index);
   }
   const std::vector<int>& places = exact.empty() ? loose : exact;
@@ -33,7 +34,23 @@ int widthOfHeader(const Cells& cells) {
   return width;
 }
 
+bool looksLikeData(std::string_view line) {
+  return line.find_first_not_of("0123456789+-.eE,; \t\"") == std::string_view::npos &&
+         line.find_first_of("0123456789") != std::string_view::npos;
+}
+
 }  // namespace
+
+std::vector<int> positionsIn(const std::vector<std::string>& names,
+                             std::span<const Column> wanted) {
+  std::vector<int> positions;
+  for (const Column& column : wanted) {
+    positions.push_back(find(names, column.name));
+    if (positions.back() < 0 && !column.notes.optional)
+      throw Error(fmt::format("'header' has no column {}", text::quoted(column.name)));
+  }
+  return positions;
+}
 
 std::optional<Header> HeaderSearch::read(std::string_view line, std::int64_t lineNumber,
                                          std::span<const Column> wanted) {
@@ -60,9 +77,12 @@ std::optional<Header> HeaderSearch::read(std::string_view line, std::int64_t lin
     } else if (matches > nearestMatches_) {
       nearestMatches_ = matches;
       nearestLine_ = lineNumber;
-      nearestProblem_ = fmt::format(
-          "the header {} has no column {}; 'columns' maps the table's names to the file's",
-          text::quoted(line), fmt::join(missing, " or "));
+      nearestProblem_ = looksLikeData(line) ? "the file seems to have no header; name its columns "
+                                              "in order, as in header = [\"px\", \"py\"]"
+                                            : fmt::format(
+                                                  "the header {} has no column {}; 'columns' maps "
+                                                  "the table's names to the file's",
+                                                  text::quoted(line), fmt::join(missing, " or "));
     }
   }
   return best;

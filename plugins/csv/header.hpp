@@ -16,6 +16,10 @@ struct Header {
   bool operator==(const Header&) const = default;
 };
 
+/// Where `names` has each of the wanted columns, or -1. Throws `Error` if it lacks one that is not
+/// optional.
+std::vector<int> positionsIn(const std::vector<std::string>& names, std::span<const Column> wanted);
+
 /// Tries lines of a file as its header, and remembers the one that was most like it.
 class HeaderSearch {
  public:

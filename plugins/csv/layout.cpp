@@ -23,6 +23,8 @@ Layout::Layout(Module* owner)
       table(owner, "table", required, "The table type to fill, such as \"Particles\""),
       columns(owner, "columns", {},
               "The file's names for the table's columns, as in { energy = \"E\" }"),
+      header(owner, "header", {},
+             "The names of all columns in order, for files that have no header"),
       decimal(owner, "decimal",
               {{"auto", Decimal::Auto}, {"point", Decimal::Point}, {"comma", Decimal::Comma}},
               "The decimal mark") {}

@@ -15,6 +15,7 @@ struct Layout {
   std::optional<Output<AnyTable>> output;
   Parameter<std::string> table;
   Parameter<std::map<std::string, std::string>> columns;
+  Parameter<std::vector<std::string>> header;
   Choice<Decimal> decimal;
 };
 

@@ -90,6 +90,7 @@ void RowParser::readLine(std::string_view line) {
     if ((!cells_ || (comment && headerInComment_)) &&
         readHeader(comment ? content.substr(1) : line, comment))
       return;
+    if (!cells_ && !comment && !request_.header.empty()) assumeHeader(line);
     if (!cells_ || (comment && !isRowAfterAll(line))) return;
   }
   inQuotes_ = !cells_->read(line);
@@ -129,6 +130,19 @@ bool RowParser::readHeader(std::string_view line, bool inComment) {
   const std::optional<Header> header = search_.read(line, line_, request_.columns);
   if (header) setHeader(*header, inComment);
   return header.has_value();
+}
+
+void RowParser::assumeHeader(std::string_view line) {
+  const std::vector<std::string>& names = request_.header;
+  header_.width = static_cast<int>(names.size());
+  for (const char delimiter : {';', '\t', ',', ' '}) {
+    Cells cells(delimiter);
+    if (!cells.read(line) || widthOf(cells) != header_.width) continue;
+    setHeader({delimiter, positionsIn(names, request_.columns), header_.width}, false);
+    return;
+  }
+  throw Error(fmt::format("the row {} has not the {} cells that 'header' names", text::quoted(line),
+                          names.size()));
 }
 
 void RowParser::setHeader(const Header& header, bool inComment) {

@@ -15,6 +15,7 @@ struct Request {
   std::vector<Column> columns;  ///< The header must name them all, unless they are optional.
   std::vector<bool> used;       ///< For each column, whether its cells are converted.
   Decimal decimal;
+  std::vector<std::string> header{};  ///< The names of the cells, for a file that has no header.
 };
 
 /// The rows that end in one chunk of text.
@@ -63,6 +64,8 @@ class RowParser {
   void readLines();
   void readLine(std::string_view line);
   bool readHeader(std::string_view line, bool inComment);
+  /// Takes the names of the request as the header above this line, whose cells show the delimiter.
+  void assumeHeader(std::string_view line);
   void setHeader(const Header& header, bool inComment);
   /// Warns if it cannot tell.
   bool isRowAfterAll(std::string_view comment);

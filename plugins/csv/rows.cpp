@@ -64,10 +64,6 @@ Rows::Rows(std::span<const InputFile> files, Request request, Warnings& warnings
       warnings_(warnings),
       reader_(files, workers, Guesser::preparation(guesser_, workers)) {}
 
-Rows::Rows(std::span<const InputFile> files, const std::vector<Column>& wanted, Decimal decimal,
-           Warnings& warnings)
-    : Rows(files, {wanted, std::vector(wanted.size(), true), decimal}, warnings, nullptr) {}
-
 std::string Rows::where() const {
   return fmt::format("{}:{}", chunk_->file, chunk_->firstLine + parsed_->lines[indexInParsed()]);
 }

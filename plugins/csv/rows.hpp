@@ -33,9 +33,6 @@ class Rows {
   enum class Found : std::uint8_t { Row, EndOfFile, Later, End };
 
   Rows(std::span<const InputFile> files, Request request, Warnings& warnings, WorkerPool* workers);
-  /// Converts all the wanted columns, on the calling thread.
-  Rows(std::span<const InputFile> files, const std::vector<Column>& wanted, Decimal decimal,
-       Warnings& warnings);
 
   /// Throws `Error` with file, line and cause.
   Found next() {

@@ -74,7 +74,8 @@ class CsvSource : public BatchSource {
   Next claim(Range& range, Claim& claim) {
     if (!rows_) {
       rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_),
-                    Request{wanted_, used_, *layout_.decimal}, warnings_, &workers());
+                    Request{wanted_, used_, *layout_.decimal, *layout_.header}, warnings_,
+                    &workers());
     }
     range.events.clear();
     range.offsets.assign(1, 0);

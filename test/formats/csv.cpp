@@ -185,4 +185,24 @@ TEST(CsvConditions, RangesThatOverlapAreRefused) {
   EXPECT_THAT(errorOf(job), HasSubstr("c.csv:3: runs 5 to 9 overlap runs 0 to 5"));
 }
 
+TEST(CsvSource, AKeyNamesTheColumnsOfAFileWithoutAHeader) {
+  const Folder folder;
+  const std::string keys =
+      "event_column = 'event'\nheader = ['event', 'note', 'px', 'py', 'pz', 'Energy']";
+  for (const std::string text :
+       {"4,a,1.5,2,3,4\n9,,5,6,7,8\n", "# made today\n4;a;1,5;2;3;4\n9;b;5;6;7;8",
+        "4 a 1.5 2 3 4\n9 b 5 6 7 8\n", "event,px,py,pz,energy\n4,1.5,2,3,4\n9,5,6,7,8\n"}) {
+    TestJob job = csvJob(folder.write("in.csv", text), keys);
+    const auto& events = job.keep<Particles>("source");
+    ASSERT_EQ(errorOf(job), "no error") << text;
+    EXPECT_THAT(events.numbers, ElementsAre(4, 9));
+    EXPECT_THAT(events, ElementsAre(ElementsAre(Particles::Row{1.5, 2, 3, 4, 0}),
+                                    ElementsAre(Particles::Row{5, 6, 7, 8, 0})));
+  }
+  TestJob tooFew = csvJob(folder.write("in.csv", "4,1.5,2,3,4\n"), keys),
+          unnamed = csvJob(folder / "in.csv");
+  EXPECT_THAT(errorOf(tooFew), HasSubstr("in.csv:1: the row '4,1.5,2,3,4' has not the 6 cells"));
+  EXPECT_THAT(errorOf(unnamed), HasSubstr("in.csv:1: the file seems to have no header"));
+}
+
 }  // namespace convoy::test
