@@ -1,3 +1,5 @@
+#include <cfloat>
+
 #include <convoy/batch.hpp>
 
 #include "histogram/files.hpp"
@@ -20,19 +22,27 @@ class Histogram : public Reducer {
     } catch (const Error& error) {
       max_.reject(error.what());
     }
+    // The float that a user writes as 0.7 is below the double of that name, and is on the edge all
+    // the same.
+    thresholds_ = edges_;
+    for (double& edge : thresholds_) {
+      if (column().type == ColumnType::Float && std::abs(edge) <= FLT_MAX)
+        edge = static_cast<float>(edge);
+    }
+    if (std::ranges::adjacent_find(thresholds_) != thresholds_.end()) thresholds_ = edges_;
     if (*plot_ && !(*plot_)->name.ends_with(".svg") &&
         (*plot_)->name.find('.', (*plot_)->name.rfind('/') + 1) != std::string::npos) {
       plot_.reject("is drawn as SVG, so its name must end in .svg");
     }
   }
 
-  void beginJob() override { totals_.emplace(edges_); }
+  void beginJob() override { totals_.emplace(edges_, thresholds_); }
 
   void reduce(const EventBatch& batch, Partial& counts) const {
-    counts.count(batch, batch.read(table_), edges_);
+    counts.count(batch, batch.read(table_), thresholds_);
   }
   void reduce(const EventBatch& batch, BatchContext& gpu, Partial& counts) const {
-    counts.count(batch, gpu.read(table_), edges_, gpu);
+    counts.count(batch, gpu.read(table_), thresholds_, gpu);
   }
   void add(const Partial& counts) { totals_->add(counts, column().type); }
 
@@ -77,7 +87,7 @@ class Histogram : public Reducer {
                                                 "The table's type and the bins' width if not set"};
   Parameter<bool> logY_{this, "log_y", false, "Whether the vertical axis is logarithmic"};
 
-  std::vector<double> edges_;
+  std::vector<double> edges_, thresholds_;
   std::optional<Totals> totals_;
 };
 CONVOY_MODULE(Histogram, "Bins a column of any table, and writes the bins and a plot");

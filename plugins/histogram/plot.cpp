@@ -164,6 +164,8 @@ std::string asSvgText(std::string_view given) {
       shifted = true;
     } else if (text[0] == '}' && std::exchange(shifted, false)) {
       escaped += "</tspan>";
+    } else if (text.starts_with("\uFFFE") || text.starts_with("\uFFFF")) {  // XML has neither.
+      text.remove_prefix(2);
     } else if (text[0] == '<' || text[0] == '>' || text[0] == '&') {
       escaped += text[0] == '<' ? "&lt;" : text[0] == '>' ? "&gt;" : "&amp;";
     } else {

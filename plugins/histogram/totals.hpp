@@ -8,8 +8,13 @@ namespace convoy::histogram {
 /// A histogram while it is filled. It does not depend on how its events were divided into batches.
 class Totals {
  public:
-  explicit Totals(std::vector<double> edges)
-      : edges_(std::move(edges)), entries_(edges_.size() + 1), sums_(size()), squares_(size()) {}
+  /// Values are compared with `thresholds`, and the bins are labelled with `edges`.
+  Totals(std::vector<double> edges, std::vector<double> thresholds)
+      : edges_(std::move(edges)),
+        thresholds_(std::move(thresholds)),
+        entries_(edges_.size() + 1),
+        sums_(size()),
+        squares_(size()) {}
 
   std::int64_t notNumbers() const { return notNumbers_; }
 
@@ -41,7 +46,7 @@ class Totals {
   int size() const { return static_cast<int>(entries_.size()); }
 
   void addRow(double value, double weight) {
-    const int bin = binOf(value, edges_.data(), size() - 1);
+    const int bin = binOf(value, thresholds_.data(), size() - 1);
     ++entries_[bin];
     sums_.addTimes(bin, weight, 1);
     squares_.addTimes(bin, weight * weight, 1);
@@ -66,7 +71,7 @@ class Totals {
     notNumbers_ += *word;
   }
 
-  std::vector<double> edges_;
+  std::vector<double> edges_, thresholds_;
   std::vector<std::int64_t> entries_;  ///< From the underflow to the overflow.
   ExactSums sums_, squares_;
   std::int64_t notNumbers_ = 0;

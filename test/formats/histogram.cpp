@@ -180,4 +180,56 @@ TEST(Histogram, LabelsStayTextAndOddDataStillDraws) {
   }
 }
 
+CONVOY_TEST(Histogram, AFloatOnAnEdgeIsInTheBinAboveItAsADoubleIs) {
+  for (const int copies : {1, 20}) {
+    const Folder folder;
+    TestJob job = makeJob(device, R"(
+        modules.kept = {type = "AppendFlagged", rows = "source"}
+        modules.h = {type = "Histogram", table = "kept", column = "narrow", bins = 10, min = 0, max = 1, file = "h.csv"})");
+    job.set("job.output_dir=" + folder / "");
+    std::vector<Mixed::Row> rows(std::size_t{10} * copies);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      rows[i] = {true, 0, 0, 0, 0, static_cast<float>(static_cast<double>(i % 10) / 10), 0};
+    job.feed<Mixed>("rows", {rows});
+    job.run();
+    const auto bins = numbersIn(folder.read("h.csv"));
+    for (int bin = 1; bin <= 10; ++bin) EXPECT_EQ(bins.at(bin).back(), copies) << bin;
+    EXPECT_EQ(bins[8][0], 0.7);
+  }
+}
+
+TEST(Histogram, AnyTextGivesValidSvg) {
+  const Folder folder;
+  const std::vector<std::string> parts{"_{",
+                                       "^{",
+                                       "}",
+                                       "<",
+                                       "&",
+                                       "]]>",
+                                       "--",
+                                       "\"",
+                                       "\x01",
+                                       "\x7f",
+                                       "\xff",
+                                       "\xc3",
+                                       "\xef\xbf\xbe",
+                                       "\xef\xbf\xbf",
+                                       "\xed\xa0\x80",
+                                       "\xf4\x90\x80\x80",
+                                       "\xc2\x85",
+                                       "μ",
+                                       "\n",
+                                       "a"};
+  Random random(5);
+  for (int round = 0; round < 20; ++round) {
+    std::string text = "a";
+    for (int part = 0; part < 30; ++part) text += parts[random() % parts.size()];
+    TestJob job = histogramJob(folder);
+    job.convoySetup().config.setText({"modules", "h", "title"}, text);
+    job.feed<Reals>("values", {{{0.5}}});
+    job.run();
+    folder.must("xmllint --noout h.svg");
+  }
+}
+
 }  // namespace convoy::test
