@@ -3,6 +3,7 @@
 
 #include <convoy/batch.hpp>
 
+#include "endings.hpp"
 #include "text/shrink.hpp"
 #include "text/text_writer.hpp"
 
@@ -24,6 +25,7 @@ class CsvWriter : public BatchSink {
   using Encoded = fmt::memory_buffer;
 
   void configure() override {
+    if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
     if (file_->name.ends_with(".gz") || file_->name.ends_with(".zst"))
       file_.reject("is written as plain text; to pack it, set it to \"-\" and use a pipe");
     for (const Column& column : table_.schema().columns()) {

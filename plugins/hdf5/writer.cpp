@@ -2,6 +2,7 @@
 
 #include <convoy/batch.hpp>
 
+#include "endings.hpp"
 #include "hdf5/file_reader.hpp"
 #include "hdf5/file_writer.hpp"
 #include "hdf5/merge.hpp"
@@ -13,6 +14,7 @@ class Hdf5Writer : public BatchSink {
   using Encoded = Events;
 
   void configure() override {
+    if (const auto doubt = misleadingEnding(*file_, "HDF5")) warn(*doubt);
     std::multiset<std::string> products;
     for (int index = 0; index < tables_.size(); ++index)
       products.insert(tables_.productName(index));

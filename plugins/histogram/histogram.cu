@@ -2,6 +2,7 @@
 
 #include <convoy/batch.hpp>
 
+#include "endings.hpp"
 #include "histogram/files.hpp"
 #include "histogram/totals.hpp"
 
@@ -12,6 +13,7 @@ class Histogram : public Reducer {
   using Partial = BatchCounts;
 
   void configure() override {
+    if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
     try {
       table_.select({*columnName_});
     } catch (const Error& error) {

@@ -53,4 +53,20 @@ TEST(Outputs, AFileThatIsReplacedKeepsItsPermissions) {
             "600\n");
 }
 
+TEST(Outputs, TheEndingOfAnotherFormatGetsOneWarning) {
+  const Folder folder;
+  const Outcome outcome = folder.run(
+      "convoy run $CONFIG/bench/file_jets.toml --device cpu --quiet --resume --set "
+      "modules.store.file=jets.parquet "
+      "--set modules.spectrum.file=h.ROOT --set 'modules.csv={type=\"CsvWriter\", table=\"jets\", "
+      "file=\"jets.h5\"}' 2>&1 | sort");
+  EXPECT_EQ(
+      outcome.out,
+      "convoy: warning: csv: jets.h5 is written as CSV, and not as HDF5 as its ending suggests\n"
+      "convoy: warning: spectrum: h.ROOT is written as CSV, and not as ROOT as its ending "
+      "suggests\n"
+      "convoy: warning: store: jets.parquet is written as HDF5, and not as Parquet as its ending "
+      "suggests\n");
+}
+
 }  // namespace convoy::test
