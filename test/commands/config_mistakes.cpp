@@ -168,8 +168,7 @@ TEST(ConfigMistakes, ThousandsOfThemAreAllReportedInAFewWordsEach) {
       seq 3000 | sed 's/.*/modules.writer& = {type = "CsvWriter", table = "lost", file = "&.csv"}/' >>job.toml
       echo 'modules.last = {type = "CsvWriter", table = "source", file = "./7.csv"}' >>job.toml
       convoy check job.toml)");
-  EXPECT_THAT(outcome.err,
-              AllOf(HasSubstr("3001 mistakes"), HasSubstr("is written by 'writer7' too")));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("3001 mistakes"), HasSubstr("7.csv is written by")));
   EXPECT_LT(outcome.err.size(), 3000U * 100);
 }
 

@@ -35,6 +35,17 @@ struct Release02Files : Folder {
         modules.b = {type = "CsvWriter", table = "source.hot", file = "b.csv"})");
   }
 
+  /// To 0.2, a plugin's identity was the digest of all that it includes but Convoy's and the
+  /// system's headers. With nvcc that takes in CUDA's, so the stored one holds for one toolkit.
+  void adaptManifestToThisCompiler() const {
+    std::istringstream files(must(R"(
+        convoy list --plugins plugin.cu >/dev/null
+        cat ../cache/convoy/*/dependencies | tr ' ' '\n' | grep ^/ | grep -v /include/convoy/)"));
+    detail::Digest digest;
+    for (std::string file; files >> file;) digest.add(contentsOf(file));
+    must("sed -i 's/source-.*/source-" + digest.hex() + "/' out.csv.pieces/manifest");
+  }
+
   void expectTheOutputsOfThatRelease() const {
     for (const std::string name : {"out.csv", "spectrum.csv"})
       EXPECT_EQ(read(name), read("whole/" + name));
@@ -58,6 +69,7 @@ CONVOY_TEST(Releases, ThePluginAndTheConfigOf02GiveWhatTheyGaveThen) {
 
 TEST(Releases, AJobThatWasBegunWith02IsResumed) {
   const Release02Files folder;
+  folder.adaptManifestToThisCompiler();
   const Outcome outcome = folder.run("convoy run job.toml --resume --on-error skip");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("resuming: 10 events are done"));
