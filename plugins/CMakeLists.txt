@@ -20,8 +20,9 @@ convoy_add_helper(text_input text/byte_reader.cpp text/chunk.cpp text/gunzip.cpp
 target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
 convoy_add_helper(text_output text/text_writer.cpp)
 
-convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp)
-target_link_libraries(convoy_hepmc PRIVATE convoy_text_input)
+convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp
+                      hepmc/weights.cpp)
+target_link_libraries(convoy_hepmc PRIVATE convoy_text_input Boost::headers)
 
 convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/header.cpp csv/layout.cpp csv/numbers.cpp
                       csv/row_list.cpp csv/row_parser.cpp csv/rows.cpp csv/source.cpp csv/writer.cpp)

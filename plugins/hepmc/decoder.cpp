@@ -1,66 +1,12 @@
 #include "hepmc/decoder.hpp"
 
-#include <charconv>
-#include <cmath>
-#include <fmt/format.h>
+#include <algorithm>
 
-#include "limits.hpp"
+#include "hepmc/fields.hpp"
 
 namespace convoy::hepmc {
 
 namespace {
-
-/// The words of a line after its letter.
-class Fields {
- public:
-  explicit Fields(std::string_view line) : at_(line.data() + 1), end_(line.data() + line.size()) {}
-
-  std::string_view word(const char* what) {
-    const char* start = begin(what);
-    while (at_ != end_ && *at_ > ' ') ++at_;
-    return {start, at_};
-  }
-
-  template <class T>
-  T number(const char* what) {
-    const char* start = begin(what);
-    T value{};
-    const auto [stop, error] = std::from_chars(start + (*start == '+' ? 1 : 0), end_, value);
-    if (error != std::errc() || (stop != end_ && *stop > ' ') ||
-        !std::isfinite(static_cast<double>(value))) {
-      throw Error(fmt::format("{} must be {}, not {}", what,
-                              std::is_integral_v<T> ? "a whole number in range" : "a finite number",
-                              text::quoted(word(what))));
-    }
-    at_ = stop;
-    return value;
-  }
-
-  std::int64_t count(const char* what) {
-    const auto value = number<std::int64_t>(what);
-    if (value < 0 || value > limits::eventRows)
-      throw Error(fmt::format("{} is {}; the limit is 0 to {}", what, value, limits::eventRows));
-    return value;
-  }
-
-  void skip(std::int64_t words, const char* what) {
-    while (words-- > 0) word(what);
-  }
-
-  bool empty() {
-    while (at_ != end_ && (*at_ == ' ' || *at_ == '\t')) ++at_;
-    return at_ == end_;
-  }
-
- private:
-  const char* begin(const char* what) {
-    if (empty()) throw Error(fmt::format("the line ends before {}", what));
-    return at_;
-  }
-
-  const char* at_;
-  const char* end_;
-};
 
 /// The number of words after the letter if they are made of what numbers are made of, or else -1.
 /// This is all the checking that a particle gets whose numbers are not needed.
@@ -80,20 +26,21 @@ int countNumericWords(std::string_view line) {
 
 /// The E line of HepMC3 has three numbers and perhaps a position after an @; that of HepMC2 has
 /// more.
-Format formatByShape(std::string_view eventLine) {
+bool isVersion3(std::string_view eventLine) {
   constexpr int numbers3 = 3;
   Fields fields(eventLine.substr(0, eventLine.find_first_of("@#\n")));
   for (int words = 0; words < numbers3 && !fields.empty(); ++words) fields.word("");
-  return fields.empty() ? Format::HepMC3 : Format::HepMC2;
+  return fields.empty();
 }
 
 class Decoder {
  public:
-  Decoder(Format format, const std::function<void(std::int64_t)>& numbered)
-      : numbered_(numbered), version3_(format == Format::HepMC3) {}
+  explicit Decoder(const EventText& text) : text_(text), version3_(isVersion3(text.lines[0].text)) {
+    if (version3_ && text.weightNames != nullptr) event_.weightNames = *text.weightNames;
+  }
 
   void readLine(std::string_view line) {
-    if (line.empty() || line[0] == '#') return;
+    if (continuesNames(line) || line.empty() || line[0] == '#') return;
     if (line.size() > 1 && line[1] != ' ' && line[1] != '\t') refuseLine(line);
     Fields fields(line);
     switch (line[0]) {
@@ -104,16 +51,26 @@ class Decoder {
         break;
       case 'U': readUnits(fields); break;
       case 'W':
-        if (!fields.empty()) event_.weight = fields.number<double>("the weight");
+        if (line.data() != text_.namesOfLaterWeights) event_.weights = fields.rest();
+        break;
+      case 'N':
+        event_.weightNames = line;
+        inQuotes_ = hasOpenQuote(line);
+        break;
+      case 'C': event_.crossSection = fields.rest(); break;
+      case 'A':
+        if (constexpr std::string_view lead = "A 0 GenCrossSection "; line.starts_with(lead))
+          event_.crossSection = Fields(line.substr(lead.size() - 1)).rest();
         break;
       default:
-        if (std::string_view("ANTCFH").find(line[0]) == std::string_view::npos) refuseLine(line);
+        if (std::string_view("TFH").find(line[0]) == std::string_view::npos) refuseLine(line);
     }
   }
 
   DecodedEvent finish() {
-    if (particlesLeft_ != 0 || verticesLeft_ != 0) {
-      const bool vertices = verticesLeft_ != 0;
+    // Some generators count too few vertices, and the library reads them all the same.
+    if (particlesLeft_ != 0 || verticesLeft_ > 0) {
+      const bool vertices = verticesLeft_ > 0;
       const std::int64_t left = vertices ? verticesLeft_ : particlesLeft_;
       throw Error(fmt::format(
           "event {} has {} {} {} than it declares; the file is cut short or damaged", event_.number,
@@ -134,10 +91,21 @@ class Decoder {
       throw Error(fmt::format("{} is not a line of a HepMC event", text::quoted(line)));
   }
 
+  static bool hasOpenQuote(std::string_view line) { return std::ranges::count(line, '"') % 2 != 0; }
+
+  /// A name that has come from a Les Houches file may have line breaks inside its quotes.
+  bool continuesNames(std::string_view line) {
+    if (!inQuotes_) return false;
+    inQuotes_ = !line.starts_with("U ") && !isNumberedLine(line, "VP");
+    if (!inQuotes_) return false;
+    (event_.weightNames += ' ') += line;
+    inQuotes_ = !hasOpenQuote(line);
+    return true;
+  }
+
   void readEvent(Fields& fields) {
     if (std::exchange(begun_, true)) throw Error("an E line must have a space after its E");
     event_.number = fields.number<std::int64_t>("the event number");
-    if (numbered_) numbered_(event_.number);
     if (version3_) {
       fields.count("the number of vertices");  // Most are implied by their particles.
       particlesLeft_ = fields.count("the number of particles");
@@ -147,13 +115,18 @@ class Decoder {
     verticesLeft_ = fields.count("the number of vertices");
     fields.skip(2, "the beam particles");
     fields.skip(fields.count("the number of random states"), "its last random state");
-    if (fields.count("the number of weights") > 0)
-      event_.weight = fields.number<double>("the weight");
+    const std::int64_t weights = fields.count("the number of weights");
+    for (std::int64_t i = 0; i < weights && (i == 0 || !fields.empty()); ++i)
+      event_.weights.push_back(fields.word("the weight"));
   }
 
   void readVertex(Fields& fields) {
-    --verticesLeft_;
-    fields.skip(6, "the vertex's number of particles");
+    const std::string_view barcode = fields.word("the vertex's number");
+    if (--verticesLeft_ < 0 && barcode == firstVertex_)
+      throw Error(fmt::format("event {} has vertex {} twice; an E line is missing above it",
+                              event_.number, barcode));
+    if (firstVertex_.empty()) firstVertex_ = barcode;
+    fields.skip(5, "the vertex's number of particles");
     particlesLeft_ += fields.count("the number of incoming particles");
     particlesLeft_ += fields.count("the number of outgoing particles");
   }
@@ -166,36 +139,39 @@ class Decoder {
     inMeV_ = unit == "MEV";
   }
 
-  bool canSkip(std::string_view line) const {
-    constexpr int words3 = 9, leastWords2 = 12;
+  bool mayBeFinal(std::string_view line) const {
     std::string_view status = line.substr(line.rfind(' ') + 1);
     if (!version3_) {
       Fields fields(line);
       fields.skip(7, "the status");
       status = fields.word("the status");
     }
-    int value = 0;
-    if (std::from_chars(status.begin(), status.end(), value).ptr != status.end() || value == 1 ||
-        value == 0)
-      return false;
+    return numberIn<int>(status).value_or(1) == 1;
+  }
+
+  bool looksWhole(std::string_view line) const {
+    constexpr int words3 = 9, leastWords2 = 12;
     const int words = countNumericWords(line);
     return version3_ ? words == words3 : words >= leastWords2;
   }
 
   void readParticle(std::string_view line) {
     --particlesLeft_;
-    if (canSkip(text::trimmed(line))) return;
+    line = text::trimmed(line);
+    const bool used = mayBeFinal(line);
+    if (!used && looksWhole(line)) return;
     Fields fields(line);
     fields.number<std::int64_t>("the particle's number");
     if (version3_) fields.number<std::int64_t>("the particle's parent");
     const auto code = fields.number<std::int32_t>("the PDG code");
-    const Particles::Row particle{fields.number<double>("px"), fields.number<double>("py"),
-                                  fields.number<double>("pz"), fields.number<double>("the energy"),
-                                  code};
-    fields.number<double>("the mass");
+    const Particles::Row particle{
+        fields.number<double>("px", used), fields.number<double>("py", used),
+        fields.number<double>("pz", used), fields.number<double>("the energy", used), code};
+    fields.number<double>("the mass", false);
     const auto status = fields.number<std::int64_t>("the status");
     if (!version3_) {
-      for (const char* what : {"theta", "phi", "the end vertex"}) fields.number<double>(what);
+      for (const char* what : {"theta", "phi", "the end vertex"})
+        fields.number<double>(what, false);
       fields.skip(2 * fields.count("the number of flows"), "its last flow");
     }
     if (!fields.empty())
@@ -205,32 +181,37 @@ class Decoder {
       throw Error(fmt::format("more than {} particles, which is the limit", limits::eventRows));
   }
 
-  const std::function<void(std::int64_t)>& numbered_;
+  const EventText& text_;
   bool version3_;
   bool begun_ = false;
   bool inMeV_ = false;
+  bool inQuotes_ = false;
+  std::string_view firstVertex_;
   std::int64_t particlesLeft_ = 0, verticesLeft_ = 0;
   DecodedEvent event_;
 };
 
 }  // namespace
 
-DecodedEvent decode(const EventText& text, const std::function<void(std::int64_t)>& numbered) {
-  Decoder decoder(text.format == Format::Either ? formatByShape(text.lines[0].text) : text.format,
-                  numbered);
-  const text::Chunk* chunk = text.lines[0].chunk.get();
+std::optional<std::int64_t> numberOf(const EventText& text) {
+  const std::string_view line = text.lines[0].text;
+  Fields fields(line.substr(0, line.find('\n')));
+  return fields.empty() ? std::nullopt : numberIn<std::int64_t>(fields.word(""));
+}
+
+DecodedEvent decode(const EventText& text) {
+  Decoder decoder(text);
   const char* place = text.lines[0].text.data();
   try {
     for (const EventText::Lines& lines : text.lines) {
       for (std::string_view rest = lines.text; !rest.empty();) {
-        chunk = lines.chunk.get();
         place = rest.data();
         decoder.readLine(text::takeLine(rest));
       }
     }
     return decoder.finish();
   } catch (const Error& error) {
-    throw Error(chunk->locate(place) + ": " + error.what());
+    throw Error(text.locate(place) + ": " + error.what());
   }
 }
 

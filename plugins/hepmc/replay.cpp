@@ -2,7 +2,7 @@
 
 #include <convoy/producer.hpp>
 
-#include "hepmc/decoder.hpp"
+#include "hepmc/weights.hpp"
 
 namespace convoy::hepmc {
 
@@ -15,10 +15,10 @@ class HepMCReplay : public Source {
   }
 
   void beginJob() override {
-    const std::vector<DecodedEvent> soft =
-        *pileup_ > 0 ? readAll(*pileupFiles_) : std::vector<DecodedEvent>();
+    const std::vector<Generated> soft =
+        *pileup_ > 0 ? readAll(*pileupFiles_) : std::vector<Generated>();
     std::size_t nextSoft = 0;
-    for (DecodedEvent& event : readAll(*files_)) {
+    for (Generated& event : readAll(*files_)) {
       for (int i = 0; i < *pileup_; ++i)
         std::ranges::copy(soft[nextSoft++ % soft.size()].particles,
                           std::back_inserter(event.particles));
@@ -55,18 +55,25 @@ class HepMCReplay : public Source {
   }
 
  private:
+  struct Generated {
+    double weight;
+    std::vector<Particles::Row> particles;
+  };
   struct Stored {
     double weight;
     std::vector<double> px{}, py{}, pz{}, energy{};
     std::vector<std::int32_t> codes{};
   };
 
-  static std::vector<DecodedEvent> readAll(const std::vector<InputFile>& files) {
-    std::vector<DecodedEvent> events;
+  static std::vector<Generated> readAll(const std::vector<InputFile>& files) {
+    std::vector<Generated> events;
+    WeightReader weights;
     Splitter splitter(files);
     EventText text;
     for (Next found{}; (found = splitter.next(text)) != Next::End;) {
-      if (found == Next::Event) events.push_back(decode(text));
+      if (found != Next::Event) continue;
+      DecodedEvent event = decode(text);
+      events.push_back({weights.read(text, event), std::move(event.particles)});
     }
     if (events.empty()) throw Error(files[0].path + " has no events");
     return events;

@@ -1,19 +1,29 @@
-#include <convoy/batch.hpp>
+#include <filesystem>
 
-#include "hepmc/decoder.hpp"
-#include "text/shrink.hpp"
+#include "hepmc/batch_tables.hpp"
+#include "hepmc/weights.hpp"
 
 namespace convoy::hepmc {
 
 namespace {
 
-/// Fills the column of that name, if the table has it.
-template <class T>
-void fillColumn(const AnyTable::View& table, std::string_view name,
-                std::span<const Particles::Row> particles, T Particles::Row::* member) {
-  if (table.schema().find(name) == nullptr) return;
-  auto* values = static_cast<T*>(table.data(table.schema().column(name)));
-  for (const Particles::Row& particle : particles) *values++ = particle.*member;
+std::optional<EventText> firstEventOf(Splitter splitter) {
+  EventText text;
+  Next found = Next::Later;
+  while (found == Next::Later) found = splitter.next(text);
+  return found == Next::Event ? std::optional(text) : std::nullopt;
+}
+
+/// Empty for a pipe, which cannot be read twice, and for a file whose damage the job will report.
+std::vector<std::string> weightNamesOf(const InputFile& file) try {
+  if (text::ByteReader::isStandardInput(file.path) || !std::filesystem::is_regular_file(file.path))
+    return {};
+  const std::optional<EventText> text = firstEventOf(Splitter({&file, 1}));
+  const DecodedEvent event = text ? decode(*text) : DecodedEvent();
+  if (event.weights.empty()) return {};
+  return WeightNames(event.weightNames, event.weights.size()).names;
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace
@@ -23,37 +33,54 @@ class HepMCSource : public BatchSource {
   /// It may be longer than the claim, so that its elements keep their buffers.
   using Range = std::vector<EventText>;
 
+  void configure() override {
+    const std::vector<std::string> names =
+        keptWeights_->empty() ? weightNamesOf((*files_)[0]) : *keptWeights_;
+    if (names.empty()) return;
+    weights_.emplace(this, "weights", "All of the event's weights, in one row",
+                     weightTable_.emplace(weightTable(names)));
+  }
+
+  void beginJob() override {
+    if (!weights_ || weights_->columnsInUse() == nullptr) return;
+    for (const Column& column : weights_->columnsInUse()->columns())
+      weightsInUse_.push_back(column.notes.title);
+  }
+
   Next claim(Range& range, Claim& claim) {
     if (!splitter_) splitter_.emplace(*files_, &workers());
     for (EventText& event : range) event.lines.clear();
     for (; claim.room() > 0; claim.add(1)) {
       if (std::ssize(range) == claim.size()) range.emplace_back();
-      if (const Next found = splitter_->next(range[claim.size()]); found != Next::Event)
-        return found;
+      const Next found = splitter_->next(range[claim.size()]);
+      if (sliced_) checkNamesHoldForLaterSlices();
+      if (found != Next::Event) return found;
     }
     return Next::Event;
   }
 
   void fill(const Range& range, SourceBatch& batch) const {
-    std::vector<Particles::Row>& particles = batch[0].state(decoded_);
-    particles.clear();
-    std::vector<std::int64_t> offsets(batch.size() + 1);
+    BatchTables& tables = batch[0].state(tables_);
+    WeightReader weights(*chosenWeight_, weightsInUse_);
+    tables.clear();
     for (int index = 0; index < batch.size(); ++index) {
       try {
-        read(range[batch.first() + index], batch[index], particles);
+        read(range[batch.first() + index], batch[index], weights, tables);
       } catch (const Error& error) {
         batch.fail(index, error.what());
       }
-      offsets[index + 1] = std::ssize(particles);
+      tables.endEvent();
     }
-    text::shrinkIfOversized(particles);
-    if (particles_.columnsInUse() == nullptr) return;
-    const AnyTable::View table = batch.create(particles_, offsets);
-    fillColumn(table, "px", particles, &Particles::Row::px);
-    fillColumn(table, "py", particles, &Particles::Row::py);
-    fillColumn(table, "pz", particles, &Particles::Row::pz);
-    fillColumn(table, "energy", particles, &Particles::Row::energy);
-    fillColumn(table, "pdg_id", particles, &Particles::Row::pdg_id);
+    sawEvent_ = true;
+    if (!tables.particles.rows.empty()) sawFinalState_ = true;
+    tables.makeParticles(batch, particles_);
+    tables.makeCrossSections(batch, crossSection_);
+    if (weights_) tables.makeWeights(batch, *weights_);
+  }
+
+  void endJob() override {
+    if (sawEvent_ && !sawFinalState_)
+      warn("no event has a particle of status 1, so all final states are empty");
   }
 
   std::optional<double> progress() const override {
@@ -64,6 +91,7 @@ class HepMCSource : public BatchSource {
   }
   void openPart(int part) override {
     splitter_.emplace(std::span(*files_).subspan(part, 1), &workers());
+    sliced_ = nullptr;
   }
 
   std::optional<std::int64_t> estimateEvents(int part) const override {
@@ -75,32 +103,72 @@ class HepMCSource : public BatchSource {
     const auto file = text::PlainFile::open(path);
     if (file == nullptr)
       throw Error(path + " cannot be cut into slices, since it is packed, a pipe or unreadable");
-    splitter_.emplace(text::Slice{file, slice, slices}, &workers());
+    const std::optional<EventText> first = firstEventOf(Splitter(text::Slice{file}, nullptr));
+    firstNames_ = checkedNames_ = first ? first->weightNames : nullptr;
+    splitter_.emplace(text::Slice{file, slice, slices}, &workers(), firstNames_);
+    sliced_ = &path;
   }
 
  private:
-  /// Sets the event's number and weight, and appends its particles unless it is damaged.
-  void read(const EventText& text, SourceEvent event,
-            std::vector<Particles::Row>& particles) const {
-    const DecodedEvent decoded =
-        decode(text, [&](std::int64_t number) { event.setNumber(number); });
+  /// Sets the event's number and weight, and adds its rows unless it is damaged.
+  void read(const EventText& text, SourceEvent event, WeightReader& weights,
+            BatchTables& tables) const {
+    if (const auto number = numberOf(text)) event.setNumber(*number);
+    const DecodedEvent decoded = decode(text);
+    event.setWeight(weights.read(text, decoded));
+    if (!weightsInUse_.empty()) tables.weights.rows.push_back(weights.readColumns(text, decoded));
+    if (const auto found = weights.crossSection(decoded))
+      tables.crossSections.rows.push_back({found->first, found->second});
+    std::ranges::copy(decoded.particles, std::back_inserter(tables.particles.rows));
+
+    const std::string& file = text.lines[0].chunk->file;
+    if (const auto doubt = warnedOfGuess_ ? std::nullopt : weights.doubt();
+        doubt && !warnedOfGuess_.exchange(true))
+      warn(file + ": " + *doubt);
     if (text.lacksFooter) {
-      warn(text.lines[0].chunk->file + " has no footer after event " +
-           std::to_string(decoded.number) +
+      warn(file + " has no footer after event " + std::to_string(decoded.number) +
            ", which is whole and is kept; later events may be missing");
     }
-    event.setWeight(decoded.weight);
-    particles.insert(particles.end(), decoded.particles.begin(), decoded.particles.end());
+  }
+
+  /// Each slice starts with the names at the top of the file. So one that meets others, which would
+  /// choose other weights, knows that the slices after it are wrong.
+  void checkNamesHoldForLaterSlices() {
+    const auto names = splitter_->weightNames();
+    if (std::exchange(checkedNames_, names) == names) return;
+    const WeightNames first(firstNames_ ? *firstNames_ : "", 0), present(names ? *names : "", 0);
+    if (*chosenWeight_ || !weightsInUse_.empty() ? first.names == present.names
+                                                 : first.nominal == present.nominal)
+      return;
+    throw Error(*sliced_ +
+                " changes the names of its weights on the way, and so cannot be cut into slices; "
+                "give each run a file of its own");
   }
 
   Parameter<std::vector<InputFile>> files_{
       this, "files", required,
       "HepMC3 or HepMC2 text, plain or compressed; \"-\" is standard input"};
+  Parameter<std::optional<std::string>> chosenWeight_{
+      this, "weight", std::nullopt, "The name of the events' weight; the nominal one if not set"};
+  Parameter<std::vector<std::string>> keptWeights_{
+      this,
+      "keep_weights",
+      {},
+      "The weights of the product 'weights'; if empty, all that the first event of a file has"};
   Output<AnyTable> particles_{this, "particles", "The final state (status 1), in GeV",
                               Particles::schema()};
-  /// The particles of a batch, whose number is known only once all are decoded.
-  SlotState<std::vector<Particles::Row>> decoded_{this};
+  Output<AnyTable> crossSection_{this, "cross_section",
+                                 "The generator's estimate so far, if the event has one",
+                                 CrossSection::schema()};
+  std::optional<Schema> weightTable_;
+  std::optional<Output<AnyTable>> weights_;
+  std::vector<std::string> weightsInUse_;
+  SlotState<BatchTables> tables_{this};
+  mutable std::atomic<bool> sawEvent_ = false, sawFinalState_ = false, warnedOfGuess_ = false;
+
   std::optional<Splitter> splitter_;
+  const std::string* sliced_ = nullptr;  ///< The file's path, while a slice is open.
+  std::shared_ptr<const std::string> firstNames_, checkedNames_;
 };
 CONVOY_MODULE(HepMCSource, "Reads generator events from HepMC files or pipes");
 

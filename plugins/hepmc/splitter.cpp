@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fmt/format.h>
+#include <ranges>
 
-#include "limits.hpp"
+#include "hepmc/fields.hpp"
 
 namespace convoy::hepmc {
 
@@ -34,21 +34,61 @@ void findBoundaries(text::Chunk& chunk) {
   chunk.prepared = std::move(boundaries);
 }
 
-bool isFooter(std::string_view text) {
-  return text.starts_with("HepMC::Asciiv3-END_EVENT_LISTING") ||
-         text.starts_with("HepMC::IO_GenEvent-END_EVENT_LISTING");
+/// Whether the line at the start of `text` is one of HepMC's own, with that ending.
+bool isMarker(std::string_view text, std::string_view ending) {
+  return text.starts_with(marker) &&
+         text::trimmed(text.substr(0, text.find('\n'))).ends_with(ending);
+}
+
+/// Gives the last W line below the event's particles, and leaves the rest of the event unread.
+std::string_view trailingWeightLine(const EventText& event) {
+  for (const EventText::Lines& lines : event.lines | std::views::reverse) {
+    for (std::string_view rest = lines.text; !rest.empty();) {
+      rest.remove_suffix(1);
+      const std::string_view line = rest.substr(rest.rfind('\n') + 1);
+      if (line.starts_with("W ")) return line;
+      if (line.starts_with("P ") || line.starts_with("V ")) return {};
+      rest.remove_suffix(line.size());
+    }
+  }
+  return {};
+}
+
+/// A W line holds an event's weights, or the names of those of the next run. The name may be "0".
+bool holdsNames(const EventText& event, std::string_view weightLine) {
+  bool sawParticle = false;
+  for (const EventText::Lines& lines : event.lines) {
+    for (std::string_view rest = lines.text; !rest.empty();) {
+      const std::string_view line = text::takeLine(rest);
+      if (line.data() == weightLine.data()) {
+        Fields fields(line);
+        return sawParticle && !fields.empty() && !numberIn<double>(fields.word(""));
+      }
+      if (line.starts_with("W ")) return true;
+      sawParticle |= line.starts_with("P ");
+    }
+  }
+  return false;
 }
 
 }  // namespace
 
+std::string EventText::locate(const char* place) const {
+  const auto holder = std::ranges::find_if(lines, [&](const Lines& some) {
+    return !std::less()(place, some.text.begin()) && std::less()(place, some.text.end());
+  });
+  return holder->chunk->locate(place);
+}
+
 Splitter::Splitter(std::span<const InputFile> files, WorkerPool* workers)
     : reader_(files, workers, findBoundaries) {}
 
-Splitter::Splitter(const text::Slice& slice, WorkerPool* workers)
+Splitter::Splitter(const text::Slice& slice, WorkerPool* workers,
+                   std::shared_ptr<const std::string> weightNames)
     : reader_(slice, workers, findBoundaries),
       seeking_(slice.index > 0),
       sawListing_(seeking_),
-      format_(seeking_ ? Format::Either : Format::None) {}
+      weightNames_(seeking_ ? std::move(weightNames) : nullptr) {}
 
 Next Splitter::next(EventText& event) {
   for (;;) {
@@ -56,25 +96,28 @@ Next Splitter::next(EventText& event) {
     if (inEvent && !rest_.empty()) extendEvent();
     const bool atEnd = rest_.empty() && fileOpen_ && chunk_->endsFile;
     if (inEvent && (atEnd || !rest_.empty())) {
-      event_.format = format_;
-      event_.lacksFooter = !rest_.starts_with(eventStart) && !isFooter(rest_);
+      endEvent();
       std::swap(event, event_);
       event_.lines.clear();
-      eventBytes_ = 0;
       return Next::Event;
     }
     if (atEnd) {
       endFile();
     } else if (rest_.empty()) {
       if (const Next found = readChunk(); found != Next::Event) return found;
-    } else if (format_ != Format::None && rest_.starts_with(eventStart)) {
-      if (pastSlice_) return Next::End;
+    } else if (atEvent()) {
+      // The next slice cannot tell a damaged E line from a banner, and so leaves it to this one.
+      if (pastSlice_ && isNumberedLine(rest_, "E")) return Next::End;
       const std::string_view line = text::takeLine(rest_);
       event_.lines.push_back({chunk_, {line.data(), line.size() + 1}});
     } else {
-      readHeaderLine();
+      readLineBetweenEvents();
     }
   }
+}
+
+bool Splitter::atEvent() const {
+  return inListing_ ? rest_.starts_with(eventStart) : isNumberedLine(rest_, "E");
 }
 
 Next Splitter::readChunk() {
@@ -83,6 +126,7 @@ Next Splitter::readChunk() {
   if (const Next found = reader_.next(chunk_); found != Next::Event) return found;
   rest_ = chunk_->text;
   fileOpen_ = true;
+  if (chunk_->beginsFile && !seeking_) weightNames_ = nullptr;
   if (seeking_) seekFirstEvent();
   return Next::Event;
 }
@@ -97,7 +141,7 @@ std::string_view Splitter::linesBeforeBoundary() const {
 void Splitter::seekFirstEvent() {
   for (;; text::takeLine(rest_)) {
     rest_.remove_prefix(linesBeforeBoundary().size());
-    if (rest_.empty() || rest_.starts_with(eventStart)) break;
+    if (rest_.empty() || atEvent()) break;
   }
   seeking_ = rest_.empty();
 }
@@ -114,42 +158,70 @@ void Splitter::extendEvent() {
   }
 }
 
-void Splitter::readHeaderLine() {
+void Splitter::endEvent() {
+  event_.lacksFooter = !rest_.starts_with(eventStart) && !isMarker(rest_, "-END_EVENT_LISTING") &&
+                       !isMarker(rest_, "-COMMENT");
+  event_.weightNames = weightNames_;
+  event_.namesOfLaterWeights = nullptr;
+  if (const std::string_view line = trailingWeightLine(event_);
+      !line.empty() && holdsNames(event_, line)) {
+    event_.namesOfLaterWeights = line.data();
+    weightNames_ = std::make_shared<const std::string>(line);
+  }
+  sawListing_ = inListing_ = true;
+  strayLines_ = 0;
+  eventBytes_ = 0;
+}
+
+void Splitter::readLineBetweenEvents() {
   const char* place = rest_.data();
   const std::string_view line = text::trimmed(text::withoutByteOrderMark(text::takeLine(rest_)));
   const auto refuse = [&](const std::string& cause) {
     throw Error(chunk_->locate(place) + ": " + cause);
   };
   if (line.empty() || line[0] == '#' || line.starts_with("HepMC::Version")) return;
-  if (isFooter(line)) {
-    format_ = Format::None;
-  } else if (line == "HepMC::Asciiv3-START_EVENT_LISTING" ||
-             line == "HepMC::IO_GenEvent-START_EVENT_LISTING") {
-    format_ = line.starts_with("HepMC::Asciiv3") ? Format::HepMC3 : Format::HepMC2;
-    sawListing_ = true;
-  } else if (line.starts_with("<LesHouchesEvents") ||
-             (line.starts_with("<?xml") &&
-              rest_.find("<LesHouchesEvents") != std::string_view::npos)) {
+  if (line.starts_with("HepMC::IO_Ascii-START")) {
+    refuse("this is the format of HepMC 1, IO_Ascii; write it anew with HepMC 2 or 3");
+  } else if (isMarker(line, "-START_EVENT_LISTING")) {
+    sawListing_ = inListing_ = true;
+    weightNames_ = nullptr;
+  } else if (line.starts_with(marker)) {
+    inListing_ = false;
+  } else if (line.starts_with("<LesHouchesEvents") && !sawListing_) {
     refuse(
         "this is a Les Houches event file, not HepMC; shower it with a generator that writes "
         "HepMC");
-  } else if (format_ == Format::None) {
-    refuse(
-        fmt::format("expected the header of HepMC3 or HepMC2 text, such as "
-                    "HepMC::Asciiv3-START_EVENT_LISTING, not {}",
-                    text::quoted(line)));
-  } else if (std::string_view("WNTA").find(line[0]) ==
-             std::string_view::npos) {  // These describe the run.
+  } else if (isNumberedLine(line, "EVP")) {
     refuse(fmt::format("expected the E line of an event, not {}", text::quoted(line)));
+  } else if (line.starts_with("W ") && inListing_) {
+    weightNames_ = std::make_shared<const std::string>(line);
+  } else if (!inListing_ || std::string_view("NTA").find(line[0]) == std::string_view::npos) {
+    noteStrayText(place, line);
   }
 }
 
+void Splitter::noteStrayText(const char* place, std::string_view line) {
+  // A slice would have to count all the lines above it to say where this is.
+  if (strayLines_++ == 0 && !sawListing_) {
+    strayMessage_ = fmt::format(
+        "{}: expected the header of HepMC3 or HepMC2 text, such as "
+        "HepMC::Asciiv3-START_EVENT_LISTING, not {}",
+        chunk_->locate(place), text::quoted(line));
+  }
+  if (strayLines_ <= limits::linesBetweenEvents) return;
+  if (!sawListing_) throw Error(strayMessage_);
+  throw Error(fmt::format("{}: more than {} lines belong to no event, which is the limit",
+                          chunk_->locate(place), limits::linesBetweenEvents));
+}
+
 void Splitter::endFile() {
+  if (!sawListing_ && strayLines_ > 0) throw Error(strayMessage_);
   if (!sawListing_)
     throw Error(
         fmt::format("{}:1: the file is empty, or has no HepMC event listing", chunk_->file));
-  fileOpen_ = sawListing_ = false;
-  format_ = Format::None;
+  fileOpen_ = sawListing_ = inListing_ = false;
+  strayLines_ = 0;
+  ++fileIndex_;
 }
 
 std::optional<std::int64_t> estimateEvents(const text::PlainFile& file) {

@@ -4,13 +4,6 @@
 
 namespace convoy::hepmc {
 
-enum class Format : std::uint8_t {
-  None,
-  HepMC2,
-  HepMC3,
-  Either,  ///< The listing's header lies above the slice, so each E line has to tell.
-};
-
 /// The lines of one event, from its E line on, where they lie in the reader's chunks.
 struct EventText {
   struct Lines {
@@ -18,8 +11,14 @@ struct EventText {
     std::string_view text;
   };
   std::vector<Lines> lines;
-  Format format = Format::None;
+  /// The W line of the run information above the event. Null if there is none.
+  std::shared_ptr<const std::string> weightNames;
+  /// Where such a line begins among `lines`, if the run information that follows the event has one.
+  const char* namesOfLaterWeights = nullptr;
   bool lacksFooter = false;  ///< It is the last of a listing that has no end.
+
+  /// "file:line" of a place in `lines`.
+  std::string locate(const char* place) const;
 };
 
 /// Finds where events begin and end, without reading what is in them.
@@ -27,11 +26,18 @@ class Splitter {
  public:
   explicit Splitter(std::span<const InputFile> files, WorkerPool* workers = nullptr);
   /// Gives the events whose E line begins in the slice. It checks the text from the first of those,
-  /// or from the top for slice 0, up to the first E line beyond the slice.
-  Splitter(const text::Slice& slice, WorkerPool* workers);
+  /// or from the top for slice 0, up to the first E line beyond the slice. A later slice starts
+  /// with the `weightNames` that it is given.
+  Splitter(const text::Slice& slice, WorkerPool* workers,
+           std::shared_ptr<const std::string> weightNames = nullptr);
 
-  /// Throws `Error`, with file and line, for what belongs to no event and no header.
+  /// Passes over banners, comments and other text between events. Throws `Error`, with file and
+  /// line, for a particle outside an event, and for a file that is not HepMC.
   Next next(EventText& event);
+  /// Of the file that the last event came from.
+  std::size_t fileIndex() const { return fileIndex_; }
+  /// As `EventText::weightNames`, for the event that comes next.
+  const std::shared_ptr<const std::string>& weightNames() const { return weightNames_; }
   std::optional<double> progress() const {
     return chunk_ != nullptr ? chunk_->progress : std::nullopt;
   }
@@ -41,9 +47,12 @@ class Splitter {
   /// The part of `rest_` above the next line that starts an event or is a header or footer.
   std::string_view linesBeforeBoundary() const;
   void seekFirstEvent();
-  void readHeaderLine();
+  bool atEvent() const;
+  void readLineBetweenEvents();
+  void noteStrayText(const char* place, std::string_view line);
   /// Takes all of the chunk that belongs to the open event.
   void extendEvent();
+  void endEvent();
   void endFile();
 
   text::TextReader reader_;
@@ -53,7 +62,11 @@ class Splitter {
   bool pastSlice_ = false;
   bool fileOpen_ = false;
   bool sawListing_ = false;
-  Format format_ = Format::None;  ///< Of the listing that is open.
+  bool inListing_ = false;  ///< Here any line that starts like an event is taken for one.
+  std::size_t fileIndex_ = 0;
+  int strayLines_ = 0;        ///< Since the last event.
+  std::string strayMessage_;  ///< What to say of the first of those, if no event follows.
+  std::shared_ptr<const std::string> weightNames_;
   EventText event_;
   std::size_t eventBytes_ = 0;
 };

@@ -274,4 +274,55 @@ TEST(HepMC, DamagedXzAndBzip2AndTooLongAWindowAreErrors) {
   EXPECT_THAT(hepmcError(folder / "bad"), HasSubstr("pipe it in through 'zstd -dc --long=31'"));
 }
 
+TEST(HepMC, WhatTheLibraryPassesOverIsPassedOver) {
+  const Folder folder;
+  const std::string text(twoEvents);
+  for (const std::string& file :
+       {" *--- a banner ---*\nE = 13 TeV\n\n" + text, text + " cross section 1 pb\nP Y T H I A\n",
+        edited("E 7", "HepMC::IO_GenEvent-COMMENT\nE and P were checked\nE 7"),
+        edited("E 8", "HepMC::IO_GenEvent-COMMENT\nmade by hand\nE 8"),
+        edited("E 8", "W 0\nT gen\\|1\\|second run\nA seed 2\nE 8"), edited("E 8", "W Weight\nE 8"),
+        edited("0.1 1", "-nan 1"), edited("23 1.5 2 3 91", "23 nan 2 -inf 91"),
+        edited("W 2.5", "W 2.5\nN 1 \"a\nb\n\""), text.substr(text.find("E 7")),
+        boost::replace_all_copy(text, "Asciiv3", "IO_GenEvent")}) {
+    SCOPED_TRACE(file);
+    const Generated read = readHepMC(folder.write("in", file));
+    expectTwoEvents(read);
+    EXPECT_THAT(read.warnings, ElementsAre());
+  }
+}
+
+TEST(HepMC, TooLowACountOfVerticesPassesButALostELineDoesNot) {
+  const Folder folder;
+  const std::string body =
+      "V -1 0 0 0 0 0 0 1 0\nP 1 11 1 2 3 4 0 1 nan nan 0 0\n"
+      "V -2 0 0 0 0 0 0 1 0\nP 2 13 1 2 3 4 0 1 0 0 0 0\n";
+  const std::string head =
+      "HepMC::IO_ExtendedAscii-START_EVENT_LISTING\nE 5 0 0 0 0 0 0 1 0 0 0 0\n";
+  EXPECT_THAT(readHepMC(folder.write("in", head + body)).particles,
+              ElementsAre(testing::SizeIs(2)));
+  EXPECT_THAT(hepmcError(folder.write("in", head + body + body)),
+              HasSubstr("in:7: event 5 has vertex -1 twice"));
+}
+
+TEST(HepMC, TextWithoutEndAndTheOldestFormatAreRefusedByName) {
+  const Folder folder;
+  std::string junk;
+  for (int line = 0; line <= 10'000; ++line) junk += "1,2\n";
+  EXPECT_THAT(hepmcError(folder.write("in", junk + std::string(twoEvents))),
+              HasSubstr("in:1: expected the header"));
+  EXPECT_THAT(hepmcError(folder.write("in", std::string(twoEvents) + junk)),
+              HasSubstr("in:10014: more than 10000 lines belong to no event"));
+  EXPECT_THAT(hepmcError(folder.write("in", edited("Asciiv3", "IO_Ascii"))),
+              HasSubstr("in:2: this is the format of HepMC 1"));
+}
+
+TEST(HepMC, ASampleWithoutAnyFinalStateGetsAWarning) {
+  const Folder folder;
+  const std::string text = boost::replace_all_copy(std::string(twoEvents), " 1\n", " 11\n");
+  EXPECT_THAT(readHepMC(folder.write("in", text)).warnings,
+              ElementsAre(HasSubstr("no event has a particle of status 1")));
+  EXPECT_THAT(readHepMC(folder.write("in", edited("0.1 1", "0.1 11"))).warnings, ElementsAre());
+}
+
 }  // namespace convoy::test

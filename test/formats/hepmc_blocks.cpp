@@ -210,17 +210,21 @@ TEST(HepMCSlices, AnEdgeCanBeAtAnyByteAndOnlyTheLastEventLacksItsFooter) {
   }
 }
 
-TEST(HepMCSlices, TextBetweenEventsIsRefusedByExactlyOne) {
+TEST(HepMCSlices, ABannerIsPassedOverAndDamageIsMetByExactlyOne) {
   const Folder folder;
-  const std::string first = listing(3, 0, 10, 5), second = listing(3, 10, 10, 5);
+  const std::string first = listing(3, 0, 3, 1), second = listing(3, 10, 3, 1);
+  const Settings settings{"job.on_error=skip", "job.threads=1"};
+  const auto expectErrors = [&](const std::string& text, const auto& errors) {
+    const std::string file = folder.write("in", text);
+    EXPECT_THAT(readWhole(file, settings).errors, errors);
+    for (const int slices : {2, 61}) EXPECT_THAT(readSlices(file, slices, settings).errors, errors);
+  };
+  expectErrors(first + "E = 13 TeV\nP Y T H I A\n" + second, ElementsAre());
   const std::string line = std::to_string(std::ranges::count(first, '\n') + 1);
-  for (const std::string& rest : {"junk\n" + second, second.substr(second.find("E 10"))}) {
-    const std::string file = folder.write("in", first + rest);
-    for (const int slices : {2, 31}) {
-      EXPECT_THAT(readSlices(file, slices).errors,
-                  ElementsAre(HasSubstr("in:" + line + ": expected the header")));
-    }
-  }
+  expectErrors(first + "P 1 0 11 1 2 3 4 0 1\n" + second,
+               ElementsAre(HasSubstr("in:" + line + ": expected the E line")));
+  expectErrors(first + boost::replace_first_copy(second, "E 11", "E x"),
+               ElementsAre(HasSubstr("the event number must be")));
 }
 
 }  // namespace convoy::test::hepmc_blocks

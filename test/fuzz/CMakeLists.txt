@@ -3,7 +3,8 @@ set(plugins ${PROJECT_SOURCE_DIR}/plugins)
 add_executable(fuzz_config config.cpp)
 add_executable(fuzz_csv csv.cpp ${plugins}/csv/cells.cpp ${plugins}/csv/header.cpp ${plugins}/csv/numbers.cpp
                ${plugins}/csv/row_parser.cpp ${plugins}/csv/rows.cpp)
-add_executable(fuzz_hepmc hepmc.cpp ${plugins}/hepmc/decoder.cpp ${plugins}/hepmc/splitter.cpp)
+add_executable(fuzz_hepmc hepmc.cpp ${plugins}/hepmc/decoder.cpp ${plugins}/hepmc/splitter.cpp
+               ${plugins}/hepmc/weights.cpp)
 add_executable(fuzz_histogram histogram.cpp ${plugins}/histogram/bins.cpp ${plugins}/histogram/plot.cpp)
 add_custom_target(fuzzers DEPENDS convoy_cli)
 foreach(target fuzz_config fuzz_csv fuzz_hepmc fuzz_histogram)

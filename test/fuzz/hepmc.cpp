@@ -1,15 +1,19 @@
 #include <cmath>
 
-#include "hepmc/decoder.hpp"
+#include "hepmc/weights.hpp"
 #include "memory_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace convoy;
   hepmc::Splitter splitter(test::memoryFile(data, size));
   hepmc::EventText text;
+  hepmc::WeightReader weights;
   for (Next found{}; (found = splitter.next(text)) != Next::End;) {
     if (found != Next::Event) continue;
-    for (const Particles::Row& row : hepmc::decode(text).particles) {
+    const hepmc::DecodedEvent event = hepmc::decode(text);
+    if (!std::isfinite(weights.read(text, event))) std::abort();
+    weights.crossSection(event);
+    for (const Particles::Row& row : event.particles) {
       if (!std::isfinite(row.px) || !std::isfinite(row.py) || !std::isfinite(row.pz) ||
           !std::isfinite(row.energy))
         std::abort();

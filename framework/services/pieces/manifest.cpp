@@ -31,6 +31,11 @@ bool sameInFormat1(const std::string& was, const std::string& is) {
       });
 }
 
+/// A key that a module has gained since the job began is an empty list, or else is not written.
+bool isKeyOfALaterRelease(const std::string& is, const std::string& was) {
+  return is.ends_with(" = []") && !was.starts_with(is.substr(0, is.rfind('[')));
+}
+
 }  // namespace
 
 ManifestCheck checkManifest(std::istream& earlier, const std::string& present) {
@@ -40,6 +45,7 @@ ManifestCheck checkManifest(std::istream& earlier, const std::string& present) {
     std::string was, is;
     std::getline(earlier, was);
     std::getline(lines, is);
+    while (isKeyOfALaterRelease(is, was)) std::getline(lines, is);
     if (was == "convoy pieces, format 1") {
       format1 = true;
     } else if (format1 && was.starts_with("from ") &&
