@@ -1,5 +1,4 @@
 #include <bit>
-#include <bitset>
 #include <charconv>
 #include <filesystem>
 #include <fmt/format.h>
@@ -8,6 +7,7 @@
 
 #include "csv/layout.hpp"
 #include "csv/row_list.hpp"
+#include "event_keys.hpp"
 #include "limits.hpp"
 
 namespace convoy::csv {
@@ -34,6 +34,7 @@ class CsvSource : public BatchSource {
   struct EventHeader {
     std::int64_t number = 0, run = 0;
     double weight = 1;
+    std::uint64_t key = 0;
   };
   struct Range {
     std::vector<EventHeader> events;
@@ -58,6 +59,8 @@ class CsvSource : public BatchSource {
   }
 
   void beginJob() override {
+    drawsRandom_ = jobDrawsRandom();
+    if (*eventPer_ == Per::File) numberFiles();
     const Schema& table = tableType(*layout_.table);
     const Schema* inUse = layout_.output->columnsInUse();
     used_.assign(wanted_.size(), true);
@@ -100,6 +103,7 @@ class CsvSource : public BatchSource {
       event.setNumber(header.number);
       event.setRun(header.run);
       event.setWeight(header.weight);
+      event.distinguish(header.key);
       offsets[index + 1] = range.offsets[batch.first() + index + 1] - firstRow;
     }
     if (layout_.output->columnsInUse() != nullptr)
@@ -135,7 +139,6 @@ class CsvSource : public BatchSource {
 
  private:
   enum class Per : std::uint8_t { Value, Row, File };
-  static constexpr int pageBits = 10;
 
   /// Adds rows until the open event is complete.
   Next readEvent(RowList& rows) {
@@ -158,8 +161,7 @@ class CsvSource : public BatchSource {
     const std::int64_t run = runAt_ >= 0 ? word(runAt_) : *run_;
     const double weight = weightAt_ >= 0 ? std::bit_cast<double>(word(weightAt_)) : 1;
     if (openRows_ == 0) {
-      if (*eventPer_ == Per::Value) markSeen(run, number);
-      open_ = {number, run, weight};
+      open_ = {number, run, weight, keyOf(run, number)};
     } else if (*eventPer_ == Per::Value && (number != open_.number || run != open_.run)) {
       return rowWaiting_ = true;
     } else if (run != open_.run || weight != open_.weight) {
@@ -179,7 +181,7 @@ class CsvSource : public BatchSource {
   bool endFile() {
     if (*eventPer_ == Per::File) {
       if (openRows_ == 0) open_ = {.run = *run_};
-      open_.number = numberInName((*files_)[file_].path).value_or(file_);
+      std::tie(open_.number, open_.key) = fileEvents_[file_];
     }
     ++file_;
     forgetFile();
@@ -187,17 +189,29 @@ class CsvSource : public BatchSource {
   }
 
   void forgetFile() {
-    seen_.clear();
+    keys_.beginFile(file_);
     rowsInFile_ = 0;
   }
 
-  void markSeen(std::int64_t run, std::int64_t number) {
-    auto seen = seen_[{run, number >> pageBits}][number & ((1 << pageBits) - 1)];
-    if (seen)
-      refuse(numberAt_, fmt::format("event {} has rows earlier in the file; its rows must be "
-                                    "together, so sort the file by this column",
-                                    number));
-    seen = true;
+  /// Files in different folders may have the same number in their names.
+  void numberFiles() {
+    EventKeys keys;
+    for (const InputFile& file : *files_) {
+      const std::int64_t number = numberInName(file.path).value_or(keys.events());
+      fileEvents_.emplace_back(number, keys.next(0, number));
+    }
+  }
+
+  std::uint64_t keyOf(std::int64_t run, std::int64_t number) {
+    const std::uint64_t ofFirst = EventKeys::ofFile(file_);
+    if (*eventPer_ != Per::Value && (numberAt_ < 0 || !drawsRandom_)) return ofFirst;
+    const std::uint64_t key = keys_.next(run, number);
+    if (*eventPer_ == Per::Row || key == ofFirst) return key;
+    refuse(numberAt_,
+           fmt::format("event {} has rows earlier in the file, and an event's rows must be "
+                       "together; if these are another event, as after joining files, read those "
+                       "files as a list, or name a run_column that tells the two apart",
+                       number));
   }
 
   [[noreturn]] void refuse(int column, const std::string& cause) const {
@@ -234,8 +248,9 @@ class CsvSource : public BatchSource {
   RowList carried_;          ///< The rows of an event in which the input has paused.
   bool rowWaiting_ = false;  ///< The last row belongs to the next event.
   std::int64_t rowsInFile_ = 0;
-  /// A bit for each event of the file, in pages, so that dense numbers take next to no memory.
-  std::map<std::pair<std::int64_t, std::int64_t>, std::bitset<1 << pageBits>> seen_;
+  EventKeys keys_;
+  bool drawsRandom_ = false;
+  std::vector<std::pair<std::int64_t, std::uint64_t>> fileEvents_;  ///< Each one's number and key.
 };
 CONVOY_MODULE(CsvSource, "Reads events from CSV files into a table of any type");
 

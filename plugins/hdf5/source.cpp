@@ -3,6 +3,7 @@
 
 #include <convoy/batch.hpp>
 
+#include "event_keys.hpp"
 #include "hdf5/file_reader.hpp"
 
 namespace convoy::hdf5 {
@@ -15,7 +16,11 @@ class Hdf5Source : public BatchSource {
     std::int64_t first;
     std::int64_t count;
   };
-  using Range = std::vector<Segment>;
+  using Segments = std::vector<Segment>;
+  struct Range {
+    Segments segments;
+    std::vector<std::uint64_t> keys;  ///< Of each event, if the job draws random numbers.
+  };
 
   void configure() override {
     try {
@@ -29,6 +34,7 @@ class Hdf5Source : public BatchSource {
   }
 
   void beginJob() override {
+    if (jobDrawsRandom()) keys_.emplace();
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
       if (const Schema* columns = outputs_[index].columnsInUse()) {
         tablesInUse_.push_back({description_.tables[index].name, *columns});
@@ -46,11 +52,14 @@ class Hdf5Source : public BatchSource {
     // A range keeps its files open, and a job has a few ranges for each thread. This keeps a job on
     // many tiny files within the usual limit of 1024 descriptors.
     const std::size_t mostFiles = std::clamp(64 / workers().threads(), 1, 8);
-    range.clear();
-    for (int room = claim.room(); room > 0 && range.size() < mostFiles; room = claim.room()) {
+    range.segments.clear();
+    range.keys.clear();
+    for (int room = claim.room(); room > 0 && range.segments.size() < mostFiles;
+         room = claim.room()) {
       if (!findEvents()) return Next::End;
       const std::int64_t count = std::min<std::int64_t>(room, reader_->size() - position_);
-      range.push_back({reader_, position_, count});
+      if (keys_) appendKeys(count, range.keys);
+      range.segments.push_back({reader_, position_, count});
       position_ += count;
       claim.add(static_cast<int>(count));
     }
@@ -58,9 +67,11 @@ class Hdf5Source : public BatchSource {
   }
 
   void fill(const Range& range, SourceBatch& batch) const {
-    const Range segments = cut(range, batch.first(), batch.size());
+    const Segments segments = cut(range.segments, batch.first(), batch.size());
     Scratch& scratch = batch[0].state(scratch_);
     fillHeaders(segments, batch, scratch.headers);
+    for (int index = 0; !range.keys.empty() && index < batch.size(); ++index)
+      batch[index].distinguish(range.keys[batch.first() + index]);
     for (std::size_t table = 0; table < tablesInUse_.size(); ++table)
       fillTable(segments, batch, table, scratch.offsets);
     for (const Segment& segment : segments) segment.file->checkUnchanged();
@@ -105,8 +116,8 @@ class Hdf5Source : public BatchSource {
   };
 
   /// The `count` events of a range that follow its `first`.
-  static Range cut(const Range& range, std::int64_t first, std::int64_t count) {
-    Range segments;
+  static Segments cut(const Segments& range, std::int64_t first, std::int64_t count) {
+    Segments segments;
     for (const Segment& whole : range) {
       const std::int64_t from = std::max<std::int64_t>(first, 0),
                          to = std::min(first + count, whole.count);
@@ -116,7 +127,7 @@ class Hdf5Source : public BatchSource {
     return segments;
   }
 
-  static void fillHeaders(const Range& segments, SourceBatch& batch, Headers& headers) {
+  static void fillHeaders(const Segments& segments, SourceBatch& batch, Headers& headers) {
     const int events = batch.size();
     headers.resize(events);
     std::size_t at = 0;
@@ -132,7 +143,7 @@ class Hdf5Source : public BatchSource {
     }
   }
 
-  void fillTable(const Range& segments, SourceBatch& batch, std::size_t table,
+  void fillTable(const Segments& segments, SourceBatch& batch, std::size_t table,
                  std::vector<std::int64_t>& offsets) const {
     struct Rows {
       std::int64_t firstInFile, firstInBatch, count;
@@ -161,6 +172,21 @@ class Hdf5Source : public BatchSource {
     }
   }
 
+  /// For the next `count` events. Those of the file that were skipped bear on their keys too.
+  void appendKeys(std::int64_t count, std::vector<std::uint64_t>& keys) {
+    constexpr std::int64_t mostAtOnce = 1 << 16;
+    Headers headers;
+    for (std::int64_t at = 0; (at = keys_->events()) < position_ + count;) {
+      const std::int64_t events = std::min(position_ + count - at, mostAtOnce);
+      headers.resize(events);
+      reader_->readHeaders(at, events, headers, 0);
+      for (std::int64_t event = 0; event < events; ++event) {
+        const std::uint64_t key = keys_->next(headers.runs[event], headers.numbers[event]);
+        if (at + event >= position_) keys.push_back(key);
+      }
+    }
+  }
+
   /// Goes on to the next file that has events left, if there is one.
   bool findEvents() {
     for (; file_ < endFile_; ++file_) {
@@ -170,6 +196,7 @@ class Hdf5Source : public BatchSource {
         leastBatch_ = reader->eventsInAChunk();
         reader_ = std::move(reader);
         position_ = 0;
+        if (keys_) keys_->beginFile(file_);
       }
       if (position_ < reader_->size()) return true;
       reader_.reset();
@@ -190,6 +217,7 @@ class Hdf5Source : public BatchSource {
   std::shared_ptr<const FileReader> reader_;
   std::int64_t position_ = 0;  ///< Of the next event, in the file.
   int leastBatch_ = 1;
+  std::optional<EventKeys> keys_;
 };
 CONVOY_MODULE(Hdf5Source, "Reads the tables that Hdf5Writer wrote");
 

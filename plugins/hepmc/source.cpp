@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "event_keys.hpp"
 #include "hepmc/batch_tables.hpp"
 #include "hepmc/weights.hpp"
 
@@ -30,8 +31,12 @@ std::vector<std::string> weightNamesOf(const InputFile& file) try {
 
 class HepMCSource : public BatchSource {
  public:
+  struct Claimed {
+    EventText text;
+    std::uint64_t key = 0;
+  };
   /// It may be longer than the claim, so that its elements keep their buffers.
-  using Range = std::vector<EventText>;
+  using Range = std::vector<Claimed>;
 
   void configure() override {
     const std::vector<std::string> names =
@@ -42,6 +47,7 @@ class HepMCSource : public BatchSource {
   }
 
   void beginJob() override {
+    if (jobDrawsRandom()) keys_.emplace();
     if (!weights_ || weights_->columnsInUse() == nullptr) return;
     for (const Column& column : weights_->columnsInUse()->columns())
       weightsInUse_.push_back(column.notes.title);
@@ -49,12 +55,14 @@ class HepMCSource : public BatchSource {
 
   Next claim(Range& range, Claim& claim) {
     if (!splitter_) splitter_.emplace(*files_, &workers());
-    for (EventText& event : range) event.lines.clear();
+    for (Claimed& event : range) event.text.lines.clear();
     for (; claim.room() > 0; claim.add(1)) {
       if (std::ssize(range) == claim.size()) range.emplace_back();
-      const Next found = splitter_->next(range[claim.size()]);
+      Claimed& event = range[claim.size()];
+      const Next found = splitter_->next(event.text);
       if (sliced_) checkNamesHoldForLaterSlices();
       if (found != Next::Event) return found;
+      event.key = keyOf(event.text, part_ + splitter_->fileIndex());
     }
     return Next::Event;
   }
@@ -91,7 +99,8 @@ class HepMCSource : public BatchSource {
   }
   void openPart(int part) override {
     splitter_.emplace(std::span(*files_).subspan(part, 1), &workers());
-    sliced_ = nullptr;
+    part_ = part;
+    sliced_ = false;
   }
 
   std::optional<std::int64_t> estimateEvents(int part) const override {
@@ -105,14 +114,29 @@ class HepMCSource : public BatchSource {
       throw Error(path + " cannot be cut into slices, since it is packed, a pipe or unreadable");
     const std::optional<EventText> first = firstEventOf(Splitter(text::Slice{file}, nullptr));
     firstNames_ = checkedNames_ = first ? first->weightNames : nullptr;
+    // The events of the slices that this job passes over bear on the keys of its own.
+    if (std::exchange(part_, part) != part) nextSlice_ = 0;
+    for (EventText text; keys_ && nextSlice_ < slice; ++nextSlice_) {
+      Splitter earlier(text::Slice{file, nextSlice_, slices}, &workers());
+      while (earlier.next(text) == Next::Event) keyOf(text, part);
+    }
+    nextSlice_ = slice + 1;
     splitter_.emplace(text::Slice{file, slice, slices}, &workers(), firstNames_);
-    sliced_ = &path;
+    sliced_ = true;
   }
 
  private:
+  std::uint64_t keyOf(const EventText& text, std::size_t file) {
+    if (!keys_) return EventKeys::ofFile(file);
+    if (keys_->file() != file) keys_->beginFile(file);
+    return keys_->next(0, numberOf(text).value_or(INT64_MIN));
+  }
+
   /// Sets the event's number and weight, and adds its rows unless it is damaged.
-  void read(const EventText& text, SourceEvent event, WeightReader& weights,
+  void read(const Claimed& claimed, SourceEvent event, WeightReader& weights,
             BatchTables& tables) const {
+    const EventText& text = claimed.text;
+    event.distinguish(claimed.key);
     if (const auto number = numberOf(text)) event.setNumber(*number);
     const DecodedEvent decoded = decode(text);
     event.setWeight(weights.read(text, decoded));
@@ -140,7 +164,7 @@ class HepMCSource : public BatchSource {
     if (*chosenWeight_ || !weightsInUse_.empty() ? first.names == present.names
                                                  : first.nominal == present.nominal)
       return;
-    throw Error(*sliced_ +
+    throw Error((*files_)[part_].path +
                 " changes the names of its weights on the way, and so cannot be cut into slices; "
                 "give each run a file of its own");
   }
@@ -167,7 +191,10 @@ class HepMCSource : public BatchSource {
   mutable std::atomic<bool> sawEvent_ = false, sawFinalState_ = false, warnedOfGuess_ = false;
 
   std::optional<Splitter> splitter_;
-  const std::string* sliced_ = nullptr;  ///< The file's path, while a slice is open.
+  std::optional<EventKeys> keys_;  ///< Only if the job draws random numbers.
+  int part_ = 0;                   ///< The splitter's first file.
+  bool sliced_ = false;
+  int nextSlice_ = 0;
   std::shared_ptr<const std::string> firstNames_, checkedNames_;
 };
 CONVOY_MODULE(HepMCSource, "Reads generator events from HepMC files or pipes");

@@ -128,4 +128,12 @@ struct AwaitForever : Producer {
 };
 CONVOY_MODULE(AwaitForever, "Fails event 0, and never ends any other");
 
+CONVOY_TABLE(Uniforms, (double, value));
+
+struct DrawUniform : Producer {
+  Output<Uniforms> output{this, "value", "The event's first random number"};
+  void produce(Event& event) const { event.create(output, 1).value[0] = event.random().uniform(); }
+};
+CONVOY_MODULE(DrawUniform, "Draws a random number on the host");
+
 }  // namespace convoy::test

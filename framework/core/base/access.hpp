@@ -12,6 +12,7 @@ class JobServices {
   virtual const Schema& tableType(const std::string& name) const = 0;
   virtual const std::string& resolvedConfig() const = 0;
   virtual WorkerPool& workers() const = 0;
+  virtual bool drawsRandom() const = 0;
 
  protected:
   ~JobServices() = default;

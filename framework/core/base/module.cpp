@@ -20,6 +20,8 @@ const std::string& Module::resolvedConfig() const {
   return detail::Access::services(*this).resolvedConfig();
 }
 
+bool Source::jobDrawsRandom() const { return detail::Access::services(*this).drawsRandom(); }
+
 bool Claim::overdue() const { return detail::now() > deadline_; }
 
 namespace detail {

@@ -13,6 +13,11 @@ struct Access;
 struct EventLoop;
 template <class>
 inline constexpr bool never = false;
+
+/// Each library has its own flag, which is set while it loads if its code calls `Event::random`.
+[[gnu::visibility("hidden")]] inline bool libraryDrawsRandom = false;
+template <class>
+[[gnu::visibility("hidden")]] inline const bool notesRandom = libraryDrawsRandom = true;
 }  // namespace detail
 
 /// A module's access to one event on the host. It, and all that it returns, is valid until the
@@ -74,8 +79,14 @@ class Event {
     return *static_cast<T*>(scope_->state(state.index_));
   }
 
-  /// The sequence that belongs to the job's seed, the module's label, the run and the event number.
-  Random random() const { return Random(scope_->seed).fork(run()).fork(number()); }
+  /// The sequence that belongs to the job's seed, the module's label and this event. It is a
+  /// template only so that the job can tell which plugins use it.
+  template <class Unused = void>
+  Random random() const {
+    static_cast<void>(&detail::notesRandom<Unused>);
+    const Random byNumber = Random(scope_->seed).fork(run()).fork(number());
+    return header().key != 0 ? byNumber.fork(header().key) : byNumber;
+  }
 
  private:
   friend struct detail::Access;
@@ -97,6 +108,9 @@ class SourceEvent : public Event {
   void setNumber(std::int64_t number) { header().number = number; }
   void setRun(std::int64_t run) { header().run = run; }
   void setWeight(double weight) { header().weight = weight; }
+  /// Events of one run and number get different random numbers only if their keys differ. A key
+  /// must not depend on which events the job reads: the event's place in its file is a good one.
+  void distinguish(std::uint64_t key) { header().key = key; }
 
  private:
   friend struct detail::EventLoop;

@@ -118,6 +118,11 @@ class Source : public Module {
   virtual std::vector<std::optional<std::int64_t>> parts() const { return {std::nullopt}; }
   /// Makes `next` give that part alone, from its start. Called after `beginJob`, in rising order.
   virtual void openPart(int /*part*/) {}
+
+ protected:
+  /// From `beginJob` on: false if no module of the job can call `Event::random`, so that the work
+  /// of finding keys for `SourceEvent::distinguish` can be saved.
+  bool jobDrawsRandom() const;
 };
 
 /// Runs from `first` to `last`, both included.

@@ -128,6 +128,12 @@ WorkerPool& Pipeline::workers() const {
   return *workers_;
 }
 
+bool Pipeline::drawsRandom() const {
+  return std::ranges::any_of(order_, [](const ConfiguredModule* instance) {
+    return instance->needed && *instance->type->mayDrawRandom;
+  });
+}
+
 void Pipeline::log(Level level, const std::string& message) const {
   if (level != Level::Info || !*options_.quiet) log_(level, message);
 }

@@ -55,6 +55,7 @@ class Pipeline final : private JobServices {
   /// Of what is allowed, but likely not meant.
   void warnOfDoubts() const;
   const std::string& resolvedConfig() const override { return resolved_; }
+  bool drawsRandom() const override;
 
  private:
   void warn(const std::string& message) const override { log(Level::Warning, message); }

@@ -13,6 +13,7 @@
 #include "observers/crash_reporter.hpp"
 #include "observers/narrator.hpp"
 #include "observers/profiler_ranges.hpp"
+#include "observers/repeat_finder.hpp"
 #include "observers/stats_collector.hpp"
 #include "observers/trace_recorder.hpp"
 #include "observers/watchdog.hpp"
@@ -169,8 +170,9 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   if (*options().trace) trace.emplace(*state_, timer);
   StatsCollector stats(*state_, sizer_->slots(), setup_.accounts ? &timer : nullptr);
   ProfilerRanges ranges(*state_);
-  Narrator narrator(
-      messages, [this](Level level, const std::string& text) { log(level, text); }, run.progress);
+  const Log toUser = [this](Level level, const std::string& text) { log(level, text); };
+  Narrator narrator(messages, toUser, run.progress);
+  RepeatFinder repeats(toUser);
   Watchdog watchdog(*plan_, messages, options().timeout->value_or(0),
                     [this](const std::string& message) { stuck(message); });
 
@@ -179,6 +181,7 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   if (setup_.accounts) observers.insert(observers.end(), {&timer, &ranges});
   std::optional<CrashReporter> crashes;
   if (setup_.reportsCrashes) observers.push_back(&crashes.emplace(*state_, outputs));
+  if (pipeline_.drawsRandom()) observers.push_back(&repeats);
   if (trace) observers.push_back(&*trace);
   if (*options().timeout) observers.push_back(&watchdog);
 

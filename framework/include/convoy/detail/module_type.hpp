@@ -12,10 +12,11 @@ struct ModuleType {
   const char* name = nullptr;
   const char* description = nullptr;
   Kind kind = Kind::Producer;
-  bool onDevice = false;     ///< Its function takes a context.
-  bool batched = false;      ///< Its function is called once for a whole batch.
-  bool needsCuda = false;    ///< It may ask for the stream.
-  bool hasCudaCode = false;  ///< nvcc compiled it.
+  bool onDevice = false;                ///< Its function takes a context.
+  bool batched = false;                 ///< Its function is called once for a whole batch.
+  bool needsCuda = false;               ///< It may ask for the stream.
+  bool hasCudaCode = false;             ///< nvcc compiled it.
+  const bool* mayDrawRandom = nullptr;  ///< Its library's `libraryDrawsRandom`.
   std::unique_ptr<Module> (*make)() = nullptr;
 
   // One of these three runs the module. `start` is for a coroutine, and `load` for conditions.
@@ -172,6 +173,7 @@ ModuleType describeModule(const char* name, const char* description) {
         hook = &M::endJob;
       }, "configure, beginJob and endJob are public, take nothing, return void and are not const");
   ModuleType type{.name = name, .description = description};
+  type.mayDrawRandom = &libraryDrawsRandom;
   type.make = []() -> std::unique_ptr<Module> { return std::make_unique<M>(); };
 #ifdef __CUDACC__
   type.hasCudaCode = true;

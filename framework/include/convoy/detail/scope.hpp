@@ -40,6 +40,7 @@ struct EventHeader {
   std::int64_t number = 0;
   std::int64_t run = 0;
   double weight = 1;
+  std::uint64_t key = 0;  ///< See `SourceEvent::distinguish`.
 };
 
 /// What an `Event` works through. Events are given by their index in the batch.
