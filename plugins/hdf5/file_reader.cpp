@@ -60,6 +60,7 @@ FileReader::FileReader(std::string path, int threads)
     headers_.emplace_back(Dataset(file_, "events/run", size_), options_);
     headers_.emplace_back(Dataset(file_, "events/weight", size_), options_);
     tableGroup_ = openGroup(file_, "tables");
+    sample_ = readSample(file_);
   });
 }
 

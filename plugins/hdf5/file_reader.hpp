@@ -4,6 +4,7 @@
 
 #include "hdf5/dataset_reader.hpp"
 #include "hdf5/events.hpp"
+#include "hdf5/sample.hpp"
 
 namespace convoy::hdf5 {
 
@@ -17,6 +18,7 @@ class FileReader {
   static bool isHdf5(const std::string& path);
 
   std::int64_t size() const { return size_; }
+  const std::optional<StoredSample>& sample() const { return sample_; }
   /// Looks at every column of the file, which nothing else here does.
   Description describe() const;
   /// Opens these tables with these columns alone. The functions below count tables and columns in
@@ -59,6 +61,7 @@ class FileReader {
   DatasetReader::Options options_;
   Handle file_, tableGroup_;
   std::int64_t size_ = 0;
+  std::optional<StoredSample> sample_;
   std::deque<DatasetReader> headers_;
   std::deque<Table> tables_;
 };

@@ -83,6 +83,9 @@ void FileWriter::createGroups(const Description& description) {
 
 void FileWriter::append(const Events& events) {
   if (events.headers.numbers.empty()) return;
+  detail::WeightSums sums = weights_;  // A copy can stay in registers.
+  for (const double weight : events.headers.weights) sums.add(weight);
+  weights_ = sums;
   namingFile([&] {
     std::vector<NewValues> added = valuesOf(events);
     for (const std::size_t index : orderOfFullChunks(added)) fill(chunks_[index], added[index]);
@@ -153,8 +156,8 @@ void FileWriter::fill(OpenChunk& chunk, NewValues& added) {
                 std::exchange(chunk.size, 0));
 }
 
-void FileWriter::close() {
-  namingFile([this] {
+void FileWriter::close(const std::optional<SampleTotals>& sample) {
+  namingFile([&] {
     writer_.flush();
     for (OpenChunk& chunk : chunks_) {
       // A dataset that has no chunk yet gets one of just its size.
@@ -167,6 +170,7 @@ void FileWriter::close() {
     }
     writer_.flush();
     const Lock lock;
+    writeSample(file_, totals(), sample);
     check(H5Fflush(file_, H5F_SCOPE_GLOBAL));
     chunks_.clear();
     groups_.clear();

@@ -2,6 +2,7 @@
 
 #include "hdf5/chunk_writer.hpp"
 #include "hdf5/events.hpp"
+#include "hdf5/sample.hpp"
 
 namespace convoy::hdf5 {
 
@@ -14,7 +15,10 @@ class FileWriter {
              WorkerPool* workers);
 
   void append(const Events& events);
-  void close();
+  /// Of the events that have been appended.
+  SampleTotals totals() const { return weights_.rounded(); }
+  /// `sample` is what the events were taken from, if that is known.
+  void close(const std::optional<SampleTotals>& sample);
 
  private:
   /// A dataset, and its last values, which are too few for a chunk.
@@ -51,6 +55,7 @@ class FileWriter {
   std::vector<Handle> groups_;
   std::vector<OpenChunk> chunks_;  ///< Of the headers, and then each table's offsets and columns.
   std::vector<Table> tables_;
+  detail::WeightSums weights_;
   BufferPool pool_;
   ChunkWriter writer_;
 };

@@ -142,6 +142,10 @@ void setAttribute(hid_t object, const char* name, std::int64_t number) {
   writeAttribute(object, name, H5T_NATIVE_INT64, &number);
 }
 
+void setAttribute(hid_t object, const char* name, double number) {
+  writeAttribute(object, name, H5T_NATIVE_DOUBLE, &number);
+}
+
 std::string textAttribute(hid_t object, const char* name) {
   const std::optional<Handle> attribute = openAttribute(object, name);
   if (!attribute) return "";
@@ -164,6 +168,14 @@ std::int64_t numberAttribute(hid_t object, const char* name) {
   std::int64_t number = 0;
   if (const std::optional<Handle> attribute = openAttribute(object, name))
     check(H5Aread(*attribute, H5T_NATIVE_INT64, &number));
+  return number;
+}
+
+std::optional<double> realAttribute(hid_t object, const char* name) {
+  const std::optional<Handle> attribute = openAttribute(object, name);
+  if (!attribute) return std::nullopt;
+  double number = 0;
+  check(H5Aread(*attribute, H5T_NATIVE_DOUBLE, &number));
   return number;
 }
 

@@ -61,8 +61,10 @@ std::vector<std::string> membersOf(hid_t group);
 
 void setAttribute(hid_t object, const char* name, const std::string& text);
 void setAttribute(hid_t object, const char* name, std::int64_t number);
+void setAttribute(hid_t object, const char* name, double number);
 /// Empty, or 0, if there is none.
 std::string textAttribute(hid_t object, const char* name);
 std::int64_t numberAttribute(hid_t object, const char* name);
+std::optional<double> realAttribute(hid_t object, const char* name);
 
 }  // namespace convoy::hdf5

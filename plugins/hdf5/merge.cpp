@@ -77,14 +77,16 @@ void mergeFiles(const std::vector<std::string>& inputs, const std::string& outpu
   const Description description = FileReader(inputs[0]).describe();
   FileWriter writer(output, description, compressionOf(inputs[0], description.tables), nullptr);
   EventCopier copier(description.tables, writer);
+  SampleOfFiles sample;
   for (const std::string& input : inputs) {
     FileReader reader(input);
     reader.checkHasNoMore(description.tables, inputs[0]);
     reader.select(description.tables, inputs[0]);
     copier.copy(reader);
     reader.checkUnchanged();
+    sample.add(reader.sample(), 0, reader.size(), reader.size());
   }
-  writer.close();
+  writer.close(sample.totals(writer.totals()));
 }
 
 }  // namespace convoy::hdf5

@@ -86,7 +86,14 @@ class Hdf5Source : public BatchSource {
       position_ += step;
       left -= step;
     }
+    sample_ = {};
+    counted_ = position_;
     return events - left;
+  }
+
+  std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
+    if (reader_) countInSample();
+    return std::exchange(sample_, {}).totals(read);
   }
 
   std::optional<double> progress() const override {
@@ -187,6 +194,10 @@ class Hdf5Source : public BatchSource {
     }
   }
 
+  void countInSample() {
+    sample_.add(reader_->sample(), std::exchange(counted_, position_), position_, reader_->size());
+  }
+
   /// Goes on to the next file that has events left, if there is one.
   bool findEvents() {
     for (; file_ < endFile_; ++file_) {
@@ -195,10 +206,11 @@ class Hdf5Source : public BatchSource {
         reader->select(tablesInUse_, (*files_)[0].path);
         leastBatch_ = reader->eventsInAChunk();
         reader_ = std::move(reader);
-        position_ = 0;
+        position_ = counted_ = 0;
         if (keys_) keys_->beginFile(file_);
       }
       if (position_ < reader_->size()) return true;
+      countInSample();
       reader_.reset();
     }
     return false;
@@ -216,6 +228,8 @@ class Hdf5Source : public BatchSource {
   std::size_t endFile_ = 0;
   std::shared_ptr<const FileReader> reader_;
   std::int64_t position_ = 0;  ///< Of the next event, in the file.
+  std::int64_t counted_ = 0;   ///< The position up to which the file is in `sample_`.
+  SampleOfFiles sample_;
   int leastBatch_ = 1;
   std::optional<EventKeys> keys_;
 };

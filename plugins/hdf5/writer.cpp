@@ -54,7 +54,7 @@ class Hdf5Writer : public BatchSink {
 
   void write(Events& events) { writer_->append(events); }
 
-  void endJob() override { writer_->close(); }
+  void endJob() override { writer_->close(sampleTotals()); }
 
   static bool wrote(const std::string& path) { return FileReader::isHdf5(path); }
 

@@ -34,6 +34,7 @@ class HepMCSource : public BatchSource {
   struct Claimed {
     EventText text;
     std::uint64_t key = 0;
+    std::int64_t serial = 0;  ///< It rises with each event that is claimed.
   };
   /// It may be longer than the claim, so that its elements keep their buffers.
   using Range = std::vector<Claimed>;
@@ -63,6 +64,7 @@ class HepMCSource : public BatchSource {
       if (sliced_) checkNamesHoldForLaterSlices();
       if (found != Next::Event) return found;
       event.key = keyOf(event.text, part_ + splitter_->fileIndex());
+      event.serial = ++claimed_;
     }
     return Next::Event;
   }
@@ -79,6 +81,8 @@ class HepMCSource : public BatchSource {
       }
       tables.endEvent();
     }
+    if (!tables.crossSections.rows.empty())
+      noteCrossSection(range[batch.first()].serial, tables.crossSections.rows.back());
     sawEvent_ = true;
     if (!tables.particles.rows.empty()) sawFinalState_ = true;
     tables.makeParticles(batch, particles_);
@@ -89,6 +93,12 @@ class HepMCSource : public BatchSource {
   void endJob() override {
     if (sawEvent_ && !sawFinalState_)
       warn("no event has a particle of status 1, so all final states are empty");
+  }
+
+  std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
+    SampleTotals sample = read;
+    sample.crossSection = std::exchange(latest_, {}).crossSection;
+    return sample;
   }
 
   std::optional<double> progress() const override {
@@ -126,6 +136,17 @@ class HepMCSource : public BatchSource {
   }
 
  private:
+  struct Estimate {
+    std::int64_t serial = 0;
+    std::optional<SampleTotals::CrossSection> crossSection;
+  };
+
+  /// Batches are filled in any order, and the estimate that is latest in the input holds.
+  void noteCrossSection(std::int64_t serial, const CrossSection::Row& row) const {
+    const std::scoped_lock lock(latestMutex_);
+    if (serial >= latest_.serial) latest_ = {serial, {{row.value, row.error}}};
+  }
+
   std::uint64_t keyOf(const EventText& text, std::size_t file) {
     if (!keys_) return EventKeys::ofFile(file);
     if (keys_->file() != file) keys_->beginFile(file);
@@ -189,8 +210,11 @@ class HepMCSource : public BatchSource {
   std::vector<std::string> weightsInUse_;
   SlotState<BatchTables> tables_{this};
   mutable std::atomic<bool> sawEvent_ = false, sawFinalState_ = false, warnedOfGuess_ = false;
+  mutable std::mutex latestMutex_;
+  mutable Estimate latest_;
 
   std::optional<Splitter> splitter_;
+  std::int64_t claimed_ = 0;
   std::optional<EventKeys> keys_;  ///< Only if the job draws random numbers.
   int part_ = 0;                   ///< The splitter's first file.
   bool sliced_ = false;

@@ -11,6 +11,7 @@ class JobServices {
   virtual void warn(const std::string& message) const = 0;
   virtual const Schema& tableType(const std::string& name) const = 0;
   virtual const std::string& resolvedConfig() const = 0;
+  virtual const std::optional<SampleTotals>& sampleTotals() const = 0;
   virtual WorkerPool& workers() const = 0;
   virtual bool drawsRandom() const = 0;
 

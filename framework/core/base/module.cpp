@@ -20,6 +20,10 @@ const std::string& Module::resolvedConfig() const {
   return detail::Access::services(*this).resolvedConfig();
 }
 
+const std::optional<SampleTotals>& Module::sampleTotals() const {
+  return detail::Access::services(*this).sampleTotals();
+}
+
 bool Source::jobDrawsRandom() const { return detail::Access::services(*this).drawsRandom(); }
 
 bool Claim::overdue() const { return detail::now() > deadline_; }

@@ -4,6 +4,7 @@
 
 #include <convoy/parameter.hpp>
 #include <convoy/ports.hpp>
+#include <convoy/sample_totals.hpp>
 
 namespace convoy {
 
@@ -51,6 +52,9 @@ class Module : public detail::Declarations {
   const Schema& tableType(const std::string& name) const;
   /// The job's config as TOML, with every default filled in. Complete from `beginJob` on.
   const std::string& resolvedConfig() const;
+  /// In a sink's `endJob`: the sample that the events of its job, or of its piece, stand for. Not
+  /// set if the input is a skim that does not say what it was taken from.
+  const std::optional<SampleTotals>& sampleTotals() const;
 
  private:
   friend struct detail::Access;
@@ -118,6 +122,10 @@ class Source : public Module {
   virtual std::vector<std::optional<std::int64_t>> parts() const { return {std::nullopt}; }
   /// Makes `next` give that part alone, from its start. Called after `beginJob`, in rising order.
   virtual void openPart(int /*part*/) {}
+
+  /// Called at the end of the job or of a piece, with the totals of the events that were `read` for
+  /// it. A source adds what it knows beyond them: a cross-section, or the events that a skim lacks.
+  virtual std::optional<SampleTotals> describeSample(const SampleTotals& read) { return read; }
 
  protected:
   /// From `beginJob` on: false if no module of the job can call `Event::random`, so that the work

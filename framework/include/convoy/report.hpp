@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <convoy/sample_totals.hpp>
+
 namespace convoy {
 
 /// What a job has done. `--report` writes the same as JSON.
@@ -13,6 +15,8 @@ struct Report {
   struct NodeStats {
     std::int64_t seen = 0;
     std::int64_t passed = 0;  ///< Without an error, and accepted if the module is a filter.
+    double sumW = 0,
+           sumW2 = 0;  ///< Of the weights of the events that passed, and of their squares.
     std::int64_t launches = 0;
     std::int64_t bytes = 0;  ///< Between host and device.
     double hostSeconds = 0;
@@ -38,9 +42,10 @@ struct Report {
     std::int64_t events = 0;
   };
 
-  std::int64_t read = 0;         ///< Events, with those that failed.
-  std::vector<Skipped> skipped;  ///< The events that failed, in input order.
-  bool partial = false;          ///< The job was cancelled before the end of its input.
+  std::int64_t read = 0;               ///< Events, with those that failed.
+  std::vector<Skipped> skipped;        ///< The events that failed, in input order.
+  bool partial = false;                ///< The job was cancelled before the end of its input.
+  std::optional<SampleTotals> sample;  ///< As `Module::sampleTotals`.
   double seconds = 0;
   double readSeconds = 0;  ///< In the source's serial stage, or waiting for its input.
 

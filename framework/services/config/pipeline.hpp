@@ -47,6 +47,7 @@ class Pipeline final : private JobServices {
   /// The same as the core knows them, if `neededOnly` without those that do not run.
   std::vector<const Instance*> instances(bool neededOnly) const;
   void setWorkers(WorkerPool& workers) { workers_ = &workers; }
+  void setSampleTotals(const std::optional<SampleTotals>& totals) { sample_ = totals; }
   /// Replaces each sink by a new one with the same keys and connections, whose outputs are in
   /// `files`.
   void renewSinks(Files& files);
@@ -60,6 +61,7 @@ class Pipeline final : private JobServices {
  private:
   void warn(const std::string& message) const override { log(Level::Warning, message); }
   const Schema& tableType(const std::string& name) const override { return registry_.table(name); }
+  const std::optional<SampleTotals>& sampleTotals() const override { return sample_; }
   WorkerPool& workers() const override;
 
   void readOptions();
@@ -75,6 +77,7 @@ class Pipeline final : private JobServices {
   Log log_;
   Extensions extensions_;
   WorkerPool* workers_ = nullptr;
+  std::optional<SampleTotals> sample_;
   Problems problems_;
   Files files_;  // Outlives the modules, which close their files first.
   JobOptions options_;

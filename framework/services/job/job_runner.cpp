@@ -11,6 +11,7 @@
 #include "job/start_workers.hpp"
 #include "job/writeback.hpp"
 #include "observers/crash_reporter.hpp"
+#include "observers/cut_flow.hpp"
 #include "observers/narrator.hpp"
 #include "observers/profiler_ranges.hpp"
 #include "observers/repeat_finder.hpp"
@@ -169,6 +170,7 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   std::optional<TraceRecorder> trace;
   if (*options().trace) trace.emplace(*state_, timer);
   StatsCollector stats(*state_, sizer_->slots(), setup_.accounts ? &timer : nullptr);
+  CutFlow cutFlow(plan_->nodes.size());
   ProfilerRanges ranges(*state_);
   const Log toUser = [this](Level level, const std::string& text) { log(level, text); };
   Narrator narrator(messages, toUser, run.progress);
@@ -177,7 +179,7 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
                     [this](const std::string& message) { stuck(message); });
 
   Observers& observers = state_->observers;
-  observers.assign({&stats, &narrator});
+  observers.assign({&stats, &cutFlow, &narrator});
   if (setup_.accounts) observers.insert(observers.end(), {&timer, &ranges});
   std::optional<CrashReporter> crashes;
   if (setup_.reportsCrashes) observers.push_back(&crashes.emplace(*state_, outputs));
@@ -195,6 +197,9 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   setup_.callbacks.throwIfFailed();
   Report report = stats.finish(result.waitedForInput);
   report.partial = result.cancelled;
+  cutFlow.addTo(report);
+  report.sample = source().describeSample(cutFlow.read());
+  pipeline_.setSampleTotals(report.sample);
 
   callHooks(Hook::End, among);
   if (among == Among::All && *options().report) writeReport(report, (*options().report)->path);

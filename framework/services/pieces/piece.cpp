@@ -64,11 +64,13 @@ std::vector<std::int64_t> sizesToCut(const std::vector<Piece>& whole,
 }  // namespace
 
 std::vector<Piece> cutInput(const Source& source, const JobOptions& options, bool allowSlices) {
-  const std::vector<std::optional<std::int64_t>> parts = source.parts();
+  std::vector<std::optional<std::int64_t>> parts = source.parts();
   options.checkPart(parts.size());
-  const std::vector<Piece> whole = selectEvents(parts, options);
   // A slice does not know the positions of its events, by which these two keys choose.
   allowSlices &= *options.skipEvents == 0 && !*options.maxEvents;
+  // A skim with no events still counts in the sample's totals, and so has to be read.
+  if (allowSlices) std::ranges::replace(parts, std::optional<std::int64_t>(0), std::nullopt);
+  const std::vector<Piece> whole = selectEvents(parts, options);
   const std::vector<std::int64_t> sizes = sizesToCut(whole, parts, source, allowSlices);
   const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
   // A thousand events become 10 pieces, and a billion 1,000. Shards want several each.

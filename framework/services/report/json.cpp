@@ -2,6 +2,7 @@
 
 #include <boost/json.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <cmath>
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
@@ -23,6 +24,39 @@ constexpr int reportFormat = 1;
 /// A message may quote a damaged input, and JSON has to be valid UTF-8.
 std::string asUtf8(const std::string& text) { return boost::locale::conv::utf_to_utf<char>(text); }
 
+/// JSON has no NaN, which stands for a sum that is not known.
+json::value numberOrNull(double number) {
+  return std::isfinite(number) ? json::value(number) : json::value();
+}
+
+double numberOrNan(const json::value& parent, const char* key) {
+  const json::value* value = parent.as_object().if_contains(key);
+  return value != nullptr && !value->is_null() ? json::value_to<double>(*value) : NAN;
+}
+
+json::value toJson(const std::optional<SampleTotals>& sample) {
+  if (!sample) return nullptr;
+  json::object all{{"events", sample->events},
+                   {"sum_w", numberOrNull(sample->sumW)},
+                   {"sum_w2", numberOrNull(sample->sumW2)}};
+  if (sample->crossSection) {
+    all["cross_section"] = numberOrNull(sample->crossSection->value);
+    all["cross_section_error"] = numberOrNull(sample->crossSection->error);
+  }
+  return all;
+}
+
+std::optional<SampleTotals> sampleIn(const json::value& report) {
+  const json::value* all = report.as_object().if_contains("sample");
+  if (all == nullptr || all->is_null()) return std::nullopt;
+  SampleTotals sample{json::value_to<std::int64_t>(all->at("events")), numberOrNan(*all, "sum_w"),
+                      numberOrNan(*all, "sum_w2")};
+  if (all->as_object().contains("cross_section"))
+    sample.crossSection = {numberOrNan(*all, "cross_section"),
+                           numberOrNan(*all, "cross_section_error")};
+  return sample;
+}
+
 }  // namespace
 
 void appendToFile(const std::string& path, const std::function<void(std::ostream&)>& write) {
@@ -39,6 +73,8 @@ void writeReport(const Report& report, const std::string& path) {
     (row.transfer ? transfers : modules)[row.label] = {{"type", row.type},
                                                        {"events", stats.seen},
                                                        {"passed", stats.passed},
+                                                       {"sum_w", numberOrNull(stats.sumW)},
+                                                       {"sum_w2", numberOrNull(stats.sumW2)},
                                                        {"host_seconds", stats.hostSeconds},
                                                        {"serial_seconds", stats.serialSeconds},
                                                        {"gpu_seconds", stats.deviceSeconds},
@@ -60,6 +96,7 @@ void writeReport(const Report& report, const std::string& path) {
   const json::value all{{"format", reportFormat},
                         {"convoy", version()},
                         {"events", {{"read", report.read}, {"failed", report.skipped.size()}}},
+                        {"sample", toJson(report.sample)},
                         {"partial", report.partial},
                         {"seconds", report.seconds},
                         {"read_seconds", report.readSeconds},
@@ -96,6 +133,8 @@ Report readReport(const std::string& path) try {
   Report report;
   getIfThere(all, "reruns", report.reruns);
   get(all.at("events"), "read", report.read);
+  report.sample = sampleIn(all);
+  get(all, "partial", report.partial);
   get(all, "seconds", report.seconds);
   get(all, "read_seconds", report.readSeconds);
   get(all, "device", report.device);
@@ -125,6 +164,8 @@ Report readReport(const std::string& path) try {
       get(stored, "sink", row.sink);
       get(stored, "events", row.stats.seen);
       get(stored, "passed", row.stats.passed);
+      row.stats.sumW = numberOrNan(stored, "sum_w");
+      row.stats.sumW2 = numberOrNan(stored, "sum_w2");
       get(stored, "launches", row.stats.launches);
       get(stored, "bytes_moved", row.stats.bytes);
       get(stored, "host_seconds", row.stats.hostSeconds);

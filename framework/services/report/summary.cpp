@@ -1,12 +1,36 @@
 #include "report/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "report/limiter.hpp"
 
 namespace convoy::detail {
+
+namespace {
+
+bool hasWeights(const Report& report) {
+  const Report::NodeStats& read = report.rows[0].stats;
+  const auto events = static_cast<double>(read.passed);
+  return !std::isnan(read.sumW) && (read.sumW != events || read.sumW2 != events);
+}
+
+/// Empty if the count of the events that were read says it all.
+std::string describeSample(const Report& report) {
+  const std::optional<SampleTotals>& sample = report.sample;
+  if (!sample || (!hasWeights(report) && !sample->crossSection && sample->events <= report.read))
+    return "";
+  std::string text = fmt::format("sample: {} events before any cut, whose weights sum to {:.8g}",
+                                 sample->events, sample->sumW);
+  if (sample->crossSection)
+    text += fmt::format("; cross-section {:.6g} +- {:.2g} pb", sample->crossSection->value,
+                        sample->crossSection->error);
+  return text + "\n";
+}
+
+}  // namespace
 
 std::string formatRate(double perSecond) {
   if (perSecond >= 1e6) return fmt::format("{:.2f} M", perSecond / 1e6);
@@ -17,16 +41,20 @@ std::string formatRate(double perSecond) {
 std::string summarize(const Report& report) {
   std::size_t width = 0;
   for (const Report::Row& row : report.rows) width = std::max(width, row.label.size());
+  const auto weighted = [&](const std::string& cell) {
+    return hasWeights(report) ? fmt::format(" {:>13}", cell) : "";
+  };
   const auto line = [&](const auto&... cells) {
-    return fmt::format("{1:<{0}} {2:>10} {3:>10} {4:>11} {5:>11} {6:>9} {7:>10}\n", width,
+    return fmt::format("{1:<{0}} {2:>10} {3:>10}{4} {5:>11} {6:>11} {7:>9} {8:>10}\n", width,
                        cells...);
   };
   const auto bytes = [](auto count) { return formatBytes(static_cast<double>(count)); };
-  std::string text =
-      line("module", "events", "passed", "host time", "GPU time", "launches", "moved");
+  std::string text = line("module", "events", "passed", weighted("weighted"), "host time",
+                          "GPU time", "launches", "moved");
   for (const Report::Row& row : report.rows) {
     const Report::NodeStats& stats = row.stats;
-    text += line(row.label, stats.seen, stats.passed, formatSeconds(stats.hostSeconds),
+    text += line(row.label, stats.seen, stats.passed, weighted(fmt::format("{:.7g}", stats.sumW)),
+                 formatSeconds(stats.hostSeconds),
                  stats.deviceSeconds > 0 ? formatSeconds(stats.deviceSeconds) : "-",
                  stats.launches > 0 ? std::to_string(stats.launches) : "-",
                  stats.bytes > 0 ? bytes(stats.bytes) : "-");
@@ -53,6 +81,7 @@ std::string summarize(const Report& report) {
                         named ? limiter.kind + " '" + limiter.label + "'" : "the " + limiter.kind,
                         limiter.reason);
   }
+  text += describeSample(report);
   for (const std::string& output : report.outputs) text += fmt::format("wrote {}\n", output);
   return text;
 }

@@ -9,6 +9,8 @@ namespace {
 void addStats(Report::NodeStats& total, const Report::NodeStats& more) {
   total.seen += more.seen;
   total.passed += more.passed;
+  total.sumW += more.sumW;
+  total.sumW2 += more.sumW2;
   total.launches += more.launches;
   total.bytes += more.bytes;
   total.hostSeconds += more.hostSeconds;
@@ -20,6 +22,11 @@ void addStats(Report::NodeStats& total, const Report::NodeStats& more) {
 }  // namespace
 
 void addPiece(Report& total, const Report& piece) {
+  if (total.rows.empty() || !piece.sample) {
+    total.sample = piece.sample;
+  } else if (total.sample) {
+    *total.sample += *piece.sample;
+  }
   total.read += piece.read;
   total.skipped.insert(total.skipped.end(), piece.skipped.begin(), piece.skipped.end());
   total.seconds += piece.seconds;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace convoy {
+
+/// What normalising a result needs to know of the events before any cut: an event stands for
+/// `weight * crossSection->value / sumW` picobarns.
+struct SampleTotals {
+  struct CrossSection {
+    double value = 0, error = 0;  ///< In pb.
+  };
+
+  std::int64_t events = 0;
+  double sumW = 0;   ///< The sum of their weights.
+  double sumW2 = 0;  ///< The sum of the squares of their weights.
+  std::optional<CrossSection> crossSection{};
+
+  /// A generator refines its cross-section as it goes, so the later one holds.
+  SampleTotals& operator+=(const SampleTotals& later) {
+    events += later.events;
+    sumW += later.sumW;
+    sumW2 += later.sumW2;
+    if (later.crossSection) crossSection = later.crossSection;
+    return *this;
+  }
+};
+
+namespace detail {
+
+/// The spare digits keep a billion weights from rounding away.
+struct WeightSums {
+  std::int64_t events = 0;
+  long double sumW = 0, sumW2 = 0;
+
+  void add(double weight) {
+    ++events;
+    sumW += weight;
+    sumW2 += static_cast<long double>(weight) * weight;
+  }
+  SampleTotals rounded() const {
+    return {events, static_cast<double>(sumW), static_cast<double>(sumW2)};
+  }
+};
+
+}  // namespace detail
+
+}  // namespace convoy
