@@ -30,10 +30,11 @@ target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Bo
 
 convoy_add_own_plugin(hdf5 hdf5/chunk_writer.cpp hdf5/dataset.cpp hdf5/dataset_reader.cpp
                       hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/filters.cpp hdf5/library.cpp
-                      hdf5/merge.cpp hdf5/raw_file.cpp hdf5/sample.cpp hdf5/source.cpp hdf5/writer.cpp)
+                      hdf5/merge.cpp hdf5/provenance.cpp hdf5/raw_file.cpp hdf5/sample.cpp
+                      hdf5/source.cpp hdf5/writer.cpp)
 target_include_directories(convoy_hdf5 PRIVATE .)
 target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(convoy_hdf5 PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
+target_link_libraries(convoy_hdf5 PRIVATE Boost::headers fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 convoy_add_own_plugin(histogram histogram/bins.cpp histogram/exact_sum.cpp histogram/files.cpp
                       histogram/histogram.cu histogram/plot.cpp)

@@ -4,13 +4,27 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "config/files.hpp"
+#include "report/json.hpp"
+#include "report/totals.hpp"
 #include "signals.hpp"
 
 namespace convoy::detail {
 
 namespace {
 
+void mergeReports(const MergeRequest& request) {
+  Report total;
+  for (const std::string& input : request.inputs) {
+    const Report report = readReport(input);
+    addPiece(total, report);
+    total.partial |= report.partial;
+  }
+  writeReport(total, request.output);
+}
+
 const ModuleType& writerOf(const Registry& registry, const std::string& path) {
+  static const ModuleType reports{.name = "--report", .merge = mergeReports};
+  if (isReport(path)) return reports;
   for (const auto& [name, known] : registry.modules()) {
     if (known.type->wrote != nullptr && known.type->wrote(path)) return *known.type;
   }
@@ -68,7 +82,8 @@ int mergeCommand(const CommandLine& line, Console& console) {
   reportWriteSignalsAsErrors();
   withFinalNames(files, [&] {
     files.create();
-    writer->merge(inputs, files.outputs()[0].temporary);
+    writer->merge({inputs, files.outputs()[0].temporary, false,
+                   [&](const std::string& message) { console.log()(Level::Warning, message); }});
     files.publish(false);
   });
   console.log()(Level::Info,

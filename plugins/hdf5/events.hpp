@@ -16,6 +16,7 @@ struct StoredTable {
 struct Description {
   std::vector<StoredTable> tables;
   std::string config;
+  std::string shards;  ///< Of a file that `convoy merge` has joined; see `Provenance`.
 };
 
 /// The headers of consecutive events.

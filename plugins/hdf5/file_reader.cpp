@@ -88,6 +88,7 @@ Description FileReader::describe() const {
     {
       const Lock lock;
       description.config = textAttribute(file_, "config");
+      description.shards = textAttribute(file_, "shards");
       names = membersOf(tableGroup_);
     }
     for (const std::string& name : names) {

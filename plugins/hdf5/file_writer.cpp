@@ -53,6 +53,7 @@ FileWriter::FileWriter(std::string path, const Description& description, int com
     setAttribute(file_, "format_version", formatVersion);
     setAttribute(file_, "convoy_version", CONVOY_VERSION);
     setAttribute(file_, "config", description.config);
+    if (!description.shards.empty()) setAttribute(file_, "shards", description.shards);
     createGroups(description);
     limitMetadataCache(file_, chunks_.size());
   });

@@ -2,6 +2,7 @@
 
 #include "hdf5/file_reader.hpp"
 #include "hdf5/file_writer.hpp"
+#include "hdf5/provenance.hpp"
 
 namespace convoy::hdf5 {
 
@@ -71,11 +72,24 @@ int compressionOf(const std::string& path, const std::vector<StoredTable>& table
   return reader.compression();
 }
 
+std::string checkedShards(const MergeRequest& request) {
+  Provenance jobs(request.warn);
+  for (const std::string& input : request.inputs) {
+    const Description description = FileReader(input).describe();
+    jobs.add(input, description.config, description.shards);
+  }
+  jobs.checkShards();
+  return jobs.shards();
+}
+
 }  // namespace
 
-void mergeFiles(const std::vector<std::string>& inputs, const std::string& output) {
-  const Description description = FileReader(inputs[0]).describe();
-  FileWriter writer(output, description, compressionOf(inputs[0], description.tables), nullptr);
+void mergeFiles(const MergeRequest& request) {
+  const std::vector<std::string>& inputs = request.inputs;
+  Description description = FileReader(inputs[0]).describe();
+  if (!request.ofOneJob) description.shards = checkedShards(request);
+  FileWriter writer(request.output, description, compressionOf(inputs[0], description.tables),
+                    nullptr);
   EventCopier copier(description.tables, writer);
   SampleOfFiles sample;
   for (const std::string& input : inputs) {

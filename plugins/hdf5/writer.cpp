@@ -58,9 +58,7 @@ class Hdf5Writer : public BatchSink {
 
   static bool wrote(const std::string& path) { return FileReader::isHdf5(path); }
 
-  static void merge(const std::vector<std::string>& inputs, const std::string& output) {
-    mergeFiles(inputs, output);
-  }
+  static void merge(const MergeRequest& request) { mergeFiles(request); }
 
  private:
   TableInputs tables_{this, "tables", "The tables to write"};

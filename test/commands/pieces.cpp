@@ -346,4 +346,40 @@ TEST(Mpi, RanksShareTheCoresThatTheyMayUse) {
   EXPECT_THAT(folder.read("r.json"), HasSubstr("\"threads\":1,"));
 }
 
+TEST(Merging, ShardsThatOverlapAreRefusedAlsoAfterAnEarlierMerge) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source = {type = "Hdf5Source", files = ["in.h5"]}
+      modules.h5 = {type = "Hdf5Writer", tables = ["source"], file = "out.h5"})");
+  folder.must(R"(
+      cp $CONFIG/data/ttbar_3.h5 in.h5; cp in.h5 other.h5
+      for shard in 0/1 0/2 0/3 1/3 2/3; do convoy run job.toml --shard $shard --output-dir $shard; done
+      convoy run job.toml --output-dir whole
+      convoy run job.toml other.h5 --shard 0/3 --output-dir other)");
+  EXPECT_THAT(folder.run("convoy merge two.h5 2/3/out.h5 0/3/out.h5 other/out.h5").err,
+              AllOf(HasSubstr("joined 3 files"), Not(HasSubstr("warning"))));
+  for (const std::string files : {"0/1/out.h5 1/3/out.h5", "2/3/out.h5 whole/out.h5",
+                                  "0/2/out.h5 1/3/out.h5", "two.h5 1/3/out.h5 0/3/out.h5"}) {
+    EXPECT_THAT(folder.run("convoy merge bad.h5 " + files).err,
+                HasSubstr("of the same input, so events would be counted twice"));
+    EXPECT_FALSE(folder.names().contains("bad.h5"));
+  }
+  EXPECT_THAT(folder.run("convoy merge gap.h5 0/2/out.h5 2/3/out.h5").err,
+              HasSubstr("shards of different counts"));
+  folder.must("convoy merge all.h5 two.h5 1/3/out.h5");
+}
+
+TEST(Merging, AModuleWhoseKeysDifferGetsOneWarning) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source.type = "Hdf5Source"
+      modules.cut = {type = "CountFilter", table = "source", at_least = 1}
+      modules.h5 = {type = "Hdf5Writer", tables = ["source"], when = "cut", file = "out.h5"})");
+  folder.must(R"(for i in 1 2 3; do
+      convoy run job.toml $CONFIG/data/ttbar_3.h5 --set modules.cut.at_least=$i --output-dir $i
+      done)");
+  EXPECT_EQ(folder.must("convoy merge all.h5 ?/out.h5 2>&1 | grep -o 'the jobs differ.*'"),
+            "the jobs differ in [modules.cut]: at_least is 1 for 1/out.h5, and 2 for 2/out.h5\n");
+}
+
 }  // namespace convoy::test

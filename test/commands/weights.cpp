@@ -60,13 +60,15 @@ TEST(Weights, TheReportAndTheSummaryAreAWeightedCutFlow) {
 TEST(Weights, TheSampleSurvivesShardsMergingAndSkimsOfSkims) {
   const Skims folder;
   folder.must(R"(
-      for i in 0 1 2; do convoy run first.toml --shard $i/3 --output-dir s$i; done
+      for i in 0 1 2; do convoy run first.toml --shard $i/3 --output-dir s$i --report r.json; done
+      convoy merge all.json s?/r.json
       convoy merge all.h5 s?/skim.h5
       for i in 0 1 2; do
         convoy run again.toml all.h5 --set modules.cut.at_least=3 --shard $i/3 --output-dir t$i
       done
       convoy merge twice.h5 t?/skim.h5
       convoy run first.toml --set modules.cut.at_least=9 --output-dir none)");
+  expectWholeSample(folder.report("all.json").at("sample"));
   for (const std::string flags : {"", " --resume --piece-events 3"}) {
     for (const std::string files : {"s?/skim.h5", "all.h5", "twice.h5", "none/skim.h5"})
       expectWholeSample(folder.sampleOf(files + flags));

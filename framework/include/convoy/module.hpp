@@ -2,6 +2,8 @@
 /// it with `CONVOY_MODULE`.
 #pragma once
 
+#include <functional>
+
 #include <convoy/parameter.hpp>
 #include <convoy/ports.hpp>
 #include <convoy/sample_totals.hpp>
@@ -82,6 +84,14 @@ class CudaProducer : public Producer {};
 /// without a trip to the host.
 class Filter : public Module {};
 
+/// Files of one sink that are to be joined, in this order.
+struct MergeRequest {
+  std::vector<std::string> inputs;
+  std::string output;
+  bool ofOneJob;  ///< They are the pieces of a job, and not what a user has given `convoy merge`.
+  std::function<void(const std::string&)> warn;
+};
+
 /// Takes results out of the job, one event at a time, in input order:
 ///
 ///     void write(const Event&);
@@ -91,6 +101,8 @@ class Filter : public Module {};
 ///
 ///     static bool wrote(const std::string& path);  // Is the file of this sink's format?
 ///     static void merge(const std::vector<std::string>& inputs, const std::string& output);
+///
+/// A `merge` that has warnings to give takes a `const MergeRequest&` instead.
 class Sink : public Module {};
 
 /// What a source found when it was asked for events.

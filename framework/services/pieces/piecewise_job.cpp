@@ -221,7 +221,10 @@ class PiecewiseJob {
       std::vector<std::string> inputs;
       inputs.reserve(folders.size());
       for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
-      ownerOf(job_, outputs[index]).type->merge(inputs, outputs[index].temporary);
+      const Instance& owner = ownerOf(job_, outputs[index]);
+      owner.type->merge({inputs, outputs[index].temporary, true, [&](const std::string& message) {
+                           job_.log(Level::Warning, owner.label + ": " + message);
+                         }});
     }
   }
 

@@ -44,6 +44,12 @@ void checkSizes(const fs::path& commit) {
   }
 }
 
+Report reportOf(const fs::path& commit) try {
+  return readReport(commit / "report.json");
+} catch (const Error& error) {
+  throw Error(fmt::format("{}; delete its folder to have it made again", error.what()));
+}
+
 /// Returns the descriptor that holds the folder's lock, or -1 if another job has it. The lock is on
 /// a file that is open for writing, since NFS shares no other between machines. A file system
 /// without locks passes.
@@ -139,8 +145,7 @@ PieceStore::State PieceStore::stateOf(const Piece& piece) const {
     const fs::path folder = nameOf(piece, state.next);
     if (!fs::exists(folder)) break;
     checkSizes(folder);
-    state.next +=
-        state.commits.emplace_back(Commit{folder, readReport(folder / "report.json")}).report.read;
+    state.next += state.commits.emplace_back(Commit{folder, reportOf(folder)}).report.read;
     state.complete = fs::exists(folder / "last");
   }
   return state;

@@ -119,6 +119,12 @@ void writeReport(const Report& report, const std::string& path) {
   appendToFile(path, [&](std::ostream& file) { file << all << '\n'; });
 }
 
+bool isReport(const std::string& path) {
+  const std::string lead = fmt::format(R"({{"format":{},"convoy":)", reportFormat);
+  std::string start(lead.size(), ' ');
+  return std::ifstream(path).read(start.data(), std::ssize(start)) && start == lead;
+}
+
 Report readReport(const std::string& path) try {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
@@ -176,8 +182,7 @@ Report readReport(const std::string& path) try {
   }
   return report;
 } catch (const std::exception& error) {
-  throw Error(fmt::format("{} is damaged ({}); delete its folder to have it made again", path,
-                          error.what()));
+  throw Error(fmt::format("{} is damaged ({})", path, error.what()));
 }
 
 }  // namespace convoy::detail

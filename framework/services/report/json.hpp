@@ -11,6 +11,8 @@ namespace convoy::detail {
 void writeReport(const Report& report, const std::string& path);
 /// Reads such a file back, without the outputs.
 Report readReport(const std::string& path);
+/// Whether the file begins as `writeReport` begins it.
+bool isReport(const std::string& path);
 
 /// Appends, since the file is either a new one or a stream. Throws `Error` if it cannot be written.
 void appendToFile(const std::string& path, const std::function<void(std::ostream&)>& write);

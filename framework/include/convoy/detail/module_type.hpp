@@ -34,7 +34,7 @@ struct ModuleType {
 
   // Set for a sink whose files can be joined.
   bool (*wrote)(const std::string& path) = nullptr;
-  void (*merge)(const std::vector<std::string>& inputs, const std::string& output) = nullptr;
+  void (*merge)(const MergeRequest&) = nullptr;
 };
 
 template <class Parcel>
@@ -197,7 +197,12 @@ ModuleType describeModule(const char* name, const char* description) {
   }
   if constexpr (std::is_base_of_v<Sink, M> && requires { &M::merge; }) {
     type.wrote = &M::wrote;
-    type.merge = &M::merge;
+    type.merge = [](const MergeRequest& request) {
+      if constexpr (std::is_invocable_v<decltype(&M::merge), const MergeRequest&>)
+        M::merge(request);
+      else
+        M::merge(request.inputs, request.output);
+    };
   }
   return type;
 }
