@@ -1,7 +1,9 @@
 #include <boost/algorithm/string/replace.hpp>
+#include <charconv>
 #include <fmt/compile.h>
 
 #include <convoy/batch.hpp>
+#include <convoy/detail/event_set.hpp>
 
 #include "endings.hpp"
 #include "text/shrink.hpp"
@@ -20,9 +22,27 @@ std::string asCell(std::string name) {
 
 }  // namespace
 
+/// Notices events that a CSV file cannot tell apart, since it has only their numbers.
+class Repeats {
+ public:
+  /// Returns true for the first event whose number has come before.
+  bool add(std::int64_t number) { return !seen_.insert(0, number) && !std::exchange(found_, true); }
+
+  static constexpr const char* warning =
+      "several events have the same number, so their rows cannot be told apart in CSV; Hdf5Writer "
+      "keeps events apart";
+
+ private:
+  detail::EventSet seen_{detail::EventSet::fewPages};
+  bool found_ = false;
+};
+
 class CsvWriter : public BatchSink {
  public:
-  using Encoded = fmt::memory_buffer;
+  struct Encoded {
+    fmt::memory_buffer lines;
+    std::vector<std::int64_t> numbers;  ///< Of the events that have rows.
+  };
 
   void configure() override {
     if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
@@ -40,12 +60,15 @@ class CsvWriter : public BatchSink {
     writer_.emplace(file_->path).write(header + "\n");
   }
 
-  void encode(const EventBatch& batch, Encoded& lines) const {
+  void encode(const EventBatch& batch, Encoded& encoded) const {
     const Columns<AnyTable::ConstView> table = batch.read(table_);
     const auto columns = static_cast<int>(table.rows.schema().columns().size());
+    fmt::memory_buffer& lines = encoded.lines;
     lines.clear();
+    encoded.numbers.clear();
     for (int event = 0; event < batch.size(); ++event) {
-      const fmt::format_int number(batch[event].number());
+      if (table.offsets[event] == table.offsets[event + 1]) continue;
+      const fmt::format_int number(encoded.numbers.emplace_back(batch[event].number()));
       for (std::int64_t row = table.offsets[event]; row < table.offsets[event + 1]; ++row) {
         lines.append(number.data(), number.data() + number.size());
         for (int column = 0; column < columns; ++column) {
@@ -59,17 +82,22 @@ class CsvWriter : public BatchSink {
     }
   }
 
-  void write(Encoded& lines) {
-    writer_->write({lines.data(), lines.size()});
-    if (text::isOversized(lines)) lines = Encoded();
+  void write(Encoded& encoded) {
+    for (const std::int64_t number : encoded.numbers) {
+      if (repeats_.add(number)) warn(Repeats::warning);
+    }
+    writer_->write({encoded.lines.data(), encoded.lines.size()});
+    if (text::isOversized(encoded.lines)) encoded.lines = fmt::memory_buffer();
   }
 
   void endJob() override { writer_->close(); }
 
   static bool wrote(const std::string& path) { return text::fileBeginsWith(path, "event,"); }
 
-  static void merge(const std::vector<std::string>& inputs, const std::string& output) {
-    text::TextWriter writer(output);
+  static void merge(const MergeRequest& request) {
+    const std::vector<std::string>& inputs = request.inputs;
+    text::TextWriter writer(request.output);
+    Repeats repeats;
     std::optional<std::string> common;
     for (const std::string& input : inputs) {
       std::ifstream file(input, std::ios::binary);
@@ -78,7 +106,12 @@ class CsvWriter : public BatchSink {
       if (!common) writer.write(common.emplace(line) + "\n");
       if (line != *common)
         throw Error(fmt::format("{} has other columns than {}", input, inputs[0]));
-      while (!file.eof() && std::getline(file, line)) {
+      for (std::optional<std::int64_t> last; !file.eof() && std::getline(file, line);) {
+        std::int64_t number = 0;
+        std::from_chars(line.data(), line.data() + line.size(), number);
+        if (std::exchange(last, number) != number && repeats.add(number))
+          request.warn(std::string(Repeats::warning) +
+                       (request.ofOneJob ? "" : ". If these files are shards, they may overlap"));
         if (file.eof()) throw Error(input + " ends in the middle of a line");
         writer.write(line += '\n');
       }
@@ -91,6 +124,7 @@ class CsvWriter : public BatchSink {
   Input<AnyTable> table_{this, "table", "The table to write"};
   Parameter<OutputFile> file_{this, "file", required, "The CSV file"};
   std::optional<text::TextWriter> writer_;
+  Repeats repeats_;
 };
 CONVOY_MODULE(CsvWriter, "Writes a table's rows, each after its event's number, to a CSV file");
 

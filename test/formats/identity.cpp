@@ -91,4 +91,23 @@ TEST(EventIdentity, ASourceThatDoesNotDistinguishItsEventsGetsAWarning) {
   EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("gives event 1 of run 2 twice")));
 }
 
+TEST(EventIdentity, CsvThatCannotTellEventsApartGetsAWarningWithACure) {
+  const Inputs inputs;
+  const auto warnings = [&](const std::string& command) {
+    return inputs.run("convoy " + command + " 2>&1 | grep -c 'warning.*same number.*Hdf5Writer'")
+        .out;
+  };
+  inputs.must("cp b.hepmc c.hepmc; cp b.csv c.csv");
+  EXPECT_EQ(warnings("run copy.toml b.hepmc"), "0\n");
+  EXPECT_EQ(warnings("run copy.toml b.hepmc --resume --piece-events 3"), "0\n");
+  EXPECT_EQ(warnings("run copy.toml a.hepmc"), "1\n");
+  EXPECT_EQ(warnings("run copy.toml b.hepmc c.hepmc --resume"), "1\n");
+  EXPECT_EQ(warnings("merge both.csv b.csv c.csv"), "1\n");
+  EXPECT_THAT(inputs
+                  .run("convoy run copy.toml a.csv --set source.type=CsvSource --set "
+                       "source.table=Particles --set source.event_column=event")
+                  .err,
+              AllOf(HasSubstr("event 0 has rows earlier in the file"), Not(HasSubstr("sort"))));
+}
+
 }  // namespace convoy::test::identity

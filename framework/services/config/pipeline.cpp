@@ -138,6 +138,18 @@ void Pipeline::log(Level level, const std::string& message) const {
   if (level != Level::Info || !*options_.quiet) log_(level, message);
 }
 
+void Pipeline::warn(const std::string& message) const {
+  constexpr std::size_t mostKept = 1000;
+  {
+    const std::scoped_lock lock(warningsMutex_);
+    if (const auto known = warnings_.find(message);
+        known != warnings_.end() && known->second != piece_)
+      return;
+    if (warnings_.size() < mostKept) warnings_.emplace(message, piece_);
+  }
+  log(Level::Warning, message);
+}
+
 void Pipeline::warnOfDoubts() const {
   for (const std::string& doubt : doubts_) warn(doubt);
   for (const ConfiguredModule* instance : order_) {
@@ -203,6 +215,10 @@ std::unique_ptr<Module> Pipeline::makeModule(const ModuleType& type, const std::
 
 // The order is that of construction, by which the outputs of a piece are numbered.
 void Pipeline::renewSinks(Files& files) {
+  {
+    const std::scoped_lock lock(warningsMutex_);
+    ++piece_;
+  }
   for (const Value& section : tableAt(config_.root(), "modules", problems_).children) {
     ConfiguredModule& instance = instances_.at(section.key);
     if (instance.type->kind != Kind::Sink) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 
 #include "config/config.hpp"
 #include "config/files.hpp"
@@ -53,13 +54,14 @@ class Pipeline final : private JobServices {
   void renewSinks(Files& files);
   /// Says nothing below a warning if the job is quiet.
   void log(Level level, const std::string& message) const;
+  /// Leaves out what was said for an earlier piece, whose sinks could not know of this one.
+  void warn(const std::string& message) const override;
   /// Of what is allowed, but likely not meant.
   void warnOfDoubts() const;
   const std::string& resolvedConfig() const override { return resolved_; }
   bool drawsRandom() const override;
 
  private:
-  void warn(const std::string& message) const override { log(Level::Warning, message); }
   const Schema& tableType(const std::string& name) const override { return registry_.table(name); }
   const std::optional<SampleTotals>& sampleTotals() const override { return sample_; }
   WorkerPool& workers() const override;
@@ -86,6 +88,9 @@ class Pipeline final : private JobServices {
   std::vector<ConfiguredModule*> order_;
   std::string resolved_;
   std::vector<std::string> doubts_;
+  mutable std::mutex warningsMutex_;
+  mutable std::map<std::string, int> warnings_;  ///< Each with the piece that first gave it.
+  int piece_ = 0;
 };
 
 }  // namespace convoy::detail

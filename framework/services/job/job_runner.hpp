@@ -28,6 +28,7 @@ class JobRunner {
   Files& files() { return pipeline_.files(); }
   JobSetup& setup() { return setup_; }
   void log(Level level, const std::string& message) const { pipeline_.log(level, message); }
+  void warn(const std::string& message) const { pipeline_.warn(message); }
   /// The checks that remain for a job that is not run.
   void check() const;
   /// The plan in Graphviz's DOT language.

@@ -223,7 +223,7 @@ class PiecewiseJob {
       for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
       const Instance& owner = ownerOf(job_, outputs[index]);
       owner.type->merge({inputs, outputs[index].temporary, true, [&](const std::string& message) {
-                           job_.log(Level::Warning, owner.label + ": " + message);
+                           job_.warn(owner.label + ": " + message);
                          }});
     }
   }
