@@ -373,13 +373,13 @@ TEST(Merging, AModuleWhoseKeysDifferGetsOneWarning) {
   const Folder folder;
   folder.write("job.toml", R"(
       source.type = "Hdf5Source"
-      modules.cut = {type = "CountFilter", table = "source", at_least = 1}
+      modules.cut = {type = "CountFilter", table = "source", min_rows = 1}
       modules.h5 = {type = "Hdf5Writer", tables = ["source"], when = "cut", file = "out.h5"})");
   folder.must(R"(for i in 1 2 3; do
-      convoy run job.toml $CONFIG/data/ttbar_3.h5 --set modules.cut.at_least=$i --output-dir $i
+      convoy run job.toml $CONFIG/data/ttbar_3.h5 --set modules.cut.min_rows=$i --output-dir $i
       done)");
   EXPECT_EQ(folder.must("convoy merge all.h5 ?/out.h5 2>&1 | grep -o 'the jobs differ.*'"),
-            "the jobs differ in [modules.cut]: at_least is 1 for 1/out.h5, and 2 for 2/out.h5\n");
+            "the jobs differ in [modules.cut]: min_rows is 1 for 1/out.h5, and 2 for 2/out.h5\n");
 }
 
 }  // namespace convoy::test

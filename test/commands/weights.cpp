@@ -17,7 +17,7 @@ struct Skims : Folder {
     }
     write("in.hepmc", text + "HepMC::Asciiv3-END_EVENT_LISTING\n");
     const std::string modules = R"(
-        modules.cut = {type = "CountFilter", table = "source", at_least = 2}
+        modules.cut = {type = "CountFilter", table = "source", min_rows = 2}
         modules.h5 = {type = "Hdf5Writer", tables = ["source"], when = "cut", file = "skim.h5"})";
     write("first.toml", "source = {type = 'HepMCSource', files = ['in.hepmc']}" + modules);
     write("again.toml", "source.type = 'Hdf5Source'" + modules);
@@ -64,10 +64,10 @@ TEST(Weights, TheSampleSurvivesShardsMergingAndSkimsOfSkims) {
       convoy merge all.json s?/r.json
       convoy merge all.h5 s?/skim.h5
       for i in 0 1 2; do
-        convoy run again.toml all.h5 --set modules.cut.at_least=3 --shard $i/3 --output-dir t$i
+        convoy run again.toml all.h5 --set modules.cut.min_rows=3 --shard $i/3 --output-dir t$i
       done
       convoy merge twice.h5 t?/skim.h5
-      convoy run first.toml --set modules.cut.at_least=9 --output-dir none)");
+      convoy run first.toml --set modules.cut.min_rows=9 --output-dir none)");
   expectWholeSample(folder.report("all.json").at("sample"));
   for (const std::string flags : {"", " --resume --piece-events 3"}) {
     for (const std::string files : {"s?/skim.h5", "all.h5", "twice.h5", "none/skim.h5"})
@@ -79,7 +79,7 @@ TEST(Weights, TheSampleSurvivesShardsMergingAndSkimsOfSkims) {
 
 TEST(Weights, PartOfAFileThatIsNoSkimStandsForItself) {
   const Skims folder;
-  folder.must("convoy run first.toml --set modules.cut.at_least=0");
+  folder.must("convoy run first.toml --set modules.cut.min_rows=0");
   EXPECT_EQ(folder.sampleOf("skim.h5 --max-events 3").at("sum_w").to_number<double>(), -2.25);
 }
 
