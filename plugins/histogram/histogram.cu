@@ -3,6 +3,7 @@
 #include <convoy/batch.hpp>
 
 #include "endings.hpp"
+#include "histogram/counter_events.hpp"
 #include "histogram/files.hpp"
 #include "histogram/totals.hpp"
 
@@ -10,7 +11,10 @@ namespace convoy::histogram {
 
 class Histogram : public Reducer {
  public:
-  using Partial = BatchCounts;
+  struct Partial {
+    BatchCounts counts;
+    CounterEventFinder counterEvents;
+  };
 
   void configure() override {
     if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
@@ -40,18 +44,28 @@ class Histogram : public Reducer {
 
   void beginJob() override { totals_.emplace(edges_, thresholds_); }
 
-  void reduce(const EventBatch& batch, Partial& counts) const {
-    counts.count(batch, batch.read(table_), thresholds_);
+  void reduce(const EventBatch& batch, Partial& partial) const {
+    partial.counts.count(batch, batch.read(table_), thresholds_);
+    partial.counterEvents = CounterEventFinder(batch);
   }
-  void reduce(const EventBatch& batch, BatchContext& gpu, Partial& counts) const {
-    counts.count(batch, gpu.read(table_), thresholds_, gpu);
+  void reduce(const EventBatch& batch, BatchContext& gpu, Partial& partial) const {
+    partial.counts.count(batch, gpu.read(table_), thresholds_, gpu);
+    partial.counterEvents = CounterEventFinder(batch);
   }
-  void add(const Partial& counts) { totals_->add(counts, column().type); }
+  void add(const Partial& partial) {
+    totals_->add(partial.counts, column().type);
+    counterEvents_.add(partial.counterEvents);
+  }
 
   void endJob() override {
     if (totals_->notNumbers() > 0)
       warn(std::to_string(totals_->notNumbers()) +
            " values were NaN, and are counted in the overflow");
+    if (counterEvents_.found())
+      warn(
+          "neighbouring events have the same number and different weights, as the counter-events "
+          "of "
+          "an NLO sample do; the sums are right, but the errors take the events as independent");
     Bins bins = totals_->bins();
     writeFile(file_->path, toCsv(bins));
     if (!*plot_) return;
@@ -91,6 +105,7 @@ class Histogram : public Reducer {
 
   std::vector<double> edges_, thresholds_;
   std::optional<Totals> totals_;
+  CounterEventFinder counterEvents_;
 };
 CONVOY_MODULE(Histogram, "Bins a column of any table, and writes the bins and a plot");
 

@@ -20,7 +20,7 @@ TEST(Histogram, SumsWeightsWithTheirErrorsAndLosesNoValue) {
   const Folder folder;
   TestJob job = histogramJob(folder);
   job.feed<Reals>("values", {{{0}, {0.5}, {1}}, {{0.49}, {-1}, {NAN}}});
-  job.feedHeaders({{.weight = 3}, {.weight = -4}});
+  job.feedHeaders({{.weight = 3}, {.number = 1, .weight = -4}});
   job.run();
 
   EXPECT_EQ(folder.read("h.csv"),

@@ -110,4 +110,24 @@ TEST(EventIdentity, CsvThatCannotTellEventsApartGetsAWarningWithACure) {
               AllOf(HasSubstr("event 0 has rows earlier in the file"), Not(HasSubstr("sort"))));
 }
 
+CONVOY_TEST(EventIdentity, AHistogramWarnsOfCounterEventsInAnyBatches) {
+  const Folder folder;
+  const auto warnings = [&](const std::vector<Job::Header>& headers, int batch) {
+    TestJob job = makeJob(device, fmt::format(R"(
+        job.batch = {}
+        modules.step = {{type = "MultiplyAdd", words = "source", addend = 1}}
+        modules.h = {{type = "Histogram", table = "step", column = "word", min = 0, max = 1, file = "{}"}})",
+                                              batch, folder / "h.csv"));
+    job.feed<Words>("words", randomWords(4, 1, 2));
+    job.feedHeaders(headers);
+    job.run();
+    return job.warnings();
+  };
+  for (const int batch : {1, 2, 4}) {
+    EXPECT_THAT(warnings({{6, 0, 1}, {7, 0, 1000}, {7, 0, -999}, {8, 0, 1}}, batch),
+                ElementsAre(HasSubstr("counter-events")));
+    EXPECT_THAT(warnings({{7, 0, 2}, {7, 0, 2}, {7, 1, 3}, {8, 1, 4}}, batch), ElementsAre());
+  }
+}
+
 }  // namespace convoy::test::identity
