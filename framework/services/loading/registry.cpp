@@ -1,5 +1,6 @@
 #include "loading/registry.hpp"
 
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -39,7 +40,10 @@ const Plugin& openPlugin(const fs::path& path) {
     throw Error(fmt::format("plugin {} cannot be loaded as a shared library: {}", path.string(),
                             error.what()));
   }
-  if (!library.has("convoyPlugin")) {
+  // The lookup also searches the libraries that this one links, among them Convoy's own.
+  if (!library.has("convoyPlugin") ||
+      !fs::equivalent(boost::dll::symbol_location(library.get<const void*()>("convoyPlugin")),
+                      path)) {
     throw Error(fmt::format(
         "{} is a library but not a Convoy plugin; build it with convoy_add_plugin", path.string()));
   }
