@@ -122,9 +122,15 @@ RawFile& RawFile::of(hid_t dataset) {
 std::optional<Extent> RawFile::locateChunk(hid_t dataset, hsize_t firstValue) {
   std::uint32_t skippedFilters = 0;
   located_ = {};
-  if (H5Dread_chunk(dataset, H5P_DEFAULT, &firstValue, &skippedFilters, &located_) < 0 ||
-      skippedFilters != 0 || located_.size == 0)
-    return std::nullopt;
+#if H5_VERS_MAJOR >= 2
+  std::size_t room = SIZE_MAX;
+  const herr_t status =
+      H5Dread_chunk(dataset, H5P_DEFAULT, &firstValue, &skippedFilters, &located_, &room);
+#else
+  const herr_t status =
+      H5Dread_chunk(dataset, H5P_DEFAULT, &firstValue, &skippedFilters, &located_);
+#endif
+  if (status < 0 || skippedFilters != 0 || located_.size == 0) return std::nullopt;
   return located_;
 }
 

@@ -1,4 +1,5 @@
 /// The sources from which the benchmarks write their large input files.
+#include <algorithm>
 #include <fmt/format.h>
 #include <numeric>
 

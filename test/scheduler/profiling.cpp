@@ -22,7 +22,8 @@ STREAM_TEST(Profiling, EachLaunchIsInTheRangeOfItsOwnModule) {
 TEST(Profiling, WithoutAccountsNothingIsTimedOrNamed) {
   TestJob job = makeJob("simulated", chainOf(1));
   job.convoySetup().accounts = false;
-  const Spy& spy = addSpy(job, "simulated");
+  const std::string kind = "simulated";
+  const Spy& spy = addSpy(job, kind);
   const WordEvents input = randomWords(20, 1, 10);
   job.feed<Words>("words", input);
   const WordEvents& output = job.keep<Words>("step1");

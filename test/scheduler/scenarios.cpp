@@ -1,4 +1,5 @@
 /// What a CUDA programmer expects of streams, events and locks, shown through Convoy's API.
+#include <cstring>
 #include <fmt/format.h>
 #include <future>
 

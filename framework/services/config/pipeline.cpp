@@ -23,7 +23,7 @@ bool checkIsTable(const Value& parent, const Value& value, Problems& problems) {
 }
 
 /// The table under `key`; an empty one if it is missing, or is no table.
-const Value& tableAt(const Value& parent, const std::string& key, Problems& problems) {
+const Value& tableAt(const Value& parent, const char* key, Problems& problems) {
   static const Value none;
   const Value* value = parent.find(key);
   return value != nullptr && checkIsTable(parent, *value, problems) ? *value : none;
