@@ -19,6 +19,14 @@ convoy_add_plugin(test_modules modules/batch_modules.cu modules/faulty_modules.c
 
 add_library(test_folder STATIC support/folder.cpp)
 target_link_libraries(test_folder PUBLIC convoy_internals)
+function(convoy_has_h5py result python)
+  execute_process(COMMAND ${python} -c "import h5py" RESULT_VARIABLE missing ERROR_QUIET)
+  if(missing)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(CONVOY_PYTHON python3 VALIDATOR convoy_has_h5py REQUIRED)
+target_compile_definitions(test_folder PRIVATE CONVOY_PYTHON="${CONVOY_PYTHON}")
 add_dependencies(test_folder convoy_cli test_modules)
 
 # The tests' own code is not worth the time that it takes to optimise.

@@ -9,9 +9,6 @@
 namespace convoy::test {
 namespace {
 
-/// Debian's, which is the one that python3-h5py is for.
-constexpr const char* python = "/usr/bin/python3";
-
 std::string toHdf5(const Folder& folder) {
   return folder.write("store.toml", R"(
       source = {type = "HepMCSource", files = ["set on the command line"]}
@@ -106,8 +103,8 @@ TEST(Hdf5, HoldsItsVersionsAndAConfigThatRunsAgain) {
   folder.must(
       "convoy run store.toml $CONFIG/data/ttbar_100.hepmc3.gz --max-events 5 && mv particles.h5 "
       "first.h5");
-  const std::string print = fmt::format(
-      R"({} -c 'import h5py, sys; print(h5py.File("first.h5").attrs[sys.argv[1]])' )", python);
+  const std::string print =
+      R"($PYTHON -c 'import h5py, sys; print(h5py.File("first.h5").attrs[sys.argv[1]])' )";
   EXPECT_EQ(folder.must(print + "format_version"), "1\n");
   EXPECT_EQ("convoy " + folder.must(print + "convoy_version"), folder.must("convoy --version"));
   EXPECT_THAT(folder.must(print + "config | tee again.toml"), HasSubstr("drop_neutrinos = true"));
@@ -150,15 +147,13 @@ TEST(Hdf5, ForeignNewerAndDamagedFilesAreRefused) {
   for (const auto& [edit, message] : edits) {
     TestJob job = hdf5Job(folder.write("bad.h5", good));
     folder.must(fmt::format(
-        R"sh({} -c "import h5py; f = h5py.File('bad.h5', 'r+'); {}; f.close()")sh", python, edit));
+        R"sh($PYTHON -c "import h5py; f = h5py.File('bad.h5', 'r+'); {}; f.close()")sh", edit));
     EXPECT_THAT(errorOf(job), AllOf(HasSubstr("bad.h5"), HasSubstr(message)));
   }
   folder.write("bad.h5", good);
   folder.write("good.h5", good);
   folder.must(
-      python +
-      std::string(
-          R"sh( -c "import h5py; f = h5py.File('bad.h5', 'r+'); f['tables/jets/columns/pt'].attrs['unit'] = 'MeV'; f.close()")sh"));
+      R"sh($PYTHON -c "import h5py; f = h5py.File('bad.h5', 'r+'); f['tables/jets/columns/pt'].attrs['unit'] = 'MeV'; f.close()")sh");
   EXPECT_THAT(folder.run("convoy merge sum.h5 good.h5 bad.h5").err,
               HasSubstr("or units than good.h5"));
   TestJob cut = hdf5Job(folder.write("bad.h5", good.substr(0, good.size() / 2)));

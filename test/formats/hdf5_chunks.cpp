@@ -37,7 +37,7 @@ def again(name, **options):
 f.close()
 )",
                                       file, statements));
-  return folder.must("/usr/bin/python3 edit.py");
+  return folder.must("$PYTHON edit.py");
 }
 
 TestJob reading(const Folder& folder, const std::vector<std::string>& files) {

@@ -63,7 +63,7 @@ TEST(Docs, TheLinesOfH5pyReadAFile) {
   const Folder folder;
   folder.write("read.py", blocksOf(repository() / "docs/formats.md", "python").at(0));
   folder.write("jets.h5", contentsOf(testFolder() / "data/format_1.h5"));
-  EXPECT_THAT(folder.must("/usr/bin/python3 read.py"), testing::StartsWith("0 [57.4585767 "));
+  EXPECT_THAT(folder.must("$PYTHON read.py"), testing::StartsWith("0 [57.4585767 "));
 }
 
 TEST(Docs, TheConfigReferenceHasEveryKey) {

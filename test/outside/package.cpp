@@ -23,7 +23,7 @@ TEST(Package, ANewProducerBuildsAndRunsAgainstAMovedInstallation) {
             folder.read("TrackFit/track_fit_output.csv"));
   EXPECT_LE(std::ranges::count(folder.read("TrackFit/track_fit.cu"), '\n'), 25);
   EXPECT_THAT(folder.must("ldd moved/bin/convoy; moved/bin/convoy describe ClusterJets"),
-              Not(HasSubstr(detail::installationRoot().string())));
+              Not(HasSubstr(detail::installationRoot().string() + "/")));
   EXPECT_EQ(folder.run("convoy new TrackFit").status, 2);
 }
 

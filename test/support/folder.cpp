@@ -56,9 +56,9 @@ pid_t Folder::start(const std::string& command) const {
   const auto word = [](const fs::path& path) { return detail::shellWord(path.string()); };
   std::string script = fmt::format(
       "cd {}; exec </dev/null >../out 2>../err\n"
-      "export PATH={}:$PATH CONFIG={} MODULES={} XDG_CACHE_HOME=$PWD/../cache\n{}",
+      "export PATH={}:$PATH CONFIG={} MODULES={} PYTHON={} XDG_CACHE_HOME=$PWD/../cache\n{}",
       word(path_), word(detail::installationRoot() / "bin"), word(root_ / "config"),
-      word(root_ / "test_modules.so"), command);
+      word(root_ / "test_modules.so"), word(CONVOY_PYTHON), command);
   std::string shell = "bash", flag = "-ec";
   const std::array<char*, 4> words{shell.data(), flag.data(), script.data(), nullptr};
 

@@ -16,7 +16,8 @@ struct Outcome {
 };
 
 /// A temporary folder in which to do what a user would. Commands are those of a shell, which has
-/// `convoy` on its path, `$CONFIG` for the shipped configs and `$MODULES` for the test modules.
+/// `convoy` on its path, `$CONFIG` for the shipped configs, `$MODULES` for the test modules and
+/// `$PYTHON` for a Python that has h5py.
 class Folder {
  public:
   Folder();
