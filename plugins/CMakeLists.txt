@@ -19,6 +19,8 @@ convoy_add_helper(text_input text/byte_reader.cpp text/chunk.cpp text/gunzip.cpp
                   text/reading_thread.cpp text/text_reader.cpp)
 target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
 convoy_add_helper(text_output text/text_writer.cpp)
+convoy_add_helper(stored stored/provenance.cpp stored/sample_of_files.cpp)
+target_link_libraries(convoy_stored PRIVATE Boost::headers)
 
 convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp
                       hepmc/weights.cpp)
@@ -30,11 +32,10 @@ target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Bo
 
 convoy_add_own_plugin(hdf5 hdf5/chunk_writer.cpp hdf5/dataset.cpp hdf5/dataset_reader.cpp
                       hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/filters.cpp hdf5/library.cpp
-                      hdf5/merge.cpp hdf5/provenance.cpp hdf5/raw_file.cpp hdf5/sample.cpp
+                      hdf5/merge.cpp hdf5/raw_file.cpp hdf5/sample.cpp
                       hdf5/source.cpp hdf5/writer.cpp)
-target_include_directories(convoy_hdf5 PRIVATE .)
 target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(convoy_hdf5 PRIVATE Boost::headers fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
+target_link_libraries(convoy_hdf5 PRIVATE convoy_stored HDF5::HDF5 ZLIB::ZLIB)
 
 convoy_add_own_plugin(histogram histogram/bins.cpp histogram/exact_sum.cpp histogram/files.cpp
                       histogram/histogram.cu histogram/plot.cpp)

@@ -2,21 +2,9 @@
 
 #include <cstring>
 
+#include "product_name.hpp"
+
 namespace convoy::csv {
-
-namespace {
-
-/// "pixel_cells" for the table type "PixelCells".
-std::string productName(const Schema& schema) {
-  std::string name;
-  for (const unsigned char letter : schema.name()) {
-    if (std::isupper(letter) != 0 && !name.empty()) name += '_';
-    name += static_cast<char>(std::tolower(letter));
-  }
-  return name;
-}
-
-}  // namespace
 
 Layout::Layout(Module* owner)
     : owner(owner),
@@ -37,7 +25,7 @@ std::vector<Column> Layout::configure(
   } catch (const Error& error) {
     table.reject(error.what());
   }
-  output.emplace(owner, productName(*schema), "The rows from the file", *schema);
+  output.emplace(owner, productNameOf(*schema), "The rows from the file", *schema);
   std::vector<Column> inFile = schema->columns();
   for (const auto& [ours, theirs] : *columns) {
     try {

@@ -1,23 +1,14 @@
 /// Reads headers and offsets, which a file may hold as any type of number.
 #pragma once
 
-#include <cmath>
 #include <fmt/format.h>
 
 #include <convoy/error.hpp>
 
+#include "exact_int64.hpp"
 #include "hdf5/dataset_reader.hpp"
 
 namespace convoy::hdf5 {
-
-template <class T>
-bool isExactInt64(T value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return value >= -0x1p63 && value < 0x1p63 && value == std::trunc(value);
-  } else {
-    return std::in_range<std::int64_t>(value);
-  }
-}
 
 /// As `DatasetReader::read`, for `std::int64_t` or `double`. Throws an `Error` for a value that
 /// should be an integer and would change.

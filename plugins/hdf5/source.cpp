@@ -229,7 +229,7 @@ class Hdf5Source : public BatchSource {
   std::shared_ptr<const FileReader> reader_;
   std::int64_t position_ = 0;  ///< Of the next event, in the file.
   std::int64_t counted_ = 0;   ///< The position up to which the file is in `sample_`.
-  SampleOfFiles sample_;
+  stored::SampleOfFiles sample_;
   int leastBatch_ = 1;
   std::optional<EventKeys> keys_;
 };

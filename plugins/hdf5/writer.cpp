@@ -1,11 +1,10 @@
-#include <set>
-
 #include <convoy/batch.hpp>
 
 #include "endings.hpp"
 #include "hdf5/file_reader.hpp"
 #include "hdf5/file_writer.hpp"
 #include "hdf5/merge.hpp"
+#include "stored/table_names.hpp"
 
 namespace convoy::hdf5 {
 
@@ -15,17 +14,8 @@ class Hdf5Writer : public BatchSink {
 
   void configure() override {
     if (const auto doubt = misleadingEnding(*file_, "HDF5")) warn(*doubt);
-    std::multiset<std::string> products;
-    for (int index = 0; index < tables_.size(); ++index)
-      products.insert(tables_.productName(index));
-    std::set<std::string> names;
-    for (int index = 0; index < tables_.size(); ++index) {
-      std::string name = tables_.productName(index);
-      if (products.count(name) > 1) name.insert(0, tables_.moduleLabel(index) + "_");
-      if (!names.insert(name).second)
-        tables_.reject("two tables would be stored as '" + name + "'");
-      description_.tables.push_back({name, tables_.schema(index)});
-    }
+    for (int index = 0; const std::string& name : stored::namesOf(tables_))
+      description_.tables.push_back({name, tables_.schema(index++)});
   }
 
   void beginJob() override {

@@ -1,4 +1,4 @@
-#include "hdf5/provenance.hpp"
+#include "stored/provenance.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>
@@ -7,7 +7,7 @@
 
 #include <convoy/error.hpp>
 
-namespace convoy::hdf5 {
+namespace convoy::stored {
 
 namespace {
 
@@ -118,4 +118,4 @@ std::string Provenance::shards() const {
   return text;
 }
 
-}  // namespace convoy::hdf5
+}  // namespace convoy::stored

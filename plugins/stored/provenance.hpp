@@ -5,7 +5,7 @@
 
 #include <convoy/module.hpp>
 
-namespace convoy::hdf5 {
+namespace convoy::stored {
 
 /// The jobs that have written the files of one `convoy merge`.
 class Provenance {
@@ -41,4 +41,4 @@ class Provenance {
   std::map<std::string, bool> warned_;  ///< By table.
 };
 
-}  // namespace convoy::hdf5
+}  // namespace convoy::stored
