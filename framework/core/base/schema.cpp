@@ -16,8 +16,11 @@ std::string_view typeName(ColumnType type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-Schema::Schema(std::string name, std::vector<Column> columns)
-    : name_(std::move(name)), columns_(std::move(columns)), byName_(columns_.size()) {
+Schema::Schema(std::string name, std::vector<Column> columns, TableNotes notes)
+    : name_(std::move(name)),
+      columns_(std::move(columns)),
+      notes_(std::move(notes)),
+      byName_(columns_.size()) {
   detail::Widths widths;
   for (const Column& column : columns_) widths = widths.plus(widthOf(column.type));
   rowBytes_ = widths.bytes();
@@ -35,6 +38,8 @@ const Column* Schema::find(std::string_view name) const {
 
 int Schema::column(std::string_view name) const {
   if (const Column* found = find(name)) return static_cast<int>(found - columns_.data());
+  if (const auto why = notes_.unreadable.find(name); why != notes_.unreadable.end())
+    throw Error(why->second);
   std::vector<std::string> names;
   names.reserve(columns_.size());
   for (const Column& column : columns_) names.push_back(column.name);

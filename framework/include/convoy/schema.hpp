@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -63,12 +64,20 @@ struct Column {
   ColumnNotes notes{};
 };
 
+/// What a source may say of a table whose columns it takes from a file.
+struct TableNotes {
+  bool oneRow = false;  ///< In every event, so that a writer can store the columns as scalars.
+  /// The columns that are left out, each with what to tell a user who asks for it.
+  std::map<std::string, std::string, std::less<>> unreadable{};
+};
+
 class Schema {
  public:
-  Schema(std::string name, std::vector<Column> columns);
+  Schema(std::string name, std::vector<Column> columns, TableNotes notes = {});
 
   const std::string& name() const { return name_; }
   const std::vector<Column>& columns() const { return columns_; }
+  const TableNotes& notes() const { return notes_; }
   /// The index of the column of that name. Throws an `Error` that lists the names if there is none.
   int column(std::string_view name) const;
   /// The column of that name, or null.
@@ -86,6 +95,7 @@ class Schema {
  private:
   std::string name_;
   std::vector<Column> columns_;
+  TableNotes notes_;
   std::vector<int> offsets_;
   std::vector<int> byName_;  ///< The indices of the columns, sorted by their names.
   int rowBytes_ = 0;

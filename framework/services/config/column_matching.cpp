@@ -12,6 +12,11 @@ ColumnMatch matchColumns(const Schema& wanted, const Schema& given) {
   std::vector<std::string> missing;
   for (const Column& column : wanted.columns()) {
     const Column* found = given.find(column.name);
+    if (const auto why = given.notes().unreadable.find(column.name);
+        why != given.notes().unreadable.end()) {
+      match.mismatches.push_back(fmt::format("has no column '{}': {}", column.name, why->second));
+      continue;
+    }
     if (found == nullptr) {
       (column.notes.optional ? match.absent : missing).push_back(column.name);
       continue;
