@@ -48,15 +48,15 @@ class CsvWriter : public BatchSink {
     if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
     if (file_->name.ends_with(".gz") || file_->name.ends_with(".zst"))
       file_.reject("is written as plain text; to pack it, set it to \"-\" and use a pipe");
-    for (const Column& column : table_.schema().columns()) {
-      if (column.name == "event")
-        table_.reject("has a column named 'event', which is the name of the file's first column");
-    }
   }
 
   void beginJob() override {
     std::string header = "event";
-    for (const Column& column : table_.schema().columns()) header += "," + asCell(column.name);
+    for (const Column& column : table_.schema().columns()) {
+      std::string name = column.name;
+      while (column.name == "event" && table_.schema().find(name) != nullptr) name += '_';
+      header += "," + asCell(name);
+    }
     writer_.emplace(file_->path).write(header + "\n");
   }
 

@@ -132,7 +132,7 @@ std::optional<std::string> WeightReader::doubt() const {
 
 Schema weightTable(const std::vector<std::string>& names) {
   std::vector<Column> columns;
-  std::set<std::string> taken{"event"};  // CsvWriter has a column of that name.
+  std::set<std::string> taken;
   std::map<std::string, int> repeats;
   for (const std::string& name : names) {
     std::string plain = name;
