@@ -3,6 +3,8 @@ project(Convoy VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "GPU event processing: write for one event, run in batches")
 
 option(CONVOY_CUDA "Build for CUDA if nvcc is found" ON)
+option(CONVOY_ROOT "Build the ROOT plugin if ROOT is found" ${PROJECT_IS_TOP_LEVEL})
+option(CONVOY_PARQUET "Build the Parquet plugin if Arrow is found" ${PROJECT_IS_TOP_LEVEL})
 option(CONVOY_TESTS "Build the tests and convoy-bench" ${PROJECT_IS_TOP_LEVEL})
 option(CONVOY_WERROR "Treat warnings as errors" OFF)
 set(CONVOY_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")

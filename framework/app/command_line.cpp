@@ -25,7 +25,8 @@ Usage:
   convoy check CONFIG [INPUT...]    Check a config without running it
   convoy graph CONFIG               Print the pipeline in Graphviz's DOT language
   convoy compare CONFIG [INPUT...]  Run on two devices and compare every table
-  convoy merge OUTPUT INPUT...      Join the CSV, HDF5 or histogram files of several jobs
+  convoy inspect FILE               Show the tables, columns and number of events of an input
+  convoy merge OUTPUT INPUT...      Join the output files of several jobs
   convoy list                       List the module types
   convoy describe TYPE              Show a type's inputs, outputs and parameters
   convoy new NAME                   Write a producer, its test and a config into the folder NAME

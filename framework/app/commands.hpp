@@ -8,6 +8,7 @@ namespace convoy::detail {
 
 int runCommand(const CommandLine& line, Console& console);
 int compareCommand(const CommandLine& line, Console& console);
+int inspectCommand(const CommandLine& line, Console& console);
 int mergeCommand(const CommandLine& line, Console& console);
 int newCommand(const CommandLine& line, Console& console);
 

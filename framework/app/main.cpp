@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "job/job_runner.hpp"
 #include "loading/installation.hpp"
+#include "loading/optional_plugins.hpp"
 #include "report/describe.hpp"
 
 namespace convoy::detail {
@@ -42,6 +43,10 @@ int typesCommand(const CommandLine& line, Console& console) {
   try {
     Registry registry;
     line.loadPlugins(registry, console.log());
+    if (!list) registry.loadOptionalFor(line.arguments[0]);
+    for (const OptionalPlugin& plugin : optionalPlugins) {
+      if (list && plugin.isBuilt()) registry.loadOptionalFor(std::string(plugin.source));
+    }
     text = list ? listModules(registry) : describeModule(registry.module(line.arguments[0]));
   } catch (const Error& error) {
     throw ConfigError(error.what());
@@ -64,7 +69,7 @@ int dispatch(const CommandLine& line, Console& console) {
   const std::map<std::string, int (*)(const CommandLine&, Console&)> commands{
       {"run", runCommand},         {"check", checkCommand}, {"graph", graphCommand},
       {"compare", compareCommand}, {"list", typesCommand},  {"describe", typesCommand},
-      {"merge", mergeCommand},     {"new", newCommand}};
+      {"merge", mergeCommand},     {"new", newCommand},     {"inspect", inspectCommand}};
   if (const auto found = commands.find(line.command); found != commands.end())
     return found->second(line, console);
   if (line.command.empty()) throw ConfigError("no command is given; 'convoy --help' lists them");

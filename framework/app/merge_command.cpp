@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "config/files.hpp"
+#include "loading/optional_plugins.hpp"
 #include "report/json.hpp"
 #include "report/totals.hpp"
 #include "signals.hpp"
@@ -22,9 +23,12 @@ void mergeReports(const MergeRequest& request) {
   writeReport(total, request.output);
 }
 
-const ModuleType& writerOf(const Registry& registry, const std::string& path) {
+const ModuleType& writerOf(Registry& registry, const std::string& path) {
   static const ModuleType reports{.name = "--report", .merge = mergeReports};
   if (isReport(path)) return reports;
+  for (const OptionalPlugin& plugin : optionalPlugins) {
+    if (plugin.isFormatOf(path)) registry.loadOptionalFor(std::string(plugin.writer));
+  }
   for (const auto& [name, known] : registry.modules()) {
     if (known.type->wrote != nullptr && known.type->wrote(path)) return *known.type;
   }

@@ -7,6 +7,7 @@
 
 #include "csv/layout.hpp"
 #include "csv/row_list.hpp"
+#include "csv/survey.hpp"
 #include "event_keys.hpp"
 #include "limits.hpp"
 
@@ -136,6 +137,8 @@ class CsvSource : public BatchSource {
     file_ += files;
     return static_cast<std::int64_t>(files);
   }
+
+  static std::string convoyInspect(const std::string& path) { return survey(path); }
 
  private:
   enum class Per : std::uint8_t { Value, Row, File };

@@ -30,6 +30,8 @@ bool isHistogramFile(const std::string& path) {
   return text::fileBeginsWith(path, csvHeader) || text::fileBeginsWith(path, svgHeader);
 }
 
+bool isRootFile(const std::string& path) { return text::fileBeginsWith(path, "root"); }
+
 void mergeFiles(const std::vector<std::string>& inputs, const std::string& output) {
   const bool svg = text::fileBeginsWith(inputs[0], svgHeader);
   std::optional<Plot> total;

@@ -13,6 +13,7 @@ std::string defaultYLabel(const Schema& table, const Column& column, double binW
 
 void writeFile(const std::string& path, const std::string& contents);
 bool isHistogramFile(const std::string& path);
+bool isRootFile(const std::string& path);
 /// Adds histograms, which are all CSV files or all SVG files.
 void mergeFiles(const std::vector<std::string>& inputs, const std::string& output);
 

@@ -5,6 +5,7 @@
 #include "endings.hpp"
 #include "histogram/counter_events.hpp"
 #include "histogram/files.hpp"
+#include "histogram/root_histograms.hpp"
 #include "histogram/totals.hpp"
 
 namespace convoy::histogram {
@@ -17,7 +18,12 @@ class Histogram : public Reducer {
   };
 
   void configure() override {
-    if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
+    if (const auto doubt = misleadingEnding(*file_, isRoot() ? "ROOT" : "CSV")) warn(*doubt);
+    try {
+      if (isRoot()) RootHistograms::load();
+    } catch (const Error& error) {
+      file_.reject(error.what());
+    }
     try {
       table_.select({*columnName_});
     } catch (const Error& error) {
@@ -67,21 +73,31 @@ class Histogram : public Reducer {
           "of "
           "an NLO sample do; the sums are right, but the errors take the events as independent");
     Bins bins = totals_->bins();
-    writeFile(file_->path, toCsv(bins));
-    if (!*plot_) return;
     const std::string x = xLabel_->value_or(defaultXLabel(column()));
     const std::string y =
         yLabel_->value_or(defaultYLabel(table_.schema(), column(), (*max_ - *min_) / *bins_));
+    if (isRoot()) {
+      RootHistograms::load().write(file_->path, configLabel(), {*title_, x, y, *logY_, bins});
+    } else {
+      writeFile(file_->path, toCsv(bins));
+    }
+    if (!*plot_) return;
     writeFile((*plot_)->path,
               toSvg({asSvgText(*title_), asSvgText(x), asSvgText(y), *logY_, std::move(bins)}));
   }
 
-  static bool wrote(const std::string& path) { return isHistogramFile(path); }
-  static void merge(const std::vector<std::string>& inputs, const std::string& output) {
-    mergeFiles(inputs, output);
+  static bool wrote(const std::string& path) {
+    return isRootFile(path) ? RootHistograms::load().holdsOnlyHistograms(path)
+                            : isHistogramFile(path);
   }
+  static void merge(const MergeRequest& request) {
+    isRootFile(request.inputs[0]) ? RootHistograms::load().merge(request)
+                                  : mergeFiles(request.inputs, request.output);
+  }
+  static constexpr const char* convoySharedEnding = ".root";
 
  private:
+  bool isRoot() const { return file_->name.ends_with(convoySharedEnding); }
   const Column& column() const { return table_.schema().columns()[0]; }
 
   Input<AnyTable> table_{this, "table",
@@ -92,7 +108,8 @@ class Histogram : public Reducer {
       this, "min", required, "The lower edge of the first bin", {.atLeast = -largestEdge}};
   Parameter<double> max_{
       this, "max", required, "The upper edge of the last bin", {.atMost = largestEdge}};
-  Parameter<OutputFile> file_{this, "file", required, "The CSV file of the bins"};
+  Parameter<OutputFile> file_{this, "file", required,
+                              "The file of the bins: CSV, or ROOT if it ends in .root"};
   Parameter<std::optional<OutputFile>> plot_{this, "plot", std::nullopt,
                                              "The SVG file of the plot"};
   Parameter<std::string> title_{

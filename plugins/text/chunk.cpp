@@ -30,8 +30,9 @@ std::int64_t countLines(std::string_view text) {
 }
 
 void refuseBinary(std::string_view start) {
-  if (start.starts_with("root\0"sv))
-    throw Error("this is a ROOT file, which Convoy does not read; convert it to text");
+  if (start.starts_with("root\0"sv)) throw Error("this is a ROOT file; read it with RootSource");
+  if (start.starts_with("PAR1\x15"))
+    throw Error("this is a Parquet file; read it with ParquetSource");
   if (start.starts_with("\x89HDF")) throw Error("this is an HDF5 file; read it with Hdf5Source");
   if (start.substr(0, 1024).find('\0') == std::string_view::npos) return;
   throw Error(

@@ -1,5 +1,6 @@
 /// The manual says what the code does.
 #include "config/job_options.hpp"
+#include "loading/optional_plugins.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -75,6 +76,9 @@ TEST(Docs, TheConfigReferenceHasEveryKey) {
   expectKeys(detail::JobOptions().convoyParameters);
   detail::Registry registry;
   registry.loadDefaults({});
+  for (const detail::OptionalPlugin& plugin : detail::optionalPlugins) {
+    if (plugin.isBuilt()) registry.loadOptionalFor(std::string(plugin.source));
+  }
   for (const auto& [name, known] : registry.modules()) {
     EXPECT_THAT(reference, HasSubstr("`" + name + "`"));
     if (known.origin.ends_with("examples.so")) continue;

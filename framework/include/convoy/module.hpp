@@ -48,6 +48,8 @@ class Module : public detail::Declarations {
 
   // These work from `configure` on, from any thread.
 
+  /// The module's label in the config.
+  const std::string& configLabel() const { return label_; }
   /// Tells the user, on standard error.
   void warn(const std::string& message) const;
   /// The table type of that name among the loaded plugins. Throws `Error` if there is none.

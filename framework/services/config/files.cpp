@@ -155,15 +155,47 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
   if (isSpecial(name)) return outputs_.emplace_back(Output{name, name, where, owner});
   if (fs::is_symlink(name))
     name = fs::weakly_canonical(name.parent_path() / fs::read_symlink(name));
-  if (const auto [other, isNew] = owners_.emplace(fs::weakly_canonical(fs::absolute(name)), owner);
-      !isNew)
-    throw Error(fmt::format("{} is written by '{}' too", name.string(), other->second));
-  return addHiddenIn(name.parent_path());
+  const auto [first, isNew] =
+      places_.emplace(fs::weakly_canonical(fs::absolute(name)), outputs_.size());
+  if (!isNew && !mayShare(outputs_[first->second], owner))
+    throw Error(
+        fmt::format("{} is written by '{}' too", name.string(), outputs_[first->second].owner));
+  addHiddenIn(name.parent_path());
+  if (!isNew) outputs_.back().sharesWith = first->second;
+  return outputs_.back();
+}
+
+fs::path Files::finalName(const Output& output, const std::string& given) const {
+  return redirected_.empty() ? output.name : folder_ / relativeTo({}, given);
+}
+
+bool Files::mayShare(const Output& first, const std::string& owner) const {
+  const auto own = types_.find(owner), other = types_.find(first.owner);
+  return own != types_.end() && other != types_.end() && own->second == other->second &&
+         owner != first.owner && own->second->sharedEnding != nullptr &&
+         first.name.extension() == own->second->sharedEnding;
+}
+
+void Files::mergeShared() {
+  std::map<std::size_t, std::vector<std::string>> groups;
+  for (const Output& output : outputs_) {
+    if (output.sharesWith) groups[*output.sharesWith].push_back(output.temporary);
+  }
+  for (auto& [place, others] : groups) {
+    const Output& first = outputs_[place];
+    others.push_back(first.temporary);
+    types_.at(first.owner)->merge({others, first.temporary, true, {}});
+    others.pop_back();
+    for (const std::string& other : others) unlink(other.c_str());
+  }
 }
 
 void Files::fixTemporaryNames(const std::string& tag) {
   for (Output& output : outputs_) {
-    if (!output.direct()) output.temporary.replace_filename(hiddenName(output.name, tag));
+    if (output.direct()) continue;
+    const std::string own =
+        output.sharesWith ? fmt::format("{}-{}", tag, &output - outputs_.data()) : tag;
+    output.temporary.replace_filename(hiddenName(output.name, own));
   }
 }
 
@@ -216,14 +248,15 @@ void Files::create() {
 
 std::vector<std::string> Files::publish(bool partial) {
   if (!keep_) return {};
+  mergeShared();
   // A full disk may show only here, so no file is renamed until all are safe.
   for (const Output& output : outputs_) {
-    if (!output.direct()) syncToDisk(output.temporary);
+    if (!output.direct() && !output.sharesWith) syncToDisk(output.temporary);
   }
   std::vector<std::string> names;
   std::set<fs::path> folders;
   for (const Output& output : outputs_) {
-    if (output.direct()) continue;
+    if (output.direct() || output.sharesWith) continue;
     const fs::path name = partial && redirected_.empty() ? partialName(output.name) : output.name;
     std::error_code error;
     // A file system without permissions refuses this, and has none to keep.

@@ -6,6 +6,8 @@
 #include <set>
 #include <span>
 
+#include <convoy/detail/module_type.hpp>
+
 #include "base/text.hpp"
 #include "config/problems.hpp"
 
@@ -20,6 +22,8 @@ class Files {
     std::filesystem::path temporary;
     Location where;
     std::string owner;  ///< The label of the module that writes it, or "job".
+    /// The earlier output of the same name, into which this one is merged.
+    std::optional<std::size_t> sharesWith{};
 
     /// Whether it is a device, a pipe or a descriptor, which is written as the job goes.
     bool direct() const { return temporary == name; }
@@ -44,6 +48,8 @@ class Files {
 
   /// The paths that `given` stands for, relative to the file of `where`. Throws `Error` for none.
   std::vector<std::string> addInput(const std::string& given, const Location& where, bool expand);
+  /// Says what type of module `owner` is, which may let it share its files.
+  void setOwnerType(const std::string& owner, const ModuleType& type) { types_[owner] = &type; }
   /// Throws `Error` if another output has that name.
   Output addOutput(const std::string& given, const Location& where, const std::string& owner);
   void checkOutputsAreNoInputs(Problems& problems) const;
@@ -51,6 +57,8 @@ class Files {
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
   const std::vector<Output>& outputs() const { return outputs_; }
   std::span<const Output> moduleOutputs() const { return std::span(outputs_).subspan(ofJob_); }
+  /// The name that the user knows an output by, which in a piece is not its own.
+  std::filesystem::path finalName(const Output& output, const std::string& given) const;
   /// The temporary names of the outputs that `publish` will rename.
   std::vector<std::filesystem::path> toPublish() const;
   /// Throws `ConfigError` if an input is a pipe or a device. `need` is what rules that out.
@@ -66,6 +74,8 @@ class Files {
   std::string withFinalNames(std::string message) const;
 
  private:
+  bool mayShare(const Output& first, const std::string& owner) const;
+  void mergeShared();
   bool isInput(const std::filesystem::path& path) const;
   std::filesystem::path partialName(const std::filesystem::path& name) const;
 
@@ -73,7 +83,8 @@ class Files {
   std::vector<std::filesystem::path> inputs_;
   std::set<std::pair<dev_t, ino_t>> inputInodes_;
   std::vector<Output> outputs_;
-  std::map<std::filesystem::path, std::string> owners_;  ///< By the canonical name of an output.
+  std::map<std::filesystem::path, std::size_t> places_;  ///< Among `outputs_`, by canonical name.
+  std::map<std::string, const ModuleType*> types_;       ///< By owner.
   std::size_t ofJob_ = 0;
   bool keep_ = true;
   bool created_ = false;

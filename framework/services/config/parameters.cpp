@@ -91,9 +91,10 @@ void append(Items& items, const ParameterSpec& parameter, const Value& value, Fi
       }
       break;
     case ValueKind::OutputFile: {
-      const Files::Output output =
-          files.addOutput(textOf(value, "a file name"), value.where, owner);
-      items.push_back({.text = output.name.string(), .second = output.temporary.string()});
+      const std::string given = textOf(value, "a file name");
+      const Files::Output output = files.addOutput(given, value.where, owner);
+      items.push_back(
+          {.text = files.finalName(output, given).string(), .second = output.temporary.string()});
       break;
     }
     case ValueKind::Mapping:

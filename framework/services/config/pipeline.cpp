@@ -219,6 +219,7 @@ void Pipeline::renewSinks(Files& files) {
     const std::scoped_lock lock(warningsMutex_);
     ++piece_;
   }
+  files.setOutputFolder(relativeTo({}, *options_.outputDir));
   for (const Value& section : tableAt(config_.root(), "modules", problems_).children) {
     ConfiguredModule& instance = instances_.at(section.key);
     if (instance.type->kind != Kind::Sink) continue;
@@ -238,7 +239,9 @@ void Pipeline::construct(const std::string& label, const Value& section) {
     return;
   }
   try {
-    const ModuleType* type = registry_.module(textsOf(*typeName, false)[0]).type;
+    const std::string name = textsOf(*typeName, false)[0];
+    registry_.loadOptionalFor(name);
+    const ModuleType* type = registry_.module(name).type;
     if ((type->kind == Kind::Source) != (label == "source")) {
       throw Error(fmt::format(
           fmt::runtime(label == "source" ? "{} is not a source"
@@ -246,6 +249,7 @@ void Pipeline::construct(const std::string& label, const Value& section) {
           type->name));
     }
     instance.type = type;
+    files_.setOwnerType(label, *type);
     instance.module = makeModule(*type, label);
   } catch (...) {
     problems_.add(typeName->where, instance.type != nullptr

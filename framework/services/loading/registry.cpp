@@ -1,7 +1,9 @@
 #include "loading/registry.hpp"
 
+#include <algorithm>
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
+#include <csignal>
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <mutex>
@@ -11,6 +13,7 @@
 
 #include "base/text.hpp"
 #include "loading/installation.hpp"
+#include "loading/optional_plugins.hpp"
 
 namespace convoy::detail {
 
@@ -26,20 +29,40 @@ std::set<fs::path> librariesIn(const fs::path& folder) {
   return libraries;
 }
 
-const Plugin& openPlugin(const fs::path& path) {
+/// Puts the handlers of signals back as they were. ROOT, for one, installs its own while it loads.
+class KeptSignals {
+ public:
+  KeptSignals() {
+    for (int signal = 1; signal < count; ++signal) sigaction(signal, nullptr, &actions_.at(signal));
+  }
+  KeptSignals(const KeptSignals&) = delete;
+  KeptSignals& operator=(const KeptSignals&) = delete;
+  ~KeptSignals() {
+    for (int signal = 1; signal < count; ++signal) sigaction(signal, &actions_.at(signal), nullptr);
+  }
+
+ private:
+  static constexpr int count = 32;
+  std::array<struct sigaction, count> actions_{};
+};
+
+boost::dll::shared_library openLibrary(const fs::path& path) {
   // The loader has a lock of its own, but ThreadSanitizer cannot see it.
   static std::mutex loading;
   const std::scoped_lock lock(loading);
   if (!fs::exists(path)) throw Error(fmt::format("plugin {} does not exist", path.string()));
   const auto mode =
       boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
-  boost::dll::shared_library library;
   try {
-    library.load(fs::absolute(path), mode);
+    return boost::dll::shared_library(fs::absolute(path), mode);
   } catch (const std::system_error& error) {
     throw Error(fmt::format("plugin {} cannot be loaded as a shared library: {}", path.string(),
                             error.what()));
   }
+}
+
+const Plugin& openPlugin(const fs::path& path) {
+  const boost::dll::shared_library library = openLibrary(path);
   // The lookup also searches the libraries that this one links, among them Convoy's own.
   if (!library.has("convoyPlugin") ||
       !fs::equivalent(boost::dll::symbol_location(library.get<const void*()>("convoyPlugin")),
@@ -85,6 +108,22 @@ void Registry::load(const fs::path& path) {
   }
 }
 
+void Registry::loadOptionalFor(const std::string& type) {
+  for (const OptionalPlugin& plugin : optionalPlugins) {
+    if (modules_.contains(type) || (type != plugin.source && type != plugin.writer)) continue;
+    const KeptSignals kept;
+    // A user's own module of the other name stays as it is.
+    for (const ModuleType& own : openPlugin(plugin.library()).modules)
+      modules_.emplace(own.name, Entry{&own, plugin.library()});
+  }
+}
+
+const void* callOptionalPlugin(std::string_view name, const char* function) {
+  const KeptSignals kept;
+  const auto* plugin = std::ranges::find(optionalPlugins, name, &OptionalPlugin::name);
+  return openLibrary(plugin->library()).get<const void*()>(function)();
+}
+
 void Registry::add(const Plugin& plugin, const std::string& origin) {
   if (!plugins_.insert(&plugin).second) return;
   for (const ModuleType& type : plugin.modules) {
@@ -101,6 +140,8 @@ const Registry::Entry& Registry::module(const std::string& name) const {
   std::vector<std::string> names;
   names.reserve(modules_.size());
   for (const auto& [known, entry] : modules_) names.push_back(known);
+  for (const OptionalPlugin& plugin : optionalPlugins)
+    names.insert(names.end(), {std::string(plugin.source), std::string(plugin.writer)});
   throw Error(
       fmt::format("unknown module type '{}'{}{}", name, suggestion(name, names), unavailable_));
 }

@@ -24,6 +24,9 @@ class Registry {
   void loadDefaults(const Log& log);
   /// Loads a library, or every library in a folder. Throws `Error` if it cannot.
   void load(const std::filesystem::path& path);
+  /// Loads the optional plugin that has this module type, unless the type is known. Throws `Error`
+  /// if that plugin is not built.
+  void loadOptionalFor(const std::string& type);
   /// Adds what is linked into the running program.
   void add(const Plugin& plugin, const std::string& origin);
 

@@ -11,6 +11,7 @@
 #include <convoy/error.hpp>
 
 #include "loading/installation.hpp"
+#include "loading/optional_plugins.hpp"
 #include "report/limiter.hpp"
 
 namespace convoy::detail {
@@ -120,9 +121,7 @@ void writeReport(const Report& report, const std::string& path) {
 }
 
 bool isReport(const std::string& path) {
-  const std::string lead = fmt::format(R"({{"format":{},"convoy":)", reportFormat);
-  std::string start(lead.size(), ' ');
-  return std::ifstream(path).read(start.data(), std::ssize(start)) && start == lead;
+  return fileBeginsWith(path, fmt::format(R"({{"format":{},"convoy":)", reportFormat));
 }
 
 Report readReport(const std::string& path) try {

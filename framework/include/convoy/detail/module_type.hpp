@@ -32,9 +32,15 @@ struct ModuleType {
   Next (*claim)(Module&, void* parcel, Claim&) = nullptr;
   void (*commit)(Module&, void* parcel) = nullptr;
 
+  /// For a source whose tables do not follow from its files alone: what `convoy inspect` prints.
+  std::string (*inspect)(const std::string& path) = nullptr;
+
   // Set for a sink whose files can be joined.
   bool (*wrote)(const std::string& path) = nullptr;
   void (*merge)(const MergeRequest&) = nullptr;
+  /// Several modules of this type may name one file of this ending. Each writes a file of its own,
+  /// and the job merges those into one of them, so `merge` has to read before it writes.
+  const char* sharedEnding = nullptr;
 };
 
 template <class Parcel>
@@ -195,7 +201,9 @@ ModuleType describeModule(const char* name, const char* description) {
                   "a module derives from convoy::Producer, Filter, Sink, Source or Conditions");
     describeSource<M>(type);
   }
+  if constexpr (requires { &M::convoyInspect; }) type.inspect = &M::convoyInspect;
   if constexpr (std::is_base_of_v<Sink, M> && requires { &M::merge; }) {
+    if constexpr (requires { M::convoySharedEnding; }) type.sharedEnding = M::convoySharedEnding;
     type.wrote = &M::wrote;
     type.merge = [](const MergeRequest& request) {
       if constexpr (std::is_invocable_v<decltype(&M::merge), const MergeRequest&>)

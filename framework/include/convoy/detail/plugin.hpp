@@ -25,6 +25,10 @@ struct Plugin {
   std::unique_ptr<Cluster> (*joinCluster)() = nullptr;
 };
 
+/// Loads one of Convoy's optional plugins, and returns what a function of it returns. Throws
+/// `Error` if the plugin is not built.
+const void* callOptionalPlugin(std::string_view name, const char* function);
+
 /// Hidden, so that each library and executable has its own. Filled while it loads, and then
 /// constant.
 [[gnu::visibility("hidden")]] inline Plugin& thisPlugin() {

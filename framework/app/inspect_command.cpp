@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "job/job_runner.hpp"
+#include "loading/optional_plugins.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+std::string sourceFor(const std::string& file) {
+  for (const OptionalPlugin& plugin : optionalPlugins) {
+    if (plugin.isFormatOf(file)) return std::string(plugin.source);
+  }
+  return fileBeginsWith(file, "\x89HDF") ? "Hdf5Source" : "HepMCSource";
+}
+
+std::string describeTable(const std::string& name, const Schema& schema) {
+  std::string text = fmt::format("\n{}{}\n", name, schema.notes().oneRow ? " (one row)" : "");
+  for (const Column& column : schema.columns()) {
+    text += fmt::format("  {:<24} {}{}{}\n", column.name, typeName(column.type),
+                        column.notes.unit.empty() ? "" : ", in ", column.notes.unit);
+  }
+  for (const auto& [column, why] : schema.notes().unreadable)
+    text += fmt::format("  {:<24} {}\n", column, why);
+  return text;
+}
+
+/// Empty unless the file is CSV.
+std::string describeAsCsv(const std::string& file, const Log& log) {
+  Registry registry;
+  registry.loadDefaults(log);
+  return registry.module("CsvSource").type->inspect(file);
+}
+
+}  // namespace
+
+int inspectCommand(const CommandLine& line, Console& console) {
+  line.allowOnly({"set"});
+  if (line.arguments.size() != 1) throw ConfigError("'convoy inspect' takes one file");
+  const std::string& file = line.arguments[0];
+  if (!std::filesystem::is_regular_file(file))
+    throw ConfigError(file + " does not exist, or is not a plain file");
+  const std::string type = sourceFor(file);
+  if (const std::string csv = type == "HepMCSource" ? describeAsCsv(file, console.log()) : "";
+      !csv.empty()) {
+    printResult(fmt::format("{}: {}", file, csv));
+    return 0;
+  }
+
+  Job job(fmt::format("job = {{device = 'cpu', quiet = true}}\nsource.type = '{}'", type));
+  job.convoySetup().config.setList({"source", "files"}, {file});
+  line.applyTo(job.convoySetup().config);
+  job.onMessage(console.log());
+  std::string tables;
+  std::optional<std::int64_t> events;
+  {
+    const JobRunner runner(job.convoySetup());
+    for (const OutputSpec* output : runner.source().convoyOutputs) {
+      if (output->type.schema != nullptr)
+        tables += describeTable(output->name, *output->type.schema);
+    }
+    events = runner.source().parts().at(0);
+  }
+  if (!events) job.run();
+  const std::int64_t count = events ? *events : job.report().read;
+  printResult(
+      fmt::format("{}: {} event{}, for {}\n{}", file, count, count == 1 ? "" : "s", type, tables));
+  return 0;
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <future>
+
+#include <convoy/batch.hpp>
+
+#include "columnar/file.hpp"
+#include "pool.hpp"
+
+namespace convoy::columnar {
+
+/// A chunk that is unpacked once, by a worker or else by whoever first needs it.
+struct PendingChunk {
+  std::int64_t first, end;
+  std::shared_future<std::shared_ptr<const Values>> values;
+};
+
+/// Some branches of consecutive events of one file. Any thread may read them, which unpacks what is
+/// not yet unpacked, and throws an `Error` with file and branch if that fails.
+struct Stretch {
+  std::shared_ptr<const File> file;
+  std::int64_t first = 0, end = 0;
+  std::vector<const Branch*> branches;
+  std::vector<std::vector<std::shared_ptr<PendingChunk>>> chunks;  ///< By branch.
+
+  // `from` and `count` choose events by their places in the file.
+
+  /// Sets `offsets` to those of the events, from 0 on.
+  void readOffsets(std::size_t branch, std::int64_t from, std::int64_t count,
+                   std::vector<std::int64_t>& offsets) const;
+  void readValues(std::size_t branch, std::int64_t from, std::int64_t count, void* values) const;
+  /// For `std::int64_t` or `double`, from a branch that has one value for each event. Throws for a
+  /// value that should be an integer and would change.
+  template <class T>
+  void readScalars(std::size_t branch, std::int64_t from, std::span<T> values) const;
+};
+
+/// Reads some branches of one file, in rising order of events. Workers unpack chunks ahead of their
+/// use. One thread calls it at a time.
+class BranchReader {
+ public:
+  /// `branches` are the file's own. `workers` may be null.
+  BranchReader(std::shared_ptr<const File> file, std::vector<const Branch*> branches,
+               WorkerPool* workers);
+
+  /// Reads nothing itself.
+  void take(std::int64_t first, std::int64_t end, Stretch& stretch);
+
+ private:
+  struct Queue {
+    const Branch* branch;
+    ChunkFinder finder{};
+    std::deque<std::shared_ptr<PendingChunk>> chunks{};
+    Pool<Values> buffers{};
+  };
+
+  void addChunk(Queue& queue, std::int64_t event);
+  void offerLast(const Queue& queue) const;
+  void readAhead(int chunks);
+
+  std::shared_ptr<const File> file_;
+  std::vector<const Branch*> branches_;
+  WorkerPool* workers_;
+  std::vector<Queue> queues_;
+};
+
+}  // namespace convoy::columnar

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstring>
+#include <fmt/format.h>
+#include <parquet/column_reader.h>
+
+#include "columnar/file.hpp"
+
+namespace convoy::parquet_format {
+
+/// Parquet marks each value, empty list and null with a *definition level*, and the start of an
+/// event with a *repetition level* of 0.
+struct Levels {
+  std::int16_t ofValue;
+  std::int16_t ofEmptyList;  ///< -1 for a scalar.
+};
+
+/// Reads a column of one row group from its start, a number of events at a time.
+class ColumnCursor {
+ public:
+  virtual ~ColumnCursor() = default;
+  virtual void read(std::int64_t events, columnar::Values& values) = 0;
+};
+
+/// `Physical` is Parquet's type, which for a narrow integer is wider than the column's `T`.
+template <class Physical, class T>
+class TypedCursor final : public ColumnCursor {
+ public:
+  /// `first` is the row group's first event, for messages.
+  TypedCursor(std::shared_ptr<parquet::ColumnReader> reader, Levels levels, std::int64_t first)
+      : reader_(std::move(reader)), levels_(levels), position_(first) {}
+
+  void read(std::int64_t events, columnar::Values& values) override {
+    values.offsets.clear();
+    values.bytes.clear();
+    const std::int64_t end = position_ + events;
+    levels_.ofEmptyList < 0 ? readScalars(end, values) : readLists(end, values);
+    if (position_ < end)
+      throw Error(fmt::format("it ends before the event at position {}", position_));
+  }
+
+ private:
+  using Stored = typename Physical::c_type;
+  static constexpr std::int64_t bufferSize = 4096;
+
+  /// Returns false at the end of the column.
+  bool refill() {
+    if (level_ < levelCount_) return true;
+    std::int64_t values = 0;
+    level_ = value_ = levelCount_ = 0;
+    // The library gives nothing for an empty page, just as at the end, and pyarrow writes such
+    // pages.
+    constexpr int mostEmptyPages = 100;
+    for (int tries = 0; levelCount_ == 0 && tries < mostEmptyPages; ++tries) {
+      levelCount_ = static_cast<parquet::TypedColumnReader<Physical>&>(*reader_).ReadBatch(
+          bufferSize, definitions_.data(), repetitions_.data(), stored_.data(), &values);
+    }
+    hasGaps_ = values < levelCount_;
+    return levelCount_ > 0;
+  }
+
+  void copyValues(std::int64_t count, columnar::Values& values) {
+    const Stored* from = stored_.data() + std::exchange(value_, value_ + count);
+    if constexpr (sizeof(T) == sizeof(Stored)) {
+      const auto bytes = std::as_bytes(std::span(from, count));
+      values.bytes.insert(values.bytes.end(), bytes.begin(), bytes.end());
+    } else {
+      values.bytes.resize(values.bytes.size() + count * sizeof(T));
+      std::byte* to = values.bytes.data() + values.bytes.size() - count * sizeof(T);
+      for (std::int64_t i = 0; i < count; ++i) {
+        const auto narrow = static_cast<T>(from[i]);
+        std::memcpy(to + i * sizeof(T), &narrow, sizeof(T));
+      }
+    }
+  }
+
+  [[noreturn]] static void refuseNull(std::int64_t position) {
+    throw Error(
+        fmt::format("the event at position {} has a null, which Convoy cannot read", position));
+  }
+
+  void readScalars(std::int64_t end, columnar::Values& values) {
+    while (position_ < end && refill()) {
+      const std::int64_t count = std::min(end - position_, levelCount_ - level_);
+      for (std::int64_t i = 0; hasGaps_ && i < count; ++i) {
+        if (definitions_[level_ + i] != levels_.ofValue) refuseNull(position_ + i);
+      }
+      copyValues(count, values);
+      level_ += count;
+      position_ += count;
+    }
+  }
+
+  void readLists(std::int64_t end, columnar::Values& values) {
+    std::vector<std::int64_t>& offsets = values.offsets;
+    std::int64_t rows = 0;
+    for (bool full = false; !full && refill();) {
+      const std::int64_t before = rows;
+      std::int64_t level = level_;
+      if (offsets.empty() && repetitions_[level] != 0)
+        throw Error("a row group begins inside a list");
+      for (const std::int64_t levels = levelCount_; level < levels; ++level) {
+        if (repetitions_[level] == 0) {
+          if (!offsets.empty()) columnar::checkListLength(rows - offsets.back());
+          full = position_ == end;
+          if (full) break;
+          offsets.push_back(rows);
+          ++position_;
+        }
+        const bool isValue = definitions_[level] == levels_.ofValue;
+        if (!isValue && definitions_[level] != levels_.ofEmptyList) refuseNull(position_ - 1);
+        rows += isValue ? 1 : 0;
+      }
+      level_ = level;
+      if (!offsets.empty()) columnar::checkListLength(rows - offsets.back());
+      copyValues(rows - before, values);
+    }
+    offsets.push_back(rows);
+  }
+
+  std::shared_ptr<parquet::ColumnReader> reader_;
+  Levels levels_;
+  std::int64_t position_;  ///< Of the next event, in the file.
+  std::array<std::int16_t, bufferSize> definitions_{}, repetitions_{};
+  std::array<Stored, bufferSize> stored_{};
+  std::int64_t levelCount_ = 0, level_ = 0, value_ = 0;  ///< In the buffers.
+  bool hasGaps_ = false;  ///< Not every level in the buffers has a value.
+};
+
+inline std::unique_ptr<ColumnCursor> makeCursor(
+    ColumnType type, const std::shared_ptr<parquet::ColumnReader>& reader, Levels levels,
+    std::int64_t first) {
+  return visit(type, [&]<class T>(T) -> std::unique_ptr<ColumnCursor> {
+    using Integer = std::conditional_t<sizeof(T) == 8, parquet::Int64Type, parquet::Int32Type>;
+    using Real = std::conditional_t<sizeof(T) == 8, parquet::DoubleType, parquet::FloatType>;
+    using Physical = std::conditional_t<std::is_same_v<T, bool>, parquet::BooleanType,
+                                        std::conditional_t<std::is_integral_v<T>, Integer, Real>>;
+    if (reader->type() != Physical::type_num)
+      throw Error("its values are not stored as its type says");
+    return std::make_unique<TypedCursor<Physical, T>>(reader, levels, first);
+  });
+}
+
+}  // namespace convoy::parquet_format

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <arrow/extension_type.h>
+#include <arrow/io/file.h>
+#include <arrow/util/key_value_metadata.h>
+#include <fcntl.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/file_reader.h>
+
+#include "parquet_format/arrow_types.hpp"
+#include "parquet_format/column_cursor.hpp"
+#include "parquet_format/parquet_file.hpp"
+
+namespace convoy::parquet_format {
+
+namespace {
+
+using columnar::Branch;
+
+/// Awkward Array wraps its types so.
+const arrow::DataType& withoutExtension(const arrow::DataType& type) {
+  if (type.id() != arrow::Type::EXTENSION) return type;
+  return *static_cast<const arrow::ExtensionType&>(type).storage_type();
+}
+
+class ParquetFile final : public columnar::File {
+ public:
+  explicit ParquetFile(const std::string& name) : File(name, "PAR1", "Parquet") {
+    parquet::ReaderProperties properties;
+    properties.set_page_checksum_verification(true);
+    properties.enable_buffered_stream();  // Or else a column of a row group is read whole.
+    PARQUET_ASSIGN_OR_THROW(const auto input,
+                            arrow::io::ReadableFile::Open(fcntl(descriptor(), F_DUPFD_CLOEXEC, 0)));
+    try {
+      reader_ = parquet::ParquetFileReader::Open(input, properties);
+    } catch (const parquet::ParquetException& error) {
+      throw Error(fmt::format("it is cut short or was never closed ({})", error.what()));
+    }
+    const parquet::FileMetaData& footer = *reader_->metadata();
+    for (int group = 0; group < footer.num_row_groups(); ++group) {
+      const std::int64_t rows = footer.RowGroup(group)->num_rows();
+      if (rows < 0 || rows > INT64_MAX / 2 - events) throw Error("its footer is damaged");
+      groupEnds_.push_back(events += rows);
+    }
+    const auto& pairs = footer.key_value_metadata();
+    if (pairs != nullptr && pairs->Contains(metadataKey)) metadata = *pairs->Get(metadataKey);
+    parquet::arrow::SchemaManifest manifest;
+    PARQUET_THROW_NOT_OK(parquet::arrow::SchemaManifest::Make(
+        footer.schema(), pairs, parquet::default_arrow_reader_properties(), &manifest));
+    for (const parquet::arrow::SchemaField& field : manifest.schema_fields)
+      addBranches(field, field.field->name(), Branch::Shape::Scalar);
+  }
+
+  columnar::ChunkFinder chunksOf(int branch) const override {
+    return [this, branch, group = std::shared_ptr<OpenGroup>()](std::int64_t event) mutable {
+      const auto index =
+          static_cast<int>(std::ranges::upper_bound(groupEnds_, event) - groupEnds_.begin());
+      const bool follows = group != nullptr && group->index == index;
+      if (!follows) group = planGroup(branch, index);
+      const std::int64_t first = event - (event - group->first) % group->step;
+      const std::int64_t end = std::min(first + group->step, groupEnds_[index]);
+      return columnar::Chunk{
+          first, end,
+          [=, this](columnar::Values& values) { unpack(branch, *group, first, end, values); },
+          follows};
+    };
+  }
+
+ private:
+  struct Leaf {
+    int column = 0;
+    Levels levels{};
+  };
+  /// One column of a row group, which can only be read from its start.
+  struct OpenGroup {
+    int index;
+    std::int64_t first;
+    std::int64_t step;  ///< The events of a chunk.
+    std::unique_ptr<ColumnCursor> cursor{};
+  };
+
+  void addBranches(const parquet::arrow::SchemaField& field, const std::string& name,
+                   Branch::Shape shape) {
+    using enum Branch::Shape;
+    const arrow::DataType& type = withoutExtension(*field.field->type());
+    const std::optional<ColumnType> number = columnTypeOf(type);
+    if (type.id() == arrow::Type::STRUCT) {
+      for (const parquet::arrow::SchemaField& member : field.children)
+        addBranches(member, name + "." + member.field->name(), shape);
+    } else if (arrow::is_list(type.id()) && shape == Scalar) {
+      addBranches(field.children.at(0), name,
+                  type.id() == arrow::Type::FIXED_SIZE_LIST ? Fixed : Jagged);
+    } else if (number && field.is_leaf()) {
+      branches.push_back({name, shape, *number});
+      const auto& levels = field.level_info;
+      leaves_.push_back(
+          {field.column_index,
+           {levels.def_level, static_cast<std::int16_t>(levels.repeated_ancestor_def_level - 1)}});
+    } else {
+      branches.push_back(
+          {.name = name,
+           .otherType = shape == Scalar ? type.ToString() : "list<" + type.ToString() + ">"});
+      leaves_.emplace_back();
+    }
+  }
+
+  std::shared_ptr<OpenGroup> planGroup(int branch, int index) const {
+    const std::int64_t first = index > 0 ? groupEnds_[index - 1] : 0;
+    const std::int64_t values =
+        reader_->metadata()->RowGroup(index)->ColumnChunk(leaves_[branch].column)->num_values();
+    const std::int64_t events = groupEnds_[index] - first;
+    const std::int64_t chunks =
+        1 + std::max(values, events) / (columnar::Chunk::usualBytes / std::int64_t{sizeof(double)});
+    return std::make_shared<OpenGroup>(index, first, (events - 1) / chunks + 1);
+  }
+
+  void unpack(int branch, OpenGroup& group, std::int64_t first, std::int64_t end,
+              columnar::Values& values) const {
+    if (group.cursor == nullptr) {
+      const Leaf& leaf = leaves_[branch];
+      group.cursor =
+          makeCursor(branches[branch].type, reader_->RowGroup(group.index)->Column(leaf.column),
+                     leaf.levels, group.first);
+      for (std::int64_t at = group.first; at < first; at += group.step)
+        group.cursor->read(group.step, values);
+    }
+    group.cursor->read(end - first, values);
+    if (end == groupEnds_[group.index]) group.cursor.reset();
+  }
+
+  std::unique_ptr<parquet::ParquetFileReader> reader_;
+  std::vector<std::int64_t> groupEnds_;
+  std::vector<Leaf> leaves_;  ///< By branch.
+};
+
+}  // namespace
+
+std::shared_ptr<const columnar::File> openFile(const std::string& path) {
+  return std::make_shared<ParquetFile>(path);
+}
+
+}  // namespace convoy::parquet_format

@@ -1,0 +1,142 @@
+#include "root_format/basket.hpp"
+
+#include <RZip.h>
+#include <algorithm>
+#include <bit>
+#include <boost/endian/conversion.hpp>
+#include <cstring>
+
+#include "limits.hpp"
+
+namespace convoy::root_format {
+
+namespace {
+
+using Bytes = std::span<const std::byte>;
+
+void require(bool holds) {
+  if (!holds) throw Error("a basket is damaged");
+}
+
+template <class T>
+std::int64_t numberAt(Bytes bytes, std::int64_t offset) {
+  require(offset >= 0 && offset + std::int64_t{sizeof(T)} <= std::ssize(bytes));
+  return boost::endian::endian_load<T, sizeof(T), boost::endian::order::big>(
+      reinterpret_cast<const unsigned char*>(&bytes[offset]));
+}
+
+/// It grows a block at a time, so a size that the key only claims allocates nothing.
+std::vector<std::byte> decompressed(Bytes packed, std::int64_t size) {
+  constexpr std::size_t blockHeaderBytes = 9;
+  std::vector<std::byte> plain;
+  while (std::ssize(plain) < size) {
+    // Older releases of ROOT ask for a pointer through which they could write.
+    auto* source = reinterpret_cast<unsigned char*>(const_cast<std::byte*>(packed.data()));
+    int packedBytes = 0, plainBytes = 0, made = 0;
+    require(packed.size() > blockHeaderBytes &&
+            R__unzip_header(&packedBytes, source, &plainBytes) == 0 &&
+            packedBytes <= std::ssize(packed) && plainBytes > 0 &&
+            plainBytes <= size - std::ssize(plain));
+    plain.resize(plain.size() + plainBytes);
+    R__unzip(&packedBytes, source, &plainBytes,
+             reinterpret_cast<unsigned char*>(&plain[plain.size() - plainBytes]), &made);
+    require(made == plainBytes);
+    packed = packed.subspan(packedBytes);
+  }
+  return plain;
+}
+
+template <class Word>
+void swapWords(Bytes from, std::byte* to) {
+  for (std::size_t at = 0; at < from.size(); at += sizeof(Word)) {
+    Word word;
+    std::memcpy(&word, from.data() + at, sizeof word);
+    word = boost::endian::big_to_native(word);
+    std::memcpy(to + at, &word, sizeof word);
+  }
+}
+
+void copySwapped(Bytes from, int width, std::byte* to) {
+  switch (width) {
+    case 2: swapWords<std::uint16_t>(from, to); break;
+    case 4: swapWords<std::uint32_t>(from, to); break;
+    case 8: swapWords<std::uint64_t>(from, to); break;
+    default: std::ranges::copy(from, to);
+  }
+}
+
+/// The bytes of one entry's values.
+Bytes valuesIn(Bytes entry, const EntryLayout& layout) {
+  constexpr int vectorHeaderBytes = 10;
+  if (layout.isVector) {
+    const std::int64_t length = numberAt<std::int32_t>(entry, vectorHeaderBytes - 4);
+    require(length * layout.width == std::ssize(entry) - vectorHeaderBytes);
+    return entry.subspan(vectorHeaderBytes);
+  }
+  const std::int64_t bytes =
+      layout.length > 0 ? std::int64_t{layout.length} * layout.width : std::ssize(entry);
+  require((bytes & (layout.width - 1)) == 0 && layout.offset + bytes <= std::ssize(entry));
+  return entry.subspan(layout.offset, bytes);
+}
+
+}  // namespace
+
+// A record is a key and then the data, which may be compressed. The key ends with the number of
+// entries, the end of their bytes, and a flag. A table of their starts may follow those bytes.
+Basket Basket::fromRecord(Bytes record, std::int64_t entries) {
+  constexpr int sizeAt = 6, keyBytesAt = 14, entriesFromEnd = 9, lastFromEnd = 5;
+  const std::int64_t size = numberAt<std::int32_t>(record, sizeAt);
+  const std::int64_t keyBytes = numberAt<std::int16_t>(record, keyBytesAt);
+  const std::int64_t end = numberAt<std::int32_t>(record, keyBytes - lastFromEnd) - keyBytes;
+  require(numberAt<std::int32_t>(record, 0) == std::ssize(record) &&
+          keyBytes <= std::ssize(record) &&
+          numberAt<std::int32_t>(record, keyBytes - entriesFromEnd) == entries && end >= 0 &&
+          end <= size);
+  const Bytes stored = record.subspan(keyBytes);
+  Basket basket{entries,
+                size > std::ssize(stored) ? decompressed(stored, size)
+                                          : std::vector(stored.begin(), stored.end()),
+                {}};
+  if (end < size) {
+    require(end + 4 + 4 * entries <= size);
+    basket.starts.resize(entries);
+    for (std::int64_t entry = 0; entry < entries; ++entry)
+      basket.starts[entry] = numberAt<std::int32_t>(basket.data, end + 4 + 4 * entry) - keyBytes;
+  }
+  basket.data.resize(end);
+  return basket;
+}
+
+void Basket::copyTo(const EntryLayout& layout, columnar::Values& values) const {
+  const std::int64_t size = std::ssize(data), stride = size / entries;
+  if (starts.empty() && layout.length == 0)
+    throw Error(
+        "its baskets do not say where their entries begin; write it without kGenerateOffsetMap");
+  require(!starts.empty() || (stride > 0 && stride * entries == size));
+  const bool dense = !layout.isVector &&
+                     (layout.length == 0 || stride == std::int64_t{layout.length} * layout.width);
+  values.offsets.assign(layout.isList ? entries + 1 : 0, 0);
+  values.bytes.resize(size);
+  std::int64_t copied = 0;
+  const int shift = std::countr_zero(static_cast<unsigned>(layout.width));
+  for (std::int64_t entry = 0; entry < entries && (layout.isList || !dense); ++entry) {
+    const std::int64_t start = starts.empty() ? entry * stride : starts[entry];
+    const std::int64_t end = starts.empty()        ? start + stride
+                             : entry + 1 < entries ? starts[entry + 1]
+                                                   : size;
+    require(start >= copied && start <= end && end <= size);
+    const Bytes own = valuesIn(Bytes(data).subspan(start, end - start), layout);
+    if (!dense) copySwapped(own, layout.width, values.bytes.data() + copied);
+    copied += std::ssize(own);
+    if (layout.isList) values.offsets[entry + 1] = copied >> shift;
+    if (std::ssize(own) > limits::eventRows) columnar::checkListLength(std::ssize(own) >> shift);
+  }
+  if (!dense) {
+    values.bytes.resize(copied);
+    return;
+  }
+  require(layout.isList ? copied == size : stride * entries == size);
+  copySwapped(data, layout.width, values.bytes.data());
+}
+
+}  // namespace convoy::root_format

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <ROOT/RNTupleWriter.hxx>
+
+#include "columnar/file.hpp"
+
+namespace convoy::root_format {
+
+/// Writes an RNTuple in which a list is a `std::vector`.
+class NtupleWriter {
+ public:
+  NtupleWriter(TFile& file, const std::vector<columnar::FileWriter::NewBranch>& branches);
+
+  void write(std::int64_t events, std::span<const columnar::Values> values);
+  void close();
+
+ private:
+  /// Copies an event's values into a field's object.
+  using Setter = std::function<void(const columnar::Values&, std::int64_t event)>;
+
+  std::vector<Setter> setters_;
+  std::unique_ptr<ROOT::RNTupleWriter> writer_;
+};
+
+}  // namespace convoy::root_format

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+
+/// A folder whose commands have `python`, with uproot, pyarrow and ROOT, and this suite's scripts
+/// in
+/// `$SCRIPTS`.
+struct Workspace : Folder {
+  std::string inPython(const std::string& command) const {
+    const std::string wheels = fs::canonical(testFolder()).parent_path() / "build-wheels";
+    return must("SCRIPTS='" + (testFolder() / "columnar").string() + "' WHEELS='" + wheels + R"('
+        python() { PYTHONPATH=$WHEELS/uproot:$WHEELS/parquet:$WHEELS/root $PYTHON -B "$@"; }
+        )" + command);
+  }
+  /// Runs Python code, for which awkward, numpy, pyarrow and uproot are imported.
+  std::string python(const std::string& code) const {
+    write(
+        "script.py",
+        "import awkward as ak, numpy as np, pyarrow as pa, pyarrow.parquet as pq, uproot\n" + code);
+    return inPython("python script.py");
+  }
+};
+
+/// The three ways to store events.
+struct Container {
+  std::string name, source, writer, ending;
+};
+
+inline std::vector<Container> containers() {
+  return {{"ttree", "RootSource", "type = 'RootWriter'", ".root"},
+          {"rntuple", "RootSource", "type = 'RootWriter', container = 'rntuple'", ".root"},
+          {"parquet", "ParquetSource", "type = 'ParquetWriter'", ".parquet"}};
+}
+
+inline void PrintTo(const Container& container, std::ostream* out) {
+  *out << container.name;
+}  // NOLINT(readability-identifier-naming): GoogleTest's name
+
+}  // namespace convoy::test
