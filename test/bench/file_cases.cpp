@@ -3,9 +3,12 @@
 
 #include "bench/cases.hpp"
 #include "bench/hand_columns.hpp"
+#include "loading/optional_plugins.hpp"
 
 namespace convoy::bench {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// An HDF5 file of the source of a config, which is removed with this object.
 class StoredEvents {
@@ -110,6 +113,30 @@ Figures fromHdf5(Workloads& loads) {
   return {{"convoy", events / ours}, {"hdf5_raw", events / raw}};
 }
 
+/// Arrow is timed inside Python, at the better of its own threads and a thread for each row group.
+Figures fromParquet(Workloads& loads) {
+  constexpr std::int64_t events = 100'000;
+  const std::string path = loads.folder / "particles.parquet";
+  loads
+      .job("bench/jets", "cpu",
+           {eventsKey(events),
+            "modules={w={type='ParquetWriter', tables=['source'], file='particles.parquet'}}"})
+      .run();
+  const double ours = bestSeconds({15, 16}, [&](int threads) {
+    TestJob job =
+        loads.job("bench/hdf5_file", "cpu",
+                  {"source={type='ParquetSource', files=['" + path + "']}", threadsKey(threads)});
+    job.run();
+    require(job.report().rows.back().stats.passed == events, "the number of events with particles");
+  });
+  const fs::path source = fs::canonical(test::testFolder()).parent_path();
+  const double theirs = std::stod(loads.folder.must(fmt::format(
+      "PYTHONPATH='{0}/build-wheels/parquet' python3 '{0}/test/bench/parquet_raw.py' {1} {2}",
+      source.string(), path, events)));
+  fs::remove(path);
+  return {{"convoy", events / ours}, {"parquet_raw", events / theirs}};
+}
+
 Figures gzipRead(Workloads& loads) {
   const StoredEvents file(loads, "gzip.h5", {eventsKey(5000L * allCores())}, 1);
   return againstOneThread([&](int threads) {
@@ -189,10 +216,13 @@ Figures wideFile(Workloads& loads) {
 }  // namespace
 
 std::vector<Case> fileCases() {
-  return {{"file_jets", true, fileJets},         {"small_events", true, smallEvents},
-          {"hdf5_file", false, fromHdf5},        {"hdf5_gzip_read", false, gzipRead},
-          {"hdf5_gzip_write", false, gzipWrite}, {"wide_file", false, wideFile},
-          {"hepmc_file", false, fromHepMC},      {"hepmc_threads", false, hepmcThreads}};
+  std::vector<Case> cases{
+      {"file_jets", true, fileJets},         {"small_events", true, smallEvents},
+      {"hdf5_file", false, fromHdf5},        {"hdf5_gzip_read", false, gzipRead},
+      {"hdf5_gzip_write", false, gzipWrite}, {"wide_file", false, wideFile},
+      {"hepmc_file", false, fromHepMC},      {"hepmc_threads", false, hepmcThreads}};
+  if (detail::optionalPlugins[1].isBuilt()) cases.push_back({"parquet_file", false, fromParquet});
+  return cases;
 }
 
 }  // namespace convoy::bench
