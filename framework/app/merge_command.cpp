@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "config/files.hpp"
+#include "loading/installation.hpp"
 #include "loading/optional_plugins.hpp"
 #include "report/json.hpp"
 #include "report/totals.hpp"
@@ -26,11 +27,19 @@ void mergeReports(const MergeRequest& request) {
 const ModuleType& writerOf(Registry& registry, const std::string& path) {
   static const ModuleType reports{.name = "--report", .merge = mergeReports};
   if (isReport(path)) return reports;
-  for (const OptionalPlugin& plugin : optionalPlugins) {
-    if (plugin.isFormatOf(path)) registry.loadOptionalFor(std::string(plugin.writer));
-  }
-  for (const auto& [name, known] : registry.modules()) {
-    if (known.type->wrote != nullptr && known.type->wrote(path)) return *known.type;
+  const auto* format = std::ranges::find_if(
+      optionalPlugins, [&](const OptionalPlugin& plugin) { return plugin.isFormatOf(path); });
+  const bool optional = format != optionalPlugins.end();
+  if (optional && format->isBuilt()) registry.loadOptionalFor(std::string(format->writer));
+  // A user's own sink comes first, since it may write a format that Convoy knows too.
+  const std::string ownFolder = installationRoot() / "lib/convoy/";
+  for (const bool own : {false, true}) {
+    if (own && optional) format->library();  // Throws if the plugin is missing.
+    for (const auto& [name, known] : registry.modules()) {
+      if (known.origin.starts_with(ownFolder) == own && known.type->wrote != nullptr &&
+          known.type->wrote(path))
+        return *known.type;
+    }
   }
   throw Error(fmt::format("{} is not a file that a loaded sink writes and can merge{}", path,
                           registry.unavailable()));

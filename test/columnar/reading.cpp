@@ -81,6 +81,32 @@ struct Plotting : Workspace {
   double entries() const { return numbersIn(read("h.csv"))[1].back(); }
 };
 
+TEST(LargeGroups, AreCutIntoChunksThatShardsCanSeekIn) {
+  const Plotting folder;
+  const std::string expected = folder.python(R"(
+random = np.random.default_rng(3)
+counts = random.integers(0, 5000, 3000) * random.integers(0, 3, 3000)
+values = (np.arange(counts.sum()) % 17).astype("int8")
+events = ak.Array({"Hit_q": ak.unflatten(values, counts), "w": np.arange(3000.)})
+ak.to_parquet(events, "in.parquet")
+with uproot.recreate("in.root", compression=None) as file:
+    file.mkrntuple("Events", events)
+print(ak.sum(ak.sum(events.Hit_q < 9, axis=1) * events.w)))");
+  for (const std::string file : {"in.parquet", "in.root"}) {
+    for (const auto& runs :
+         {std::vector{"--threads 4 --batch 100"}, {"--shard 0/3", "--shard 1/3", "--shard 2/3"}}) {
+      double sum = 0;
+      for (const std::string flags : runs) {
+        const Outcome outcome =
+            folder.plot(file, "Hit", "q", "--set source.weight_column=w " + flags);
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        sum += numbersIn(folder.read("h.csv"))[1][2];
+      }
+      EXPECT_EQ(sum, std::stod(expected)) << file;
+    }
+  }
+}
+
 TEST(OddBranches, StopOnlyAJobThatUsesThem) {
   const Plotting folder;
   folder.python(R"(
@@ -225,6 +251,22 @@ TEST(Inspect, ShowsTheTablesOfAnyInput) {
   folder.write("in.txt", "A title\n# id; pt; note\n1; 2,5; a\n\n2; 3; b\n");
   EXPECT_EQ(folder.must("convoy inspect in.txt | tr -s ' '"),
             "in.txt: 2 rows, for CsvSource\n\n id int64\n pt double\n note text\n");
+}
+
+TEST(OptionalPlugins, ThatAreMissingAreNamedWithTheirCure) {
+  const Folder folder;
+  folder.must(
+      fmt::format("mkdir bin lib; cp '{0}/bin/convoy' bin; cp -r '{0}'/lib/{{convoy,libconvoy.so}} "
+                  "lib; rm -r lib/convoy/optional; printf root1234 >a.root",
+                  detail::installationRoot().string()));
+  for (const std::string command :
+       {"run $CONFIG/jets.toml --set source.type=RootSource", "inspect a.root",
+        "merge b.root a.root", "run $CONFIG/jets.toml --set modules.spectrum.file=h.root"}) {
+    const Outcome outcome =
+        folder.run("LD_LIBRARY_PATH=$PWD/lib:$LD_LIBRARY_PATH bin/convoy " + command);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("has no ROOT plugin; 'scripts/add-plugin root'")) << command;
+  }
 }
 
 TEST(OptionalPlugins, AreLoadedOnlyIfUsedAndLeaveSignalsAlone) {
