@@ -56,7 +56,7 @@ double valueOf(const EventText& text, std::string_view word, bool finite) {
   const std::optional<double> value = numberIn<double>(word);
   if (value && (!finite || std::isfinite(*value))) return *value;
   throw Error(fmt::format("{}: the weight must be a finite number, not {}",
-                          text.locate(word.data()), text::quoted(word)));
+                          text.locate(word.begin()), text::quoted(word)));
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ double WeightReader::read(const EventText& text, const DecodedEvent& event) {
             same < count_ && names.names[same] == column ? same : names.placeOf(column));
       }
     } catch (const Error& error) {
-      throw Error(text.locate(text.lines[0].text.data()) + ": " + error.what());
+      throw Error(text.locate(text.lines[0].text.begin()) + ": " + error.what());
     }
     names_ = std::move(names);
   }

@@ -94,28 +94,35 @@ class TypedCursor final : public ColumnCursor {
   void readLists(std::int64_t end, columnar::Values& values) {
     std::vector<std::int64_t>& offsets = values.offsets;
     std::int64_t rows = 0;
-    for (bool full = false; !full && refill();) {
-      const std::int64_t before = rows;
-      std::int64_t level = level_;
-      if (offsets.empty() && repetitions_[level] != 0)
+    while (refill()) {
+      if (offsets.empty() && repetitions_[level_] != 0)
         throw Error("a row group begins inside a list");
-      for (const std::int64_t levels = levelCount_; level < levels; ++level) {
-        if (repetitions_[level] == 0) {
-          if (!offsets.empty()) columnar::checkListLength(rows - offsets.back());
-          full = position_ == end;
-          if (full) break;
-          offsets.push_back(rows);
-          ++position_;
-        }
-        const bool isValue = definitions_[level] == levels_.ofValue;
-        if (!isValue && definitions_[level] != levels_.ofEmptyList) refuseNull(position_ - 1);
-        rows += isValue ? 1 : 0;
-      }
-      level_ = level;
-      if (!offsets.empty()) columnar::checkListLength(rows - offsets.back());
-      copyValues(rows - before, values);
+      const std::int64_t more = scanLevels(end, rows, offsets);
+      rows += more;
+      columnar::checkListLength(rows - offsets.back());
+      copyValues(more, values);
+      if (level_ < levelCount_) break;
     }
     offsets.push_back(rows);
+  }
+
+  /// Goes through the buffer, up to the start of the event `end`. Adds the offsets of the events
+  /// that begin there, after `rowsBefore`, and returns the number of values.
+  std::int64_t scanLevels(std::int64_t end, std::int64_t rowsBefore,
+                          std::vector<std::int64_t>& offsets) {
+    std::int64_t rows = rowsBefore, level = level_;
+    for (const std::int64_t levels = levelCount_; level < levels; ++level) {
+      if (repetitions_[level] == 0) {
+        if (position_ == end) break;
+        offsets.push_back(rows);
+        ++position_;
+      }
+      const bool isValue = definitions_[level] == levels_.ofValue;
+      if (!isValue && definitions_[level] != levels_.ofEmptyList) refuseNull(position_ - 1);
+      rows += isValue ? 1 : 0;
+    }
+    level_ = level;
+    return rows - rowsBefore;
   }
 
   std::shared_ptr<parquet::ColumnReader> reader_;

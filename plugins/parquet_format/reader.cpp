@@ -16,10 +16,10 @@ namespace {
 
 using columnar::Branch;
 
-/// Awkward Array wraps its types so.
-const arrow::DataType& withoutExtension(const arrow::DataType& type) {
-  if (type.id() != arrow::Type::EXTENSION) return type;
-  return *static_cast<const arrow::ExtensionType&>(type).storage_type();
+/// Awkward Array wraps its types in extensions.
+const arrow::DataType& storedTypeOf(const arrow::Field& field) {
+  if (field.type()->id() != arrow::Type::EXTENSION) return *field.type();
+  return *static_cast<const arrow::ExtensionType&>(*field.type()).storage_type();
 }
 
 class ParquetFile final : public columnar::File {
@@ -33,7 +33,8 @@ class ParquetFile final : public columnar::File {
     try {
       reader_ = parquet::ParquetFileReader::Open(input, properties);
     } catch (const parquet::ParquetException& error) {
-      throw Error(fmt::format("it is cut short or was never closed ({})", error.what()));
+      throw Error(
+          fmt::format("it is cut short or was never closed, or is damaged ({})", error.what()));
     }
     const parquet::FileMetaData& footer = *reader_->metadata();
     for (int group = 0; group < footer.num_row_groups(); ++group) {
@@ -81,7 +82,7 @@ class ParquetFile final : public columnar::File {
   void addBranches(const parquet::arrow::SchemaField& field, const std::string& name,
                    Branch::Shape shape) {
     using enum Branch::Shape;
-    const arrow::DataType& type = withoutExtension(*field.field->type());
+    const arrow::DataType& type = storedTypeOf(*field.field);
     const std::optional<ColumnType> number = columnTypeOf(type);
     if (type.id() == arrow::Type::STRUCT) {
       for (const parquet::arrow::SchemaField& member : field.children)

@@ -107,6 +107,14 @@ Basket Basket::fromRecord(Bytes record, std::int64_t entries) {
   return basket;
 }
 
+Bytes Basket::entryAt(std::int64_t entry) const {
+  const std::int64_t size = std::ssize(data);
+  if (starts.empty()) return Bytes(data).subspan(entry * (size / entries), size / entries);
+  const std::int64_t start = starts[entry], end = entry + 1 < entries ? starts[entry + 1] : size;
+  require(start >= 0 && start <= end && end <= size);
+  return Bytes(data).subspan(start, end - start);
+}
+
 void Basket::copyTo(const EntryLayout& layout, columnar::Values& values) const {
   const std::int64_t size = std::ssize(data), stride = size / entries;
   if (starts.empty() && layout.length == 0)
@@ -120,12 +128,8 @@ void Basket::copyTo(const EntryLayout& layout, columnar::Values& values) const {
   std::int64_t copied = 0;
   const int shift = std::countr_zero(static_cast<unsigned>(layout.width));
   for (std::int64_t entry = 0; entry < entries && (layout.isList || !dense); ++entry) {
-    const std::int64_t start = starts.empty() ? entry * stride : starts[entry];
-    const std::int64_t end = starts.empty()        ? start + stride
-                             : entry + 1 < entries ? starts[entry + 1]
-                                                   : size;
-    require(start >= copied && start <= end && end <= size);
-    const Bytes own = valuesIn(Bytes(data).subspan(start, end - start), layout);
+    const Bytes own = valuesIn(entryAt(entry), layout);
+    require(copied + std::ssize(own) <= size);
     if (!dense) copySwapped(own, layout.width, values.bytes.data() + copied);
     copied += std::ssize(own);
     if (layout.isList) values.offsets[entry + 1] = copied >> shift;

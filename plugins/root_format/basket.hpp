@@ -20,6 +20,7 @@ struct Basket {
   /// `record` is the basket as the file has it. Throws `Error` if that is damaged.
   static Basket fromRecord(std::span<const std::byte> record, std::int64_t entries);
 
+  std::span<const std::byte> entryAt(std::int64_t entry) const;
   /// Throws `Error` if the entries do not fit the layout.
   void copyTo(const EntryLayout& layout, columnar::Values& values) const;
 

@@ -127,9 +127,9 @@ pq.write_table(pa.table({"Jet_pt": [[1.], [2., 3.]], "Jet_name": [["a"], ["b", "
   }
   const auto writing = [&](const std::string& table) {
     return folder
-        .plot("in.parquet", "Jet", "pt",
-              "--set 'modules.w={type=\"CsvWriter\", file=\"w.csv\", table=\"source." + table +
-                  "\"}'")
+        .plot(
+            "in.parquet", "Jet", "pt",
+            R"(--set 'modules.w={type="CsvWriter", file="w.csv", table="source.)" + table + "\"}'")
         .err;
   };
   EXPECT_THAT(writing("words"), HasSubstr("branch 'words' has the type string"));

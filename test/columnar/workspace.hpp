@@ -34,8 +34,8 @@ inline std::vector<Container> containers() {
           {"parquet", "ParquetSource", "type = 'ParquetWriter'", ".parquet"}};
 }
 
-inline void PrintTo(const Container& container, std::ostream* out) {
-  *out << container.name;
-}  // NOLINT(readability-identifier-naming): GoogleTest's name
+inline std::ostream& operator<<(std::ostream& out, const Container& container) {
+  return out << container.name;
+}
 
 }  // namespace convoy::test

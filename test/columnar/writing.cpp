@@ -125,7 +125,7 @@ TEST_P(Writing, MemoryIsFlatAtTenTimesTheInput) {
         " --threads 1 --batch 16 --set modules.store.compression=lz4 --report r.json";
     for (const std::string& command :
          {fmt::format("store.toml --set source.type=HepMCReplay --set source.events={}", events),
-          "copy.toml --set 'modules={c={type=\"CheckParticles\", particles=\"source\"}}' " +
+          R"(copy.toml --set 'modules={c={type="CheckParticles", particles="source"}}' )" +
               folder.file}) {
       folder.must("convoy run " + command +
                   (command[0] == 's' ? flags : " --threads 1 --batch 16 --report r.json"));

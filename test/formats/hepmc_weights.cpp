@@ -43,7 +43,7 @@ TEST(HepMCWeights, TheNominalOneIsFoundByItsNameWhereverItStands) {
   for (const std::string& text :
        {version3("MUR2\\|Weight\\|MUR05", {"9 2 nan"}), version3("MUR2 DEFAULT", {"9 2"}),
         version3("mur=2 muf=1\\|nominal", {"9 2"}), version3("a\\|\\|b", {"9 2 8"}),
-        version3("\\|a\\|\\|0\\|", {"9 2"}), version3("any name", {"2"}), version3("", {"2"}),
+        version3(R"(\|a\|\|0\|)", {"9 2"}), version3("any name", {"2"}), version3("", {"2"}),
         version2(R"(N 3 "MEWeight" "NTrials" "Weight")", "3 0.001 7 2"),
         version2("N 2 \"\nmur=2\n\" \"\"", "2 9 2")}) {
     const Read read(text);

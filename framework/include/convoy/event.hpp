@@ -15,6 +15,7 @@ template <class>
 inline constexpr bool never = false;
 
 /// Each library has its own flag, which is set while it loads if its code calls `Event::random`.
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): constant once it has loaded
 [[gnu::visibility("hidden")]] inline bool libraryDrawsRandom = false;
 template <class>
 [[gnu::visibility("hidden")]] inline const bool notesRandom = libraryDrawsRandom = true;

@@ -7,8 +7,7 @@ namespace convoy::detail {
 
 namespace {
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler reaches nothing
-// else
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler has no context
 std::atomic<const CrashReporter*> activeReporter = nullptr;
 
 /// A handler cannot run on a stack that has overflowed.
