@@ -54,7 +54,12 @@ int ColumnarSource::useForHeader(const Parameter<std::optional<std::string>>& ke
   try {
     return (*key)->empty() ? absent : use(index.readable(**key));
   } catch (const Error& error) {
-    key.reject(error.what());
+    const bool hasWeights = &key == &weightColumn_ && first_->metadata;
+    key.reject(
+        error.what() +
+        std::string(hasWeights
+                        ? ". Convoy has written this file with its weights, so leave the key out"
+                        : ""));
   }
 }
 
@@ -89,6 +94,7 @@ void ColumnarSource::useTable(const MappedTable& table, const Output<AnyTable>& 
   for (const Column& column : inUse.columns())
     branches.push_back(use(index.readable(table.branches[table.schema.column(column.name)])));
   if (branches.empty()) branches.push_back(use(index.readable(table.branches[0])));
+  for (const int place : branches) inTables_.insert(branchesInUse_[place]);
   tablesInUse_.push_back({&output, std::move(branches)});
 }
 
@@ -99,17 +105,18 @@ void ColumnarSource::openInput() {
     std::vector<const Branch*> branches, identities;
     for (const Branch* wanted : branchesInUse_) {
       const Branch& own = *branches.emplace_back(&index.readable(wanted->name));
-      if (own.describeType() == wanted->describeType()) continue;
+      if (own.describeType() == wanted->describeType() || !inTables_.contains(wanted)) continue;
       throw Error(fmt::format("branch '{}' is {} there, and {} in {}", own.name, own.describeType(),
                               wanted->describeType(), first_->path));
     }
     for (const int place : {numberAt_, runAt_}) {
       if (place != absent) identities.push_back(branches[place]);
     }
-    input_.emplace(Input{file,
-                         Metadata::of(*file).storedSample(),
-                         {file, branches, &workers()},
-                         {file, identities, nullptr}});
+    // A skim's totals are sums of the weights that it was written with.
+    std::optional<stored::StoredSample> sample = Metadata::of(*file).storedSample();
+    const bool ownWeights = weightAt_ != absent && branches[weightAt_]->name == weightBranch;
+    if (sample && sample->whole.events > file->events && !ownWeights) sample.reset();
+    input_.emplace(Input{file, sample, {file, branches, &workers()}, {file, identities, nullptr}});
   });
   if (keys_) keys_->beginFile(file_);
 }

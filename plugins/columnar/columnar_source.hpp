@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "columnar/branch_reader.hpp"
 #include "columnar/metadata.hpp"
 #include "event_keys.hpp"
@@ -85,6 +87,7 @@ class ColumnarSource : public BatchSource {
   std::deque<Output<AnyTable>> outputs_;
   std::vector<const Branch*> branchesInUse_;  ///< Of the first file.
   std::map<const Branch*, int> places_;       ///< The same, each with its place.
+  std::set<const Branch*> inTables_;  ///< Those of them whose types all files have to share.
   int numberAt_ = absent, runAt_ = absent, weightAt_ = absent;
   std::vector<TableInUse> tablesInUse_;
 

@@ -1,5 +1,7 @@
 #include "stored/sample_of_files.hpp"
 
+#include <cmath>
+
 namespace convoy::stored {
 
 void SampleOfFiles::add(const std::optional<StoredSample>& file, std::int64_t first,
@@ -15,12 +17,15 @@ void SampleOfFiles::add(const std::optional<StoredSample>& file, std::int64_t fi
   };
   const std::int64_t events =
       size > 0 ? eventsBefore(end) - eventsBefore(first) : file->whole.events;
+  if (end - first == size) expected_ += {size, file->kept.sumW, file->kept.sumW2};
   skims_.kept += {end - first, share * file->kept.sumW, share * file->kept.sumW2};
   skims_.whole += {events, share * file->whole.sumW, share * file->whole.sumW2};
 }
 
 std::optional<SampleTotals> SampleOfFiles::totals(const SampleTotals& read) const {
-  if (!known_) return std::nullopt;
+  const bool reweighted = read.events == expected_.events &&
+                          std::abs(read.sumW2 - expected_.sumW2) > 1e-9 * expected_.sumW2;
+  if (!known_ || reweighted) return std::nullopt;
   const SampleTotals& kept = skims_.kept;
   SampleTotals totals{read.events - kept.events, read.sumW - kept.sumW, read.sumW2 - kept.sumW2};
   return totals += skims_.whole;

@@ -17,11 +17,13 @@ class SampleOfFiles {
   /// of those that a skim has left out.
   void add(const std::optional<StoredSample>& file, std::int64_t first, std::int64_t end,
            std::int64_t size);
-  /// `read` are the totals of all the events that were added.
+  /// `read` are the totals of all the events that were added. The sample is unknown if they show
+  /// that a skim has other weights than it was written with.
   std::optional<SampleTotals> totals(const SampleTotals& read) const;
 
  private:
   StoredSample skims_;
+  SampleTotals expected_;  ///< What the skims that were added whole say of their own events.
   bool known_ = true;
 };
 

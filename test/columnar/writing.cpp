@@ -152,6 +152,33 @@ with uproot.recreate("theirs.root") as file:
   EXPECT_EQ(folder.read("jets.csv"), folder.read("direct/jets.csv"));
 }
 
+TEST(Columnar, ASkimThatIsReadWithOtherWeightsHasNoSample) {
+  const Workspace folder;
+  folder.python(
+      R"(pq.write_table(pa.table({"event": np.arange(3, dtype="uint64"), "w": [2., 3., 4.], "v": [5., 6., 7.],
+      "Jet_pt": [[1.], [], [2.]]}), "in.parquet"))");
+  folder.write("job.toml", R"(
+      source.type = "ParquetSource"
+      modules.cut = {type = "CountFilter", table = "source.Jet"}
+      modules.skim = {type = "ParquetWriter", when = "cut", tables = ["source.Jet", "source.event"], file = "skim.parquet"})");
+  folder.must("convoy run job.toml in.parquet --set source.weight_column=w");
+  folder.python(R"(
+table = pq.read_table("skim.parquet").replace_schema_metadata(pq.read_metadata("skim.parquet").metadata)
+pq.write_table(table.set_column(2, "weight", pa.array([.2, .4])), "scaled.parquet"))");
+  const auto summary = [&](const std::string& arguments) {
+    return folder
+        .run(
+            R"(convoy run job.toml --set 'modules.skim.tables=["source.Jet"]' --output-dir again )" +
+            arguments)
+        .err;
+  };
+  EXPECT_THAT(summary("skim.parquet"),
+              HasSubstr("3 events before any cut, whose weights sum to 9\n"));
+  for (const char* arguments :
+       {"skim.parquet --set source.weight_column=v", "scaled.parquet", "in.parquet skim.parquet"})
+    EXPECT_THAT(summary(arguments), HasSubstr("sample: unknown")) << arguments;
+}
+
 TEST(RootHistograms, ShareAFileAndEqualTheCsvAlsoFromShards) {
   const Workspace folder;
   folder.write("job.toml", R"(

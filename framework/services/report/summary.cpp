@@ -20,8 +20,8 @@ bool hasWeights(const Report& report) {
 /// Empty if the count of the events that were read says it all.
 std::string describeSample(const Report& report) {
   const std::optional<SampleTotals>& sample = report.sample;
-  if (!sample || (!hasWeights(report) && !sample->crossSection && sample->events <= report.read))
-    return "";
+  if (!sample) return "sample: unknown; the input is a skim that lacks totals for these weights\n";
+  if (!hasWeights(report) && !sample->crossSection && sample->events <= report.read) return "";
   std::string text = fmt::format("sample: {} events before any cut, whose weights sum to {:.8g}",
                                  sample->events, sample->sumW);
   if (sample->crossSection)
