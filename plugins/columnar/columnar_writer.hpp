@@ -33,7 +33,7 @@ class ColumnarWriter : public BatchSink {
   Choice<std::string> compression_{
       this,
       "compression",
-      {{"zstd", "zstd"}, {"lz4", "lz4"}, {"gzip", "gzip"}, {"none", "none"}},
+      {{"auto", "auto"}, {"zstd", "zstd"}, {"lz4", "lz4"}, {"gzip", "gzip"}, {"none", "none"}},
       "How the columns are compressed"};
 
   Format format_;

@@ -15,7 +15,8 @@ namespace {
 
 std::shared_ptr<parquet::WriterProperties> propertiesFor(const std::string& compression) {
   using arrow::Compression;
-  const std::map<std::string, Compression::type> codecs{{"zstd", Compression::ZSTD},
+  const std::map<std::string, Compression::type> codecs{{"auto", Compression::ZSTD},
+                                                        {"zstd", Compression::ZSTD},
                                                         {"lz4", Compression::LZ4},
                                                         {"gzip", Compression::GZIP},
                                                         {"none", Compression::UNCOMPRESSED}};

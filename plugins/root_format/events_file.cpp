@@ -53,7 +53,7 @@ class EventsFile final : public columnar::File {
     const Messages messages;
     // An RNTuple that is found by its name can be read without starting ROOT's interpreter.
     ntuple_ = NtupleReader::tryToOpen(descriptor(), wanted.value_or(eventsName));
-    if (ntuple_ == nullptr || ntuple_->isConvoys()) openThroughKeys(wanted, messages);
+    if (ntuple_ == nullptr || ntuple_->isConvoys()) openThroughKeys(wanted);
     events = ntuple_ != nullptr ? ntuple_->events() : tree_->events();
     branches = ntuple_ != nullptr ? ntuple_->branches() : tree_->branches();
   }
@@ -63,7 +63,7 @@ class EventsFile final : public columnar::File {
   }
 
  private:
-  void openThroughKeys(const std::optional<std::string>& wanted, const Messages& messages) {
+  void openThroughKeys(const std::optional<std::string>& wanted) {
     file_ = openRootFile(descriptor());
     const auto [name, isTree] = choose(*file_, wanted);
     if (const std::unique_ptr<TNamed> text(file_->Get<TNamed>(metadataName));
@@ -74,7 +74,7 @@ class EventsFile final : public columnar::File {
       return;
     }
     auto* tree = file_->Get<TTree>(name.c_str());
-    messages.require(tree != nullptr);
+    if (tree == nullptr) throw Error("its tree is damaged");
     tree_.emplace(*tree,
                   [this](std::int64_t offset, std::span<std::byte> bytes) { read(offset, bytes); });
   }
@@ -88,9 +88,13 @@ class EventsWriter final : public columnar::FileWriter {
  public:
   EventsWriter(const std::string& path, const std::vector<NewBranch>& branches,
                const columnar::Metadata& metadata) {
-    // ROOT's number for an algorithm, times 100, and the level.
-    const std::map<std::string, int> settings{
-        {"zstd", 501}, {"lz4", 401}, {"gzip", 101}, {"none", 0}};
+    // ROOT's number for an algorithm, times 100, and the level. A TTree has no checksums of its
+    // own, and ROOT's zstd adds none.
+    const std::map<std::string, int> settings{{"auto", metadata.container == "ttree" ? 101 : 501},
+                                              {"zstd", 501},
+                                              {"lz4", 401},
+                                              {"gzip", 101},
+                                              {"none", 0}};
     file_ = createRootFile(path, settings.at(metadata.compression));
     if (metadata.container == "rntuple") {
       ntuple_.emplace(*file_, branches);

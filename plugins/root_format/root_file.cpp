@@ -56,7 +56,7 @@ std::unique_ptr<TFile> openRootFile(int descriptor) {
   auto file = std::make_unique<TFile>(("/proc/self/fd/" + std::to_string(descriptor)).c_str(),
                                       "READ_WITHOUT_GLOBALREGISTRATION");
   if (file->IsZombie() || file->TestBit(TFile::kRecovered) || file->GetEND() > file->GetSize())
-    throw Error("it is cut short or was never closed");
+    throw Error("it is cut short or was never closed, or is damaged");
   return file;
 }
 
