@@ -41,6 +41,12 @@ class TableFinder {
     }
     shapes_[tableOfScalars] = Shape::Scalar;
     for (const Branch* branch : branches) add(*branch);
+    // What cannot be read may be a scalar, which a writer of `event` has to warn of.
+    for (const Branch* branch : branches) {
+      if (branch->shape == Shape::Other && splitName(branch->name).first.empty() &&
+          drafts_.contains(tableOfScalars))
+        drafts_[tableOfScalars].notes.unreadable[branch->name] = whyUnreadable(*branch);
+    }
   }
 
   void appendTo(std::vector<MappedTable>& tables) {
@@ -99,10 +105,14 @@ std::vector<MappedTable> findTables(std::span<const Branch> branches,
   std::set<std::string> taken, names;
   if (!declared.empty()) taken = {runBranch, eventBranch, weightBranch};
   std::vector<MappedTable> tables = declared;
-  for (const MappedTable& table : declared) names.insert(table.name);
-  for (const FileWriter::NewBranch& branch : nameBranches(tables)) {
-    if (!declared.empty()) taken.insert({branch.name, branch.counter});
+  for (const MappedTable& table : declared) {
+    names.insert(table.name);
+    taken.insert(table.branches.begin(), table.branches.end());
   }
+  for (const FileWriter::NewBranch& branch : nameBranches(tables)) {
+    taken.insert(branch.counter);
+  }
+  tables = declared;
   std::vector<const Branch*> others;
   for (const Branch& branch : branches) {
     if (!taken.contains(branch.name)) others.push_back(&branch);
@@ -150,10 +160,14 @@ std::vector<FileWriter::NewBranch> nameBranches(std::vector<MappedTable>& tables
   for (MappedTable& table : tables) {
     const bool oneRow = table.schema.notes().oneRow;
     const std::string counter = oneRow ? "" : claim("n" + table.name);
+    const bool isPlainList =
+        !oneRow && table.schema.columns().size() == 1 && table.schema.find("value") != nullptr;
     table.branches.clear();
     for (const Column& column : table.schema.columns()) {
       const bool bare = oneRow && table.name == tableOfScalars && !taken.contains(column.name);
-      table.branches.push_back(claim(bare ? column.name : table.name + "_" + column.name));
+      table.branches.push_back(claim(bare          ? column.name
+                                     : isPlainList ? table.name
+                                                   : table.name + "_" + column.name));
       branches.push_back(
           {{table.branches.back(), oneRow ? Shape::Scalar : Shape::Jagged, column.type}, counter});
     }
