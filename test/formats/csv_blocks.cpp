@@ -157,7 +157,7 @@ TEST(CsvBlocks, ABatchAboveTheMemoryBudgetGivesTheSameEvents) {
   Sample sample;
   sample.addEvents(8000, plainRow);
   TestJob job =
-      jobFor(folder.write("in.csv", sample.text), {"job.batch=8000", "job.memory_budget=1MiB"});
+      jobFor(folder.write("in.csv", sample.text), {"job.batch=8000", "job.memory_budget=256KiB"});
   const auto& events = job.keep<Particles>("source");
   job.run();
   EXPECT_GT(job.report().reruns, 0);

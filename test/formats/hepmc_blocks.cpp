@@ -176,7 +176,7 @@ TEST(HepMCBlocks, AJobWithoutAReaderStillChecksTheEvents) {
 TEST(HepMCBlocks, ABatchAboveTheMemoryBudgetGivesTheSameEvents) {
   const Folder folder;
   const std::string file = folder.write("in", listing(3, 0, 800, 200));
-  TestJob job = jobFor(file, {"job.batch=800", "job.memory_budget=1MiB"});
+  TestJob job = jobFor(file, {"job.batch=800", "job.memory_budget=256KiB"});
   const auto& events = job.keep<Particles>("source");
   job.run();
   EXPECT_GT(job.report().reruns, 0);
