@@ -44,40 +44,52 @@ void DatasetReader::read(std::int64_t first, std::int64_t count, void* values,
       file_.read(storage_.address + bytesOf(first), {bytes, bytesOf(count)});
       return;
     }
+    const std::vector<Located> extents = locate(first / size, (end - 1) / size);
+    JoinedReads unfiltered(file_);
     for (std::int64_t chunk = first / size; chunk * size < end; ++chunk) {
       const std::int64_t from = std::max(first, chunk * size),
                          to = std::min(end, (chunk + 1) * size);
-      const Part part{chunk, from - chunk * size, to - from, bytes + bytesOf(from - first)};
+      const Part part{chunk, from - chunk * size, to - from, bytes + bytesOf(from - first),
+                      extents[chunk - first / size]};
       if (storage_.filtered) {
         // A share is a value, or with an overlap each run of values that touches the chunk.
         readFiltered(part, std::min(end - overlap, to) - std::max(first, from - overlap),
                      postponed);
       } else {
-        readUnfiltered(part);
+        readUnfiltered(part, unfiltered);
       }
     }
+    unfiltered.finish();
   });
 }
 
-std::optional<Extent> DatasetReader::locate(std::int64_t chunk) const {
-  LocatedChunk& known = located_[chunk % located_.size()];
+// The library's lock is taken once for all chunks, since threads that take turns with it for each
+// small chunk spend most of their time in handing it over.
+std::vector<DatasetReader::Located> DatasetReader::locate(std::int64_t first,
+                                                          std::int64_t last) const {
+  std::vector<Located> extents(last - first + 1);
+  if (!storage_.direct) return extents;
   const std::scoped_lock lock(locatedMutex_);
-  if (known.chunk != chunk) {
-    const Lock library;
-    known = {chunk, file_.locateChunk(dataset_.handle, chunk * storage_.chunkSize)};
+  std::optional<Lock> library;
+  for (std::int64_t chunk = first; chunk <= last; ++chunk) {
+    LocatedChunk& known = located_[chunk % located_.size()];
+    if (known.chunk != chunk) {
+      if (!library) library.emplace();
+      known = {chunk, file_.locateChunk(dataset_.handle, chunk * storage_.chunkSize)};
+    }
+    extents[chunk - first] = known.extent;
   }
-  return known.extent;
+  return extents;
 }
 
-void DatasetReader::readUnfiltered(const Part& part) const {
-  const std::optional<Extent> extent = locate(part.chunk);
-  if (!extent) {
+void DatasetReader::readUnfiltered(const Part& part, JoinedReads& reads) const {
+  if (!part.extent) {
     readThroughLibrary(part.chunk * storage_.chunkSize + part.first, part.count, part.values);
-  } else if (extent->size == bytesOf(storage_.chunkSize)) {
-    file_.read(extent->address + bytesOf(part.first), {part.values, bytesOf(part.count)});
+  } else if (part.extent->size == bytesOf(storage_.chunkSize)) {
+    reads.add(part.extent->address + bytesOf(part.first), {part.values, bytesOf(part.count)});
   } else {
-    throw Error(
-        fmt::format("a chunk has {} bytes, not {}", extent->size, bytesOf(storage_.chunkSize)));
+    throw Error(fmt::format("a chunk has {} bytes, not {}", part.extent->size,
+                            bytesOf(storage_.chunkSize)));
   }
 }
 
@@ -99,7 +111,7 @@ void DatasetReader::readFiltered(const Part& part, std::int64_t shares,
 
 void DatasetReader::copyOut(const Part& part, SharedChunk& chunk,
                             std::unique_lock<std::mutex> lock) const {
-  if (chunk.bytes == nullptr) decompress(part.chunk, chunk);
+  if (chunk.bytes == nullptr) decompress(part, chunk);
   lock.unlock();
   if (chunk.shuffled) {
     unshuffle({chunk.bytes.get(), bytesOf(storage_.chunkSize)}, widthOf(dataset_.type), part.first,
@@ -109,10 +121,10 @@ void DatasetReader::copyOut(const Part& part, SharedChunk& chunk,
   }
 }
 
-void DatasetReader::decompress(std::int64_t index, SharedChunk& chunk) const {
-  const std::int64_t size = storage_.chunkSize;
+void DatasetReader::decompress(const Part& part, SharedChunk& chunk) const {
+  const std::int64_t size = storage_.chunkSize, index = part.chunk;
   Buffer bytes = options_.pool.take(bytesOf(size));
-  if (const std::optional<Extent> extent = storage_.direct ? locate(index) : std::nullopt) {
+  if (const Located& extent = part.extent) {
     const StoredChunk stored{options_.pool.take(extent->size), extent->size};
     file_.read(extent->address, {stored.bytes.get(), stored.size});
     inflateChunk(stored, {bytes.get(), bytesOf(size)});

@@ -44,22 +44,24 @@ class DatasetReader {
   void read(std::int64_t first, std::int64_t count, void* values, PostponedReads& postponed) const;
 
  private:
+  using Located = std::optional<Extent>;
   /// The values of a read that are in one chunk.
   struct Part {
     std::int64_t chunk, first, count;
     std::byte* values;
+    Located extent;
   };
   struct LocatedChunk {
     std::int64_t chunk = -1;
-    std::optional<Extent> extent;
+    Located extent;
   };
 
   std::size_t bytesOf(std::int64_t values) const { return values * widthOf(dataset_.type); }
-  std::optional<Extent> locate(std::int64_t chunk) const;
-  void readUnfiltered(const Part& part) const;
+  std::vector<Located> locate(std::int64_t first, std::int64_t last) const;
+  void readUnfiltered(const Part& part, JoinedReads& reads) const;
   void readFiltered(const Part& part, std::int64_t shares, PostponedReads& postponed) const;
   void copyOut(const Part& part, SharedChunk& chunk, std::unique_lock<std::mutex> lock) const;
-  void decompress(std::int64_t index, SharedChunk& chunk) const;
+  void decompress(const Part& part, SharedChunk& chunk) const;
   void readThroughLibrary(hsize_t first, hsize_t count, void* values) const;
 
   Dataset dataset_;

@@ -47,4 +47,27 @@ class RawFile {
   Extent located_;  ///< A read into this member notes its extent here, and reads nothing.
 };
 
+/// Makes one read of those that follow each other both in the file and in memory.
+class JoinedReads {
+ public:
+  explicit JoinedReads(const RawFile& file) : file_(file) {}
+
+  void add(std::uint64_t address, std::span<std::byte> bytes) {
+    if (address != address_ + size_ || bytes.data() != start_ + size_) {
+      finish();
+      address_ = address;
+      start_ = bytes.data();
+    }
+    size_ += bytes.size();
+  }
+  /// The bytes are all there once this has returned.
+  void finish() { file_.read(address_, {start_, std::exchange(size_, 0)}); }
+
+ private:
+  const RawFile& file_;
+  std::uint64_t address_ = 0;
+  std::byte* start_ = nullptr;
+  std::size_t size_ = 0;
+};
+
 }  // namespace convoy::hdf5
