@@ -21,14 +21,27 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework/skeleton ${PROJECT_BINARY_DIR}/
 set(cxx_flags -Werror=unused-result)
 set(cuda_flags -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Werror=unused-result)
 
+# The linker flags that send a library's CUDA calls to Convoy's wrappers. The first takes those from
+# their archive, wherever that stands among the libraries.
+set(wrap_flags --undefined=__wrap_exit,--wrap=exit)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plugins/cuda/wrappers.cpp)
+file(STRINGS plugins/cuda/wrappers.cpp wrappers REGEX "^CONVOY_WRAP")
+foreach(wrapper IN LISTS wrappers)
+  string(REGEX MATCH "^CONVOY_WRAP(_BOTH)?.([_a-zA-Z]+)" wrapper "${wrapper}")
+  string(APPEND wrap_flags ,--wrap=${CMAKE_MATCH_2})
+  if(CMAKE_MATCH_1)
+    string(APPEND wrap_flags ,--wrap=${CMAKE_MATCH_2}_ptsz)
+  endif()
+endforeach()
+
 # The commands that compile a source file which a config lists, a word a line.
 function(convoy_write_command file)
   list(JOIN ARGN "\n" words)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/convoy/${file} CONTENT "${words}\n")
 endfunction()
 
-convoy_write_command(cxx.flags ${CMAKE_CXX_COMPILER} -std=c++20 ${cxx_flags} -O3 -shared -fPIC
-                     -fvisibility=hidden -x c++)
+convoy_write_command(cxx.flags ${CMAKE_CXX_COMPILER} -std=c++20 ${cxx_flags} -O3 -g1 -shared -fPIC
+                     -fvisibility=hidden)
 if(Convoy_CUDA)
   foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
     if(architecture MATCHES "^([0-9]+[a-z]?)-real$")
@@ -43,16 +56,18 @@ if(Convoy_CUDA)
     list(APPEND codes -ccbin=${CMAKE_CUDA_HOST_COMPILER})
   endif()
   convoy_write_command(cuda.flags ${CMAKE_CUDA_COMPILER} ${cuda_flags} ${codes} -O3 -shared
-                       -cudart=shared -Xlinker=-rpath,${cudart_folder} -Xcompiler=-fPIC,-fvisibility=hidden)
+                       -cudart=shared -Xlinker=-rpath,${cudart_folder} -Xcompiler=-fPIC,-fvisibility=hidden
+                       -lineinfo -Xlinker=${wrap_flags})
 else()
   file(REMOVE ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags)
 endif()
 
-# A plugin that comes with Convoy, and that every job loads.
+# A plugin that comes with Convoy, and that every job loads. Its launches are merged only if it asks.
 function(convoy_add_own_plugin name)
-  convoy_add_plugin(convoy_${name} ${ARGN})
+  add_library(convoy_${name} MODULE)
+  _convoy_configure(convoy_${name} ${ARGN})
   set_target_properties(convoy_${name} PROPERTIES
-    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/convoy)
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/convoy)
   add_dependencies(convoy_cli convoy_${name})
   install(TARGETS convoy_${name} LIBRARY DESTINATION lib/convoy)
 endfunction()

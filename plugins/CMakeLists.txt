@@ -42,8 +42,7 @@ convoy_add_own_plugin(histogram histogram/bins.cpp histogram/exact_sum.cpp histo
 target_link_libraries(convoy_histogram PRIVATE convoy_text_output)
 
 if(Convoy_CUDA)
-  convoy_add_own_plugin(cuda cuda/device.cu)
-  target_link_libraries(convoy_cuda PRIVATE ${CMAKE_DL_LIBS})
+  add_subdirectory(cuda)
 endif()
 
 if(MPI_C_FOUND)

@@ -10,6 +10,7 @@ convoy_add_own_plugin(examples examples/chain.cu examples/chain_ends.cpp example
                       examples/host_chain.cpp)
 if(Convoy_CUDA)
   target_sources(convoy_examples PRIVATE examples/raw_chain.cu examples/sort_words.cu)
+  convoy_merge_launches(convoy_examples)
 endif()
 
 # Loading cuBLAS takes a while, so this example is not among the plugins that every job loads.

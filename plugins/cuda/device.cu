@@ -4,6 +4,7 @@
 #include <convoy/producer.hpp>
 
 #include "memory.hpp"
+#include "merged_stream.hpp"
 #include "stream.hpp"
 
 namespace convoy::cuda {
@@ -17,8 +18,8 @@ class CudaDevice final : public detail::Device {
   CudaDevice(int ordinal, int cards) : ordinal_(ordinal) {
     const RelaxedCapture relaxed;
     select(ordinal);
-    cudaDeviceProp card{};
-    check(cudaGetDeviceProperties(&card, ordinal), "cudaGetDeviceProperties");
+    const cudaDeviceProp& card = card_;
+    check(cudaGetDeviceProperties(&card_, ordinal), "cudaGetDeviceProperties");
     sharedBytes_ = static_cast<int>(card.sharedMemPerBlockOptin);
     registers_ = card.hostRegisterSupported != 0 && card.canUseHostPointerForRegisteredMem != 0;
     constexpr int forCollectives = 2 << 10;
@@ -75,12 +76,17 @@ class CudaDevice final : public detail::Device {
   std::unique_ptr<detail::Guard> makeGuard(bool timed) override {
     return std::make_unique<CudaGuard>(ordinal_, timed);
   }
+  std::unique_ptr<detail::MergedStream> makeMergedStream() override {
+    return std::make_unique<CudaMergedStream>(
+        ordinal_, card_, detail::kernelInfo<writeBytes, detail::OneArgument<ByteRange>>());
+  }
 
   void beginRange(const char* name) override { nvtxRangePushA(name); }
   void endRange() override { nvtxRangePop(); }
 
  private:
   int ordinal_;
+  cudaDeviceProp card_{};
   int sharedBytes_ = 0;
   bool registers_ = false;  ///< Whether kernels can reach registered memory at the host's address.
   detail::DeviceTraits traits_;

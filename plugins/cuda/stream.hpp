@@ -1,7 +1,7 @@
 /// CUDA's streams and events, each tied to its card.
 #pragma once
 
-#include "calls.hpp"
+#include "plain_kernel.hpp"
 
 namespace convoy::cuda {
 
@@ -55,6 +55,10 @@ class CudaStream final : public detail::Stream {
   }
 
   void launch(const detail::Launch& launch) override {
+    if (launch.kernel->isPlain()) {
+      PlainKernel::launch(launch, native());
+      return;
+    }
     const void* function = launch.kernel->deviceFunction;
     if (function == nullptr) throw Error("it was launched from a file that nvcc did not compile");
     cudaStream_t stream = native();
@@ -82,7 +86,7 @@ class CudaStream final : public detail::Stream {
     return stream_;
   }
   void checkNativeCalls() override {
-    check(cudaGetLastError(), "a CUDA call or launch on gpu.stream()");
+    check(cudaGetLastError(), "a CUDA call or launch on gpu.stream() or gpu.mergedStream()");
   }
 
  private:

@@ -28,7 +28,7 @@ struct SortWords : CudaProducer {
     std::size_t bytes = 0;
     const auto sort = [&](void* workspace) {
       const cudaError_t status = cub::DeviceRadixSort::SortKeys(
-          workspace, bytes, keys.raw(), sorted.raw(), keys.size(), 0, 32, gpu.stream());
+          workspace, bytes, keys.raw(), sorted.raw(), keys.size(), 0, 32, gpu.mergedStream());
       if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
     };
     sort(nullptr);  // Only sets `bytes`.

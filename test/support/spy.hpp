@@ -53,6 +53,9 @@ class Spy final : public detail::Device {
   std::unique_ptr<detail::Stream> makeStream() override {
     return std::make_unique<SpiedStream>(*this);
   }
+  std::unique_ptr<detail::MergedStream> makeMergedStream() override {
+    return device_->makeMergedStream();
+  }
   void beginRange(const char* name) override {
     openRanges().emplace_back(name);
     const std::scoped_lock lock(mutex_);

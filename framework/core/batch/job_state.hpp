@@ -11,6 +11,7 @@ namespace convoy::detail {
 struct RunSettings {
   std::int64_t seed = 0;
   bool debug = false;  ///< Each launch is enqueued at once, and waited for.
+  bool mergesPlainCalls = true;
 };
 
 /// What all the batches of a job share. It lasts from one piece of the input to the next.

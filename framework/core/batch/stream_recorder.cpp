@@ -9,7 +9,17 @@
 
 namespace convoy::detail {
 
+using Form = KernelInfo::Form;
+
+MergedStream*& MergedStream::current() {
+  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): CUDA's calls have no
+  // context
+  thread_local MergedStream* open = nullptr;
+  return open;
+}
+
 std::string kernelName(const KernelInfo& kernel) {
+  if (kernel.isPlain()) return kernel.signature;
   std::string_view name = kernel.signature;
   constexpr std::string_view lead = "Kernel = ";
   if (const auto start = name.find(lead); start != std::string_view::npos)
@@ -76,9 +86,9 @@ void StreamRecorder::checkGrid(const KernelInfo& kernel, const Grid& grid) const
 
 void* StreamRecorder::recordLaunch(const KernelInfo& kernel, const Grid& grid,
                                    const Counter* counter) {
-  if (!kernel.isForEach) checkGrid(kernel, grid);
+  if (kernel.form == Form::Launch) checkGrid(kernel, grid);
   // Either limit keeps the number of teams within an int.
-  const std::int64_t mostExtents = kernel.isForEach ? std::int64_t{1} << 40 : INT32_MAX;
+  const std::int64_t mostExtents = kernel.form == Form::ForEach ? std::int64_t{1} << 40 : INT32_MAX;
   const auto accepts = [&](const Call& call) {
     return call.launch.kernel == &kernel && call.launch.grid.threads == grid.threads &&
            call.extents + grid.blocks <= mostExtents;
@@ -89,6 +99,8 @@ void* StreamRecorder::recordLaunch(const KernelInfo& kernel, const Grid& grid,
     call.launch = {&kernel, {0, grid.threads, 0}, {.mask = mask_}};
     call.extents = call.mostExtent = 0;
     call.leastExtent = grid.blocks;
+    ++traffic_->launches;
+  } else if (kernel.form == Form::PlainUnmerged) {
     ++traffic_->launches;
   }
   Call& call = calls_[cursor_++];
@@ -167,7 +179,7 @@ void StreamRecorder::formTeams(Call& call) {
   const KernelInfo& kernel = *call.launch.kernel;
   ArgumentTable& table = call.launch.table;
   int share = 1, teamsInBlock = 1;
-  if (kernel.isForEach) {
+  if (kernel.form == Form::ForEach) {
     const auto mean = static_cast<unsigned>((call.extents + table.count - 1) / table.count);
     table.teamShift = std::countr_zero(std::bit_ceil(std::min<unsigned>(mean, forEachThreads)));
     share = elementsPerThread << table.teamShift;
@@ -193,6 +205,7 @@ void StreamRecorder::submit() {
   for (Call& call : calls) {
     if (call.launch.kernel == nullptr) continue;
     formTeams(call);
+    call.launch.entriesOnHost = call.entries.data();
     if (call.launch.table.entries != nullptr) continue;
     const std::size_t bytes = call.launch.table.count * call.launch.kernel->entryBytes;
     call.launch.table.entries =
@@ -226,6 +239,12 @@ Stream& StreamRecorder::useStream() {
   if (stream_ == nullptr) stream_ = card_->leaseStream(exclusive_);
   busy_ = traits_->asynchronous;
   return *stream_;
+}
+
+MergedStream& StreamRecorder::mergedStream() {
+  std::unique_ptr<MergedStream>& merged = mergedStreams_[card_];
+  if (merged == nullptr) merged = card_->device().makeMergedStream();
+  return *merged;
 }
 
 }  // namespace convoy::detail

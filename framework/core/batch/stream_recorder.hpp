@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <span>
 
 #include "batch/observer.hpp"
@@ -22,7 +24,8 @@ std::string kernelName(const KernelInfo& kernel);
 /// What a node has asked of the device for one batch.
 struct Traffic {
   std::int64_t launches = 0;
-  std::int64_t bytes = 0;  ///< Between host and device.
+  std::int64_t bytes = 0;                                              ///< Between host and device.
+  std::map<std::string, std::set<const char*>, std::less<>> unmerged;  ///< The reasons, by call.
 };
 
 /// Records the calls for one stream of one batch, merges the launches of its events, and enqueues
@@ -92,6 +95,8 @@ class StreamRecorder {
 
   /// The stream, which from now on counts as having work.
   Stream& useStream();
+  /// Made on first use, and then kept for later batches, since that is slow.
+  MergedStream& mergedStream();
   bool busy() const { return busy_; }
   /// A guard behind all of the stream's work was seen to be ready.
   void markDrained() { busy_ = false; }
@@ -138,6 +143,7 @@ class StreamRecorder {
   const DeviceTraits* traits_ = nullptr;
   Card::StreamLease stream_;
   bool busy_ = false;
+  std::map<const Card*, std::unique_ptr<MergedStream>> mergedStreams_;
 
   std::vector<Call> calls_;
   std::size_t count_ = 0;   ///< Of the calls in use.

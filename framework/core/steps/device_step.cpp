@@ -20,6 +20,7 @@ bool DeviceStep::advance(int round) {
     if (!begin()) return true;
     asynchronous_ = batch.card().traits().asynchronous;
     native_ = false;
+    merged_ = nullptr;
     fetchMaps_.clear();
     checkSites_.clear();
     joinStream();
@@ -36,7 +37,7 @@ bool DeviceStep::advance(int round) {
   fetching_ = false;
   recorder_.recordMark();
   recorder_.endMerging();
-  const bool ended = callModule(this);
+  const bool ended = callWithMergedStream();
   if (batch.halted()) return true;
   batch.job.workers.heartbeat().moveTo(events.size() == 1 ? headers[events[0]].number
                                                           : Heartbeat::noEvent);
@@ -57,6 +58,18 @@ bool DeviceStep::mustAwaitEarlierKernels() {
   const bool ignoresMask = type.batched || type.needsCuda || batch.extent().hasAllMemory;
   return needsSizes || (ignoresMask && batch.workOf(node).mask != nullptr) ||
          (planned.needsDecisions && !planned.openFilters.empty());
+}
+
+bool DeviceStep::callWithMergedStream() {
+  if (merged_ != nullptr) merged_->open(*this);  // A coroutine may have kept it.
+  bool ended = true;
+  try {
+    ended = callModule(this);
+  } catch (...) {
+    batch.failures.recordException(node, Failure::unknownEvent, false);
+  }
+  if (merged_ != nullptr) merged_->close();
+  return ended;
 }
 
 void DeviceStep::finish() {
@@ -84,7 +97,7 @@ void DeviceStep::beforeEvent(int event) {
 }
 
 void DeviceStep::afterEvent() {
-  if (!native_) return;
+  if (!native_ && merged_ == nullptr) return;
   recorder_.useStream().checkNativeCalls();
   if (batch.job.settings.debug) recorder_.useStream().synchronize();
 }
@@ -96,18 +109,43 @@ void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Count
 
 void DeviceStep::submit() {
   afterEvent();  // Otherwise our own launch would be blamed for an error in the module's.
-  batch.allocateFor(node, event_, [this] { recorder_.submit(); });
+  flush();
   if (batch.job.settings.debug) recorder_.useStream().synchronize();
 }
 
+void DeviceStep::requireCudaProducer(const char* function) const {
+  if (type.needsCuda) return;
+  throw Error(fmt::format("a producer that calls {}() must derive from convoy::{}", function,
+                          type.batched ? "CudaBatchProducer" : "CudaProducer"));
+}
+
 CUstream_st* DeviceStep::stream() {
-  if (!type.needsCuda) {
-    throw Error(fmt::format("a producer that calls stream() must derive from convoy::{}",
-                            type.batched ? "CudaBatchProducer" : "CudaProducer"));
-  }
+  requireCudaProducer("stream");
   submit();
   native_ = true;
-  return recorder_.useStream().native();
+  return realStream();
+}
+
+CUstream_st* DeviceStep::mergedStream() {
+  requireCudaProducer("mergedStream");
+  if (batch.job.settings.debug || !batch.job.settings.mergesPlainCalls) return nullptr;
+  if (merged_ == nullptr) {
+    MergedStream& merged = recorder_.mergedStream();
+    merged.open(*this);
+    merged_ = &merged;
+  }
+  return merged_->handle();
+}
+
+void DeviceStep::flush() {
+  batch.allocateFor(node, event_, [this] { recorder_.submit(); });
+}
+
+void DeviceStep::noteUnmerged(std::string_view call, const char* reason) {
+  auto& noted = batch.workOf(node).traffic.unmerged;
+  auto known = noted.find(call);
+  if (known == noted.end()) known = noted.try_emplace(std::string(call)).first;
+  known->second.insert(reason);
 }
 
 const void* DeviceStep::selectCard() {

@@ -10,6 +10,12 @@ namespace convoy {
 
 namespace detail {
 
+#ifdef __CUDACC_VER_MAJOR__
+inline constexpr int cudaMajor = __CUDACC_VER_MAJOR__;
+#else
+inline constexpr int cudaMajor = 0;
+#endif
+
 CONVOY_KERNEL void zeroByte(int i, unsigned char* bytes) { bytes[i] = 0; }
 
 /// Suspends the event until the copy has arrived.
@@ -174,6 +180,20 @@ class ScopedContext : public DeviceContext {
   /// A kernel argument with which to fail this event, giving `message` as the cause.
   Check check(const char* message) { return Check(device().alarm(message)); }
 
+  /// A `cudaStream_t` for a `CudaProducer`, whose kernel launches, `cudaMemsetAsync` and
+  /// `cudaMemcpyAsync` are merged with those of the batch's other events. Events therefore run side
+  /// by side, and must not share memory that they write to. A wait for the stream fails the job, as
+  /// does a library call on it. Do not keep it.
+  template <int CudaMajor = detail::cudaMajor>
+  CUstream_st* mergedStream() {
+    static_assert(CudaMajor == 0 || CudaMajor == 13,
+                  "gpu.mergedStream() knows the launch calls of CUDA 13, and not those of this "
+                  "toolkit: build with CUDA 13, or use gpu.stream()");
+    merges_ = true;
+    CUstream_st* merged = device().mergedStream();
+    return merged != nullptr ? merged : stream();
+  }
+
   /// `co_await` gives a `ConstView` on the host of the table as the calls so far leave it.
   template <class View, class T = typename View::Table>
   detail::Fetched<typename T::ConstView> fetch(const DeviceTable<View>& table) {
@@ -205,6 +225,7 @@ class ScopedContext : public DeviceContext {
       : DeviceContext(device, immediate), event_(&event) {}
 
   Event* event_;
+  bool merges_ = false;
 };
 
 }  // namespace convoy

@@ -74,7 +74,8 @@ class Module : public detail::Declarations {
 /// Return `Task` in place of `void` to use `co_await`.
 class Producer : public Module {};
 
-/// A producer that calls `ScopedContext::stream`. A job refuses it on any device but CUDA.
+/// A producer that calls `ScopedContext::mergedStream` or `stream`. A job refuses it on any device
+/// but CUDA.
 class CudaProducer : public Producer {};
 
 /// Decides for which events the modules that name it under `when` run:

@@ -37,6 +37,13 @@ struct Report {
     std::string module;
     std::string message;
   };
+  /// A kernel or a call on `gpu.mergedStream()` that was not merged, for some events or for all.
+  struct Unmerged {
+    std::string module;
+    std::string call;
+    std::string reason;
+    bool operator==(const Unmerged&) const = default;
+  };
   struct CardUse {
     std::string name;
     std::int64_t events = 0;
@@ -61,6 +68,7 @@ struct Report {
 
   std::vector<Row> rows;             ///< The source first, and each after those that it reads.
   std::vector<std::string> outputs;  ///< The files that were written.
+  std::vector<Unmerged> unmerged;
 };
 
 /// How far a running job is.

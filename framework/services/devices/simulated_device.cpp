@@ -12,6 +12,7 @@
 #include <convoy/random.hpp>
 
 #include "base/clock.hpp"
+#include "base/text.hpp"
 #include "devices/cpu_device.hpp"
 
 namespace convoy::detail {
@@ -47,7 +48,7 @@ class SimulatedDevice final : public Device {
   std::unique_ptr<Guard> makeGuard(bool timed) override;
 
   void checkAlive() const {
-    if (dead_) throw DeviceFault("the simulated device has faulted");
+    if (dead_) throw DeviceFault("the simulated device has faulted" + cause_);
   }
 
   void checkOwns(Space space, const void* memory, std::size_t bytes) {
@@ -66,8 +67,9 @@ class SimulatedDevice final : public Device {
     const std::shared_lock lock(running_);
     if (!dead_) work();
   }
-  void die() {
+  void die(const std::string& cause = "") {
     const std::unique_lock lock(running_);
+    if (!dead_ && !cause.empty()) cause_ = ": " + cause;
     dead_ = true;
   }
 
@@ -88,6 +90,7 @@ class SimulatedDevice final : public Device {
   std::atomic<std::uint64_t> streams_ = 0;
   std::shared_mutex running_;
   std::atomic<bool> dead_ = false;
+  std::string cause_;  ///< Constant once the device is dead.
 };
 
 struct SimulatedGuard final : Guard {
@@ -182,7 +185,7 @@ class SimulatedStream final : public Stream {
       try {
         device_.unlessDead(work);
       } catch (...) {
-        device_.die();  // A kernel that throws is the host's form of a trap.
+        device_.die(currentError());  // A kernel that throws is the host's form of a trap.
       }
     });
   }

@@ -119,8 +119,8 @@ void JobRunner::open() {
                                    .nodes = static_cast<int>(plan_->nodes.size()),
                                    .asynchronous = traits.asynchronous && plan_->streams > 0,
                                    .serial = *options().debug});
-  state_.emplace(*plan_, RunSettings{*options().seed, *options().debug}, std::move(cards),
-                 *workers_);
+  state_.emplace(*plan_, RunSettings{*options().seed, *options().debug, setup_.mergesPlainCalls},
+                 std::move(cards), *workers_);
   if (setup_.starting) setup_.starting();
 }
 

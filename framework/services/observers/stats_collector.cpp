@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "base/clock.hpp"
+#include "report/totals.hpp"
 
 namespace convoy::detail {
 
@@ -72,6 +73,10 @@ void StatsCollector::addNodes(const Batch& batch) {
     stats.passed += passed;
     stats.launches += batch.workOf(node).traffic.launches;
     stats.bytes += batch.workOf(node).traffic.bytes;
+    for (const auto& [call, reasons] : batch.workOf(node).traffic.unmerged) {
+      for (const char* reason : reasons)
+        addUnmerged(report_, {report_.rows[node].label, call, reason});
+    }
 
     Sampling& sampling = sampling_[node];
     sampling.untimedEvents += seen;

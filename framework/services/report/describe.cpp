@@ -67,7 +67,7 @@ std::string describeModule(const Registry::Entry& known) {
   const auto module = type.make();
   std::string text =
       fmt::format("{}: {}\nA {}{}, from {}\n", type.name, type.description, kindName(type),
-                  type.needsCuda ? " that needs CUDA" : "", known.origin);
+                  type.needsCuda ? " that needs CUDA" : "", known.shownAs);
   if (!module->convoyInputs.empty()) text += "\nInputs\n";
   for (const InputSpec* input : module->convoyInputs) {
     text +=

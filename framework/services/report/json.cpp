@@ -84,7 +84,7 @@ void writeReport(const Report& report, const std::string& path) {
                                                        {"launches", stats.launches},
                                                        {"bytes_moved", stats.bytes}};
   }
-  json::array skipped, cards;
+  json::array skipped, cards, unmerged;
   for (const Report::Skipped& event : report.skipped) {
     skipped.push_back({{"event", event.number},
                        {"position", event.position},
@@ -93,6 +93,8 @@ void writeReport(const Report& report, const std::string& path) {
   }
   for (const Report::CardUse& card : report.cards)
     cards.push_back({{"name", card.name}, {"events", card.events}});
+  for (const Report::Unmerged& call : report.unmerged)
+    unmerged.push_back({{"module", call.module}, {"call", call.call}, {"reason", call.reason}});
   const Limiter limiter = report.read > 0 ? findLimiter(report) : Limiter{"source", "source", ""};
   const json::value all{{"format", reportFormat},
                         {"convoy", version()},
@@ -116,6 +118,7 @@ void writeReport(const Report& report, const std::string& path) {
                         {"limited_by", {{"kind", limiter.kind}, {"module", limiter.label}}},
                         {"modules", modules},
                         {"transfers", transfers},
+                        {"unmerged", unmerged},
                         {"skipped", skipped}};
   appendToFile(path, [&](std::ostream& file) { file << all << '\n'; });
 }
@@ -161,6 +164,14 @@ Report readReport(const std::string& path) try {
     get(stored, "position", event.position);
     get(stored, "module", event.module);
     get(stored, "message", event.message);
+  }
+  if (const json::value* unmerged = all.as_object().if_contains("unmerged")) {
+    for (const json::value& stored : unmerged->as_array()) {
+      Report::Unmerged& call = report.unmerged.emplace_back();
+      get(stored, "module", call.module);
+      get(stored, "call", call.call);
+      get(stored, "reason", call.reason);
+    }
   }
   for (const bool transfer : {false, true}) {
     for (const auto& [label, stored] : all.at(transfer ? "transfers" : "modules").as_object()) {

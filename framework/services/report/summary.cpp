@@ -81,6 +81,8 @@ std::string summarize(const Report& report) {
                         named ? limiter.kind + " '" + limiter.label + "'" : "the " + limiter.kind,
                         limiter.reason);
   }
+  for (const Report::Unmerged& call : report.unmerged)
+    text += fmt::format("not merged in '{}': {}, since {}\n", call.module, call.call, call.reason);
   text += describeSample(report);
   for (const std::string& output : report.outputs) text += fmt::format("wrote {}\n", output);
   return text;

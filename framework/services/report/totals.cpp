@@ -21,6 +21,10 @@ void addStats(Report::NodeStats& total, const Report::NodeStats& more) {
 
 }  // namespace
 
+void addUnmerged(Report& report, const Report::Unmerged& call) {
+  if (std::ranges::count(report.unmerged, call) == 0) report.unmerged.push_back(call);
+}
+
 void addPiece(Report& total, const Report& piece) {
   if (total.rows.empty() || !piece.sample) {
     total.sample = piece.sample;
@@ -29,6 +33,7 @@ void addPiece(Report& total, const Report& piece) {
   }
   total.read += piece.read;
   total.skipped.insert(total.skipped.end(), piece.skipped.begin(), piece.skipped.end());
+  for (const Report::Unmerged& call : piece.unmerged) addUnmerged(total, call);
   total.seconds += piece.seconds;
   total.readSeconds += piece.readSeconds;
   total.batches += piece.batches;

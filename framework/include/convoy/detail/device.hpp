@@ -5,10 +5,9 @@
 #include <memory>
 #include <string>
 
+#include <convoy/detail/merged_stream.hpp>
 #include <convoy/detail/own_kernels.hpp>
 #include <convoy/error.hpp>
-
-struct CUstream_st;
 
 namespace convoy::detail {
 
@@ -36,6 +35,7 @@ struct Launch {
   const KernelInfo* kernel;
   Grid grid;
   ArgumentTable table;
+  const std::byte* entriesOnHost = nullptr;  ///< Only during the call of `Stream::launch`.
 };
 
 /// A queue that runs its work in order. Several threads may enqueue at once.
@@ -83,6 +83,8 @@ class Device {
 
   virtual std::unique_ptr<Stream> makeStream() = 0;
   virtual std::unique_ptr<Guard> makeGuard(bool timed) = 0;
+  /// Null unless this is CUDA.
+  virtual std::unique_ptr<MergedStream> makeMergedStream() { return nullptr; }
 
   /// Names what the calling thread does until `endRange`, for a profiler.
   virtual void beginRange(const char* /*name*/) {}

@@ -36,12 +36,27 @@ struct ArgumentTable {
 };
 
 struct KernelInfo {
-  const char* signature;  ///< The compiler's, with the kernel's name in it.
+  enum class Form : std::uint8_t {
+    ForEach,
+    Launch,
+    // Both are a module's own `__global__` functions, which the device knows how to launch.
+    Plain,
+    PlainUnmerged,  ///< Each entry is a launch of its own.
+  };
+
+  const char*
+      signature;  ///< The compiler's, with the kernel's name in it, or a plain kernel's name.
   std::size_t entryBytes;
-  bool isForEach;
+  Form form;
   void (*runOnHost)(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared);
   const void* deviceFunction;  ///< Null unless nvcc compiled it.
+
+  bool isPlain() const { return form >= Form::Plain; }
 };
+
+/// Called for `exit`. If the thread is running a kernel on the host, it abandons that kernel with
+/// an error, since `exit` is all that nvcc puts into the host's copy of a `__device__` function.
+void leaveKernelOnHost();
 
 template <auto Kernel>
 inline constexpr bool isForEach = std::is_same_v<typename Signature<decltype(Kernel)>::First, int>;
@@ -123,12 +138,14 @@ const char* signatureOf() {
 template <auto Kernel, class Stored>
 [[gnu::visibility("hidden")]] const KernelInfo& kernelInfo() {
   static_assert(alignof(Entry<Stored>) <= 16, "a kernel argument may be aligned to 16 at most");
-  static const KernelInfo info{signatureOf<Kernel>(), sizeof(Entry<Stored>), isForEach<Kernel>,
-                               &runOnHost<Kernel, Stored>,
+  static const KernelInfo info{
+      signatureOf<Kernel>(), sizeof(Entry<Stored>),
+      isForEach<Kernel> ? KernelInfo::Form::ForEach : KernelInfo::Form::Launch,
+      &runOnHost<Kernel, Stored>,
 #ifdef __CUDACC__
-                               reinterpret_cast<const void*>(&runOnDevice<Kernel, Stored>)
+      reinterpret_cast<const void*>(&runOnDevice<Kernel, Stored>)
 #else
-                               nullptr
+      nullptr
 #endif
   };
   return info;

@@ -110,7 +110,7 @@ class DeviceScope {
   /// Stands for the event in a call that is made once for a whole batch.
   static constexpr int wholeBatch = -1;
 
-  /// Called before each stretch of an event's code, and after it if that has taken the stream.
+  /// Called before each stretch of an event's code, and after it if that has taken a stream.
   virtual void beforeEvent(int event) = 0;
   virtual void afterEvent() = 0;
 
@@ -120,6 +120,8 @@ class DeviceScope {
   /// Enqueues all that is recorded.
   virtual void submit() = 0;
   virtual CUstream_st* stream() = 0;
+  /// Null if calls cannot be merged at present.
+  virtual CUstream_st* mergedStream() = 0;
   /// Makes the batch's card the calling thread's current one, and returns what identifies it.
   virtual const void* selectCard() = 0;
 

@@ -1,0 +1,52 @@
+/// What only CUDA's driver can tell of a kernel.
+#pragma once
+
+#include <cuda.h>
+#include <vector>
+
+#include "calls.hpp"
+
+namespace convoy::cuda {
+
+/// The driver is reached through the runtime, so that the plugin loads on a machine that has none.
+template <class Function>
+Function* driverFunction(const char* name) {
+  void* function = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION / 1000 * 1000,
+                                         cudaEnableDefault),
+        name);
+  if (function == nullptr) throw Error(std::string("the CUDA driver has no ") + name);
+  return reinterpret_cast<Function*>(function);
+}
+
+/// The driver and the runtime number their errors alike.
+#define CONVOY_DRIVER_CALL(name, ...) \
+  static_cast<cudaError_t>(driverFunction<decltype(name)>(#name)(__VA_ARGS__))
+
+inline std::string symbolOf(cudaKernel_t kernel) {
+  const char* name = nullptr;
+  check(CONVOY_DRIVER_CALL(cuKernelGetName, &name, kernel), "cuKernelGetName");
+  return name;
+}
+
+inline std::vector<std::size_t> argumentSizesOf(cudaKernel_t kernel) {
+  std::vector<std::size_t> sizes;
+  for (std::size_t offset = 0, bytes = 0;
+       CONVOY_DRIVER_CALL(cuKernelGetParamInfo, kernel, sizes.size(), &offset, &bytes) ==
+       cudaSuccess;)
+    sizes.push_back(bytes);
+  return sizes;
+}
+
+/// All kernels that were compiled or linked together with this one.
+inline std::vector<cudaKernel_t> kernelsBeside(cudaKernel_t kernel) {
+  CUlibrary library = nullptr;
+  check(CONVOY_DRIVER_CALL(cuKernelGetLibrary, &library, kernel), "cuKernelGetLibrary");
+  unsigned count = 0;
+  check(cudaLibraryGetKernelCount(&count, library), "cudaLibraryGetKernelCount");
+  std::vector<cudaKernel_t> kernels(count);
+  check(cudaLibraryEnumerateKernels(kernels.data(), count, library), "cudaLibraryEnumerateKernels");
+  return kernels;
+}
+
+}  // namespace convoy::cuda
