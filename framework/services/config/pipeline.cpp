@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "config/parameters.hpp"
+#include "config/plugin_list.hpp"
 #include "config/wiring.hpp"
 #include "loading/source_plugin.hpp"
 
@@ -191,15 +192,7 @@ void Pipeline::loadPlugins() {
   const Value* job = config_.root().find("job");
   for (const Value* listed :
        {config_.root().find("plugins"), job != nullptr ? job->find("plugins") : nullptr}) {
-    if (listed == nullptr || (listed->type == Value::Type::List && listed->children.empty()))
-      continue;
-    try {
-      for (const std::string& name : textsOf(*listed, true)) {
-        loadListedPlugin(registry_, relativeTo(listed->where, name), toUser);
-      }
-    } catch (const std::exception& error) {
-      problems_.add(listed->where, fmt::format("plugins: {}", error.what()));
-    }
+    if (listed != nullptr) loadPluginList(*listed, registry_, problems_, toUser);
   }
   // Without its plugins, every later message would be about an unknown type.
   if (problems_.count() > before) problems_.throwIfAny();

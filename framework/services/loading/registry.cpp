@@ -1,18 +1,15 @@
 #include "loading/registry.hpp"
 
 #include <algorithm>
-#include <boost/dll/runtime_symbol_info.hpp>
-#include <boost/dll/shared_library.hpp>
 #include <csignal>
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <mutex>
 #include <sstream>
 
 #include <convoy/detail/cluster.hpp>
 
 #include "base/text.hpp"
 #include "loading/installation.hpp"
+#include "loading/library.hpp"
 #include "loading/optional_plugins.hpp"
 
 namespace convoy::detail {
@@ -46,39 +43,6 @@ class KeptSignals {
   std::array<struct sigaction, count> actions_{};
 };
 
-boost::dll::shared_library openLibrary(const fs::path& path) {
-  // The loader has a lock of its own, but ThreadSanitizer cannot see it.
-  static std::mutex loading;
-  const std::scoped_lock lock(loading);
-  if (!fs::exists(path)) throw Error(fmt::format("plugin {} does not exist", path.string()));
-  const auto mode =
-      boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
-  try {
-    return boost::dll::shared_library(fs::absolute(path), mode);
-  } catch (const std::system_error& error) {
-    throw Error(fmt::format("plugin {} cannot be loaded as a shared library: {}", path.string(),
-                            error.what()));
-  }
-}
-
-const Plugin& openPlugin(const fs::path& path) {
-  const boost::dll::shared_library library = openLibrary(path);
-  // The lookup also searches the libraries that this one links, among them Convoy's own.
-  if (!library.has("convoyPlugin") ||
-      !fs::equivalent(boost::dll::symbol_location(library.get<const void*()>("convoyPlugin")),
-                      path)) {
-    throw Error(fmt::format(
-        "{} is a library but not a Convoy plugin; build it with convoy_add_plugin", path.string()));
-  }
-  const void* contents = library.get<const void*()>("convoyPlugin")();
-  if (const int abi = *static_cast<const int*>(contents); abi != abiVersion) {
-    throw Error(fmt::format(
-        "plugin {} was built for ABI version {} and this Convoy has version {}; rebuild it",
-        path.string(), abi, abiVersion));
-  }
-  return *static_cast<const Plugin*>(contents);
-}
-
 }  // namespace
 
 void Registry::loadDefaults(const Log& log) {
@@ -104,8 +68,12 @@ void Registry::loadDefaults(const Log& log) {
 
 void Registry::load(const fs::path& path) {
   for (const fs::path& library : fs::is_directory(path) ? librariesIn(path) : std::set{path}) {
-    add(openPlugin(library), library.string());
+    add(Library(library).plugin(), library.string());
   }
+}
+
+void Registry::loadCompiled(const fs::path& library, const std::string& source) {
+  add(Library(library, source).plugin(), library, source);
 }
 
 void Registry::loadOptionalFor(const std::string& type) {
@@ -113,23 +81,24 @@ void Registry::loadOptionalFor(const std::string& type) {
     if (modules_.contains(type) || (type != plugin.source && type != plugin.writer)) continue;
     const KeptSignals kept;
     // A user's own module of the other name stays as it is.
-    for (const ModuleType& own : openPlugin(plugin.library()).modules)
-      modules_.emplace(own.name, Entry{&own, plugin.library()});
+    for (const ModuleType& own : Library(plugin.library()).plugin().modules)
+      modules_.emplace(own.name, Entry{&own, plugin.library(), plugin.library()});
   }
 }
 
 const void* callOptionalPlugin(std::string_view name, const char* function) {
   const KeptSignals kept;
   const auto* plugin = std::ranges::find(optionalPlugins, name, &OptionalPlugin::name);
-  return openLibrary(plugin->library()).get<const void*()>(function)();
+  return Library(plugin->library()).call(function);
 }
 
-void Registry::add(const Plugin& plugin, const std::string& origin) {
+void Registry::add(const Plugin& plugin, const std::string& origin, const std::string& shownAs) {
   if (!plugins_.insert(&plugin).second) return;
   for (const ModuleType& type : plugin.modules) {
-    if (const auto [known, isNew] = modules_.emplace(type.name, Entry{&type, origin}); !isNew) {
+    if (const auto [known, isNew] = modules_.emplace(type.name, Entry{&type, origin, shownAs});
+        !isNew) {
       throw Error(fmt::format("two module types are named {}, in {} and in {}; rename one",
-                              type.name, known->second.origin, origin));
+                              type.name, known->second.shownAs, shownAs));
     }
   }
   for (const DeviceType& type : plugin.devices) devices_[type.name] = &type;

@@ -16,7 +16,8 @@ class Registry {
  public:
   struct Entry {
     const ModuleType* type;
-    std::string origin;  ///< The library's path.
+    std::string origin;   ///< The library's path.
+    std::string shownAs;  ///< The same, or the source file that it was compiled from.
   };
 
   /// Loads Convoy's own plugins and those in the folders of `CONVOY_PLUGIN_PATH`. One of Convoy's
@@ -24,11 +25,13 @@ class Registry {
   void loadDefaults(const Log& log);
   /// Loads a library, or every library in a folder. Throws `Error` if it cannot.
   void load(const std::filesystem::path& path);
+  /// The same for a library from the cache, of which messages speak as `source`.
+  void loadCompiled(const std::filesystem::path& library, const std::string& source);
   /// Loads the optional plugin that has this module type, unless the type is known. Throws `Error`
   /// if that plugin is not built.
   void loadOptionalFor(const std::string& type);
   /// Adds what is linked into the running program.
-  void add(const Plugin& plugin, const std::string& origin);
+  void add(const Plugin& plugin, const std::string& origin) { add(plugin, origin, origin); }
 
   const std::map<std::string, Entry>& modules() const { return modules_; }
   /// Throws `Error`, with the nearest name, if there is none.
@@ -42,6 +45,8 @@ class Registry {
   const std::string& unavailable() const { return unavailable_; }
 
  private:
+  void add(const Plugin& plugin, const std::string& origin, const std::string& shownAs);
+
   std::map<std::string, Entry> modules_;
   std::map<std::string, const DeviceType*> devices_;
   std::set<const Plugin*> plugins_;

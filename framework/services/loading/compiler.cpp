@@ -1,0 +1,124 @@
+#include "loading/compiler.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <fmt/format.h>
+#include <fstream>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "loading/environment.hpp"
+#include "loading/installation.hpp"
+
+namespace convoy::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using Command = std::vector<std::string>;
+
+Command operator+(Command command, const Command& more) {
+  command.insert(command.end(), more.begin(), more.end());
+  return command;
+}
+
+void run(Command command, const fs::path& source) {
+  // A compiler finds its assembler and linker through PATH, which a batch job may not have.
+  if (variable("PATH", "").empty())
+    command.insert(command.begin(), {"/usr/bin/env", "PATH=/usr/bin:/bin"});
+  std::vector<char*> words;
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ);
+      error != 0) {
+    throw Error(
+        fmt::format("cannot run {} to compile {}: {}; CXX or CUDACXX names another compiler",
+                    command[0], source.string(), std::strerror(error)));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0)
+    throw Error(
+        fmt::format("{} does not compile; the compiler's messages are above", source.string()));
+}
+
+/// The prerequisites in a compiler's dependency file, which is in Make's syntax.
+std::vector<std::string> prerequisites(const fs::path& file) {
+  std::ifstream rule(file);
+  std::vector<std::string> paths(1);
+  rule.ignore(std::numeric_limits<std::streamsize>::max(), ':');
+  for (char letter = 0; rule.get(letter);) {
+    const bool escaped = (letter == '\\' || letter == '$') && rule.get(letter);
+    if (letter == '\n' || (letter == ' ' && !escaped)) {
+      paths.emplace_back();
+    } else {
+      paths.back() += letter;
+    }
+  }
+  std::erase(paths, "");
+  return paths;
+}
+
+}  // namespace
+
+Compiler::Compiler(const PluginRecipe& recipe) : recipe_(recipe) {
+  const fs::path root = installationRoot();
+  const bool cuda = std::ranges::count(recipe.sources, ".cu", &fs::path::extension) > 0 &&
+                    fs::exists(root / "share/convoy/cuda.flags");
+  // The build has recorded the compiler and its flags, one word a line.
+  const fs::path file = root / "share/convoy" / (cuda ? "cuda.flags" : "cxx.flags");
+  std::ifstream flags(file);
+  for (std::string word; std::getline(flags, word);) command_.push_back(word);
+  if (command_.empty()) {
+    throw Error(
+        fmt::format("cannot compile {}: {} is missing", recipe.sources[0].string(), file.string()));
+  }
+  command_[0] = variable(cuda ? "CUDACXX" : "CXX", command_[0]);
+  if (cuda) command_.insert(command_.begin(), root / "libexec/convoy/convoy-nvcc");
+  command_.push_back("-I" + (root / "include").string());
+  for (const fs::path& folder : recipe.includes) command_.push_back("-I" + folder.string());
+
+  // Without nvcc, a .cu file is compiled as C++.
+  if (!cuda) command_ = command_ + Command{"-x", "c++"};
+  afterSource_ = cuda ? recipe.flags : Command{"-x", "none"} + recipe.flags;
+
+  for (const fs::path& library : recipe.libraryFiles) {
+    // nvcc goes by the ending, and knows none with a version in it.
+    if (library.filename().string().find(".so.") != std::string::npos)
+      linking_.emplace_back("-Xlinker");
+    linking_.push_back(library);
+  }
+  for (const std::string& name : recipe.libraryNames) linking_.push_back("-l" + name);
+  linking_.push_back("-L" + (root / "lib").string());
+  if (cuda) linking_.emplace_back("-lconvoy_cuda_wrappers");
+  linking_.emplace_back("-lconvoy");
+}
+
+std::vector<std::string> Compiler::settings() const {
+  return command_ + Command(recipe_.sources.begin(), recipe_.sources.end()) + afterSource_ +
+         linking_;
+}
+
+// The first source is compiled last, by the command that links.
+std::vector<std::string> Compiler::build(const fs::path& library) const {
+  const std::string rule = library.string() + ".d";
+  std::vector<std::string> used(recipe_.libraryFiles.begin(), recipe_.libraryFiles.end());
+  const auto compile = [&](const fs::path& source, const Command& rest) {
+    run(command_ + Command{source, "-MMD", "-MT", "plugin", "-MF", rule} + afterSource_ + rest,
+        source);
+    used = used + prerequisites(rule);
+  };
+  Command objects;
+  for (const fs::path& source : std::span(recipe_.sources).subspan(1)) {
+    objects.push_back(fmt::format("{}.{}.o", library.string(), objects.size()));
+    compile(source, {"-c", "-o", objects.back()});
+  }
+  compile(recipe_.sources[0], Command{"-o", library} + objects + linking_);
+  return used;
+}
+
+}  // namespace convoy::detail
