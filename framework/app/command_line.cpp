@@ -61,7 +61,8 @@ po::options_description options() {
   run.add_options()("replay", "Keep no output, and leave out the config's shard, mpi and resume");
   po::options_description compare("For compare", width);
   compare.add_options()("against", value("DEVICE"),
-                        "The device to compare --device with; cpu if not set")(
+                        "The device to compare --device with; cpu if not set. Or unmerged, for the "
+                        "same device with gpu.stream() in place of gpu.mergedStream()")(
       "relative", value("X"),
       "The difference allowed, as a share of the value; 1e-9 for double and 1e-5 for float if not "
       "set")("absolute", value("X"), "The difference allowed on top of that; 0 if not set")(

@@ -32,7 +32,9 @@ int compareCommand(const CommandLine& line, Console& console) {
   const Tolerance allowed{tolerance(line, "relative"), tolerance(line, "absolute").value_or(0),
                           line.flag("unordered").has_value()};
   const std::string against = line.flag("against").value_or("cpu");
-  if (const auto devices = JobOptions().device.words; std::ranges::count(devices, against) == 0)
+  std::vector<std::string> devices = JobOptions().device.words;
+  devices.emplace_back(unmergedRun);
+  if (std::ranges::count(devices, against) == 0)
     throw ConfigError(
         fmt::format("--against cannot be '{}'{}", against, suggestion(against, devices)));
   Job job = jobFor(line, console);

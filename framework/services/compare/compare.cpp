@@ -56,17 +56,18 @@ Verdict compareDevices(Job& job, const std::string& against, const Tolerance& to
   JobSetup& setup = job.convoySetup();
   setup.warnsOfDoubts = false;
   std::array configs{setup.config, setup.config};
-  configs[1].setText({"job", "device"}, against);
+  if (against != unmergedRun) configs[1].setText({"job", "device"}, against);
   // Both devices are opened first, so that a missing one is found before any event has run.
   std::array<Cards, 2> cards;
   for (const std::size_t run : {0, 1}) {
     setup.config = configs.at(run);
-    cards.at(run) = JobRunner(setup).openCards();
+    cards.at(run) = run == 1 && against == unmergedRun ? cards[0] : JobRunner(setup).openCards();
   }
   std::array<Report, 2> reports;
   for (const std::size_t run : {0, 1}) {
     setup.config = configs.at(run);
     setup.cards = cards.at(run);
+    setup.mergesPlainCalls = run == 0 || against != unmergedRun;
     try {
       job.run();
     } catch (const ConfigError&) {
@@ -78,6 +79,7 @@ Verdict compareDevices(Job& job, const std::string& against, const Tolerance& to
     reports.at(run) = job.report();
     for (Watched& each : watches.watched) each.check.endRun();
   }
+  if (against == unmergedRun) reports[1].cards[0].name = "the same, unmerged";
   return judge(reports, watches.watched, watches.others);
 }
 
