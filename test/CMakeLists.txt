@@ -28,6 +28,10 @@ endfunction()
 find_program(CONVOY_PYTHON python3 VALIDATOR convoy_has_h5py REQUIRED)
 target_compile_definitions(test_folder PRIVATE CONVOY_PYTHON="${CONVOY_PYTHON}")
 add_dependencies(test_folder convoy_cli test_modules)
+if(Convoy_CUDA)
+  add_subdirectory(plain)
+  add_dependencies(test_folder plain_modules)
+endif()
 
 # The tests' own code is not worth the time that it takes to optimise.
 add_library(test_support STATIC)

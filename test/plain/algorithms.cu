@@ -1,0 +1,73 @@
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
+#include <thrust/execution_policy.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+#include <thrust/transform.h>
+
+#include "plain/cases.hpp"
+
+namespace convoy::test {
+
+namespace {
+
+template <class Algorithm>
+void withWorkspace(const Call& c, const Algorithm& algorithm) {
+  std::size_t bytes = 0;
+  must(algorithm(nullptr, bytes));
+  must(algorithm(c.scratch<std::byte>(bytes), bytes));
+}
+
+struct IsOdd {
+  __host__ __device__ bool operator()(Word word) const { return word % 2 == 1; }
+};
+struct ByLowBits {
+  __host__ __device__ bool operator()(Word a, Word b) const { return a % 1024 < b % 1024; }
+};
+
+}  // namespace
+
+Cases algorithmCases() {
+  return {{"cub_sort",
+           [](const Call& c) {
+             withWorkspace(c, [&](void* space, std::size_t& bytes) {
+               return cub::DeviceRadixSort::SortKeys(space, bytes, c.in, c.out, c.size, 0, 32,
+                                                     c.stream);
+             });
+           }},
+          {"cub_scan",
+           [](const Call& c) {
+             withWorkspace(c, [&](void* space, std::size_t& bytes) {
+               return cub::DeviceScan::InclusiveSum(space, bytes, c.in, c.out, c.size, c.stream);
+             });
+           }},
+          {"cub_reduce",
+           [](const Call& c) {
+             withWorkspace(c, [&](void* space, std::size_t& bytes) {
+               return cub::DeviceReduce::Sum(space, bytes, c.in, c.out, c.size, c.stream);
+             });
+           }},
+          {"cub_select",
+           [](const Call& c) {
+             int* count = c.scratch<int>(1);
+             withWorkspace(c, [&](void* space, std::size_t& bytes) {
+               return cub::DeviceSelect::If(space, bytes, c.in, c.out, count, c.size, IsOdd(),
+                                            c.stream);
+             });
+           }},
+          {"thrust",
+           [](const Call& c) {
+             const auto policy = thrust::cuda::par_nosync.on(c.stream);
+             thrust::transform(policy, c.in, c.in + c.size, c.out, cuda::std::negate<Word>());
+             thrust::stable_sort(policy, c.out, c.out + c.size, ByLowBits());
+             thrust::inclusive_scan(policy, c.out, c.out + c.size, c.out);
+           }},
+          {"thrust_waits", [](const Call& c) {
+             thrust::transform(thrust::cuda::par.on(c.stream), c.in, c.in + c.size, c.out,
+                               cuda::std::negate<Word>());
+           }}};
+}
+
+}  // namespace convoy::test
