@@ -1,8 +1,12 @@
+#include <fmt/format.h>
+
 #include "bench/cases.hpp"
 #include "bench/hand_chain.hpp"
 
 namespace convoy::bench {
 namespace {
+
+using namespace std::string_literals;
 
 double handRate(Workloads& loads, const std::string& name, const HandChain& shape,
                 const std::vector<int>& threads) {
@@ -44,6 +48,21 @@ Figures boostWithCublas(Workloads& loads) {
   return {{"convoy", rateAt("auto")}, {"batch_1", rateAt("1")}};
 }
 
+/// The chain with `GridWork` for its modules, on the merged stream and on the real one.
+Figures plainGrids(Workloads& loads, int blocks) {
+  const auto rate = [&](bool merged) {
+    Settings settings;
+    for (int step = 1; step <= 8; ++step) {
+      for (const std::string& key :
+           {"type=GridWork"s, fmt::format("blocks={}", blocks), fmt::format("merged={}", merged)})
+        settings.push_back(fmt::format("modules.step{}.{}", step, key));
+    }
+    return bestRate(loads.trial("bench/chain_raw", "cuda", settings), threadCounts({4, 8, 15}), 0.4)
+        .perSecond;
+  };
+  return {{"convoy", rate(true)}, {"stream", rate(false)}};
+}
+
 }  // namespace
 
 std::vector<Case> comparisons() {
@@ -71,6 +90,15 @@ std::vector<Case> comparisons() {
            [=](Workloads& loads) {
              return Figures{rate(loads, "bench/chain_raw"), {"per_event", perEvent(loads)}};
            }},
+          {"chain_plain", true,
+           [=](Workloads& loads) {
+             return Figures{rate(loads, "bench/chain_plain"),
+                            {"chain", loads.onCard("chain").perSecond},
+                            {"per_event", perEvent(loads)}};
+           }},
+          {"plain_one_block", true, [](Workloads& loads) { return plainGrids(loads, 1); }},
+          {"plain_full_card", true, [](Workloads& loads) { return plainGrids(loads, 1'000); }},
+          {"plain_beyond_card", true, [](Workloads& loads) { return plainGrids(loads, 4'000); }},
           {"chain_await", true,
            [=](Workloads& loads) {
              return Figures{rate(loads, "bench/chain_await"), {"per_event", perEvent(loads)}};

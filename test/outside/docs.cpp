@@ -92,7 +92,7 @@ TEST(Docs, EveryShippedConfigIsValid) {
   const Folder folder;
   const Outcome outcome = folder.run(
       "for config in $CONFIG/*.toml $CONFIG/bench/*.toml; do\n"
-      "  [[ $config =~ chain_raw|cublas ]] || convoy check $config\ndone");
+      "  [[ $config =~ chain_raw|chain_plain|cublas ]] || convoy check $config\ndone");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 

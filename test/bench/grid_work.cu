@@ -1,0 +1,41 @@
+/// Plain CUDA whose grid has a given size, to see how much of the card an event must leave idle for
+/// merging to pay.
+#include <convoy/producer.hpp>
+
+#include "examples/words.hpp"
+
+#ifdef __CUDACC__
+namespace convoy::bench {
+
+using examples::Words;
+
+/// Each block makes a histogram of all words, and then steps its share of them.
+__global__ void countAndStep(Words::ConstView in, Words::View out, std::uint32_t addend) {
+  __shared__ int counts[256];  // NOLINT(*-c-arrays)
+  const auto thread = static_cast<int>(threadIdx.x);
+  counts[thread] = 0;
+  __syncthreads();
+  for (int i = thread; i < in.size(); i += 256) ::atomicAdd(&counts[in.word[i] % 256], 1);
+  __syncthreads();
+  for (int i = static_cast<int>(blockIdx.x) * 256 + thread; i < in.size();
+       i += static_cast<int>(gridDim.x) * 256)
+    out.word[i] = counts[in.word[i] % 256] > 0 ? examples::step(in.word[i], addend) : 0;
+}
+
+struct GridWork : CudaProducer {
+  DeviceInput<Words> input{this, "words", "The words"};
+  DeviceOutput<Words> output{this, "words", "As MultiplyAdd makes them"};
+  Parameter<std::uint32_t> addend{this, "addend", 1, "What is added"};
+  Parameter<int> blocks{this, "blocks", 1, "Blocks an event"};
+  Parameter<bool> merged{this, "merged", true, "Whether to use the merged stream"};
+
+  void produce(Event& /*event*/, ScopedContext& gpu) const {
+    const auto in = gpu.read(input);
+    countAndStep<<<*blocks, 256, 0, *merged ? gpu.mergedStream() : gpu.stream()>>>(
+        in.raw(), gpu.create(output, in.size()).raw(), *addend);
+  }
+};
+CONVOY_MODULE(GridWork, "MultiplyAdd with work for every block of a grid");
+
+}  // namespace convoy::bench
+#endif
