@@ -1,4 +1,4 @@
-/// What only CUDA's driver can tell of a kernel.
+/// What only CUDA's driver can tell.
 #pragma once
 
 #include <cuda.h>
@@ -20,8 +20,11 @@ Function* driverFunction(const char* name) {
 }
 
 /// The driver and the runtime number their errors alike.
-#define CONVOY_DRIVER_CALL(name, ...) \
-  static_cast<cudaError_t>(driverFunction<decltype(name)>(#name)(__VA_ARGS__))
+#define CONVOY_DRIVER_CALL(name, ...)                                    \
+  [&] {                                                                  \
+    static auto* const function = driverFunction<decltype(name)>(#name); \
+    return static_cast<cudaError_t>(function(__VA_ARGS__));              \
+  }()
 
 inline std::string symbolOf(cudaKernel_t kernel) {
   const char* name = nullptr;
@@ -29,13 +32,11 @@ inline std::string symbolOf(cudaKernel_t kernel) {
   return name;
 }
 
-inline std::vector<std::size_t> argumentSizesOf(cudaKernel_t kernel) {
-  std::vector<std::size_t> sizes;
-  for (std::size_t offset = 0, bytes = 0;
-       CONVOY_DRIVER_CALL(cuKernelGetParamInfo, kernel, sizes.size(), &offset, &bytes) ==
-       cudaSuccess;)
-    sizes.push_back(bytes);
-  return sizes;
+inline std::size_t argumentBytes(cudaKernel_t kernel, std::size_t index) {
+  std::size_t offset = 0, bytes = 0;
+  check(CONVOY_DRIVER_CALL(cuKernelGetParamInfo, kernel, index, &offset, &bytes),
+        "cuKernelGetParamInfo");
+  return bytes;
 }
 
 /// All kernels that were compiled or linked together with this one.

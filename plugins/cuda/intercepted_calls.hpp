@@ -32,6 +32,9 @@ class InterceptedCalls : public detail::MergedStream {
   virtual Answer defer(std::function<cudaError_t(cudaStream_t)> release) noexcept = 0;
   /// Fails the job.
   virtual Answer refuse(const char* why) noexcept = 0;
+
+  /// Whether the module has yet to ask for the error of a call that was recorded.
+  bool awaitsErrorCheck = false;
 };
 
 }  // namespace convoy::cuda

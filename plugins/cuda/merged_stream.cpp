@@ -30,12 +30,6 @@ std::optional<LaunchKind> kindOf(cudaKernel_t kernel, const cudaLaunchConfig_t& 
   return kind;
 }
 
-cudaPointerAttributes describe(const void* memory) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, memory), "cudaPointerGetAttributes");
-  return attributes;
-}
-
 constexpr const char* outOfReach = "its memory is pageable, or lies on another card";
 
 }  // namespace
@@ -49,9 +43,12 @@ void CudaMergedStream::open(detail::PlainCallRecorder& recorder) {
 void CudaMergedStream::close() {
   current() = outer_;
   writers_.clear();
-  cudaGetLastError();  // An event that threw may have left one, which is not the next module's.
+  memory_.forget();
+  hasPassedOn = awaitsErrorCheck = false;
+  const cudaError_t unchecked = cudaGetLastError();
   attempt([&] {
     checkDecoy();
+    check(unchecked, "a CUDA call of the module's");
     if (!releases_.empty()) recorder_->flush();
     return Answer{};
   });
@@ -64,10 +61,8 @@ void CudaMergedStream::checkDecoy() const {
   if (use == DecoyStream::Use::Wait) {
     throw Error(
         "there was a wait for gpu.mergedStream() or for the whole card, but calls on that stream "
-        "run "
-        "only once the batch is recorded. Wait with co_await gpu.fetch, and give Thrust "
-        "par_nosync; "
-        "or use gpu.stream(), or a batch producer");
+        "run only once the batch is recorded. Wait with co_await gpu.fetch, and give Thrust "
+        "par_nosync; or use gpu.stream(), or a batch producer");
   }
   if (use == DecoyStream::Use::Work) {
     throw Error(
@@ -107,23 +102,17 @@ InterceptedCalls::Answer CudaMergedStream::launch(cudaKernel_t kernel,
       return runNow(plain.name(), "the module also uses gpu.stream()");
     // CUDA then gives the error that it would on any other stream.
     if (!plain.isValid(config)) return runNow();
+    if (const char* reason = plain.whyNotRecorded()) return runNow(plain.name(), reason);
     plain.record(*recorder_, config, arguments);
     return Answer{};
   });
-}
-
-std::byte* CudaMergedStream::deviceAddress(const cudaPointerAttributes& memory) const {
-  const bool elsewhere = memory.type == cudaMemoryTypeDevice && memory.device != ordinal_;
-  return memory.type == cudaMemoryTypeUnregistered || elsewhere
-             ? nullptr
-             : static_cast<std::byte*>(memory.devicePointer);
 }
 
 InterceptedCalls::Answer CudaMergedStream::fill(void* target, int value,
                                                 std::size_t bytes) noexcept {
   return attempt([&] {
     if (bytes == 0) return Answer{};
-    std::byte* to = deviceAddress(describe(target));
+    std::byte* to = memory_.locate(target).onCard;
     if (to == nullptr) return runNow("what surrounds cudaMemsetAsync", outOfReach);
     return recordWrite({to, nullptr, bytes, static_cast<unsigned char>(value)});
   });
@@ -133,12 +122,11 @@ InterceptedCalls::Answer CudaMergedStream::copy(void* target, const void* source
                                                 std::size_t bytes) noexcept {
   return attempt([&] {
     if (bytes == 0) return Answer{};
-    std::byte* to = deviceAddress(describe(target));
-    const cudaPointerAttributes origin = describe(source);
+    std::byte* to = memory_.locate(target).onCard;
+    const MemoryLocator::Place origin = memory_.locate(source);
     // CUDA reads pageable memory before the call returns, and any other when the stream gets there.
-    const bool pageable = origin.type == cudaMemoryTypeUnregistered && source != nullptr;
     const void* from =
-        to != nullptr && pageable ? recorder_->stage(source, bytes) : deviceAddress(origin);
+        to != nullptr && origin.pageable ? recorder_->stage(source, bytes) : origin.onCard;
     if (to == nullptr || from == nullptr)
       return runNow("what surrounds cudaMemcpyAsync", outOfReach);
     return recordWrite({to, static_cast<const std::byte*>(from), bytes, 0});

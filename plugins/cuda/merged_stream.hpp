@@ -6,6 +6,7 @@
 #include "byte_kernels.hpp"
 #include "decoy_stream.hpp"
 #include "intercepted_calls.hpp"
+#include "memory_locator.hpp"
 #include "plain_kernel.hpp"
 
 namespace convoy::cuda {
@@ -14,7 +15,11 @@ class CudaMergedStream final : public InterceptedCalls {
  public:
   /// `card` has to outlive it. `writeBytes` is that kernel, as nvcc has compiled it.
   CudaMergedStream(int ordinal, const cudaDeviceProp& card, const detail::KernelInfo& writeBytes)
-      : ordinal_(ordinal), card_(card), writeBytes_(writeBytes), decoy_(ordinal) {}
+      : ordinal_(ordinal),
+        card_(card),
+        writeBytes_(writeBytes),
+        decoy_(ordinal),
+        memory_(ordinal) {}
 
   cudaStream_t handle() const override { return decoy_.get(); }
   void open(detail::PlainCallRecorder& recorder) override;
@@ -41,19 +46,18 @@ class CudaMergedStream final : public InterceptedCalls {
   Answer attempt(const Handle& handle) noexcept;
   Answer runNow(std::string_view call = {}, const char* reason = nullptr);
   Answer recordWrite(const ByteRange& range);
-  /// Where kernels on this card find the memory. Null if they cannot reach it.
-  std::byte* deviceAddress(const cudaPointerAttributes& memory) const;
   void checkDecoy() const;
 
   int ordinal_;
   const cudaDeviceProp& card_;
   const detail::KernelInfo& writeBytes_;
   DecoyStream decoy_;
+  MemoryLocator memory_;
   std::unordered_map<LaunchKind, PlainKernel, HashOfKind> kernels_;
 
   detail::PlainCallRecorder* recorder_ = nullptr;
-  MergedStream* outer_ =
-      nullptr;  ///< A module that waits for tasks may run another batch meanwhile.
+  /// A module that waits for tasks may run another batch meanwhile.
+  MergedStream* outer_ = nullptr;
   std::exception_ptr failure_;
   std::vector<std::function<cudaError_t(cudaStream_t)>> releases_;
   /// The targets of the fills and copies that are recorded, each with its event.

@@ -36,29 +36,38 @@ PlainKernel::PlainKernel(const LaunchKind& kind, const cudaDeviceProp& card)
   const std::string symbol = symbolOf(kind.kernel);
   name_ = shortName(symbol);
   attributes_ = attributesOf(kind.kernel);
+  const std::string twin = symbol + std::string(twinSuffix);
+  const std::string obstacle = symbol + std::string(obstacleSuffix);
+  for (cudaKernel_t other : kernelsBeside(kind.kernel)) {
+    const std::string name = symbolOf(other);
+    if (name.starts_with(obstacle)) {
+      const int number = name.at(obstacle.size()) - '0';
+      obstacle_ = obstacleTexts.at(number);
+      whyNotRecorded_ = number == static_cast<int>(Obstacle::WritesVariable) ? obstacle_ : nullptr;
+      placeArguments(std::stoul(name.substr(obstacle.size() + 1)));
+    } else if (name.starts_with(twin)) {
+      twin_ = other;
+      obstacle_ = prepareTwin();
+      whyNotRecorded_ = nullptr;
+      placeArguments(std::stoul(name.substr(twin.size())));
+    }
+  }
+}
+
+void PlainKernel::placeArguments(std::size_t count) {
   EntryLayout layout;
-  for (const std::size_t bytes : argumentSizesOf(kind.kernel))
+  for (std::size_t index = 0; index < count; ++index) {
+    const std::size_t bytes = argumentBytes(kind_.kernel, index);
     arguments_.push_back({layout.add(bytes), bytes});
+  }
   using enum detail::KernelInfo::Form;
   merged_ = {{name_.c_str(), layout.entryBytes(), Plain, nullptr, nullptr}, this};
   unmerged_ = {{name_.c_str(), layout.entryBytes(), PlainUnmerged, nullptr, nullptr}, this};
-  obstacle_ = findTwin(symbol);
 }
 
-const char* PlainKernel::findTwin(const std::string& symbol) {
+const char* PlainKernel::prepareTwin() {
   if (kind_.cooperative) return "it is a cooperative launch";
   if (kind_.cluster[0] != 0) return obstacleTexts[static_cast<int>(Obstacle::Clusters)];
-  const std::string twin = symbol + std::string(twinSuffix);
-  const std::string obstacle = symbol + std::string(obstacleSuffix);
-  for (cudaKernel_t other : kernelsBeside(kind_.kernel)) {
-    const std::string name = symbolOf(other);
-    if (name.starts_with(obstacle))
-      return obstacleTexts.at(std::stoi(name.substr(obstacle.size())));
-    if (name == twin) twin_ = other;
-  }
-  if (twin_ == nullptr)
-    return "Convoy did not get its PTX; build its library with convoy_merge_launches";
-
   const cudaFuncAttributes attributes = attributesOf(twin_);
   if (attributes.maxThreadsPerBlock < threads_)
     return "its merged form needs too many registers for this block; give it __launch_bounds__";
@@ -85,17 +94,15 @@ bool PlainKernel::isValid(const cudaLaunchConfig_t& config) {
          isWithin(config.gridDim, card_.maxGridSize);
 }
 
-/// A grid that the card cannot hold at once gains nothing from merging, and its twin is a little
-/// slower. Besides, a kernel whose blocks wait for each other may count on the card to hold them
-/// all.
+/// A grid that fills the card gains nothing from merging, and its twin is a little slower.
 const char* PlainKernel::whyUnmerged(std::int64_t blocks, std::size_t sharedBytes) const {
   if (obstacle_ != nullptr) return obstacle_;
-  bool fills = blocks > residentBlocks_;
+  bool fills = blocks >= residentBlocks_;
   if (sharedBytes > 0) {
     const std::size_t each =
         attributes_.sharedSizeBytes + sharedBytes + card_.reservedSharedMemPerBlock;
-    fills |= std::cmp_greater(blocks,
-                              card_.sharedMemPerMultiprocessor / each * card_.multiProcessorCount);
+    fills |= std::cmp_greater_equal(
+        blocks, card_.sharedMemPerMultiprocessor / each * card_.multiProcessorCount);
   }
   return fills ? "one event's grid fills the card" : nullptr;
 }

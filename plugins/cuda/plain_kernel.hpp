@@ -25,6 +25,8 @@ class PlainKernel {
   PlainKernel(const PlainKernel&) = delete;
   PlainKernel& operator=(const PlainKernel&) = delete;
 
+  /// Why its launches have to run at once, after all that is recorded. Null if they need not.
+  const char* whyNotRecorded() const { return whyNotRecorded_; }
   /// False for a launch that CUDA would refuse.
   bool isValid(const cudaLaunchConfig_t& config);
   void record(detail::PlainCallRecorder& recorder, const cudaLaunchConfig_t& config,
@@ -42,8 +44,9 @@ class PlainKernel {
     std::size_t offset, bytes;
   };
 
-  /// Sets `twin_`, or else returns why there is none that can be used.
-  const char* findTwin(const std::string& symbol);
+  void placeArguments(std::size_t count);
+  /// Returns why `twin_` cannot be used, or null.
+  const char* prepareTwin();
   const char* whyUnmerged(std::int64_t blocks, std::size_t sharedBytes) const;
   void launchTwin(const detail::Launch& launch, cudaStream_t stream) const;
   void launchEach(const detail::Launch& launch, cudaStream_t stream) const;
@@ -56,6 +59,8 @@ class PlainKernel {
   std::vector<Argument> arguments_;
   cudaKernel_t twin_ = nullptr;
   const char* obstacle_ = nullptr;
+  const char* whyNotRecorded_ =
+      "Convoy did not get its PTX; build its library with convoy_merge_launches";
   int residentBlocks_ = 0;  ///< Of the twin, on the whole card, without dynamic shared memory.
   Info merged_{}, unmerged_{};
 };

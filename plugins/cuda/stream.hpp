@@ -88,6 +88,7 @@ class CudaStream final : public detail::Stream {
   void checkNativeCalls() override {
     check(cudaGetLastError(), "a CUDA call or launch on gpu.stream() or gpu.mergedStream()");
   }
+  void forgetNativeError() noexcept override { cudaGetLastError(); }
 
  private:
   /// CUDA gives 48 KiB, of which the block's collectives take a little.

@@ -11,8 +11,9 @@
 
 namespace convoy::cuda {
 
-/// The twin has its kernel's name and then this. Its parameters are the `entries`, `count` and
-/// `teamsEach` of an `ArgumentTable`.
+/// The twin has its kernel's name, then this, and then the number of the kernel's parameters, which
+/// CUDA does not tell. Its own parameters are the `entries`, `count` and `teamsEach` of an
+/// `ArgumentTable`.
 inline constexpr std::string_view twinSuffix = "$merged";
 
 /// The start of an entry. The kernel's arguments follow it.
@@ -43,7 +44,8 @@ class EntryLayout {
 };
 
 /// Why a kernel has no twin. In the twin's place the build then leaves an empty kernel, whose name
-/// ends in `obstacleSuffix` and the obstacle's number.
+/// ends in `obstacleSuffix`, the obstacle's digit, and the number of parameters. Of several
+/// obstacles, the last in this list counts.
 enum class Obstacle : std::uint8_t {
   Clusters,
   OtherFile,
@@ -52,6 +54,7 @@ enum class Obstacle : std::uint8_t {
   Register,
   DebugBuild,
   NotAssembled,
+  WritesVariable,  ///< The calls around such a kernel cannot be merged either.
 };
 inline constexpr std::string_view obstacleSuffix = "$unmerged";
 inline constexpr std::array obstacleTexts{
@@ -61,6 +64,8 @@ inline constexpr std::array obstacleTexts{
     "it takes a texture reference, or the address of an argument aligned to over 16 bytes",
     "it reads a special register that a merged grid would change",
     "it was compiled with -G",
-    "ptxas refused the merged form of a kernel in its file"};
+    "ptxas refused the merged form of a kernel in its file",
+    "it writes to a __device__ variable, which all events share"};
+static_assert(obstacleTexts.size() <= 10);
 
 }  // namespace convoy::cuda

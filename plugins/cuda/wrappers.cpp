@@ -2,8 +2,13 @@
 /// goes straight on to the runtime unless it concerns the merged stream that is open on its thread.
 /// cmake/layout.cmake reads the names to wrap from this file.
 #include <cstdlib>
+#include <unordered_map>
+#include <utility>
 
 #include "intercepted_calls.hpp"
+
+// NOLINTNEXTLINE(*-reserved-identifier, cert-dcl*, readability-identifier-naming)
+extern "C" cudaError_t __real_cudaGetLastError();
 
 namespace convoy::cuda {
 
@@ -18,17 +23,34 @@ InterceptedCalls* openStream() {
 template <class Real, class Ask>
 cudaError_t intercept(cudaStream_t stream, const Real& real, const Ask& ask) {
   InterceptedCalls* merged = openStream();
-  if (merged == nullptr || merged->handle() != stream) return real(stream);
-  const InterceptedCalls::Answer answer = ask(*merged);
-  return answer.stream != nullptr ? real(answer.stream) : answer.status;
+  if (merged == nullptr) return real(stream);
+  if (merged->handle() == stream) {
+    const InterceptedCalls::Answer answer = ask(*merged);
+    merged->awaitsErrorCheck = answer.stream == nullptr;
+    if (answer.stream == nullptr) return answer.status;
+    stream = answer.stream;
+  }
+  merged->hasPassedOn = true;
+  return real(stream);
+}
+
+/// Much code checks every launch, and the runtime's lock would cost far more than recording it. An
+/// error that some earlier call has left stays in the runtime, where `close` finds it.
+cudaError_t lastError(cudaError_t (*real)()) {
+  InterceptedCalls* merged = openStream();
+  const bool isKnown =
+      merged != nullptr && std::exchange(merged->awaitsErrorCheck, false) && !merged->hasPassedOn;
+  return isKnown ? cudaSuccess : real();
 }
 
 /// The runtime that the library is linked with is the one that knows its functions. A caller may
 /// also pass a kernel's handle in place of a function.
 cudaKernel_t kernelOf(const void* function) {
+  thread_local std::unordered_map<const void*, cudaKernel_t> known;
+  if (const auto found = known.find(function); found != known.end()) return found->second;
   cudaKernel_t kernel = nullptr;
-  if (cudaGetKernel(&kernel, function) == cudaSuccess) return kernel;
-  cudaGetLastError();
+  if (cudaGetKernel(&kernel, function) == cudaSuccess) return known[function] = kernel;
+  __real_cudaGetLastError();
   return static_cast<cudaKernel_t>(const_cast<void*>(function));
 }
 cudaKernel_t kernelOf(cudaKernel_t kernel) { return kernel; }
@@ -127,8 +149,7 @@ cudaError_t recordEvent(Real* real, cudaEvent_t event, cudaStream_t stream, Flag
       [](InterceptedCalls& merged) {
         return merged.refuse(
             "it records a CUDA event on gpu.mergedStream(), where an event has no place of its "
-            "own. "
-            "Take working memory from gpu.scratch, wait with co_await gpu.fetch, or use "
+            "own. Take working memory from gpu.scratch, wait with co_await gpu.fetch, or use "
             "gpu.stream()");
       });
 }
@@ -136,11 +157,11 @@ cudaError_t recordEvent(Real* real, cudaEvent_t event, cudaStream_t stream, Flag
 }  // namespace
 
 // NOLINTBEGIN(*-reserved-identifier, cert-dcl*, readability-identifier-naming, *-macro-parentheses)
-#define CONVOY_UNPACK(...) __VA_ARGS__
-#define CONVOY_WRAP(name, handler, parameters, arguments)   \
-  extern "C" cudaError_t __real_##name parameters;          \
-  extern "C" cudaError_t __wrap_##name parameters {         \
-    return handler(__real_##name, CONVOY_UNPACK arguments); \
+#define CONVOY_AND(...) __VA_OPT__(, ) __VA_ARGS__
+#define CONVOY_WRAP(name, handler, parameters, arguments) \
+  extern "C" cudaError_t __real_##name parameters;        \
+  extern "C" cudaError_t __wrap_##name parameters {       \
+    return handler(__real_##name CONVOY_AND arguments);   \
   }
 /// Code that is compiled with a default stream for each thread calls a function of another name.
 #define CONVOY_WRAP_BOTH(name, ...) \
@@ -170,6 +191,8 @@ CONVOY_WRAP_BOTH(cudaEventRecordWithFlags, recordEvent, (cudaEvent_t e, cudaStre
 CONVOY_WRAP(cudaFree, freeAfterUse, (void* memory), (memory))
 CONVOY_WRAP(cudaFreeHost, freeAfterUse, (void* memory), (memory))
 CONVOY_WRAP(cudaHostUnregister, unregister, (void* memory), (memory))
+CONVOY_WRAP(cudaGetLastError, lastError, (), ())
+CONVOY_WRAP(cudaPeekAtLastError, lastError, (), ())
 // clang-format on
 
 extern "C" [[noreturn]] void __real_exit(int status);

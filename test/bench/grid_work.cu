@@ -33,6 +33,7 @@ struct GridWork : CudaProducer {
     const auto in = gpu.read(input);
     countAndStep<<<*blocks, 256, 0, *merged ? gpu.mergedStream() : gpu.stream()>>>(
         in.raw(), gpu.create(output, in.size()).raw(), *addend);
+    if (cudaGetLastError() != cudaSuccess) throw Error("the launch failed");
   }
 };
 CONVOY_MODULE(GridWork, "MultiplyAdd with work for every block of a grid");

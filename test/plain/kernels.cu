@@ -89,14 +89,21 @@ __global__ void callPointer(Word* out) { out[blockIdx.x] = chosenFunction(); }
 
 __constant__ Word factors[4];
 __device__ Word offset;
-__device__ Word perEvent;
+__device__ Word perEvent[2];
+__device__ Word blocksDone, calls;
 
 __global__ void useVariables(const Word* in, Word* out, int size) {
   if (const int i = flatIndex(); i < size) out[i] = in[i] * factors[in[i] % 4] + offset;
 }
-__global__ void usePerEvent(Word* out) { out[0] += perEvent++; }
-
-__global__ void replaceLast(Word word) { perEvent = word; }
+__global__ void usePerEvent(Word* out) {
+  out[0] += perEvent[0];
+  ::atomicAdd(&calls, 1);
+}
+__global__ void setPerEvent(Word word) { perEvent[threadIdx.x] = word; }
+__global__ void markLastBlock(Word* out) {
+  if (atomicInc(&blocksDone, gridDim.x - 1) == gridDim.x - 1) ++out[0];
+}
+__global__ void store(Word* place, Word word) { *place = word; }
 
 __global__ void printNumber(Word* out, int number) {
   assert(number != 1'000'000);
@@ -250,13 +257,40 @@ Cases kernelCases() {
                                       c.stream));
          usePerEvent<<<1, 1, 0, c.stream>>>(c.out);
        })},
+      {"variable_from_kernel", between([](const Call& c) {
+         setPerEvent<<<1, 2, 0, c.stream>>>(c.number + 1);
+         usePerEvent<<<1, 1, 0, c.stream>>>(c.out);
+       })},
+      {"last_block",
+       between([](const Call& c) { markLastBlock<<<2 + c.number % 3, 1, 0, c.stream>>>(c.out); })},
       {"racing", between([](const Call& c) {
-         replaceLast<<<1, 1, 0, c.stream>>>(c.number + 1);
+         void* shared = nullptr;
+         must(cudaGetSymbolAddress(&shared, perEvent));
+         store<<<1, 1, 0, c.stream>>>(static_cast<Word*>(shared), c.number + 1);
          usePerEvent<<<1, 1, 0, c.stream>>>(c.out);
        })},
       {"both_streams",
        between([](const Call& c) { addInput<<<5, 32, 0, c.gpu.stream()>>>(c.in, c.out, c.size); })},
-      {"empty_grid", [](const Call& c) { add(c, c.number == 3 ? 0 : 1); }}};
+      {"empty_grid", [](const Call& c) { add(c, c.number == 3 ? 0 : 1); }},
+      {"checked_launch",
+       [](const Call& c) {
+         add(c, c.number == 3 ? 0 : 1);
+         must(cudaGetLastError());
+       }},
+      {"peeked_launch",
+       [](const Call& c) {
+         add(c, c.number == 3 ? 0 : 1);
+         must(cudaPeekAtLastError());
+       }},
+      {"checked_call",
+       [](const Call& c) {
+         if (c.number == 3) must(cudaSetDevice(-1));
+       }},
+      {"unchecked_call", [](const Call& c) {
+         cudaSetDevice(-1);
+         add(c, 1);
+         must(cudaGetLastError());
+       }}};
 }
 
 }  // namespace convoy::test

@@ -1,6 +1,5 @@
 /// `gpu.mergedStream()`, on the cases in test/plain.
 #include <fmt/format.h>
-#include <regex>
 
 #include "support/jobs.hpp"
 
@@ -67,7 +66,7 @@ std::vector<PlainExpectation> plainExpectations() {
       {"through_pool", 3},
       {"shared_library", 2},
       {"relocatable", 2},
-      {"cub_sort", 20},
+      {"cub_sort", 25, "HistogramKernel: one event's grid fills the card"},
       {"cub_scan", 3},
       {"cub_reduce", 4},
       {"cub_select", 3},
@@ -77,7 +76,7 @@ std::vector<PlainExpectation> plainExpectations() {
       {"pointer", oneUnmerged, "callPointer: it calls through a pointer"},
       {"huge_grid", oneUnmerged, "addInput: one event's grid fills the card"},
       {"another_file", oneUnmerged, "stepAtForeignIndex: it calls a device function of another"},
-      {"unprepared_archive", oneUnmerged, "stepInLibrary: Convoy did not get its PTX"},
+      {"unprepared_archive", allUnmerged, "stepInLibrary: Convoy did not get its PTX"},
       {"unknown_attribute", allUnmerged, "an attribute which Convoy does not know"},
       {"through_pageable", allUnmerged, "cudaMemcpyAsync: its memory is pageable"},
       {"both_streams", allUnmerged, "addInput: the module also uses gpu.stream()"}};
@@ -120,9 +119,11 @@ TEST(MergedStream, MixesWithConvoysLaunchesAndAwaits_cuda) {
 TEST(MergedStream, AVariableThatEachEventSetsKeepsTheEventsApart_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
   // Batches that run side by side would share the variable on any stream.
-  const PlainRun merged = runPlain("variable_per_event", {"job.batch=40"});
-  EXPECT_TRUE(merged.words == runPlain("variable_per_event", {"job.debug=true"}).words);
-  EXPECT_THAT(merged.unmerged, HasSubstr("all events share that variable"));
+  for (const char* name : {"variable_per_event", "variable_from_kernel", "last_block"}) {
+    const PlainRun merged = runPlain(name, {"job.batch=40"});
+    EXPECT_TRUE(merged.words == runPlain(name, {"job.debug=true"}).words) << name;
+    EXPECT_THAT(merged.unmerged, HasSubstr("all events share"));
+  }
 }
 
 TEST(MergedStream, TwinsSeeTheVariablesThatTheHostSets_cuda) {
@@ -135,18 +136,32 @@ TEST(MergedStream, TwinsSeeTheVariablesThatTheHostSets_cuda) {
   EXPECT_EQ(output, (WordEvents{{{21}, {82}}, {{49}}}));
 }
 
-TEST(MergedStream, ALaunchThatCudaRefusesFailsItsEventAlone_cuda) {
+TEST(MergedStream, ACallThatCudaRefusesFailsItsEventAlone_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
-  TestJob job = plainJob("empty_grid");
-  job.set("job.on_error=skip");
-  job.set("job.batch=8");
-  job.feed<Words>("words", randomWords(8, 1, 10));
-  const WordEvents& output = job.keep<Words>("plain");
-  job.run();
-  EXPECT_EQ(output.size(), 7U);
-  ASSERT_EQ(job.report().skipped.size(), 1U);
-  EXPECT_EQ(job.report().skipped[0].number, 3);
-  EXPECT_THAT(job.report().skipped[0].message, HasSubstr("invalid"));
+  for (const char* name : {"empty_grid", "checked_launch", "peeked_launch", "checked_call"}) {
+    for (const char* merged : {"true", "false"}) {
+      SCOPED_TRACE(fmt::format("{}, merged={}", name, merged));
+      TestJob job = plainJob(name);
+      job.set(fmt::format("modules.plain.merged={}", merged));
+      job.set("job.on_error=skip");
+      job.set("job.batch=8");
+      job.feed<Words>("words", randomWords(8, 1, 10));
+      const WordEvents& output = job.keep<Words>("plain");
+      job.run();
+      EXPECT_EQ(output.size(), 7U);
+      ASSERT_EQ(job.report().skipped.size(), 1U);
+      EXPECT_EQ(job.report().skipped[0].number, 3);
+      EXPECT_THAT(job.report().skipped[0].message, HasSubstr("nvalid"));
+    }
+  }
+}
+
+TEST(MergedStream, AnErrorThatTheModuleOverlooksFailsTheJob_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  TestJob job = plainJob("unchecked_call");
+  job.feed<Words>("words", randomWords(1, 1, 10));
+  job.keep<Words>("plain");
+  EXPECT_THAT(errorOf(job), AllOf(HasSubstr("module 'plain'"), HasSubstr("cudaErrorInvalid")));
 }
 
 TEST(MergedStream, WhatCannotBeRecordedFailsTheJob_cuda) {
@@ -199,7 +214,7 @@ TEST(MergedStream, TheProgramPrintsAssertsComparesAndSummarises_cuda) {
 }
 
 TEST(MergedStream, EveryKernelOfAVariedSetHasATwinThatAssembles) {
-  if (!fs::exists(plainModules())) GTEST_SKIP() << "Convoy was built without CUDA";
+  if (!builtWithCuda()) GTEST_SKIP() << "Convoy was built without CUDA";
   // Machine code has a section for each kernel's parameters.
   const Folder folder;
   std::istringstream lines(
@@ -210,15 +225,15 @@ TEST(MergedStream, EveryKernelOfAVariedSetHasATwinThatAssembles) {
   for (const std::string& kernel : kernels) {
     if (kernel.find('$') != std::string::npos || kernel.find("runOnDevice") != std::string::npos)
       continue;
-    if (!kernels.contains(kernel + "$merged")) without.push_back(kernel);
+    const auto next = kernels.upper_bound(kernel);
+    if (next == kernels.end() || !next->starts_with(kernel + "$merged")) without.push_back(kernel);
     fromCub += kernel.starts_with("_ZN3cub") ? 1 : 0;
   }
   EXPECT_GE(fromCub, 12);
-  std::erase_if(without, [](const std::string& kernel) {
-    return std::regex_search(
-        kernel, std::regex("callPointer|markCluster|stepInLibrary|stepAtForeignIndex"));
-  });
-  EXPECT_THAT(without, testing::IsEmpty());
+  EXPECT_THAT(without, testing::UnorderedElementsAre(
+                           HasSubstr("callPointer"), HasSubstr("markCluster"),
+                           HasSubstr("setPerEvent"), HasSubstr("markLastBlock"),
+                           HasSubstr("stepInLibrary"), HasSubstr("stepAtForeignIndex")));
 }
 
 }  // namespace convoy::test

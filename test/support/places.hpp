@@ -15,6 +15,9 @@ inline fs::path configFolder() { return detail::installationRoot() / "share/conv
 inline fs::path testFolder() { return detail::installationRoot() / "share/convoy/test"; }
 inline fs::path testModules() { return detail::installationRoot() / "lib/test_modules.so"; }
 inline fs::path ttbarSample() { return configFolder() / "data/ttbar_100.hepmc3.gz"; }
+inline bool builtWithCuda() {
+  return fs::exists(detail::installationRoot() / "lib/convoy/cuda.so");
+}
 
 /// Other people's files, which are not in this repository. Empty if they are not at hand.
 inline fs::path publicData() {

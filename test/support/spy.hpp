@@ -96,6 +96,7 @@ class Spy final : public detail::Device {
     void synchronize() override { real_->synchronize(); }
     CUstream_st* native() override { return real_->native(); }
     void checkNativeCalls() override { real_->checkNativeCalls(); }
+    void forgetNativeError() noexcept override { real_->forgetNativeError(); }
 
    private:
     void note(const Call& call, const std::function<void()>& make) {

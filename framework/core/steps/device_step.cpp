@@ -66,6 +66,7 @@ bool DeviceStep::callWithMergedStream() {
   try {
     ended = callModule(this);
   } catch (...) {
+    afterThrow();
     batch.failures.recordException(node, Failure::unknownEvent, false);
   }
   if (merged_ != nullptr) merged_->close();
@@ -97,9 +98,13 @@ void DeviceStep::beforeEvent(int event) {
 }
 
 void DeviceStep::afterEvent() {
-  if (!native_ && merged_ == nullptr) return;
+  if (!native_ && (merged_ == nullptr || !std::exchange(merged_->hasPassedOn, false))) return;
   recorder_.useStream().checkNativeCalls();
   if (batch.job.settings.debug) recorder_.useStream().synchronize();
+}
+
+void DeviceStep::afterThrow() noexcept {
+  if (type.needsCuda) recorder_.useStream().forgetNativeError();
 }
 
 void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) {

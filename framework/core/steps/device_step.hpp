@@ -17,6 +17,7 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
 
   void beforeEvent(int event) override;
   void afterEvent() override;
+  void afterThrow() noexcept override;
   void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) override;
   void submit() override;
   CUstream_st* stream() override;

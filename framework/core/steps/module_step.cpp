@@ -88,6 +88,7 @@ void ModuleStep::callForEach(std::span<const int> some, DeviceScope* device) {
     try {
       type.call(module, loop);
     } catch (...) {
+      if (device != nullptr) device->afterThrow();
       // What other sinks have written of the event cannot be taken back, so it cannot be skipped.
       batch.failures.recordException(node, *loop.next++, type.kind != Kind::Sink);
     }
@@ -115,6 +116,7 @@ bool ModuleStep::resumeFrames(DeviceScope* device) {
     try {
       resume(frame, device);
     } catch (...) {
+      if (device != nullptr) device->afterThrow();
       batch.failures.recordException(node, frame.index, true);
     }
     ended &= !frame.task;

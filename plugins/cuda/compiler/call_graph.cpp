@@ -1,5 +1,7 @@
 #include "cuda/compiler/call_graph.hpp"
 
+#include "cuda/compiler/variable_writes.hpp"
+
 namespace convoy::cuda {
 
 namespace {
@@ -31,7 +33,11 @@ CallGraph::CallGraph(const ptx::Module& module, bool relocatable) {
   for (const std::string_view word : module.initialisers) {
     if (nodes_.contains(word)) pointedTo_.insert(word);
   }
-  for (const ptx::Function& function : module.functions) read(function);
+  for (const ptx::Function& function : module.functions) {
+    read(function);
+    if (writesVariable(function, module.variables))
+      nodes_.at(function.name).add(Obstacle::WritesVariable);
+  }
   while (inherit(relocatable)) {
   }
 }
@@ -41,7 +47,7 @@ void CallGraph::read(const ptx::Function& function) {
   for (const ptx::Tokens part : {function.directives, function.body}) {
     for (const ptx::Token& token : part) {
       node.needsEntry |= comesFromEntry(token.text);
-      if (!node.obstacle) node.obstacle = obstacleIn(token.text);
+      node.add(obstacleIn(token.text));
     }
   }
   const ptx::Tokens body = function.body;
@@ -53,7 +59,7 @@ void CallGraph::read(const ptx::Function& function) {
       } else if (name.starts_with('%')) {
         node.callsPointer = true;
       } else if (!isSystemCall(name)) {
-        node.obstacle = Obstacle::OtherFile;
+        node.add(Obstacle::OtherFile);
       }
     } else if (nodes_.contains(body[at].text)) {
       pointedTo_.insert(body[at].text);
@@ -70,11 +76,10 @@ bool CallGraph::inherit(bool relocatable) {
   bool changed = false;
   for (auto& [name, node] : nodes_) {
     const std::pair before(node.needsEntry, node.obstacle);
-    if (node.callsPointer && !pointersAreSafe && !node.obstacle)
-      node.obstacle = Obstacle::FunctionPointer;
+    if (node.callsPointer && !pointersAreSafe) node.add(Obstacle::FunctionPointer);
     for (const std::string_view callee : node.callees) {
       node.needsEntry |= needsEntry(callee);
-      if (!node.obstacle) node.obstacle = obstacleOf(callee);
+      node.add(obstacleOf(callee));
     }
     changed |= before != std::pair(node.needsEntry, node.obstacle);
   }

@@ -29,6 +29,8 @@ class CallGraph {
     std::optional<Obstacle> obstacle;
     std::set<std::string_view> callees;
     bool callsPointer = false;
+
+    void add(std::optional<Obstacle> other) { obstacle = std::max(obstacle, other); }
   };
 
   void read(const ptx::Function& function);

@@ -13,6 +13,8 @@ bool isWordLetter(char letter) {
          std::string_view("_$%.").find(letter) != std::string_view::npos;
 }
 
+bool isName(const Token& token) { return token.text.find_first_of(".()0123456789") != 0; }
+
 std::size_t lengthThrough(std::string_view text, std::string_view end) {
   return std::min(text.find(end, 2), text.size() - end.size()) + end.size();
 }
@@ -107,6 +109,10 @@ Module::Module(std::string_view text) {
       if (previous == ".visible" || previous == ".weak") function.linkage = previous;
       if (takeFunction(rest, function)) functions.push_back(function);
     }
+    if (word == ".global") {
+      const auto name = std::ranges::find_if(rest, isName);
+      if (name != rest.end()) variables.push_back(name->text);
+    }
     isDebugBuild |= word == "debug" && previous == "," && !inInitialiser;
     inInitialiser = word == "=" || (inInitialiser && word != ";");
     if (inInitialiser) initialisers.push_back(word);
@@ -141,6 +147,11 @@ std::optional<std::size_t> calleeAt(Tokens body, std::size_t at) {
   // The results, if there are any, come first.
   const std::size_t callee = body[at + 1] == "(" ? closing(body, at + 1) + 2 : at + 1;
   return callee + 1 < body.size() ? std::optional(callee) : std::nullopt;
+}
+
+Tokens operandsAt(Tokens body, std::size_t at) {
+  const Tokens rest = body.subspan(at + 1);
+  return {rest.begin(), std::find(rest.begin(), rest.end(), ";")};
 }
 
 std::string textOf(Tokens tokens) {

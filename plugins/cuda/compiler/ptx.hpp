@@ -46,12 +46,16 @@ struct Module {
   std::vector<Token> tokens;
   std::vector<Function> functions;
   std::vector<std::string_view> initialisers;  ///< The words that give variables their values.
+  std::vector<std::string_view> variables;     ///< Those in global memory.
   bool isDebugBuild = false;
 };
 
 /// If a `call` instruction begins at `at`, returns the position of the function or the register
 /// that it calls.
 std::optional<std::size_t> calleeAt(Tokens body, std::size_t at);
+
+/// What follows the opcode at `at`, up to the semicolon.
+Tokens operandsAt(Tokens body, std::size_t at);
 
 std::string textOf(Tokens tokens);
 

@@ -39,8 +39,10 @@ TwinWriter::BlockSizes findGreedyTwins(const std::string& messages) {
     }
   }
   for (const auto& [original, size] : sizes) {
-    const auto twin = sizes.find(original + std::string(twinSuffix));
-    if (twin != sizes.end() && twin->second < size) greedy[original] = size;
+    const std::string start = original + std::string(twinSuffix);
+    const auto twin = sizes.lower_bound(start);
+    if (twin != sizes.end() && twin->first.starts_with(start) && twin->second < size)
+      greedy[original] = size;
   }
   return greedy;
 }

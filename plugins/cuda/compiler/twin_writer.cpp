@@ -74,8 +74,8 @@ std::string headingOfCopy(const ptx::Function& function) {
 }
 
 std::string emptyKernel(const ptx::Function& kernel, Obstacle obstacle) {
-  return fmt::format("\n{} .entry {}{}{}()\n{{\n\tret;\n}}\n", kernel.linkage, kernel.name,
-                     obstacleSuffix, static_cast<int>(obstacle));
+  return fmt::format("\n{} .entry {}{}{}{}()\n{{\n\tret;\n}}\n", kernel.linkage, kernel.name,
+                     obstacleSuffix, static_cast<int>(obstacle), kernel.listParameters().size());
 }
 
 /// Turns an opcode on the parameter space into one on `space`.
@@ -100,7 +100,8 @@ TwinWriter::TwinWriter(std::string_view text, bool relocatable)
 
 std::string TwinWriter::giveUp(Obstacle obstacle) const {
   std::string text;
-  for (const ptx::Function* kernel : kernels_) text += emptyKernel(*kernel, obstacle);
+  for (const ptx::Function* kernel : kernels_)
+    text += emptyKernel(*kernel, std::max(obstacle, obstacleOf(*kernel).value_or(obstacle)));
   return text;
 }
 
@@ -121,12 +122,13 @@ std::string TwinWriter::twins(const BlockSizes& blockSizes) const {
 }
 
 std::optional<Obstacle> TwinWriter::obstacleOf(const ptx::Function& kernel) const {
+  const std::optional<Obstacle> inCode = graph_.obstacleOf(kernel.name);
   for (const ptx::Parameter& parameter : kernel.listParameters()) {
     if (parameter.bytes == 0 ||
         (parameter.alignment > EntryLayout::alignment && has(kernel.body, "cvta.param")))
-      return Obstacle::Parameter;
+      return std::max(inCode, std::optional(Obstacle::Parameter));
   }
-  return graph_.obstacleOf(kernel.name);
+  return inCode;
 }
 
 std::string TwinWriter::twinOf(const ptx::Function& kernel, const BlockSizes& blockSizes) const {
@@ -142,9 +144,9 @@ std::string TwinWriter::twinOf(const ptx::Function& kernel, const BlockSizes& bl
   if (const auto size = blockSizes.find(kernel.name); size != blockSizes.end() && !bounded)
     directives += fmt::format("\n.maxntid {}", size->second);
   return fmt::format(
-      "\n{} .entry {}{}(.param .u64 convoy_entries, .param .u32 convoy_count, .param .u32 "
+      "\n{} .entry {}{}{}(.param .u64 convoy_entries, .param .u32 convoy_count, .param .u32 "
       "convoy_teams_each){}\n{{{}{}{}{}\n}}\n",
-      kernel.linkage, kernel.name, twinSuffix, directives,
+      kernel.linkage, kernel.name, twinSuffix, kernel.listParameters().size(), directives,
       fmt::format(findEntryCode, fmt::arg("entryBytes", layout.entryBytes()),
                   fmt::arg("firstTeam", offsetof(detail::EntryHeader, firstTeam))),
       readEntry(), addresses, bodyOf(kernel));

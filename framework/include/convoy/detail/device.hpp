@@ -54,6 +54,8 @@ class Stream {
   virtual CUstream_st* native() { return nullptr; }
   /// Throws if a CUDA call that the calling thread made on `native()` failed, and clears the error.
   virtual void checkNativeCalls() {}
+  /// Keeps what an event that has failed leaves behind from being blamed on the next.
+  virtual void forgetNativeError() noexcept {}
 };
 
 struct DeviceTraits {

@@ -44,6 +44,10 @@ class MergedStream {
   virtual void open(PlainCallRecorder& recorder) = 0;
   /// Throws if any call could not be recorded.
   virtual void close() = 0;
+
+  /// Whether a call has gone on to the device's runtime, and may have left an error there. To ask
+  /// the runtime takes a lock that all threads share, so it is not asked after every event.
+  bool hasPassedOn = false;
 };
 
 }  // namespace convoy::detail

@@ -113,6 +113,8 @@ class DeviceScope {
   /// Called before each stretch of an event's code, and after it if that has taken a stream.
   virtual void beforeEvent(int event) = 0;
   virtual void afterEvent() = 0;
+  /// Called in place of `afterEvent` if the code has thrown.
+  virtual void afterThrow() noexcept = 0;
 
   /// Returns the launch's entry in the argument table, to which the caller adds the arguments. For
   /// a `forEach`, `grid.blocks` is the number of elements, which `counter` may lower on the device.
