@@ -35,31 +35,6 @@ TEST(Plugins, ThatDoNotFitGetClearRefusals) {
   }
 }
 
-TEST(Plugins, ASourceFileIsCompiledAgainOnlyIfItOrAHeaderChanges) {
-  const Folder folder;
-  folder.write("my code/abi.hpp", "constexpr int abi = 7;");
-  folder.write("my code/it's.cpp",
-               "#include \"abi.hpp\"\nextern \"C\" [[gnu::visibility(\"default\")]] const void* "
-               "convoyPlugin() { return &abi; }");
-  const std::string command = "convoy list --plugins \"my code/it's.cpp\"";
-  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 7")));
-  EXPECT_THAT(folder.run("touch my*/*; " + command).err,
-              AllOf(Not(HasSubstr("compiling")), HasSubstr("ABI version 7")));
-  folder.write("my code/abi.hpp", "constexpr int abi = 8;");
-  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 8")));
-}
-
-TEST(Plugins, ASourceFileThatIsSavedWhileItCompilesIsCompiledAgain) {
-  const Folder folder;
-  folder.write(
-      "p.cpp",
-      R"(extern "C" [[gnu::visibility("default")]] const void* convoyPlugin() { static const int abi = 7; return &abi; })");
-  folder.write(
-      "slow", "#!/bin/sh\ng++ \"$@\"; sleep 0.1; if grep -q 7 p.cpp; then sed -i s/7/8/ p.cpp; fi");
-  EXPECT_THAT(folder.run("chmod +x slow; CXX=./slow convoy list --plugins p.cpp").err,
-              HasSubstr("ABI version 8"));
-}
-
 STREAM_TEST(Plugins, ProductsAndExceptionsCrossBetweenCompilers) {
   const Folder folder;
   folder.write("reader.cpp", R"(
@@ -78,14 +53,6 @@ STREAM_TEST(Plugins, ProductsAndExceptionsCrossBetweenCompilers) {
   const Outcome outcome = folder.run("convoy run job.toml --plugins $MODULES --device " + device);
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("module 'read' (ReadNote) failed on event 0: 42\n"));
-}
-
-TEST(Plugins, ACacheThatCannotBeMadeIsNamed) {
-  const Folder folder;
-  const Outcome outcome =
-      folder.run("touch p.cpp; XDG_CACHE_HOME=p.cpp convoy list --plugins p.cpp");
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("XDG_CACHE_HOME names another place"));
 }
 
 STREAM_TEST(Scenario, TwoStreamsRunFromASourceFileInAConfig) {

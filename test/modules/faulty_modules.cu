@@ -66,6 +66,7 @@ struct Misbehave : Producer {
     if (fault == "threads") gpu.launch<idle>({.threads = 2048});
     if (fault == "shared") gpu.launch<idle>({.sharedBytes = 1 << 20});
     if (fault == "stream") gpu.stream();
+    if (fault == "merged_stream") gpu.mergedStream();
     if (fault == "overrun") gpu.forEach<writePastTheEnd>(1, out);
     if (fault == "wild" || fault == "trap") gpu.forEach<killDevice>(1, fault == "trap");
     if (fault == "after" || fault == "spin")

@@ -51,13 +51,26 @@ TEST(Docs, AllCodeCompiles) {
         source += block;
       }
     }
-    if (source.empty()) continue;
+    if (source.empty() || (!builtWithCuda() && source.find("<<<") != std::string::npos)) continue;
     folder.write("page.cu", source);
     const Outcome outcome = folder.run("convoy list --plugins page.cu");
     EXPECT_EQ(outcome.status, 0) << page << "\n" << outcome.err;
     ++compiled;
   }
   EXPECT_GE(compiled, 2);
+}
+
+TEST(Docs, ThePortedProducerRunsMerged_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  const Folder folder;
+  const fs::path page = repository() / "docs/cuda-code.md";
+  folder.write("shares.cu", blocksOf(page, "cpp").at(0) + blocksOf(page, "cpp").at(1));
+  folder.write("job.toml", blocksOf(page, "toml").at(0));
+  folder.write("pixels.csv", "event,adc\n1,10\n1,30\n2,7\n3,4\n3,4\n");
+  folder.must("convoy run job.toml --batch 3 --report report.json");
+  EXPECT_EQ(folder.read("shares.csv"), "event,share\n1,0.25\n1,0.75\n2,1\n3,0.5\n3,0.5\n");
+  EXPECT_THAT(folder.read("report.json"),
+              AllOf(HasSubstr(R"("launches":4,)"), HasSubstr(R"("unmerged":[])")));
 }
 
 TEST(Docs, TheLinesOfH5pyReadAFile) {

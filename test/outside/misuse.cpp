@@ -55,6 +55,8 @@ std::vector<Misuse> misuses() {
            "cannot follow a pointer to host memory"},
           {"DroppingAnAwaitable", "gpu.fetch(gpu.read(input)); co_return;",
            "nothing is fetched unless this is co_awaited", coroutine},
+          {"MergingWithAnUnknownToolkit", "gpu.mergedStream<12>();",
+           "knows the launch calls of CUDA 13"},
           {"MakingAContext", "convoy::ScopedContext own(event, nullptr, false);",
            "ScopedContext.*(private|inaccessible)"},
           {"CopyingAContext", "auto copy = gpu;",

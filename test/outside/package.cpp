@@ -50,7 +50,7 @@ TEST(Package, FetchContentBuildsAPluginAndTheProgramWithoutNvcc) {
 TEST(Package, ASourcePluginCompilesAndLoadsWithAnEmptyEnvironment) {
   const Folder folder;
   folder.must("convoy new Fit; cd Fit; env -i $(command -v convoy) run fit.toml --device cpu");
-  if (!fs::exists(detail::installationRoot() / "lib/convoy/cuda.so")) return;
+  if (!builtWithCuda()) return;
   EXPECT_EQ(
       folder.must("for library in Fit/.cache/convoy/*/*.so " +
                   (detail::installationRoot() / "lib/convoy/cuda.so").string() +

@@ -27,7 +27,8 @@ std::map<std::string, std::string> eventFaults() {
           {"check", "the check failed"},
           {"threads", "kernel idle is launched with 2048 threads"},
           {"shared", "kernel idle is launched with 1048576 bytes of shared memory"},
-          {"stream", "must derive from convoy::CudaProducer"}};
+          {"stream", "must derive from convoy::CudaProducer"},
+          {"merged_stream", "must derive from convoy::CudaProducer"}};
 }
 
 }  // namespace

@@ -1,0 +1,167 @@
+/// Plugins that a config lists as source files. Most of these are a few lines that compile at once,
+/// and show what was built in the ABI version for which they are refused.
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+
+namespace {
+
+std::string pluginOfVersion(const std::string& expression) {
+  return R"(extern "C" [[gnu::visibility("default")]] const void* convoyPlugin() { static const int abi = )" +
+         expression + "; return &abi; }\n";
+}
+
+/// What `convoy check` says of a config in the folder `job` that lists this plugin.
+std::string checkPlugin(const Folder& folder, const std::string& plugin) {
+  folder.write("job/job.toml", "plugins = [" + plugin + "]\nsource.type = 'WordSource'");
+  const Outcome outcome = folder.run("convoy check job/job.toml");
+  EXPECT_EQ(outcome.status, 2);
+  return outcome.err;
+}
+
+}  // namespace
+
+TEST(SourcePlugin, IsCompiledAgainOnlyIfItOrAHeaderChanges) {
+  const Folder folder;
+  folder.write("my code/abi.hpp", "constexpr int abi = 7;");
+  folder.write("my code/it's.cpp",
+               "#include \"abi.hpp\"\nextern \"C\" [[gnu::visibility(\"default\")]] const void* "
+               "convoyPlugin() { return &abi; }");
+  const std::string command = "convoy list --plugins \"my code/it's.cpp\"";
+  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 7")));
+  EXPECT_THAT(folder.run("touch my*/*; " + command).err,
+              AllOf(Not(HasSubstr("compiling")), HasSubstr("ABI version 7")));
+  folder.write("my code/abi.hpp", "constexpr int abi = 8;");
+  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 8")));
+}
+
+TEST(SourcePlugin, ThatIsSavedWhileItCompilesIsCompiledAgain) {
+  const Folder folder;
+  folder.write(
+      "p.cpp",
+      R"(extern "C" [[gnu::visibility("default")]] const void* convoyPlugin() { static const int abi = 7; return &abi; })");
+  folder.write(
+      "slow", "#!/bin/sh\ng++ \"$@\"; sleep 0.1; if grep -q 7 p.cpp; then sed -i s/7/8/ p.cpp; fi");
+  EXPECT_THAT(folder.run("chmod +x slow; CXX=./slow convoy list --plugins p.cpp").err,
+              HasSubstr("ABI version 8"));
+}
+
+TEST(SourcePlugin, ACacheThatCannotBeMadeIsNamed) {
+  const Folder folder;
+  const Outcome outcome =
+      folder.run("touch p.cpp; XDG_CACHE_HOME=p.cpp convoy list --plugins p.cpp");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("XDG_CACHE_HOME names another place"));
+}
+
+TEST(SourcePlugin, TakesSourcesFlagsFoldersAndLibrariesAndFollowsEach) {
+  const Folder folder;
+  folder.write("job/main.cpp", "#include <ones.hpp>\nint hundreds(); int thousands();\n" +
+                                   pluginOfVersion("ones + TENS + hundreds() + thousands()"));
+  folder.write("job/more.cpp", "int hundreds() { return 300; }");
+  folder.write("job/my include/ones.hpp", "constexpr int ones = 1;");
+  folder.write("job/other/ones.hpp", "constexpr int ones = 5;");
+  const auto buildLibrary = [&](const std::string& value) {
+    folder.write("lib.cpp", "int thousands() { return " + value + "; }");
+    folder.must("${CXX:-g++} -fPIC -c lib.cpp && ar rc job/libmine.a lib.o");
+  };
+  const auto check = [&](const std::string& tens, const std::string& includes) {
+    return checkPlugin(folder, "{sources = ['main.cpp', 'more.cpp'], flags = ['-DTENS=" + tens +
+                                   "'], includes = ['" + includes +
+                                   "'], libraries = ['libmine.a', 'm']}");
+  };
+  buildLibrary("4000");
+  EXPECT_THAT(check("20", "my include"), HasSubstr("ABI version 4321"));
+  EXPECT_THAT(check("20", "my include"), AllOf(HasSubstr("4321"), Not(HasSubstr("compiling"))));
+  EXPECT_THAT(check("(10 * 6)", "my include"), HasSubstr("ABI version 4361"));
+  EXPECT_THAT(check("20", "other"), HasSubstr("ABI version 4325"));
+  folder.write("job/more.cpp", "int hundreds() { return 700; }");
+  EXPECT_THAT(check("20", "other"), HasSubstr("ABI version 4725"));
+  buildLibrary("8000");
+  EXPECT_THAT(check("20", "other"), HasSubstr("ABI version 8725"));
+}
+
+TEST(SourcePlugin, HasLineInformation) {
+  const Folder folder;
+  folder.write("job/fit.cpp", pluginOfVersion("0"));
+  checkPlugin(folder, "'fit.cpp'");
+  EXPECT_THAT(folder.must("objdump -dl $(find $XDG_CACHE_HOME -name '*.so')"),
+              HasSubstr("fit.cpp:1"));
+}
+
+TEST(SourcePlugin, AMissingSymbolNamesTheFileAndTheCure) {
+  const Folder folder;
+  folder.write("job/fit.cpp", "int layers(float);\n" + pluginOfVersion("layers(1)"));
+  EXPECT_THAT(checkPlugin(folder, "'fit.cpp'"),
+              AllOf(HasSubstr("fit.cpp uses 'layers(float)', which is defined nowhere"),
+                    HasSubstr("libraries = "), Not(HasSubstr(".so"))));
+}
+
+TEST(SourcePlugin, AMistakeInItsTableIsNamed) {
+  const Folder folder;
+  folder.write("job/fit.cpp", pluginOfVersion("0"));
+  const std::map<std::string, std::string> messages{
+      {"{source = ['fit.cpp']}", "unknown key 'source'; did you mean 'sources'"},
+      {"{flags = ['-O1']}", "a table needs sources"},
+      {"{sources = ['fit.so']}", "which is no .cu or .cpp file"},
+      {"{sources = ['fit.cpp', 'lost.cpp']}", "lost.cpp does not exist"},
+      {"{sources = ['fit.cpp'], flags = [3]}", "flags must be"},
+      {"{sources = ['fit.cpp'], libraries = ['lost']}", "-llost"}};
+  for (const auto& [plugin, message] : messages)
+    EXPECT_THAT(checkPlugin(folder, plugin), AllOf(HasSubstr("job.toml:1"), HasSubstr(message)));
+}
+
+TEST(SourcePlugin, ADeviceFunctionIsRefusedWithoutACard) {
+  if (!builtWithCuda()) GTEST_SKIP() << "Convoy was built without CUDA";
+  const Folder folder;
+  folder.write("clear.cu", R"(
+      #include <convoy/producer.hpp>
+      CONVOY_TABLE(Hits, (float, energy));
+      __device__ void clear(int i, Hits::View hits) { hits.energy[i] = 0; }
+      struct Clear : convoy::Producer {
+        DeviceOutput<Hits> hits{this, "hits", ""};
+        void produce(convoy::Event&, convoy::ScopedContext& gpu) const { gpu.forEach<clear>(1, gpu.create(hits, 1)); }
+      };
+      CONVOY_MODULE(Clear, "");)");
+  folder.write("job.toml", R"(
+      plugins = ["clear.cu"]
+      source = {type = "WordSource", events = 2}
+      modules.clear.type = "Clear"
+      modules.out = {type = "CsvWriter", table = "clear", file = "out.csv"})");
+  for (const std::string device : {"cpu", "simulated"}) {
+    const Outcome outcome = folder.run("convoy run job.toml --device " + device);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("only a card can run a __device__ function, which 'clear'"));
+  }
+}
+
+TEST(SourcePlugin, CallingCublasOnTheMergedStreamFailsTheJob_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  const Folder folder;
+  folder.write("scale.cu", R"(
+      #include <cublas_v2.h>
+      #include <convoy/producer.hpp>
+      CONVOY_TABLE(Hits, (float, energy));
+      struct Scale : convoy::CudaProducer {
+        DeviceOutput<Hits> hits{this, "hits", ""};
+        cublasHandle_t handle = nullptr;
+        void beginJob() override { cublasCreate(&handle); }
+        void produce(convoy::Event&, convoy::ScopedContext& gpu) const {
+          const float factor = 2;
+          cublasSetStream(handle, gpu.mergedStream());
+          cublasSscal(handle, 1, &factor, gpu.create(hits, 1).raw().energy, 1);
+        }
+      };
+      CONVOY_MODULE(Scale, "");)");
+  folder.write("job.toml", R"(
+      plugins = [{sources = ["scale.cu"], libraries = ["cublas"]}]
+      source = {type = "WordSource", events = 1}
+      modules.scale.type = "Scale"
+      modules.out = {type = "CsvWriter", table = "scale", file = "out.csv"})");
+  const Outcome outcome = folder.run("convoy run job.toml");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("module 'scale'"), HasSubstr("cannot see"),
+                                 HasSubstr("gpu.stream()"), HasSubstr("batch producer")));
+}
+
+}  // namespace convoy::test
