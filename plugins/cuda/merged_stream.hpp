@@ -37,7 +37,8 @@ class CudaMergedStream final : public InterceptedCalls {
  private:
   struct HashOfKind {
     std::size_t operator()(const LaunchKind& kind) const {
-      return std::hash<cudaKernel_t>()(kind.kernel) + kind.block[0] + 1031 * kind.block[1];
+      return std::hash<cudaKernel_t>()(kind.kernel) + kind.block[0] +
+             std::size_t{1031} * kind.block[1];
     }
   };
 

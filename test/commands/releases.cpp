@@ -40,7 +40,7 @@ struct Release02Files : Folder {
   void adaptManifestToThisCompiler() const {
     std::istringstream files(must(R"(
         convoy list --plugins plugin.cu >/dev/null
-        cat ../cache/convoy/*/dependencies | tr ' ' '\n' | grep ^/ | grep -v /include/convoy/)"));
+        grep -v /include/convoy/ ../cache/convoy/*/used)"));
     detail::Digest digest;
     for (std::string file; files >> file;) digest.add(contentsOf(file));
     must("sed -i 's/source-.*/source-" + digest.hex() + "/' out.csv.pieces/manifest");

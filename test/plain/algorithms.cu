@@ -60,13 +60,13 @@ Cases algorithmCases() {
           {"thrust",
            [](const Call& c) {
              const auto policy = thrust::cuda::par_nosync.on(c.stream);
-             thrust::transform(policy, c.in, c.in + c.size, c.out, cuda::std::negate<Word>());
+             thrust::transform(policy, c.in, c.in + c.size, c.out, ::cuda::std::negate<>());
              thrust::stable_sort(policy, c.out, c.out + c.size, ByLowBits());
              thrust::inclusive_scan(policy, c.out, c.out + c.size, c.out);
            }},
           {"thrust_waits", [](const Call& c) {
              thrust::transform(thrust::cuda::par.on(c.stream), c.in, c.in + c.size, c.out,
-                               cuda::std::negate<Word>());
+                               ::cuda::std::negate<>());
            }}};
 }
 

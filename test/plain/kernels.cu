@@ -134,7 +134,7 @@ __global__ void rotateTogether(Word* out, int size) {
 
 __global__ void markCluster(Word* out, int size) {
 #if __CUDA_ARCH__ >= 900
-  const Word rank = cooperative_groups::this_cluster().block_rank() + __clusterIdx().x * 10;
+  const Word rank = __clusterRelativeBlockRank() + __clusterIdx().x * 10;
 #else
   const Word rank = blockIdx.x;
 #endif

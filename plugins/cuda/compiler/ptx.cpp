@@ -151,7 +151,7 @@ std::optional<std::size_t> calleeAt(Tokens body, std::size_t at) {
 
 Tokens operandsAt(Tokens body, std::size_t at) {
   const Tokens rest = body.subspan(at + 1);
-  return {rest.begin(), std::find(rest.begin(), rest.end(), ";")};
+  return {rest.begin(), std::ranges::find(rest, ";", &Token::text)};
 }
 
 std::string textOf(Tokens tokens) {

@@ -85,6 +85,13 @@ std::string inSpace(std::string_view opcode, std::string_view space) {
                      opcode.substr(std::min(opcode.find('.', start + 1), opcode.size())));
 }
 
+/// The results of calls lie in the parameter space too, but their addresses cannot be taken.
+bool loadsArgument(ptx::Tokens operands, const std::set<std::string_view>& parameters) {
+  const auto bracket = std::ranges::find(operands, "[", &ptx::Token::text);
+  return operands.end() - bracket > 1 &&
+         (bracket[1].text.starts_with('%') || parameters.contains(bracket[1].text));
+}
+
 }  // namespace
 
 TwinWriter::TwinWriter(std::string_view text, bool relocatable)
@@ -157,12 +164,6 @@ std::string TwinWriter::bodyOf(const ptx::Function& function) const {
   std::set<std::string_view> parameters;
   for (const ptx::Parameter& parameter : function.listParameters())
     parameters.insert(parameter.name);
-  // The results of calls lie in the parameter space too, but their addresses cannot be taken.
-  const auto loadsArgument = [&](std::size_t at) {
-    while (at + 1 < body.size() && body[at] != "[") ++at;
-    return at + 1 < body.size() &&
-           (body[at + 1].text.starts_with('%') || parameters.contains(body[at + 1].text));
-  };
 
   std::string text;
   for (std::size_t at = 0; at < body.size(); ++at) {
@@ -177,7 +178,8 @@ std::string TwinWriter::bodyOf(const ptx::Function& function) const {
       text += !hasList ? ")" : body[at + 1] == ")" ? "" : ",";
     } else if (comesFromEntry(word)) {
       text.append("%convoy_").append(word.substr(1));
-    } else if (function.isKernel && word.starts_with("ld.param") && loadsArgument(at)) {
+    } else if (function.isKernel && word.starts_with("ld.param") &&
+               loadsArgument(ptx::operandsAt(body, at), parameters)) {
       text += inSpace(word, ".global.nc");
     } else if (word.starts_with("cvta.param") || word.starts_with("cvta.to.param")) {
       text += inSpace(word, ".global");
