@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "config/files.hpp"
-#include "loading/installation.hpp"
 #include "loading/optional_plugins.hpp"
 #include "report/json.hpp"
 #include "report/totals.hpp"
@@ -32,12 +31,10 @@ const ModuleType& writerOf(Registry& registry, const std::string& path) {
   const bool optional = format != optionalPlugins.end();
   if (optional && format->isBuilt()) registry.loadOptionalFor(std::string(format->writer));
   // A user's own sink comes first, since it may write a format that Convoy knows too.
-  const std::string ownFolder = installationRoot() / "lib/convoy/";
   for (const bool own : {false, true}) {
     if (own && optional) format->library();  // Throws if the plugin is missing.
     for (const auto& [name, known] : registry.modules()) {
-      if (known.origin.starts_with(ownFolder) == own && known.type->wrote != nullptr &&
-          known.type->wrote(path))
+      if (known.isConvoys() == own && known.type->wrote != nullptr && known.type->wrote(path))
         return *known.type;
     }
   }

@@ -12,6 +12,15 @@ TEST(Plugins, AreFoundThroughTheEnvironmentOrTheConfig) {
   EXPECT_EQ(folder.run("cd mine; convoy run ../listing.toml").status, 0);
 }
 
+TEST(Plugins, AUsersTypeHidesOneOfConvoysOwn) {
+  const Folder folder;
+  folder.write("cut.cpp", R"(
+      #include <convoy/producer.hpp>
+      struct Cut : convoy::Filter { bool accept(const convoy::Event&) const { return true; } };
+      CONVOY_MODULE(Cut, "From before Convoy had one");)");
+  EXPECT_THAT(folder.must("convoy describe Cut --plugins cut.cpp"), HasSubstr("Cut: From before"));
+}
+
 TEST(Plugins, ThatDoNotFitGetClearRefusals) {
   const Folder folder;
   folder.write("text.so", "no library");

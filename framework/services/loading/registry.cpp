@@ -45,6 +45,10 @@ class KeptSignals {
 
 }  // namespace
 
+bool Registry::Entry::isConvoys() const {
+  return origin.starts_with((installationRoot() / "lib/convoy/").string());
+}
+
 void Registry::loadDefaults(const Log& log) {
   if (const fs::path own = installationRoot() / "lib/convoy"; fs::is_directory(own)) {
     for (const fs::path& library : librariesIn(own)) {
@@ -95,11 +99,13 @@ const void* callOptionalPlugin(std::string_view name, const char* function) {
 void Registry::add(const Plugin& plugin, const std::string& origin, const std::string& shownAs) {
   if (!plugins_.insert(&plugin).second) return;
   for (const ModuleType& type : plugin.modules) {
-    if (const auto [known, isNew] = modules_.emplace(type.name, Entry{&type, origin, shownAs});
-        !isNew) {
+    // A user's type hides one of Convoy's, or every new type would break some plugin.
+    Entry& entry = modules_[type.name];
+    if (entry.type != nullptr && !entry.isConvoys()) {
       throw Error(fmt::format("two module types are named {}, in {} and in {}; rename one",
-                              type.name, known->second.shownAs, shownAs));
+                              type.name, entry.shownAs, shownAs));
     }
+    entry = {&type, origin, shownAs};
   }
   for (const DeviceType& type : plugin.devices) devices_[type.name] = &type;
 }

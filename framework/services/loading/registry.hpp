@@ -18,6 +18,9 @@ class Registry {
     const ModuleType* type;
     std::string origin;   ///< The library's path.
     std::string shownAs;  ///< The same, or the source file that it was compiled from.
+
+    /// Whether the type comes with Convoy.
+    bool isConvoys() const;
   };
 
   /// Loads Convoy's own plugins and those in the folders of `CONVOY_PLUGIN_PATH`. One of Convoy's
