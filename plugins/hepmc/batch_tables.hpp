@@ -1,13 +1,12 @@
 #pragma once
 
 #include <convoy/batch.hpp>
+#include <convoy/cross_section.hpp>
 #include <convoy/particles.hpp>
 
 #include "text/shrink.hpp"
 
 namespace convoy::hepmc {
-
-CONVOY_TABLE(CrossSection, (double, value, "pb"), (double, error, "pb"));
 
 /// The rows of one table of a batch, whose number is known only once all events are decoded.
 template <class Row>

@@ -1,6 +1,5 @@
+#include <convoy/muon_pairs.hpp>
 #include <convoy/producer.hpp>
-
-#include "dimuon.hpp"
 
 namespace convoy::dimuon {
 

@@ -12,7 +12,8 @@
 ///   round a growing anti-kt jet would have it as their partner, and go stale at each of its steps.
 #pragma once
 
-#include "jets.hpp"
+#include <convoy/jets.hpp>
+
 #include "tiling.hpp"
 #include "tournament.hpp"
 

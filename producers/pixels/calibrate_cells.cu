@@ -1,6 +1,5 @@
+#include <convoy/pixels.hpp>
 #include <convoy/producer.hpp>
-
-#include "pixels.hpp"
 
 namespace convoy::pixels {
 

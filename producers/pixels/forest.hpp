@@ -1,7 +1,7 @@
 /// Two structures that all threads of all blocks fill at once, without locks.
 #pragma once
 
-#include "pixels.hpp"
+#include <convoy/pixels.hpp>
 
 namespace convoy::pixels {
 

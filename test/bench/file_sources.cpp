@@ -4,8 +4,7 @@
 #include <numeric>
 
 #include <convoy/batch.hpp>
-
-#include "dimuon/dimuon.hpp"
+#include <convoy/muon_pairs.hpp>
 
 namespace convoy::bench {
 
@@ -34,10 +33,10 @@ class OneRowSource : public BatchSource {
 };
 
 struct RandomPairs : OneRowSource {
-  Output<dimuon::MuonPairs> pairs{this, "pairs", "Two muons that fly apart"};
+  Output<MuonPairs> pairs{this, "pairs", "Two muons that fly apart"};
 
   void fill(const Range& /*range*/, SourceBatch& batch) const {
-    const dimuon::MuonPairs::View table = batch.create(pairs, offsetsOf(batch));
+    const MuonPairs::View table = batch.create(pairs, offsetsOf(batch));
     for (int event = 0; event < batch.size(); ++event) {
       Random random = batch[event].random();
       const double pt = 40 + 10 * random.uniform(), pz = 40 * random.uniform();

@@ -5,20 +5,21 @@
 #include <fstream>
 #include <numeric>
 
+#include <convoy/jets.hpp>
+
 #include "base/clock.hpp"
 #include "devices/selection.hpp"
-#include "jets/jets.hpp"
 
 namespace convoy::bench {
 
 struct CheckJets : Filter {
-  Input<jets::Jets> jets{this, "jets", "The jets"};
+  Input<Jets> jets{this, "jets", "The jets"};
   Parameter<std::vector<int>> counts{this, "counts", required,
                                      "Of each distinct event, the number of jets"};
   Parameter<std::vector<double>> sums{this, "sums", required, "And the sum of their pt"};
 
   bool accept(const Event& event) const {
-    const jets::Jets::ConstView found = event.read(jets);
+    const Jets::ConstView found = event.read(jets);
     const std::size_t index = event.number() % counts->size();
     double sum = 0;
     for (int i = 0; i < found.size(); ++i) sum += found.pt[i];

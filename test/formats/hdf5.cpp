@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include <convoy/jets.hpp>
 #include <convoy/particles.hpp>
 
-#include "jets/jets.hpp"
 #include "modules/tables.hpp"
 #include "support/jobs.hpp"
 
@@ -80,7 +80,7 @@ TEST(Hdf5, KeepsEveryTypeAndTheHeadersOfTheEventsThatPassed) {
 // The file is never made again: each release has to read it as it is.
 TEST(Hdf5, ReadsFormatVersion1) {
   TestJob job = hdf5Job(testFolder() / "data/format_1.h5");
-  const auto& jets = job.keep<jets::Jets>("source.jets");
+  const auto& jets = job.keep<Jets>("source.jets");
   const auto& particles = job.keep<Particles>("source.particles");
   job.run();
 
@@ -89,7 +89,7 @@ TEST(Hdf5, ReadsFormatVersion1) {
   const auto expected = numbersIn(contentsOf(testFolder() / "data/ttbar_100.antikt_r04_pt20.csv"));
   std::size_t next = 0;
   for (const auto& event : jets) {
-    for (const jets::Jets::Row& jet : event) {
+    for (const Jets::Row& jet : event) {
       EXPECT_NEAR(jet.pt, expected[next][1], 1e-6);
       EXPECT_EQ(jet.constituents, expected[next++][5]);
     }

@@ -1,11 +1,8 @@
-#include "dimuon/dimuon.hpp"
+#include <convoy/muon_pairs.hpp>
 
 #include "support/jobs.hpp"
 
 namespace convoy::test {
-
-using dimuon::Masses;
-using dimuon::MuonPairs;
 
 CONVOY_TEST(Dimuon, OppositePairsGetTheirMass) {
   TestJob job(device, R"(

@@ -1,16 +1,14 @@
-#include "jets/jets.hpp"
-
 #include <fastjet/ClusterSequence.hh>
 #include <fmt/format.h>
 #include <numbers>
+
+#include <convoy/jets.hpp>
 
 #include "support/jobs.hpp"
 
 namespace convoy::test {
 namespace {
 
-using jets::JetIndices;
-using jets::Jets;
 using ParticleEvents = std::vector<std::vector<Particles::Row>>;
 
 ParticleEvents readParticles(const fs::path& file, int events) {

@@ -1,15 +1,12 @@
-#include "pixels/pixels.hpp"
-
 #include <unordered_map>
+
+#include <convoy/pixels.hpp>
 
 #include "support/jobs.hpp"
 
 namespace convoy::test {
 namespace {
 
-using pixels::CellGains;
-using pixels::Cells;
-using pixels::Clusters;
 using CellRows = std::vector<Cells::Row>;
 
 /// For positive values, and geometry_ids below 2^20.

@@ -2,7 +2,7 @@
 
 #include <convoy/table.hpp>
 
-namespace convoy::pixels {
+namespace convoy {
 
 /// The columns of ACTS's cell files: a detector module, a position on it and a signal.
 CONVOY_TABLE(Cells, (std::uint64_t, geometry_id), (std::uint16_t, channel0), (std::uint16_t, channel1), (float, value));
@@ -18,4 +18,4 @@ CONVOY_TABLE(Clusters,
              (double, centroid0),
              (double, centroid1));
 
-}  // namespace convoy::pixels
+}  // namespace convoy

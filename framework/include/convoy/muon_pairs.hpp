@@ -2,7 +2,7 @@
 
 #include <convoy/table.hpp>
 
-namespace convoy::dimuon {
+namespace convoy {
 
 /// Two muons a row: energies and momenta in GeV, and charges.
 CONVOY_TABLE(MuonPairs,
@@ -11,4 +11,4 @@ CONVOY_TABLE(MuonPairs,
 
 CONVOY_TABLE(Masses, (double, mass, .unit = "GeV", .title = "m_{μμ}"));
 
-}  // namespace convoy::dimuon
+}  // namespace convoy

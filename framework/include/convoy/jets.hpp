@@ -2,7 +2,7 @@
 
 #include <convoy/particles.hpp>
 
-namespace convoy::jets {
+namespace convoy {
 
 /// The columns of `Particles` that clustering needs, so that a source need not read the others.
 CONVOY_TABLE(FourMomenta,
@@ -22,4 +22,4 @@ CONVOY_TABLE(Jets,
 /// For each particle, the row of its jet; -1 if that jet is below the cut.
 CONVOY_TABLE(JetIndices, (std::int32_t, jet));
 
-}  // namespace convoy::jets
+}  // namespace convoy
