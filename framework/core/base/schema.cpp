@@ -43,8 +43,9 @@ int Schema::column(std::string_view name) const {
   std::vector<std::string> names;
   names.reserve(columns_.size());
   for (const Column& column : columns_) names.push_back(column.name);
-  throw Error(
-      fmt::format("table {} has no column '{}'{}", name_, name, detail::suggestion(name, names)));
+  const std::string guess = detail::nearMiss(name, names);
+  throw Error(fmt::format("table {} has no column '{}'{} columns are {}", name_, name,
+                          guess.empty() ? "; its" : guess + " Its", detail::listNames(names)));
 }
 
 bool Schema::operator==(const Schema& other) const {

@@ -31,18 +31,29 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string suggestion(std::string_view given, const std::vector<std::string>& valid) {
+std::string nearMiss(std::string_view given, const std::vector<std::string>& valid) {
   if (valid.empty()) return "";
   given = given.substr(0, 100);
   const std::string& nearest = std::ranges::min(
       valid, {}, [&](const std::string& name) { return editDistance(given, name); });
-  if (editDistance(given, nearest) <= std::max<std::size_t>(2, given.size() / 3)) {
-    return fmt::format("; did you mean '{}'?", nearest);
-  }
-  constexpr std::size_t mostShown = 40;
-  return fmt::format("; the choices are {}{}",
-                     fmt::join(std::span(valid).first(std::min(valid.size(), mostShown)), ", "),
-                     valid.size() > mostShown ? ", ..." : "");
+  // Two letters are most of a short name: 'eta' is no slip for 'pt'.
+  const bool swapped = std::ranges::is_permutation(given, nearest);
+  const std::size_t allowed =
+      given.size() < 4 && !swapped ? given.size() / 2 : std::max<std::size_t>(2, given.size() / 3);
+  return editDistance(given, nearest) <= allowed ? fmt::format("; did you mean '{}'?", nearest)
+                                                 : "";
+}
+
+std::string listNames(const std::vector<std::string>& names) {
+  constexpr std::size_t mostShown = 80;
+  return fmt::format("{}{}",
+                     fmt::join(std::span(names).first(std::min(names.size(), mostShown)), ", "),
+                     names.size() > mostShown ? ", ..." : "");
+}
+
+std::string suggestion(std::string_view given, const std::vector<std::string>& valid) {
+  const std::string guess = nearMiss(given, valid);
+  return guess.empty() && !valid.empty() ? "; the choices are " + listNames(valid) : guess;
 }
 
 std::string formatBytes(double bytes) {

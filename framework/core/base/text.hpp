@@ -8,7 +8,11 @@
 
 namespace convoy::detail {
 
-/// "; did you mean 'x'?" if one of `valid` is close to `given`, or else a list of them.
+/// "; did you mean 'x'?" if one of `valid` is close to `given`, or else nothing.
+std::string nearMiss(std::string_view given, const std::vector<std::string>& valid);
+/// "a, b, c", cut short if there are many.
+std::string listNames(const std::vector<std::string>& names);
+/// A `nearMiss`, or else a list of what is valid.
 std::string suggestion(std::string_view given, const std::vector<std::string>& valid);
 
 /// "1.5 MiB"
