@@ -2,6 +2,7 @@
 #pragma once
 
 #include <convoy/batch.hpp>
+#include <convoy/detail/connector.hpp>
 
 namespace convoy::detail {
 
@@ -13,6 +14,7 @@ class JobServices {
   virtual const std::string& resolvedConfig() const = 0;
   virtual const std::optional<SampleTotals>& sampleTotals() const = 0;
   virtual WorkerPool& workers() const = 0;
+  virtual Connector& connector() const = 0;
   virtual bool drawsRandom() const = 0;
 
  protected:
@@ -31,6 +33,7 @@ struct Access {
     module.services_ = &services;
     module.label_ = label;
   }
+  static const std::string& label(const Module& module) { return module.label_; }
   static JobServices& services(const Module& module);
   static Event event(Scope& scope, int index) { return {scope, index}; }
   static Claim claim(std::int64_t position, int wanted, double deadline, Heartbeat& heartbeat) {

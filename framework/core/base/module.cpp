@@ -38,6 +38,8 @@ JobServices& Access::services(const Module& module) {
 
 WorkerPool& workersOf(const Module& module) { return Access::services(module).workers(); }
 
+Connector& connectorOf(const Module& module) { return Access::services(module).connector(); }
+
 void Link::select(const std::vector<std::string>& columns) {
   std::vector<Column> chosen;
   chosen.reserve(columns.size());

@@ -28,6 +28,10 @@ class EventStates {
   void applyDecisions(int filter);
   /// Whether a kernel has failed or rejected the event. The node's stream must have drained.
   bool isMasked(int node, int event) const;
+  /// Whether the node, which has ended, has failed the event, or some kernel has.
+  bool hasFailedIn(int node, int event) const {
+    return outcomes_[node][event] == Outcome::Failed || (alarms_ != nullptr && isMasked(0, event));
+  }
   /// Once all streams have drained, corrects the outcomes by what the kernels have found, and
   /// leaves `failures` with the first failure of each event.
   void settle(std::vector<Failure>& failures);

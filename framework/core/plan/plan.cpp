@@ -26,7 +26,7 @@ bool onlyRecordsLaunches(const Instance& instance) {
 }  // namespace
 
 Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_(target) {
-  if (modules[0]->type->batched) leaveOutUnusedColumns(modules, schemas_);
+  leaveOutUnusedColumns(modules, schemas_);
   for (const Instance* instance : modules) addModule(*instance);
 
   std::vector<int> lastInStream;
@@ -58,6 +58,9 @@ void Plan::addModule(const Instance& instance) {
     const bool onDevice = reducer || connection.input->place == Place::Device;
     addOnce(node.inputs, connect(connection, onDevice, when));
   }
+  for (const FilterTerm& term : instance.formula) {
+    if (term.filter != nullptr) node.after.push_back(filterFor(false, nodeOf_.at(term.filter)));
+  }
   const auto spaceFor = [&](bool onDevice) {
     return onDevice && target_ != Target::Host ? Space::Device : Space::Host;
   };
@@ -79,7 +82,8 @@ bool Plan::reducesOnDevice(const Instance& instance) const {
   return type.callOnDevice != nullptr && (type.hasCudaCode || target_ != Target::Cuda) &&
          !instance.connections.empty() &&
          std::ranges::all_of(instance.connections, [&](const Instance::Connection& connection) {
-           return products[connection.output->product].space == Space::Device;
+           return products[connection.output->product].space == Space::Device &&
+                  !connection.input->staysOnHost;
          });
 }
 

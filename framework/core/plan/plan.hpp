@@ -11,6 +11,15 @@
 
 namespace convoy::detail {
 
+struct Instance;
+
+/// A part of a formula over filters, such as `dijet && !veto`. The parts are in postfix order.
+struct FilterTerm {
+  enum class Form : std::uint8_t { Filter, Not, And, Or };
+  Form form;
+  const Instance* filter = nullptr;
+};
+
 /// A module that has been constructed, configured and connected.
 struct Instance {
   struct Connection {
@@ -24,6 +33,8 @@ struct Instance {
   std::unique_ptr<Module> module{};
   const Instance* when = nullptr;  ///< The filter that has to pass an event first.
   std::vector<Connection> connections{};
+  std::vector<FilterTerm> formula{};  ///< Set for a filter that only combines others.
+  bool implied = false;               ///< It has no section in the config.
 
   /// "module 'jets' (ClusterJets)"
   std::string title() const { return "module '" + label + "' (" + type->name + ")"; }
@@ -61,6 +72,8 @@ struct Node {
   int scratch = none;          ///< A product.
   int when = none;             ///< The node that stands for its filter.
   std::vector<int> needs{};    ///< The nodes that must have passed an event, with `when`.
+  /// For each filter of its formula, the node that stands for it. These only have to have ended.
+  std::vector<int> after{};
 
   // The rest is for a node on the device.
   int stream = none;

@@ -177,7 +177,14 @@ Alarm DeviceStep::alarm(const char* message) {
   auto site = checkSites_.find(message);
   if (site == checkSites_.end())
     site = checkSites_.emplace(message, AlarmCause{node, message}).first;
-  return {batch.events.alarm(event_), &site->second, maskWord()};
+  return {batch.events.alarm(std::max(event_, 0)), &site->second, maskWord()};
+}
+
+MaskWord* DeviceStep::maskWord() {
+  MaskWord* mask = ensureMask();
+  if (event_ != wholeBatch) return mask + event_;
+  recorder_.setMask(nullptr);
+  return mask;
 }
 
 Alarm DeviceStep::overflowAlarm(const OutputSpec& output) {

@@ -27,7 +27,7 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
   void* stage(const void* data, std::size_t bytes) override;
   Alarm alarm(const char* message) override;
   Alarm overflowAlarm(const OutputSpec& output) override;
-  MaskWord* maskWord() override { return ensureMask() + event_; }
+  MaskWord* maskWord() override;
   const TableRef* fetch(const TableRef& table, const Schema& schema) override;
 
   void flush() override;

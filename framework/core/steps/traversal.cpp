@@ -3,6 +3,7 @@
 #include "steps/copy_step.hpp"
 #include "steps/device_step.hpp"
 #include "steps/drain_step.hpp"
+#include "steps/formula_step.hpp"
 
 namespace convoy::detail {
 
@@ -13,6 +14,7 @@ std::unique_ptr<Step> makeStep(Batch& batch, int index) {
   if (node.instance->type->kind == Kind::Conditions)
     return std::make_unique<ConditionsStep>(batch, index);
   if (node.role != Node::Role::Module) return std::make_unique<CopyStep>(batch, index);
+  if (!node.after.empty()) return std::make_unique<FormulaStep>(batch, index);
   if (node.onDevice) return std::make_unique<DeviceStep>(batch, index);
   return std::make_unique<ModuleStep>(batch, index);
 }
@@ -28,6 +30,7 @@ Traversal::Traversal(Batch& batch, std::function<void()> finished)
       (nodes[index].is(Kind::Sink) ? sinks_ : modules_).push_back(module);
     if (nodes[index].is(Kind::Sink)) continue;
     for (const int earlier : nodes[index].needs) order(*steps_[earlier], step);
+    for (const int earlier : nodes[index].after) order(*steps_[earlier], step);
   }
   Step& settle = add(std::make_unique<DrainStep>(batch, true));
   Step& end = add(std::make_unique<DrainStep>(batch, false));

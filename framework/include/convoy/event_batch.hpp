@@ -172,6 +172,8 @@ class BatchContext : public DeviceContext {
             static_cast<std::size_t>(array.size())};
   }
 
+  detail::EventLoop& convoyLoop() const { return *loop_; }
+
  private:
   detail::EventLoop* loop_;
   std::map<const void*, std::unique_lock<std::mutex>> held_;

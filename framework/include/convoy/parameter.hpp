@@ -107,13 +107,18 @@ struct Codec<std::vector<T>> {
   }
 };
 
-template <>
-struct Codec<std::map<std::string, std::string>> {
-  using Map = std::map<std::string, std::string>;
-  static void describe(ParameterSpec& spec) { spec.kind = ValueKind::Mapping; }
+/// A table of the config, with its keys in the order in which they are written.
+using OrderedMapping = std::vector<std::pair<std::string, std::string>>;
+
+template <class Map, bool KeepsOrder>
+struct MappingCodec {
+  static void describe(ParameterSpec& spec) {
+    spec.kind = ValueKind::Mapping;
+    spec.keepsOrder = KeepsOrder;
+  }
   static Map decode(const Items& items) {
     Map map;
-    for (const Item& item : items) map[item.text] = item.second;
+    for (const Item& item : items) map.insert(map.end(), {item.text, item.second});
     return map;
   }
   static Items encode(const Map& map) {
@@ -122,6 +127,11 @@ struct Codec<std::map<std::string, std::string>> {
     return items;
   }
 };
+template <>
+struct Codec<std::map<std::string, std::string>>
+    : MappingCodec<std::map<std::string, std::string>, false> {};
+template <>
+struct Codec<OrderedMapping> : MappingCodec<OrderedMapping, true> {};
 
 }  // namespace detail
 

@@ -19,7 +19,7 @@ struct Watches {
     for (const char* output : {"report", "trace"}) config.remove("job", output);
     for (const Instance* instance : original.modules()) {
       if (instance->type->kind == Kind::Sink) config.remove("modules", instance->label);
-      watchModule(job, *instance, tolerance);
+      if (!instance->implied) watchModule(job, *instance, tolerance);
     }
   }
 

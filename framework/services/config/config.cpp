@@ -18,6 +18,7 @@ using enum Value::Type;
 Value convert(const toml::node& node, const std::string& file) {
   Value value;
   value.where = {file, file.empty() ? 0 : static_cast<int>(node.source().begin.line)};
+  value.position = std::int64_t{node.source().begin.line} << 32 | node.source().begin.column;
   if (const auto* table = node.as_table()) {
     for (const auto& [key, child] : *table) {
       value.children.push_back(convert(child, file));
@@ -152,6 +153,7 @@ void Config::put(const std::vector<std::string>& path, Value value) {
     at = found != at->children.end() ? &*found : &at->children.emplace_back(Value{.key = key});
   }
   value.key = path.back();
+  value.position = at->position;
   *at = std::move(value);
 }
 

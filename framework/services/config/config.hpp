@@ -19,6 +19,8 @@ struct Value {
   std::vector<Value> children{};
   /// As typed on the command line, where `--set title=2024` may be meant as text.
   std::optional<std::string> typed{};
+  /// Rises through the text. `children` are sorted by their keys instead.
+  std::int64_t position = INT64_MAX;
 
   const Value* find(std::string_view child) const;
 };

@@ -74,6 +74,16 @@ Item wordOf(const ParameterSpec& parameter, const Value& value) {
   return item;
 }
 
+Items entriesOf(const ParameterSpec& parameter, const Value& table) {
+  if (table.type != Type::Table) refuse(describeType(parameter), table);
+  std::vector<Value> entries = table.children;
+  if (parameter.keepsOrder) std::ranges::stable_sort(entries, {}, &Value::position);
+  Items items;
+  for (const Value& entry : entries)
+    items.push_back({.text = entry.key, .second = wordOf(parameter, entry).text});
+  return items;
+}
+
 void append(Items& items, const ParameterSpec& parameter, const Value& value, Files& files,
             const std::string& owner) {
   switch (parameter.kind) {
@@ -97,12 +107,7 @@ void append(Items& items, const ParameterSpec& parameter, const Value& value, Fi
           {.text = files.finalName(output, given).string(), .second = output.temporary.string()});
       break;
     }
-    case ValueKind::Mapping:
-      if (value.type != Type::Table) refuse(describeType(parameter), value);
-      for (const Value& child : value.children) {
-        items.push_back({.text = child.key, .second = textOf(child, describeType(parameter))});
-      }
-      break;
+    case ValueKind::Mapping: items = entriesOf(parameter, value); break;
   }
 }
 
@@ -165,6 +170,7 @@ std::string describeType(const ParameterSpec& parameter) {
                            "a file to read", "a file to write", "a table of names"};
   constexpr std::array many{"true or false", "whole numbers",  "numbers", "texts",
                             "files to read", "files to write", "tables"};
+  if (parameter.keepsOrder) return "a table of texts in quotes";
   const auto kind = static_cast<std::size_t>(parameter.kind);
   std::string text = parameter.list ? std::string("a list of ") + many.at(kind) : one.at(kind);
   const Bounds& bounds = parameter.bounds;

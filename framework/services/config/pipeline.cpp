@@ -57,7 +57,7 @@ void checkDeclarations(const ModuleType& type, const Module& module) {
     }
   };
   for (const InputSpec* input : module.convoyInputs) {
-    claim(*input);
+    if (input->hasKey()) claim(*input);
     checkPlace(*input);
     if (input->place == Place::Device && input->type.schema == nullptr && !type.batched)
       throw Error("only a BatchProducer can read any table on the device");
@@ -108,7 +108,10 @@ Pipeline::Pipeline(Config config, Log log, Extensions extensions)
       construct(section.key, section);
     }
   }
-  order_ = wire(instances_, problems_);
+  Wiring wiring(instances_, problems_);
+  connector_ = &wiring;
+  order_ = wiring.run();
+  connector_ = nullptr;
   files_.checkOutputsAreNoInputs(problems_);
   problems_.throwIfAny();
   for (const ConfiguredModule* instance : order_) resolved_ += instance->resolved;
@@ -127,6 +130,12 @@ std::vector<const Instance*> Pipeline::instances(bool neededOnly) const {
 WorkerPool& Pipeline::workers() const {
   if (workers_ == nullptr) throw Error("the job has workers only from beginJob on");
   return *workers_;
+}
+
+Connector& Pipeline::connector() const {
+  if (connector_ == nullptr)
+    throw Error("inputs can be connected only while the config is checked");
+  return *connector_;
 }
 
 bool Pipeline::drawsRandom() const {
@@ -254,7 +263,9 @@ void Pipeline::construct(const std::string& label, const Value& section) {
 
   std::vector<std::string> others{"type"};
   if (label != "source") others.emplace_back("when");
-  for (const InputSpec* input : instance.module->convoyInputs) others.push_back(input->name);
+  for (const InputSpec* input : instance.module->convoyInputs) {
+    if (input->hasKey()) others.push_back(input->name);
+  }
   const std::size_t before = problems_.count();
   instance.resolved =
       fmt::format("\n[{}{}]\ntype = \"{}\"\n{}", label == "source" ? "" : "modules.", label,

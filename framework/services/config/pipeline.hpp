@@ -65,6 +65,7 @@ class Pipeline final : private JobServices {
   const Schema& tableType(const std::string& name) const override { return registry_.table(name); }
   const std::optional<SampleTotals>& sampleTotals() const override { return sample_; }
   WorkerPool& workers() const override;
+  Connector& connector() const override;
 
   void readOptions();
   void doubtRepeatedFiles(const std::string& key, const Items& files);
@@ -79,6 +80,7 @@ class Pipeline final : private JobServices {
   Log log_;
   Extensions extensions_;
   WorkerPool* workers_ = nullptr;
+  Connector* connector_ = nullptr;
   std::optional<SampleTotals> sample_;
   Problems problems_;
   Files files_;  // Outlives the modules, which close their files first.

@@ -1,5 +1,6 @@
 #include "config/plugin_list.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 #include "base/text.hpp"

@@ -7,19 +7,12 @@
 
 #include "base/text.hpp"
 #include "config/column_matching.hpp"
+#include "config/formula.hpp"
 #include "config/parameters.hpp"
 
 namespace convoy::detail {
 
 namespace {
-
-/// A mention of another module: under an input, or under `when` if `input` is null.
-struct Reference {
-  InputSpec* input;
-  const Value* value;
-  ConfiguredModule* target;
-  std::string product;  ///< Empty for the first.
-};
 
 /// Throws unless the input can read the product. Returns the optional columns that it lacks.
 std::vector<std::string> checkTypes(const ProductType& wanted, const ProductType& given,
@@ -48,149 +41,201 @@ OutputSpec& findOutput(const ConfiguredModule& producer, const std::string& name
       fmt::format("{} has no product '{}'{}", producer.title(), name, suggestion(name, names)));
 }
 
-class Wiring {
- public:
-  Wiring(std::map<std::string, ConfiguredModule>& instances, Problems& problems)
-      : instances_(instances), problems_(problems) {}
-
-  std::vector<ConfiguredModule*> run() {
-    if (instances_.contains("source")) visit(instances_.at("source"));
-    for (auto& [label, instance] : instances_) visit(instance);
-    for (ConfiguredModule* instance : order_ | std::views::reverse) {
-      if (instance->module == nullptr) continue;
-      const Kind kind = instance->type->kind;
-      instance->needed |= kind == Kind::Sink || kind == Kind::Filter || kind == Kind::Source;
-      for (const Reference& reference : references_[instance])
-        reference.target->needed |= instance->needed;
-    }
-    return order_;
-  }
-
- private:
-  void report(ConfiguredModule& instance, const Value* value, const std::string& key,
-              const std::string& message) {
-    problems_.add(value != nullptr ? value->where : instance.section->where,
-                  fmt::format("{}.{}: {}", instance.label, key, message));
-    instance.broken = true;
-  }
-
-  void readReferences(ConfiguredModule& instance, InputSpec* input) {
-    const std::string key = input != nullptr ? input->name : "when";
-    const Value* value = instance.section->find(key);
-    if (value == nullptr) {
-      if (input != nullptr) {
-        report(instance, value, key,
-               fmt::format("is required: {} (the label of a module that makes {})",
-                           input->description, describeProduct(input->type)));
-      }
-      return;
-    }
-    try {
-      const bool list = input != nullptr && input->list;
-      std::vector<std::string> quoted;
-      for (const std::string& text : textsOf(*value, list)) {
-        const std::size_t dot = input != nullptr ? text.find('.') : std::string::npos;
-        references_[&instance].push_back({input, value, &findLabel(text.substr(0, dot)),
-                                          dot != std::string::npos ? text.substr(dot + 1) : ""});
-        quoted.push_back(tomlString(text));
-      }
-      instance.resolved += fmt::format(fmt::runtime(list ? "{} = [{}]\n" : "{} = {}\n"),
-                                       tomlKey(key), fmt::join(quoted, ", "));
-    } catch (const Error& error) {
-      report(instance, value, key, error.what());
-    }
-  }
-
-  /// An explanation looks at all modules, so only the first mistakes get one.
-  bool mayExplain() const { return problems_.count() < 50; }
-
-  ConfiguredModule& findLabel(const std::string& label) {
-    if (const auto found = instances_.find(label); found != instances_.end()) return found->second;
-    if (!mayExplain()) throw Error(fmt::format("no module is labelled '{}'", label));
-    const auto labels =
-        instances_ | std::views::transform([](const auto& entry) { return entry.first; });
-    throw Error(fmt::format("no module is labelled '{}'{}", label,
-                            suggestion(label, {labels.begin(), labels.end()})));
-  }
-
-  void visit(ConfiguredModule& instance) {
-    if (!visited_.insert(&instance).second) return;
-    if (instance.module != nullptr) {
-      for (InputSpec* input : instance.module->convoyInputs) readReferences(instance, input);
-      if (instance.type->kind != Kind::Source) readReferences(instance, nullptr);
-      path_.push_back(instance.label);
-      onPath_.insert(&instance);
-      for (const Reference& reference : references_[&instance]) follow(instance, reference);
-      path_.pop_back();
-      onPath_.erase(&instance);
-      if (!instance.broken) configure(instance);
-    }
-    order_.push_back(&instance);
-  }
-
-  void follow(ConfiguredModule& instance, const Reference& reference) {
-    try {
-      if (onPath_.contains(reference.target)) {
-        if (!mayExplain()) throw Error("the modules form a cycle");
-        const auto start = std::ranges::find(path_, reference.target->label);
-        throw Error(fmt::format("the modules form a cycle: {} needs {}",
-                                fmt::join(start, path_.end(), " needs "), *start));
-      }
-      visit(*reference.target);
-      connect(instance, reference);
-    } catch (const Error& error) {
-      report(instance, reference.value, reference.input != nullptr ? reference.input->name : "when",
-             error.what());
-    }
-  }
-
-  static void connect(ConfiguredModule& instance, const Reference& reference) {
-    const ConfiguredModule& target = *reference.target;
-    const bool known = target.module != nullptr;
-    if (known && reference.input == nullptr) {
-      if (target.type->kind != Kind::Filter)
-        throw Error(fmt::format("{} is not a filter", target.title()));
-      instance.when = &target;
-    } else if (!known || (target.broken && target.module->convoyOutputs.empty())) {
-      instance.broken = true;  // What it would have made is unknown.
-    } else {
-      OutputSpec& output = findOutput(target, reference.product);
-      const std::string product = target.label + "." + output.name;
-      for (const std::string& column : checkTypes(reference.input->type, output.type, product)) {
-        instance.doubts.push_back(fmt::format("{}: {} has no column '{}', which is taken as 0",
-                                              instance.label, product, column));
-      }
-      auto& links = reference.input->links;
-      instance.connections.push_back({reference.input, static_cast<int>(links.size()), &output});
-      links.push_back({.schema = output.type.schema, .module = target.label, .name = output.name});
-    }
-  }
-
-  void configure(ConfiguredModule& instance) {
-    try {
-      instance.module->configure();
-    } catch (const Rejection& rejection) {
-      report(instance, instance.section->find(rejection.key), rejection.key, rejection.what());
-    } catch (...) {
-      problems_.add(instance.section->where,
-                    fmt::format("{}: {}", instance.title(), currentError()));
-      instance.broken = true;
-    }
-  }
-
-  std::map<std::string, ConfiguredModule>& instances_;
-  Problems& problems_;
-  std::map<const ConfiguredModule*, std::vector<Reference>> references_;
-  std::set<const ConfiguredModule*> visited_, onPath_;
-  std::vector<std::string> path_;
-  std::vector<ConfiguredModule*> order_;
-};
+/// False if the module has a mistake that hides what it would have made.
+bool hasKnownProducts(const ConfiguredModule& instance) {
+  return instance.module != nullptr && !(instance.broken && instance.module->convoyOutputs.empty());
+}
 
 }  // namespace
 
-std::vector<ConfiguredModule*> wire(std::map<std::string, ConfiguredModule>& instances,
-                                    Problems& problems) {
-  return Wiring(instances, problems).run();
+std::vector<ConfiguredModule*> Wiring::run() {
+  if (instances_.contains("source")) visit(instances_.at("source"));
+  for (auto& [label, instance] : instances_) visit(instance);
+  for (ConfiguredModule* instance : order_ | std::views::reverse) {
+    if (instance->module == nullptr) continue;
+    const Kind kind = instance->type->kind;
+    instance->needed |= kind == Kind::Sink || kind == Kind::Filter || kind == Kind::Source;
+    for (ConfiguredModule* earlier : needs_[instance]) earlier->needed |= instance->needed;
+  }
+  return order_;
+}
+
+void Wiring::visit(ConfiguredModule& instance) {
+  if (!visited_.insert(&instance).second) return;
+  if (instance.module != nullptr) {
+    path_.push_back(instance.label);
+    onPath_.insert(&instance);
+    for (InputSpec* input : instance.module->convoyInputs) {
+      if (input->hasKey()) {
+        for (const Reference& reference : readInput(instance, *input)) follow(instance, reference);
+      } else if (input->findLabels) {
+        visitMentioned(instance, *input);
+      }
+    }
+    if (instance.type->kind != Kind::Source) followWhen(instance);
+    if (!instance.broken) configure(instance);
+    path_.pop_back();
+    onPath_.erase(&instance);
+  }
+  order_.push_back(&instance);
+}
+
+std::vector<Wiring::Reference> Wiring::readInput(ConfiguredModule& instance, InputSpec& input) {
+  std::vector<Reference> references;
+  try {
+    const Value* value = instance.section->find(input.name);
+    if (value == nullptr) {
+      throw Error(fmt::format("is required: {} (the label of a module that makes {})",
+                              input.description, describeProduct(input.type)));
+    }
+    std::vector<std::string> quoted;
+    for (const std::string& text : textsOf(*value, input.list)) {
+      const std::size_t dot = text.find('.');
+      references.push_back({&input, &findLabel(text.substr(0, dot)),
+                            dot != std::string::npos ? text.substr(dot + 1) : ""});
+      quoted.push_back(tomlString(text));
+    }
+    instance.resolved += fmt::format(fmt::runtime(input.list ? "{} = [{}]\n" : "{} = {}\n"),
+                                     tomlKey(input.name), fmt::join(quoted, ", "));
+  } catch (const Error& error) {
+    report(instance, input.name, error.what());
+  }
+  return references;
+}
+
+void Wiring::follow(ConfiguredModule& instance, const Reference& reference) {
+  ConfiguredModule& target = *reference.target;
+  try {
+    refuseCycle(target);
+    visit(target);
+    if (hasKnownProducts(target)) {
+      connect(*instance.module, *reference.input, target.label,
+              findOutput(target, reference.product));
+    } else {
+      instance.broken = true;
+    }
+  } catch (const Error& error) {
+    report(instance, reference.input->name, error.what());
+  }
+}
+
+// A wrong label or a cycle is left to `findProduct`, whose caller can point at the place.
+void Wiring::visitMentioned(ConfiguredModule& instance, const InputSpec& input) {
+  for (const std::string& label : input.findLabels()) {
+    const auto found = instances_.find(label);
+    if (found == instances_.end() || onPath_.contains(&found->second)) continue;
+    visit(found->second);
+    instance.broken |= !hasKnownProducts(found->second);
+  }
+}
+
+void Wiring::followWhen(ConfiguredModule& instance) {
+  const Value* value = instance.section->find("when");
+  if (value == nullptr) return;
+  try {
+    Formula formula(textsOf(*value, false)[0]);
+    instance.resolved += fmt::format("when = {}\n", tomlString(formula.text));
+    auto label = formula.labels.begin();
+    for (FilterTerm& term : formula.terms) {
+      if (term.form == FilterTerm::Form::Filter) term.filter = &visitFilter(*label++);
+    }
+    if (formula.terms.size() == 1) {
+      instance.when = formula.terms[0].filter;
+      return;
+    }
+    if (!instances_.contains(formula.text))
+      addImplied(formulaType(), formula.text).formula = formula.terms;
+    instance.when = &instances_.at(formula.text);
+  } catch (const Error& error) {
+    report(instance, "when", error.what());
+  }
+}
+
+ConfiguredModule& Wiring::visitFilter(const std::string& label) {
+  ConfiguredModule& filter = findLabel(label);
+  refuseCycle(filter);
+  visit(filter);
+  if (filter.module != nullptr && filter.type->kind != Kind::Filter)
+    throw Error(fmt::format("{} is not a filter", filter.title()));
+  return filter;
+}
+
+void Wiring::configure(ConfiguredModule& instance) {
+  try {
+    instance.module->configure();
+  } catch (const Rejection& rejection) {
+    report(instance, rejection.key, rejection.what());
+  } catch (...) {
+    problems_.add(instance.section->where, fmt::format("{}: {}", instance.title(), currentError()));
+    instance.broken = true;
+  }
+}
+
+OutputSpec& Wiring::findProduct(const std::string& label, const std::string& name) {
+  const ConfiguredModule& maker = findLabel(label);
+  refuseCycle(maker);
+  return findOutput(maker, name);
+}
+
+void Wiring::connect(const Module& reader, InputSpec& input, const std::string& label,
+                     OutputSpec& product) {
+  ConfiguredModule& instance = instances_.at(Access::label(reader));
+  const std::string name = label + "." + product.name;
+  for (const std::string& column : checkTypes(input.type, product.type, name)) {
+    instance.doubts.push_back(fmt::format("{}: {} has no column '{}', which is taken as 0",
+                                          instance.label, name, column));
+  }
+  instance.connections.push_back({&input, static_cast<int>(input.links.size()), &product});
+  input.links.push_back({.schema = product.type.schema, .module = label, .name = product.name});
+  needs_[&instance].push_back(&instances_.at(label));
+}
+
+// The helper can take its place in the order now, since all that it may read has been visited.
+Module& Wiring::addHelper(const ModuleType& type, const std::string& label) {
+  const ConfiguredModule& owner = instances_.at(path_.back());
+  ConfiguredModule& helper = addImplied(type, label);
+  Access::attach(*helper.module, Access::services(*owner.module), label);
+  helper.when = owner.when;
+  helper.section = owner.section;
+  return *helper.module;
+}
+
+ConfiguredModule& Wiring::addImplied(const ModuleType& type, const std::string& label) {
+  ConfiguredModule& instance =
+      instances_[label] = {{.label = label, .type = &type, .module = type.make(), .implied = true}};
+  visited_.insert(&instance);
+  return *order_.emplace_back(&instance);
+}
+
+ConfiguredModule& Wiring::findLabel(const std::string& label) {
+  if (const auto found = instances_.find(label);
+      found != instances_.end() && !found->second.implied)
+    return found->second;
+  if (!mayExplain()) throw Error(fmt::format("no module is labelled '{}'", label));
+  std::vector<std::string> labels;
+  for (const auto& [known, instance] : instances_) {
+    if (!instance.implied) labels.push_back(known);
+  }
+  throw Error(fmt::format("no module is labelled '{}'{}", label, suggestion(label, labels)));
+}
+
+void Wiring::refuseCycle(const ConfiguredModule& target) const {
+  if (!onPath_.contains(&target)) return;
+  if (!mayExplain()) throw Error("the modules form a cycle");
+  const auto start = std::ranges::find(path_, target.label);
+  throw Error(fmt::format("the modules form a cycle: {} needs {}",
+                          fmt::join(start, path_.end(), " needs "), *start));
+}
+
+void Wiring::report(ConfiguredModule& instance, const std::string& key,
+                    const std::string& message) {
+  // A key of a table within the section is given as "columns.ht".
+  const Value* value = instance.section;
+  for (const std::string& part : {key.substr(0, key.find('.')), key.substr(key.find('.') + 1)}) {
+    if (const Value* inner = value->find(part)) value = inner;
+  }
+  problems_.add(value->where, fmt::format("{}.{}: {}", instance.label, key, message));
+  instance.broken = true;
 }
 
 void takeOver(Instance& instance, std::unique_ptr<Module> successor) {

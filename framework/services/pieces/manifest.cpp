@@ -31,9 +31,11 @@ bool sameInFormat1(const std::string& was, const std::string& is) {
       });
 }
 
-/// A key that a module has gained since the job began is an empty list, or else is not written.
+/// A key that a module has gained since the job began is an empty list or table, or else is not
+/// written.
 bool isKeyOfALaterRelease(const std::string& is, const std::string& was) {
-  return is.ends_with(" = []") && !was.starts_with(is.substr(0, is.rfind('[')));
+  return (is.ends_with(" = []") || is.ends_with(" = {}")) &&
+         !was.starts_with(is.substr(0, is.size() - 2));
 }
 
 }  // namespace
@@ -68,6 +70,7 @@ std::string manifestOf(Pipeline& pipeline, int format) {
       manifestLead, format, *options.seed, *options.skipEvents, orNone(*options.maxEvents),
       orNone(*options.pieceEvents), shard.index, shard.count);
   for (const ConfiguredModule* instance : pipeline.modules()) {
+    if (instance->implied) continue;
     text += fmt::format("{}from {}\n", instance->resolved,
                         identityOf(pipeline.registry().module(instance->type->name).origin));
   }

@@ -32,7 +32,7 @@ std::string describePort(const ProductType& type, Place place) {
   if (type.schema == nullptr) return text;
   std::vector<std::string> columns;
   for (const Column& column : type.schema->columns()) {
-    columns.push_back(column.name +
+    columns.push_back(std::string(typeName(column.type)) + " " + column.name +
                       (column.notes.unit.empty() ? "" : " [" + column.notes.unit + "]"));
   }
   return fmt::format("{}: {}", text, fmt::join(columns, ", "));
@@ -68,11 +68,13 @@ std::string describeModule(const Registry::Entry& known) {
   std::string text =
       fmt::format("{}: {}\nA {}{}, from {}\n", type.name, type.description, kindName(type),
                   type.needsCuda ? " that needs CUDA" : "", known.shownAs);
-  if (!module->convoyInputs.empty()) text += "\nInputs\n";
+  std::string inputs;
   for (const InputSpec* input : module->convoyInputs) {
-    text +=
+    if (!input->hasKey()) continue;
+    inputs +=
         entry(*input, input->list ? "a list of tables" : describePort(input->type, input->place));
   }
+  if (!inputs.empty()) text += "\nInputs\n" + inputs;
   if (!module->convoyOutputs.empty()) text += "\nOutputs\n";
   for (const OutputSpec* output : module->convoyOutputs)
     text += entry(*output, describePort(output->type, output->place));
@@ -104,6 +106,8 @@ std::string drawGraph(const Plan& plan) {
       text += fmt::format("  n{} -> n{} [label=\" {}\"];\n", product.node, index,
                           dotText(product.output->name));
     }
+    for (const int filter : node.after)
+      text += fmt::format("  n{} -> n{} [style=dashed];\n", filter, index);
     if (node.when != Node::none)
       text += fmt::format("  n{} -> n{} [label=\" when\", style=dashed];\n", node.when, index);
   }

@@ -1,6 +1,7 @@
 /// What a module's members tell the framework about themselves as they are constructed.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <typeinfo>
@@ -52,6 +53,7 @@ struct ParameterSpec : Declaration {
   ValueKind kind = ValueKind::Text;
   bool list = false;
   bool takesNumbersAsText = false;
+  bool keepsOrder = false;         ///< For a mapping, which is otherwise sorted by its keys.
   std::optional<Items> byDefault;  ///< Absent if required; empty for an empty list or optional.
   Bounds bounds;
   double lowest = 0, highest = 0;  ///< What the C++ type holds.
@@ -87,10 +89,17 @@ struct InputSpec : Declaration {
   InputSpec(Declarations* owner, std::string name, std::string description, ProductType type,
             Place place, bool list = false);
 
+  /// An input without a name has no key in the config. Its module connects it in `configure`,
+  /// through the `Connector`.
+  bool hasKey() const { return !name.empty(); }
+
   ProductType type;
   Place place;
   bool list;
   std::vector<Link> links;
+  /// For an input without a key: the labels of the modules that `configure` may ask for.
+  std::function<std::vector<std::string>()> findLabels;
+  bool staysOnHost = false;  ///< A reducer that has such an input does not run on the device.
 };
 
 struct OutputSpec : Declaration {
@@ -102,6 +111,9 @@ struct OutputSpec : Declaration {
   int product = -1;
   /// For a table, the columns that it is made with. Null if a batch source need not make it.
   const Schema* made = type.schema;
+  /// Set if some of its columns are copies of that input's. Those that no module reads are then
+  /// left out of both.
+  InputSpec* copies = nullptr;
 };
 
 using StateFactory = std::shared_ptr<void> (*)();

@@ -130,6 +130,8 @@ class DeviceScope {
   virtual void* scratch(std::int64_t count, std::size_t bytesEach) = 0;
   /// Takes a copy of the bytes now, and returns where they will be on the device.
   virtual void* stage(const void* data, std::size_t bytes) = 0;
+  /// For a whole batch, this and `maskWord` give the words of its first event, and the others
+  /// follow. It is then for the kernels to skip an event that they have masked.
   virtual Alarm alarm(const char* message) = 0;
   virtual Alarm overflowAlarm(const OutputSpec& output) = 0;
   virtual MaskWord* maskWord() = 0;
