@@ -100,7 +100,8 @@ Description FileReader::describe() const {
         columns.push_back(Dataset(members, column, rows).column());
       if (columns.empty()) throw Error(fmt::format("table {} has no columns", name));
       description.tables.push_back(
-          {name, Schema(textAttribute(group, "type"), std::move(columns))});
+          {name, Schema(textAttribute(group, "type"), std::move(columns),
+                        {.oneRow = numberAttribute(group, "one_row") != 0})});
     }
     return description;
   });

@@ -72,6 +72,7 @@ void FileWriter::createGroups(const Description& description) {
   for (const StoredTable& stored : description.tables) {
     const hid_t own = group(tables, stored.name);
     setAttribute(own, "type", stored.schema.name());
+    if (stored.schema.notes().oneRow) setAttribute(own, "one_row", std::int64_t{1});
     const hid_t columns = group(own, "columns");
     chunks_.push_back({{own, {"offsets", ColumnType::Int64}}, mostChunkSize});
     const std::int64_t firstOffset = 0;

@@ -143,7 +143,7 @@ Schema weightTable(const std::vector<std::string>& names) {
     while (!taken.insert(unique).second) unique = fmt::format("{}_{}", plain, ++repeats[plain] + 1);
     columns.push_back({unique, ColumnType::Double, {.title = name}});
   }
-  return {"Weights", std::move(columns)};
+  return {"Weights", std::move(columns), {.oneRow = true}};
 }
 
 }  // namespace convoy::hepmc
