@@ -37,9 +37,20 @@ convoy_add_own_plugin(hdf5 hdf5/chunk_writer.cpp hdf5/dataset.cpp hdf5/dataset_r
 target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoy_hdf5 PRIVATE convoy_stored HDF5::HDF5 ZLIB::ZLIB)
 
-convoy_add_own_plugin(histogram histogram/bins.cpp histogram/exact_sum.cpp histogram/files.cpp
-                      histogram/histogram.cu histogram/plot.cpp)
-target_link_libraries(convoy_histogram PRIVATE convoy_text_output)
+convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/fragment.cpp expressions/names.cpp
+                  expressions/parser.cpp expressions/tables.cpp)
+target_link_libraries(convoy_expression_compiler PRIVATE Boost::headers)
+# Without fused multiply-adds, arithmetic gives the same results on every device.
+target_compile_options(convoy_expression_compiler INTERFACE
+  $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false -Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+convoy_add_own_plugin(expressions expressions/modules.cu)
+target_link_libraries(convoy_expressions PRIVATE convoy_expression_compiler)
+
+convoy_add_helper(bins histogram/bins.cpp)
+convoy_add_own_plugin(histogram histogram/axes.cpp histogram/bins_csv.cpp histogram/drawing.cpp histogram/exact_sum.cpp
+                      histogram/files.cpp histogram/histogram.cu histogram/labels.cpp histogram/overlay.cpp
+                      histogram/plot.cpp histogram/svg_text.cpp)
+target_link_libraries(convoy_histogram PRIVATE convoy_bins convoy_expression_compiler convoy_text_output Boost::headers)
 
 if(Convoy_CUDA)
   add_subdirectory(cuda)

@@ -43,6 +43,7 @@ if(CONVOY_ROOT)
     convoy_add_optional_plugin(root wheel_of_root)
   endif()
   if(TARGET convoy_root)
+    target_link_libraries(convoy_root PRIVATE convoy_bins)
     # ROOT's headers warn if it was built for another standard of C++, which matters to no call here.
     target_compile_options(convoy_root PRIVATE -Wno-cpp)
   endif()

@@ -40,7 +40,7 @@ target_compile_options(test_support PUBLIC -O0)
 target_link_libraries(test_support PUBLIC test_folder GTest::gmock)
 
 # A program for each folder, whose name is also the label of its tests.
-set(suites scheduler formats physics commands)
+set(suites scheduler formats analysis physics commands)
 if(NOT CONVOY_SANITIZE)
   list(APPEND suites outside)
 endif()

@@ -27,6 +27,7 @@ Usage:
   convoy compare CONFIG [INPUT...]  Run on two devices and compare every table
   convoy inspect FILE               Show the tables, columns and number of events of an input
   convoy merge OUTPUT INPUT...      Join the output files of several jobs
+  convoy plot OUTPUT INPUT...       Draw histograms in one SVG picture, with their ratios to the first
   convoy list                       List the module types
   convoy describe TYPE              Show a type's inputs, outputs and parameters
   convoy new NAME                   Write a producer, its test and a config into the folder NAME
@@ -67,10 +68,18 @@ po::options_description options() {
       "The difference allowed, as a share of the value; 1e-9 for double and 1e-5 for float if not "
       "set")("absolute", value("X"), "The difference allowed on top of that; 0 if not set")(
       "unordered", "Sort each table's rows first, for kernels that append");
+  po::options_description plot("For plot", width);
+  plot.add_options()("label", value("TEXT"),
+                     "The name in the legend; give it once for each histogram")(
+      "title", value("TEXT"), "Above the plot")("x-label", value("TEXT"),
+                                                "That of the first histogram if not set")(
+      "y-label", value("TEXT"), "The same")("log-y", "Make the vertical axis logarithmic")(
+      "no-ratio", "Leave out the panel of ratios")(
+      "unit-area", "Scale each histogram to a sum of 1, to compare shapes");
   po::options_description all("Flags", width);
   all.add_options()("help,h", "Show this text")("version", "Show Convoy's version")(
       "set", value("KEY=VALUE"), "Set a key of the config, as in modules.jets.radius=0.8");
-  return all.add(job).add(run).add(compare);
+  return all.add(job).add(run).add(compare).add(plot);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ int runCommand(const CommandLine& line, Console& console);
 int compareCommand(const CommandLine& line, Console& console);
 int inspectCommand(const CommandLine& line, Console& console);
 int mergeCommand(const CommandLine& line, Console& console);
+int plotCommand(const CommandLine& line, Console& console);
 int newCommand(const CommandLine& line, Console& console);
 
 /// The job that the command line describes. It prints to the console, a stuck module ends the

@@ -69,7 +69,8 @@ int dispatch(const CommandLine& line, Console& console) {
   const std::map<std::string, int (*)(const CommandLine&, Console&)> commands{
       {"run", runCommand},         {"check", checkCommand}, {"graph", graphCommand},
       {"compare", compareCommand}, {"list", typesCommand},  {"describe", typesCommand},
-      {"merge", mergeCommand},     {"new", newCommand},     {"inspect", inspectCommand}};
+      {"merge", mergeCommand},     {"new", newCommand},     {"inspect", inspectCommand},
+      {"plot", plotCommand}};
   if (const auto found = commands.find(line.command); found != commands.end())
     return found->second(line, console);
   if (line.command.empty()) throw ConfigError("no command is given; 'convoy --help' lists them");

@@ -1,15 +1,31 @@
 #include "histogram/bins.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <fmt/format.h>
 
 #include <convoy/error.hpp>
 
 namespace convoy::histogram {
 
-/// Years of filling, and no overflow when two are added.
-constexpr std::int64_t mostEntries = INT64_MAX / 2;
+namespace {
+
+Interval intervalOf(const std::vector<double>& edges, std::size_t bin) {
+  return {bin > 0 ? edges[bin - 1] : -HUGE_VAL, bin < edges.size() ? edges[bin] : HUGE_VAL};
+}
+
+void addScaling(Scaling& total, const Scaling& more) {
+  const bool sameCrossSection =
+      total.crossSectionIsSamples || total.crossSection == more.crossSection;
+  if (!sameCrossSection || total.crossSectionIsSamples != more.crossSectionIsSamples ||
+      total.luminosity != more.luminosity || total.perWidth != more.perWidth)
+    throw Error(
+        "it is scaled otherwise than the first histogram; 'convoy plot' shows them together");
+  total.sampleSumW += more.sampleSumW;
+  // A generator refines its cross-section as it goes, so the later one holds.
+  if (more.crossSection.value_or(0) != 0) total.crossSection = more.crossSection;
+}
+
+}  // namespace
 
 std::vector<double> equalEdges(double min, double max, int bins) {
   const auto asTyped = [](double value) {
@@ -27,51 +43,51 @@ std::vector<double> equalEdges(double min, double max, int bins) {
   return edges;
 }
 
-std::string toCsv(const Bins& bins) {
-  std::string text = std::string(csvHeader) + "\n";
-  for (const Bin& bin : bins)
-    text += fmt::format("{},{},{},{},{},{}\n", bin.low, bin.high, bin.sum, bin.error(),
-                        bin.variance, bin.entries);
-  return text;
+bool isVariationName(const std::string& name) {
+  return !name.empty() && std::ranges::all_of(name, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  });
 }
 
-Bins fromCsv(std::istream& text) {
-  std::string line;
-  if (!std::getline(text, line) || line != csvHeader)
-    throw Error("it does not begin with a histogram's header");
-  Bins bins;
-  while (std::getline(text, line) && !line.empty()) {
-    line += ',';
-    const char* at = line.data();
-    const auto read = [&](auto& value) {
-      const auto [stop, error] = std::from_chars(at, line.data() + line.size(), value);
-      if (error != std::errc() || *stop != ',')
-        throw Error(fmt::format("bin {} is damaged", bins.size()));
-      at = stop + 1;
-    };
-    Bin bin;
-    double error = 0;
-    for (double* value : {&bin.low, &bin.high, &bin.sum, &error, &bin.variance}) read(*value);
-    read(bin.entries);
-    const bool follows = bins.empty()
-                             ? bin.low == -HUGE_VAL
-                             : bin.low == bins.back().high && std::abs(bin.low) <= largestEdge;
-    if (!follows || !std::isless(bin.low, bin.high) || bin.entries < 0 || bin.entries > mostEntries)
-      throw Error(fmt::format("bin {} is damaged", bins.size()));
-    bins.push_back(bin);
+Interval Bins::x(int bin) const { return intervalOf(xEdges, bin / (yEdges.size() + 1)); }
+Interval Bins::y(int bin) const { return intervalOf(yEdges, bin % (yEdges.size() + 1)); }
+
+bool Bins::isInRange(int bin) const {
+  return std::isfinite(x(bin).high - x(bin).low) &&
+         (isFlat() || std::isfinite(y(bin).high - y(bin).low));
+}
+
+double Bins::width(int bin) const {
+  if (!isInRange(bin)) return 1;
+  return (x(bin).high - x(bin).low) * (isFlat() ? 1 : y(bin).high - y(bin).low);
+}
+
+double Bins::scale(int bin) const {
+  const double ofSample =
+      scaling.normalises()
+          ? *scaling.crossSection * scaling.luminosity.value_or(1) / scaling.sampleSumW
+          : 1;
+  return scaling.perWidth ? ofSample / width(bin) : ofSample;
+}
+
+void Bins::undoScaling() {
+  for (Series& each : series) {
+    for (int bin = 0; bin < size(); ++bin) each.sums[bin] = each.sums[bin].times(1 / scale(bin));
   }
-  if (bins.size() < 3 || !std::isinf(bins.back().high))
-    throw Error("it ends before the overflow bin");
-  return bins;
 }
 
-void add(Bins& total, const Bins& more) {
-  if (!std::ranges::equal(total, more, {}, &Bin::low, &Bin::low))
+void Bins::add(const Bins& more) {
+  if (xEdges != more.xEdges || yEdges != more.yEdges)
     throw Error("its bins are not those of the first histogram");
-  for (std::size_t i = 0; i < total.size(); ++i) {
-    total[i].sum += more[i].sum;
-    total[i].variance += more[i].variance;
-    total[i].entries = std::min(total[i].entries + more[i].entries, mostEntries);
+  if (!std::ranges::equal(series, more.series, {}, &Series::name, &Series::name))
+    throw Error("its variations are not those of the first histogram");
+  addScaling(scaling, more.scaling);
+  for (int bin = 0; bin < size(); ++bin) {
+    entries[bin] = std::min(entries[bin] + more.entries[bin], mostEntries);
+    for (std::size_t index = 0; index < series.size(); ++index) {
+      series[index].sums[bin].weights += more.series[index].sums[bin].weights;
+      series[index].sums[bin].squares += more.series[index].sums[bin].squares;
+    }
   }
 }
 

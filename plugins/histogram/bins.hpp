@@ -1,37 +1,85 @@
-/// A filled histogram, and its CSV form.
+/// A filled histogram of one or two dimensions.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
-#include <istream>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace convoy::histogram {
 
-struct Bin {
-  double low = 0, high = 0;
-  double sum = 0;       ///< Of the weights.
-  double variance = 0;  ///< The sum of their squares.
-  std::int64_t entries = 0;
-
-  double error() const { return std::sqrt(variance); }
-};
-
-/// From the underflow to the overflow.
-using Bins = std::vector<Bin>;
-
 inline constexpr double largestEdge = 1e100;
-inline constexpr std::string_view csvHeader = "low,high,sum_w,error,sum_w2,entries";
+inline constexpr int mostBins = 1'000'000;
+/// Years of filling, and no overflow when two are added.
+inline constexpr std::int64_t mostEntries = INT64_MAX / 2;
 
 /// The edges are worked out from the limits as they were typed, so that 0.1 to 0.9 in 8 bins has an
 /// edge at 0.3 and not just above it. Throws `Error` unless they rise.
 std::vector<double> equalEdges(double min, double max, int bins);
 
-std::string toCsv(const Bins& bins);
-/// Reads what `toCsv` wrote, up to an empty line. Throws `Error` if it is something else.
-Bins fromCsv(std::istream& text);
-/// Throws `Error` if the edges differ.
-void add(Bins& total, const Bins& more);
+struct Interval {
+  double low, high;
+
+  bool operator==(const Interval&) const = default;
+};
+
+struct Sum {
+  double weights = 0;
+  double squares = 0;
+
+  double error() const { return std::sqrt(squares); }
+  Sum times(double factor) const { return {weights * factor, squares * factor * factor}; }
+};
+
+/// The sums of all bins under one choice of weights.
+struct Series {
+  std::string name;  ///< Empty for the nominal weights.
+  std::vector<Sum> sums;
+};
+
+/// Letters, digits and '_', which need no quoting in any of the formats.
+bool isVariationName(const std::string& name);
+
+/// What the sums are multiplied by when they are shown or written.
+struct Scaling {
+  bool perWidth = false;
+  /// In pb. If it is the sample's, it is 0 for as long as no event has given one.
+  std::optional<double> crossSection{};
+  bool crossSectionIsSamples = false;
+  double sampleSumW = 0;
+  std::optional<double> luminosity{};  ///< In 1/pb.
+
+  /// False for a sample of no weight, such as an empty shard. Its sums stay as they are.
+  bool normalises() const { return crossSection.value_or(0) != 0 && sampleSumW != 0; }
+};
+
+/// Each axis has an underflow and an overflow bin. In two dimensions the bins of one x lie
+/// together.
+struct Bins {
+  std::vector<double> xEdges, yEdges;  ///< The second are empty in one dimension.
+  std::vector<std::int64_t> entries;
+  /// The nominal weights and then their variations. The sums are not scaled, so that they can be
+  /// added.
+  std::vector<Series> series;
+  Scaling scaling;
+
+  bool isFlat() const { return yEdges.empty(); }
+  int size() const { return static_cast<int>((xEdges.size() + 1) * (yEdges.size() + 1)); }
+  Interval x(int bin) const;
+  Interval y(int bin) const;
+  bool isInRange(int bin) const;
+  /// The bin's width or area. It is 1 outside the range.
+  double width(int bin) const;
+  double scale(int bin) const;
+  Sum scaled(int bin, std::size_t variation = 0) const {
+    return series[variation].sums[bin].times(scale(bin));
+  }
+
+  /// For sums that were read from a file.
+  void undoScaling();
+  /// Throws `Error` unless the two are of the same kind.
+  void add(const Bins& more);
+};
 
 }  // namespace convoy::histogram

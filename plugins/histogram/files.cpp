@@ -1,24 +1,36 @@
 #include "histogram/files.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
-#include <optional>
 
-#include <convoy/error.hpp>
-
+#include "histogram/bins_csv.hpp"
+#include "histogram/labels.hpp"
+#include "histogram/root_histograms.hpp"
 #include "text/text_writer.hpp"
 
 namespace convoy::histogram {
 
-std::string defaultXLabel(const Column& column) {
-  const ColumnNotes& notes = column.notes;
-  return (notes.title.empty() ? column.name : notes.title) +
-         (notes.unit.empty() ? "" : " [" + notes.unit + "]");
+namespace {
+
+bool isSvgFile(const std::string& path) { return text::fileBeginsWith(path, svgHeader); }
+
+void addPlot(Plot& total, const Plot& more) {
+  if (!nameSameQuantity(total.xLabel, more.xLabel) ||
+      (!total.bins.isFlat() && total.yLabel != more.yLabel))
+    throw Error("its axis has another label than the first");
+  total.bins.add(more.bins);
 }
 
-std::string defaultYLabel(const Schema& table, const Column& column, double binWidth) {
-  const std::string& unit = column.notes.unit;
-  return fmt::format("{} / {:.4g}{}", table.name(), binWidth, unit.empty() ? "" : " " + unit);
+NamedPlots readAll(const std::string& path, const std::string& first) {
+  if (isRootFile(path) != isRootFile(first) || isSvgFile(path) != isSvgFile(first))
+    throw Error("it has another format than " + first);
+  if (!isRootFile(path)) return {{"", readPlot(path)}};
+  std::optional<NamedPlots> plots = RootHistograms::load().read(path);
+  if (!plots) throw Error("it holds more than histograms");
+  return std::move(*plots);
 }
+
+}  // namespace
 
 void writeFile(const std::string& path, const std::string& contents) {
   text::TextWriter writer(path);
@@ -26,30 +38,45 @@ void writeFile(const std::string& path, const std::string& contents) {
   writer.close();
 }
 
-bool isHistogramFile(const std::string& path) {
-  return text::fileBeginsWith(path, csvHeader) || text::fileBeginsWith(path, svgHeader);
-}
-
 bool isRootFile(const std::string& path) { return text::fileBeginsWith(path, "root"); }
 
-void mergeFiles(const std::vector<std::string>& inputs, const std::string& output) {
-  const bool svg = text::fileBeginsWith(inputs[0], svgHeader);
-  std::optional<Plot> total;
-  for (const std::string& input : inputs) {
+bool isHistogramFile(const std::string& path) {
+  if (isRootFile(path)) return RootHistograms::load().read(path).has_value();
+  return text::fileBeginsWith(path, csvHeader) || text::fileBeginsWith(path, csvHeader2d) ||
+         isSvgFile(path);
+}
+
+Plot readPlot(const std::string& path) {
+  std::ifstream file(path);
+  return isSvgFile(path) ? fromSvg(file) : Plot{fromCsv(file)};
+}
+
+void mergeFiles(const MergeRequest& request) {
+  const std::string& first = request.inputs[0];
+  NamedPlots total;
+  for (const std::string& input : request.inputs) {
+    std::string place = input;
     try {
-      std::ifstream file(input);
-      Plot plot = svg ? fromSvg(file) : Plot{"", "", "", false, fromCsv(file)};
-      if (total) {
-        if (plot.xLabel != total->xLabel) throw Error("its axis has another label than the first");
-        add(total->bins, plot.bins);
-      } else {
-        total = std::move(plot);
+      const NamedPlots more = readAll(input, first);
+      // The modules of one job each bring their own to a file that they share.
+      const auto nameOf = &NamedPlots::value_type::first;
+      if (!request.ofOneJob && &input != &first &&
+          !std::ranges::equal(total, more, {}, nameOf, nameOf))
+        throw Error("it has other histograms than " + first);
+      for (const auto& [name, plot] : more) {
+        if (!name.empty()) place = fmt::format("{}:{}", input, name);
+        if (const auto [known, isNew] = total.try_emplace(name, plot); !isNew)
+          addPlot(known->second, plot);
       }
     } catch (const Error& error) {
-      throw Error(fmt::format("cannot add the histogram {}: {}", input, error.what()));
+      throw Error(fmt::format("cannot add the histogram {}: {}", place, error.what()));
     }
   }
-  writeFile(output, svg ? toSvg(*total) : toCsv(total->bins));
+  if (isRootFile(first)) {
+    RootHistograms::load().write(request.output, total);
+  } else {
+    writeFile(request.output, isSvgFile(first) ? toSvg(total.at("")) : toCsv(total.at("").bins));
+  }
 }
 
 }  // namespace convoy::histogram

@@ -1,20 +1,19 @@
-/// The CSV and SVG files of a histogram.
+/// The files of histograms, in all their formats.
 #pragma once
 
-#include <convoy/schema.hpp>
+#include <convoy/module.hpp>
 
 #include "histogram/plot.hpp"
 
 namespace convoy::histogram {
 
-/// The labels of the axes that a config has not set.
-std::string defaultXLabel(const Column& column);
-std::string defaultYLabel(const Schema& table, const Column& column, double binWidth);
-
 void writeFile(const std::string& path, const std::string& contents);
-bool isHistogramFile(const std::string& path);
 bool isRootFile(const std::string& path);
-/// Adds histograms, which are all CSV files or all SVG files.
-void mergeFiles(const std::vector<std::string>& inputs, const std::string& output);
+bool isHistogramFile(const std::string& path);
+
+/// Takes a CSV or an SVG file. A CSV file has no labels.
+Plot readPlot(const std::string& path);
+/// Adds histograms, whose files all have one format. The output may be one of the inputs.
+void mergeFiles(const MergeRequest& request);
 
 }  // namespace convoy::histogram

@@ -2,44 +2,33 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 
 #include <convoy/event_batch.hpp>
 
+#include "histogram/binning.hpp"
 #include "histogram/exact_sum.hpp"
 
 namespace convoy::histogram {
-
-/// Bin 0 is the underflow and bin `edges` the overflow, which also takes what is not a number.
-CONVOY_KERNEL int binOf(double value, const double* edge, int edges) {
-  if (!(value < edge[edges - 1])) return edges;
-  if (value < edge[0]) return 0;
-  // Arithmetic finds the bin or its neighbour, and the edges themselves decide.
-  const double share = (value - edge[0]) / (edge[edges - 1] - edge[0]);
-  int bin = 1 + static_cast<int>(share * (edges - 2));
-  while (value < edge[bin - 1]) --bin;
-  while (value >= edge[bin]) ++bin;
-  return bin;
-}
 
 /// The words in which a batch is counted. Each bin has its number of entries, the digits of its sum
 /// of weights, and those of its sum of their squares. The last word counts the NaNs. If all events
 /// have the same weight there are no digits, since the entries give both sums.
 struct CountLayout {
-  int edges = 0;
+  int bins = 0;
   Places weights{}, squares{};
 
   CONVOY_KERNEL int wordsInBin() const { return 1 + weights.count + squares.count; }
-  CONVOY_KERNEL int words() const { return (edges + 1) * wordsInBin() + 1; }
+  CONVOY_KERNEL int words() const { return bins * wordsInBin() + 1; }
 
   // In these two, `add(word, amount)` is to add to that word.
 
-  /// Returns the first word of the value's bin.
+  /// Returns the first word of the bin.
   template <class Add>
-  CONVOY_KERNEL int countEntry(double value, const double* edge, const Add& add) const {
-    const int start = binOf(value, edge, edges) * wordsInBin();
+  CONVOY_KERNEL int countEntry(Binning::Found found, const Add& add) const {
+    const int start = found.bin * wordsInBin();
     add(start, 1);
-    if (std::isnan(value)) add(words() - 1, 1);
+    if (found.isNan) add(words() - 1, 1);
     return start;
   }
   template <class Add>
@@ -54,87 +43,108 @@ struct CountLayout {
 };
 
 /// `offsets` and `weights` are null if all events have the same weight.
-template <class T>
-CONVOY_KERNEL void countRow(int row, const T* values, const std::int64_t* offsets, int events,
-                            const double* weights, const double* edge, CountLayout layout,
+CONVOY_KERNEL void countRow(int row, const Binning& binning, const std::int64_t* offsets,
+                            int events, const double* weights, CountLayout layout,
                             std::int64_t* words) {
   const auto add = [&](int word, std::int64_t amount) { atomicAdd(words[word], amount); };
-  const int start = layout.countEntry(static_cast<double>(values[row]), edge, add);
+  const int start = layout.countEntry(binning.find(row), add);
   if (weights == nullptr) return;
   const double weight = weights[eventOfRow(row, offsets, events)];
   layout.countWeight(start, Digits(weight), Digits(weight * weight), add);
 }
 
-/// What one batch adds to a histogram: its counts, or its rows themselves if there are fewer of
-/// those than bins, so that a batch never costs more than its rows.
+/// What one batch adds to one series of a histogram: its counts, or its rows themselves if there
+/// are fewer of those than bins, so that a batch never costs more than its rows.
 class BatchCounts {
  public:
-  void count(const EventBatch& batch, const Columns<AnyTable::ConstView>& table,
-             const std::vector<double>& edges) {
-    table.rows.visit(0, [&](const auto* values) {
-      if (!begin(batch, table.offsets, edges)) {
-        rows = values;
-        return;
-      }
-      ownWords_.assign(layout.words(), 0);
-      const auto add = [&](int word, std::int64_t amount) { ownWords_[word] += amount; };
-      const auto countEntry = [&](std::int64_t row) {
-        return layout.countEntry(static_cast<double>(values[row]), edges.data(), add);
-      };
-      if (sameWeights) {
-        for (std::int64_t row = 0; row < offsets.back(); ++row) countEntry(row);
-      } else {
-        for (std::size_t event = 0; event < weights.size(); ++event) {
-          const Digits weight(weights[event]), square(weights[event] * weights[event]);
-          for (std::int64_t row = offsets[event]; row < offsets[event + 1]; ++row)
-            layout.countWeight(countEntry(row), weight, square, add);
-        }
-      }
-      words = ownWords_;
-    });
+  // One of these two comes first. They divide the rows into groups of one weight.
+
+  void weighByEvent(const EventBatch& batch, Offsets rowsOfEvents) {
+    offsets = rowsOfEvents;
+    weights.resize(batch.size());
+    for (int event = 0; event < batch.size(); ++event) weights[event] = batch[event].weight();
+  }
+  void weighByRow(const EventBatch& batch, Offsets rowsOfEvents, const double* values,
+                  bool timesEventWeight) {
+    weights.assign(values, values + rowsOfEvents.back());
+    for (int event = 0; timesEventWeight && event < batch.size(); ++event) {
+      for (std::int64_t row = rowsOfEvents[event]; row < rowsOfEvents[event + 1]; ++row)
+        weights[row] *= batch[event].weight();
+    }
+    ownOffsets_.resize(weights.size() + 1);
+    std::iota(ownOffsets_.begin(), ownOffsets_.end(), 0);
+    offsets = ownOffsets_;
   }
 
-  void count(const EventBatch& batch, const Columns<DeviceAnyTable>& table,
-             const std::vector<double>& edges, BatchContext& gpu) {
-    table.rows.visit(0, [&]<class T>(const DeviceArray<const T>& values) {
-      if (!begin(batch, table.offsets, edges)) {
-        rows = gpu.download(values).data();
-        return;
+  /// The columns of the table are x and y. `edges` has no values yet.
+  void count(const AnyTable::ConstView& table, const Binning& edges) {
+    const bool worthCounting = begin(edges);
+    binning.x.values = table.data(0);
+    if (binning.y.edges > 0) binning.y.values = table.data(1);
+    if (!worthCounting) return;
+    ownWords_.assign(layout.words(), 0);
+    const auto add = [words = ownWords_.data()](int word, std::int64_t amount) {
+      words[word] += amount;
+    };
+    const Binning columns = binning;  // A copy, which no store can change.
+    if (sameWeights) {
+      for (std::int64_t row = 0, rows = offsets.back(); row < rows; ++row)
+        layout.countEntry(columns.find(row), add);
+    } else {
+      for (std::size_t group = 0; group < weights.size(); ++group) {
+        const Digits weight(weights[group]), square(weights[group] * weights[group]);
+        for (std::int64_t row = offsets[group]; row < offsets[group + 1]; ++row)
+          layout.countWeight(layout.countEntry(columns.find(row), add), weight, square, add);
       }
-      const auto onDevice = gpu.zeros<std::int64_t>(layout.words());
-      const auto uploadIfNeeded = [&](const auto& byEvent) {
-        return sameWeights ? decltype(gpu.upload(byEvent))(nullptr, 0) : gpu.upload(byEvent);
-      };
-      gpu.forEach<countRow<T>>(values.size(), values, uploadIfNeeded(offsets), batch.size(),
-                               uploadIfNeeded(weights), gpu.upload(edges), layout, onDevice);
-      words = gpu.download(onDevice);
-    });
+    }
+    words = ownWords_;
+  }
+
+  void count(const DeviceAnyTable& table, const Binning& edges, BatchContext& gpu) {
+    const bool worthCounting = begin(edges);
+    Binning onDevice = binning;
+    const auto locate = [&](int index, BinnedColumn& here, BinnedColumn& there) {
+      table.visit(index, [&](const auto& values) {
+        there.values = values.raw();
+        if (!worthCounting) here.values = gpu.download(values).data();
+      });
+      if (worthCounting) there.edge = gpu.upload(std::span(here.edge, here.edges)).raw();
+    };
+    locate(0, binning.x, onDevice.x);
+    if (binning.y.edges > 0) locate(1, binning.y, onDevice.y);
+    if (!worthCounting) return;
+    const auto counts = gpu.zeros<std::int64_t>(layout.words());
+    const auto uploadIfNeeded = [&](const auto& byEvent) {
+      return sameWeights ? decltype(gpu.upload(byEvent))(nullptr, 0) : gpu.upload(byEvent);
+    };
+    gpu.forEach<countRow>(table.size(), onDevice, uploadIfNeeded(offsets),
+                          static_cast<int>(weights.size()), uploadIfNeeded(weights), layout,
+                          counts);
+    words = gpu.download(counts);
   }
 
   CountLayout layout;
-  std::span<const std::int64_t> words;  ///< Empty if the rows are given instead.
-  const void* rows = nullptr;
+  std::span<const std::int64_t> words;  ///< Empty if `binning` has the rows instead.
+  Binning binning;
   Offsets offsets;
-  std::vector<double> weights;  ///< By event.
+  std::vector<double> weights;  ///< One for each group of rows that `offsets` gives.
   bool sameWeights = true;
 
  private:
   /// Returns whether the rows are worth counting.
-  bool begin(const EventBatch& batch, Offsets rowsOfEvents, const std::vector<double>& edges) {
-    offsets = rowsOfEvents;
+  bool begin(const Binning& edges) {
+    binning = edges;
     words = {};
-    layout = {static_cast<int>(edges.size())};
-    weights.resize(batch.size());
-    for (int event = 0; event < batch.size(); ++event) weights[event] = batch[event].weight();
+    layout = {binning.bins()};
     sameWeights = std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end();
     for (const double weight : std::span(weights).first(sameWeights ? 0 : weights.size())) {
       layout.weights.include(weight);
       layout.squares.include(weight * weight);
     }
-    return offsets.back() > layout.edges;
+    return offsets.back() >= layout.bins;
   }
 
-  std::vector<std::int64_t> ownWords_;
+  std::vector<std::int64_t> ownWords_, ownOffsets_;
 };
 
 }  // namespace convoy::histogram

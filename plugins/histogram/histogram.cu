@@ -1,113 +1,199 @@
-#include <cfloat>
-
 #include <convoy/batch.hpp>
 
 #include "endings.hpp"
+#include "histogram/bins_csv.hpp"
 #include "histogram/counter_events.hpp"
 #include "histogram/files.hpp"
+#include "histogram/keys.hpp"
+#include "histogram/labels.hpp"
 #include "histogram/root_histograms.hpp"
+#include "histogram/row_weights.hpp"
 #include "histogram/totals.hpp"
 
 namespace convoy::histogram {
 
+using expressions::underKey;
+
 class Histogram : public Reducer {
  public:
   struct Partial {
-    BatchCounts counts;
+    std::vector<BatchCounts> series;
     CounterEventFinder counterEvents;
   };
 
+  Histogram() {
+    weight_.takesNumbersAsText = variations_.takesNumbersAsText = true;
+    // Exact sums need to know the range of the weights before they count.
+    rowWeights_.staysOnHost = true;
+    rowWeights_.findLabels = [this] {
+      detail::OrderedMapping all(variations_->begin(), variations_->end());
+      all.emplace_back("", weight_->value_or(""));
+      return expressions::labelsIn("", all);
+    };
+  }
+
   void configure() override {
+    checkFiles();
+    oneRowAnEvent_ = table_.schema().notes().oneRow;
+    configureAxes();
+    scaling_.configure();
+    // A histogram that takes over for the next piece is connected already.
+    if ((*weight_ || !variations_->empty()) && rowWeights_.links.empty()) addRowWeights();
+  }
+
+  void beginJob() override { totals_.assign(1 + variations_->size(), Totals(binning().bins())); }
+
+  void reduce(const EventBatch& batch, Partial& partial) const {
+    const auto [rows, offsets] = batch.read(table_);
+    const auto weights = rowWeights_.links.empty() ? rows : batch.read(rowWeights_).rows;
+    partial.series.resize(1 + variations_->size());
+    int column = 0;
+    for (BatchCounts& counts : partial.series) {
+      const bool isNominal = &counts == &partial.series.front();
+      if (isNominal && !*weight_) {
+        counts.weighByEvent(batch, offsets);
+      } else {
+        counts.weighByRow(batch, offsets, static_cast<const double*>(weights.data(column++)),
+                          isNominal);
+      }
+      counts.count(rows, binning());
+    }
+    partial.counterEvents = CounterEventFinder(batch);
+  }
+  void reduce(const EventBatch& batch, BatchContext& gpu, Partial& partial) const {
+    const auto [rows, offsets] = gpu.read(table_);
+    partial.series.resize(1);
+    partial.series[0].weighByEvent(batch, offsets);
+    partial.series[0].count(rows, binning(), gpu);
+    partial.counterEvents = CounterEventFinder(batch);
+  }
+  void add(const Partial& partial) {
+    for (std::size_t index = 0; index < totals_.size(); ++index)
+      totals_[index].add(partial.series[index]);
+    counterEvents_.add(partial.counterEvents);
+  }
+
+  void endJob() override {
+    const Plot plot = makePlot();
+    warnOfDoubts(plot.bins);
+    if (isRoot()) {
+      RootHistograms::load().write(file_->path, {{configLabel(), plot}});
+    } else {
+      writeFile(file_->path, toCsv(plot.bins));
+    }
+    if (*plot_) writeFile((*plot_)->path, toSvg(plot));
+  }
+
+  static bool wrote(const std::string& path) { return isHistogramFile(path); }
+  static void merge(const MergeRequest& request) { mergeFiles(request); }
+  static constexpr const char* convoySharedEnding = ".root";
+
+ private:
+  bool isRoot() const { return file_->name.ends_with(convoySharedEnding); }
+  Binning binning() const { return {x_.binned(), y_.binned()}; }
+
+  void checkFiles() const {
     if (const auto doubt = misleadingEnding(*file_, isRoot() ? "ROOT" : "CSV")) warn(*doubt);
-    try {
-      if (isRoot()) RootHistograms::load();
-    } catch (const Error& error) {
-      file_.reject(error.what());
-    }
-    try {
-      table_.select({*columnName_});
-    } catch (const Error& error) {
-      columnName_.reject(error.what());
-    }
-    try {
-      edges_ = equalEdges(*min_, *max_, *bins_);
-    } catch (const Error& error) {
-      max_.reject(error.what());
-    }
-    // The float that a user writes as 0.7 is below the double of that name, and is on the edge all
-    // the same.
-    thresholds_ = edges_;
-    for (double& edge : thresholds_) {
-      if (column().type == ColumnType::Float && std::abs(edge) <= FLT_MAX)
-        edge = static_cast<float>(edge);
-    }
-    if (std::ranges::adjacent_find(thresholds_) != thresholds_.end()) thresholds_ = edges_;
+    if (isRoot()) underKey(file_, [] { RootHistograms::load(); });
     if (*plot_ && !(*plot_)->name.ends_with(".svg") &&
         (*plot_)->name.find('.', (*plot_)->name.rfind('/') + 1) != std::string::npos) {
       plot_.reject("is drawn as SVG, so its name must end in .svg");
     }
   }
 
-  void beginJob() override { totals_.emplace(edges_, thresholds_); }
+  void configureAxes() {
+    const auto typeOf = [&](const detail::Declaration& key, const std::string& column) {
+      return underKey(
+          key, [&] { return table_.schema().columns()[table_.schema().column(column)].type; });
+    };
+    x_.configure(typeOf(xColumn_, *xColumn_));
+    if (*yColumn_) {
+      y_.configure(typeOf(yColumn_, **yColumn_));
+      if ((x_.edges().size() - 1) * (y_.edges().size() - 1) > mostBins)
+        yColumn_.reject("a histogram may have " + std::to_string(mostBins) + " bins in all");
+    } else if (y_.areSet()) {
+      yColumn_.reject("is required where the bins in y are given");
+    }
+    table_.select(*yColumn_ ? std::vector{*xColumn_, **yColumn_} : std::vector{*xColumn_});
+  }
 
-  void reduce(const EventBatch& batch, Partial& partial) const {
-    partial.counts.count(batch, batch.read(table_), thresholds_);
-    partial.counterEvents = CounterEventFinder(batch);
-  }
-  void reduce(const EventBatch& batch, BatchContext& gpu, Partial& partial) const {
-    partial.counts.count(batch, gpu.read(table_), thresholds_, gpu);
-    partial.counterEvents = CounterEventFinder(batch);
-  }
-  void add(const Partial& partial) {
-    totals_->add(partial.counts, column().type);
-    counterEvents_.add(partial.counterEvents);
+  void addRowWeights() {
+    constexpr std::size_t mostSums = std::size_t{20} * mostBins;
+    if (variations_->size() * binning().bins() > mostSums)
+      variations_.reject("may have " + std::to_string(mostSums) + " bins in all");
+    RowWeights& helper = RowWeights::addFor(*this, configLabel(), table_.links[0]);
+    if (*weight_) underKey(weight_, [&] { helper.addColumn(**weight_, "weight"); });
+    for (const auto& variation : *variations_) {
+      const auto add = [&] {
+        if (!isVariationName(variation.first))
+          throw Error("a variation's name has only letters, digits and '_'");
+        helper.addColumn(variation.second, "variation " + variation.first);
+      };
+      underKey(variations_, add, variation.first);
+    }
+    helper.connect(*this, rowWeights_);
   }
 
-  void endJob() override {
-    if (totals_->notNumbers() > 0)
-      warn(std::to_string(totals_->notNumbers()) +
-           " values were NaN, and are counted in the overflow");
-    if (counterEvents_.found())
+  Plot makePlot() const {
+    Bins bins{x_.edges(),
+              y_.edges(),
+              totals_[0].entries(),
+              {{"", totals_[0].sums()}},
+              scaling_.scalingFor(sampleTotals())};
+    for (const auto& [name, expression] : *variations_)
+      bins.series.push_back({name, totals_[bins.series.size()].sums()});
+
+    // A file's collections have names such as Jet, and the products of table types are in lower
+    // case.
+    const detail::Link& link = table_.links[0];
+    const bool isCollection =
+        link.module == "source" && std::isupper(static_cast<unsigned char>(link.name[0])) != 0;
+    const std::vector<Column>& columns = table_.schema().columns();
+    const auto labelOf = [&](const Column& column) {
+      return labelOfColumn(column, isCollection ? link.name : "");
+    };
+    const std::string sums =
+        labelOfSums(bins, oneRowAnEvent_, x_.isInteger(), columns[0].notes.unit);
+    return {std::move(bins),
+            *title_,
+            xLabel_->value_or(labelOf(columns[0])),
+            yLabel_->value_or(*yColumn_ ? labelOf(columns[1]) : sums),
+            *yColumn_ ? sums : "",
+            *logY_,
+            x_.isInteger(),
+            y_.isInteger()};
+  }
+
+  void warnOfDoubts(const Bins& bins) const {
+    if (const std::int64_t values = totals_[0].notNumbers(); values > 0)
+      warn(std::to_string(values) + " values were NaN, and are counted in the overflow");
+    if (counterEvents_.found()) {
       warn(
           "neighbouring events have the same number and different weights, as the counter-events "
-          "of "
-          "an NLO sample do; the sums are right, but the errors take the events as independent");
-    Bins bins = totals_->bins();
-    const std::string x = xLabel_->value_or(defaultXLabel(column()));
-    const std::string y =
-        yLabel_->value_or(defaultYLabel(table_.schema(), column(), (*max_ - *min_) / *bins_));
-    if (isRoot()) {
-      RootHistograms::load().write(file_->path, configLabel(), {*title_, x, y, *logY_, bins});
-    } else {
-      writeFile(file_->path, toCsv(bins));
+          "of an NLO sample do; the sums are right, but the errors take the events as independent");
     }
-    if (!*plot_) return;
-    writeFile((*plot_)->path,
-              toSvg({asSvgText(*title_), asSvgText(x), asSvgText(y), *logY_, std::move(bins)}));
+    if (bins.scaling.crossSection && !bins.scaling.normalises() && sampleTotals()->events > 0)
+      warn("the weights of the sample add up to 0, so it is not scaled to a cross-section");
+    const auto isFinite = [](const Sum& sum) { return std::isfinite(sum.weights); };
+    if (!std::ranges::all_of(bins.series, [&](const Series& series) {
+          return std::ranges::all_of(series.sums, isFinite);
+        }))
+      warn("some weights were infinite or NaN, and so are the sums of their bins");
   }
-
-  static bool wrote(const std::string& path) {
-    return isRootFile(path) ? RootHistograms::load().holdsOnlyHistograms(path)
-                            : isHistogramFile(path);
-  }
-  static void merge(const MergeRequest& request) {
-    isRootFile(request.inputs[0]) ? RootHistograms::load().merge(request)
-                                  : mergeFiles(request.inputs, request.output);
-  }
-  static constexpr const char* convoySharedEnding = ".root";
-
- private:
-  bool isRoot() const { return file_->name.ends_with(convoySharedEnding); }
-  const Column& column() const { return table_.schema().columns()[0]; }
 
   Input<AnyTable> table_{this, "table",
                          "The table whose rows are counted, each with its event's weight"};
-  Parameter<std::string> columnName_{this, "column", required, "The column to bin"};
-  Parameter<int> bins_{this, "bins", 50, "The number of equal bins", {.atLeast = 1, .atMost = 1e6}};
-  Parameter<double> min_{
-      this, "min", required, "The lower edge of the first bin", {.atLeast = -largestEdge}};
-  Parameter<double> max_{
-      this, "max", required, "The upper edge of the last bin", {.atMost = largestEdge}};
+  Input<AnyTable> rowWeights_{this, "", ""};
+  Parameter<std::string> xColumn_{this, "column", required, "The column to bin"};
+  AxisKeys x_{this, ""};
+  Parameter<std::optional<std::string>> yColumn_{this, "y_column", std::nullopt,
+                                                 "The column of a second dimension"};
+  AxisKeys y_{this, "y_"};
+  Parameter<std::optional<std::string>> weight_{
+      this, "weight", std::nullopt, "An expression by which the event's weight is multiplied"};
+  Parameter<std::map<std::string, std::string>> variations_{
+      this, "variations", {}, "Further sets of sums, each with an expression for its whole weight"};
+  ScalingKeys scaling_{this};
   Parameter<OutputFile> file_{this, "file", required,
                               "The file of the bins: CSV, or ROOT if it ends in .root"};
   Parameter<std::optional<OutputFile>> plot_{this, "plot", std::nullopt,
@@ -117,13 +203,13 @@ class Histogram : public Reducer {
   Parameter<std::optional<std::string>> xLabel_{this, "x_label", std::nullopt,
                                                 "The column's title and unit if not set"};
   Parameter<std::optional<std::string>> yLabel_{this, "y_label", std::nullopt,
-                                                "The table's type and the bins' width if not set"};
-  Parameter<bool> logY_{this, "log_y", false, "Whether the vertical axis is logarithmic"};
+                                                "What is counted and the bins' width if not set"};
+  Parameter<bool> logY_{this, "log_y", false, "Whether the axis of the sums is logarithmic"};
 
-  std::vector<double> edges_, thresholds_;
-  std::optional<Totals> totals_;
+  bool oneRowAnEvent_ = false;
+  std::vector<Totals> totals_;  ///< The nominal weights, and then the variations.
   CounterEventFinder counterEvents_;
 };
-CONVOY_MODULE(Histogram, "Bins a column of any table, and writes the bins and a plot");
+CONVOY_MODULE(Histogram, "Bins one or two columns of any table, and writes the bins and a plot");
 
 }  // namespace convoy::histogram

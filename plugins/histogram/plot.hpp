@@ -1,25 +1,28 @@
-/// A histogram as an SVG picture. The picture carries its own numbers, so that plots can be added.
+/// A histogram with its labels, and its SVG form. The picture carries its own numbers, so that
+/// plots can be added and overlaid.
 #pragma once
+
+#include <istream>
 
 #include "histogram/bins.hpp"
 
 namespace convoy::histogram {
 
 struct Plot {
-  /// The three texts are as `asSvgText` makes them.
-  std::string title, xLabel, yLabel;
-  bool logY = false;
   Bins bins;
+  std::string title{}, xLabel{}, yLabel{};
+  std::string zLabel{};      ///< In two dimensions, that of the colour scale.
+  bool logarithmic = false;  ///< The axis of the sums.
+  bool xIsInteger = false, yIsInteger = false;
 };
 
-/// Escapes a user's text. Only "_{...}" and "^{...}" mean anything: they are lowered and raised.
-std::string asSvgText(std::string_view given);
-
+/// The format's version follows.
 inline constexpr std::string_view svgHeader =
-    R"(<svg xmlns="http://www.w3.org/2000/svg" class="convoy-histogram-1")";
+    R"(<svg xmlns="http://www.w3.org/2000/svg" class="convoy-histogram-)";
 
 std::string toSvg(const Plot& plot);
-/// Reads what `toSvg` wrote. Throws `Error` if it is something else.
+/// Reads what `toSvg` wrote, in this release or an earlier one. Throws `Error` if it is something
+/// else.
 Plot fromSvg(std::istream& text);
 
 }  // namespace convoy::histogram

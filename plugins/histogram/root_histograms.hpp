@@ -6,6 +6,8 @@
 
 namespace convoy::histogram {
 
+using NamedPlots = std::map<std::string, Plot>;
+
 /// Histograms in ROOT files. The ROOT plugin has the code, so that other jobs need not load ROOT.
 class RootHistograms {
  public:
@@ -15,11 +17,10 @@ class RootHistograms {
         detail::callOptionalPlugin("root", "convoyRootHistograms"));
   }
 
-  /// Writes a file of one TH1D. The plot's texts are the user's own, and not SVG.
-  virtual void write(const std::string& path, const std::string& name, const Plot& plot) const = 0;
-  virtual bool holdsOnlyHistograms(const std::string& path) const = 0;
-  /// Adds histograms of the same name. The output may be one of the inputs.
-  virtual void merge(const MergeRequest& request) const = 0;
+  /// Each is a TH1D or a TH2D, and has another for each of its variations.
+  virtual void write(const std::string& path, const NamedPlots& plots) const = 0;
+  /// Not set if the file holds anything else.
+  virtual std::optional<NamedPlots> read(const std::string& path) const = 0;
 
  protected:
   ~RootHistograms() = default;

@@ -5,52 +5,39 @@
 
 namespace convoy::histogram {
 
-/// A histogram while it is filled. It does not depend on how its events were divided into batches.
+/// One series of a histogram while it is filled. It does not depend on how its events were divided
+/// into batches.
 class Totals {
  public:
-  /// Values are compared with `thresholds`, and the bins are labelled with `edges`.
-  Totals(std::vector<double> edges, std::vector<double> thresholds)
-      : edges_(std::move(edges)),
-        thresholds_(std::move(thresholds)),
-        entries_(edges_.size() + 1),
-        sums_(size()),
-        squares_(size()) {}
+  explicit Totals(int bins) : entries_(bins), sums_(bins), squares_(bins) {}
 
-  std::int64_t notNumbers() const { return notNumbers_; }
-
-  /// `type` is that of the batch's rows.
-  void add(const BatchCounts& batch, ColumnType type) {
+  void add(const BatchCounts& batch) {
     if (!batch.words.empty()) {
       addCounts(batch);
       return;
     }
-    visit(type, [&]<class T>(T) {
-      for (std::size_t event = 0; event < batch.weights.size(); ++event) {
-        for (std::int64_t row = batch.offsets[event]; row < batch.offsets[event + 1]; ++row)
-          addRow(static_cast<double>(static_cast<const T*>(batch.rows)[row]), batch.weights[event]);
-      }
-    });
+    for (std::size_t group = 0; group < batch.weights.size(); ++group) {
+      for (std::int64_t row = batch.offsets[group]; row < batch.offsets[group + 1]; ++row)
+        addRow(batch.binning.find(row), batch.weights[group]);
+    }
   }
 
-  Bins bins() const {
-    Bins bins;
-    for (int bin = 0; bin < size(); ++bin) {
-      bins.push_back({bin > 0 ? edges_[bin - 1] : -HUGE_VAL,
-                      bin < size() - 1 ? edges_[bin] : HUGE_VAL, sums_.value(bin),
-                      squares_.value(bin), entries_[bin]});
-    }
-    return bins;
+  std::int64_t notNumbers() const { return notNumbers_; }
+  const std::vector<std::int64_t>& entries() const { return entries_; }
+  std::vector<Sum> sums() const {
+    std::vector<Sum> all(size());
+    for (int bin = 0; bin < size(); ++bin) all[bin] = {sums_.value(bin), squares_.value(bin)};
+    return all;
   }
 
  private:
   int size() const { return static_cast<int>(entries_.size()); }
 
-  void addRow(double value, double weight) {
-    const int bin = binOf(value, thresholds_.data(), size() - 1);
-    ++entries_[bin];
-    sums_.addTimes(bin, weight, 1);
-    squares_.addTimes(bin, weight * weight, 1);
-    notNumbers_ += std::isnan(value) ? 1 : 0;
+  void addRow(Binning::Found found, double weight) {
+    ++entries_[found.bin];
+    sums_.addTimes(found.bin, weight, 1);
+    squares_.addTimes(found.bin, weight * weight, 1);
+    notNumbers_ += found.isNan ? 1 : 0;
   }
 
   void addCounts(const BatchCounts& batch) {
@@ -71,8 +58,7 @@ class Totals {
     notNumbers_ += *word;
   }
 
-  std::vector<double> edges_, thresholds_;
-  std::vector<std::int64_t> entries_;  ///< From the underflow to the overflow.
+  std::vector<std::int64_t> entries_;
   ExactSums sums_, squares_;
   std::int64_t notNumbers_ = 0;
 };

@@ -1,9 +1,12 @@
 #include <Compression.h>
 #include <TH1D.h>
+#include <TH2D.h>
 #include <TKey.h>
+#include <TList.h>
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
-#include <map>
+#include <sstream>
 
 #include "columnar/file.hpp"
 #include "histogram/root_histograms.hpp"
@@ -13,99 +16,174 @@ namespace convoy::root_format {
 
 namespace {
 
-using Histograms = std::map<std::string, std::unique_ptr<TH1D>>;
+using histogram::Bins;
+using histogram::NamedPlots;
+using histogram::Plot;
 
-void writeAll(const std::string& path, const Histograms& histograms) {
-  columnar::withErrorsAfter("cannot write " + path, [&] {
-    const std::unique_ptr<TFile> file =
-        createRootFile(path, ROOT::RCompressionSetting::EDefaults::kUseCompiledDefault);
-    const Messages messages;
-    for (const auto& [name, histogram] : histograms)
-      messages.require(file->WriteTObject(histogram.get()) > 0);
-    closeRootFile(*file);
-  });
+/// The name of the text among a histogram's functions that holds what ROOT has no place for.
+constexpr const char* noteName = "convoy";
+/// Stands between the names of a histogram and of its variation. No module's label has it.
+constexpr char variationMark = '.';
+
+/// ROOT draws Greek letters only from their names.
+std::string translated(std::string text, bool forRoot) {
+  using Letter = std::pair<const char*, const char*>;
+  for (const auto& [letter, name] : {Letter("η", "#eta"),
+                                     {"φ", "#phi"},
+                                     {"θ", "#theta"},
+                                     {"μ", "#mu"},
+                                     {"σ", "#sigma"},
+                                     {"Δ", "#Delta"},
+                                     {"×", "#times"},
+                                     {"−", "#minus"}})
+    boost::replace_all(text, forRoot ? letter : name, forRoot ? name : letter);
+  return text;
 }
 
-/// Not set if the file holds anything else.
-std::optional<Histograms> readAll(const std::string& path) {
-  return columnar::withErrorsAfter("cannot read " + path, [&]() -> std::optional<Histograms> {
-    const std::unique_ptr<FILE, int (*)(FILE*)> opened(std::fopen(path.c_str(), "rbe"),
-                                                       std::fclose);
-    if (opened == nullptr) throw Error(std::generic_category().message(errno));
-    const std::unique_ptr<TFile> file = openRootFile(fileno(opened.get()));
-    const Messages messages;
-    Histograms histograms;
-    for (const TObject* key : *file->GetListOfKeys()) {
-      if (std::string_view(static_cast<const TKey*>(key)->GetClassName()) != "TH1D")
-        return std::nullopt;
-      auto* histogram = file->Get<TH1D>(key->GetName());
-      messages.require(histogram != nullptr);
-      histogram->SetDirectory(nullptr);
-      histograms[key->GetName()].reset(histogram);
-    }
-    return histograms;
-  });
+int rootBinOf(const TH1& histogram, const Bins& bins, int bin) {
+  const auto rows = static_cast<int>(bins.yEdges.size()) + 1;
+  return histogram.GetBin(bin / rows, bin % rows);
 }
 
-bool haveSameAxis(const TH1D& one, const TH1D& other) {
-  bool same = one.GetNbinsX() == other.GetNbinsX() &&
-              std::string_view(one.GetXaxis()->GetTitle()) == other.GetXaxis()->GetTitle();
-  for (int bin = 1; same && bin <= one.GetNbinsX() + 1; ++bin)
-    same = one.GetBinLowEdge(bin) == other.GetBinLowEdge(bin);
-  return same;
+std::unique_ptr<TH1> makeHistogram(const std::string& name, const Plot& plot,
+                                   std::size_t variation) {
+  const Bins& bins = plot.bins;
+  const auto binsIn = [](const std::vector<double>& edges) {
+    return static_cast<int>(edges.size()) - 1;
+  };
+  std::unique_ptr<TH1> made;
+  if (bins.isFlat()) {
+    made = std::make_unique<TH1D>(name.c_str(), "", binsIn(bins.xEdges), bins.xEdges.data());
+  } else {
+    made = std::make_unique<TH2D>(name.c_str(), "", binsIn(bins.xEdges), bins.xEdges.data(),
+                                  binsIn(bins.yEdges), bins.yEdges.data());
+  }
+  // NOLINTNEXTLINE(bugprone-parent-virtual-call): TH1 would split it at ';'
+  made->TNamed::SetTitle(translated(plot.title, true).c_str());
+  made->SetXTitle(translated(plot.xLabel, true).c_str());
+  made->SetYTitle(translated(plot.yLabel, true).c_str());
+  made->SetZTitle(translated(plot.zLabel, true).c_str());
+  made->Sumw2();
+  double entries = 0;
+  for (int bin = 0; bin < bins.size(); ++bin) {
+    const histogram::Sum sum = bins.scaled(bin, variation);
+    made->SetBinContent(rootBinOf(*made, bins, bin), sum.weights);
+    made->GetSumw2()->SetAt(sum.squares, rootBinOf(*made, bins, bin));
+    entries += static_cast<double>(bins.entries[bin]);
+  }
+  made->ResetStats();
+  made->SetEntries(entries);
+  return made;
+}
+
+/// A cross-section or a luminosity that is not set is written as 0, with the flags before them.
+std::string noteOf(const Plot& plot) {
+  const histogram::Scaling& scaling = plot.bins.scaling;
+  return fmt::format("{:d} {:d} {:d} {:d} {} {} {}", plot.xIsInteger, plot.yIsInteger,
+                     scaling.perWidth, scaling.crossSectionIsSamples,
+                     scaling.crossSection.value_or(0), scaling.luminosity.value_or(0),
+                     scaling.sampleSumW);
+}
+
+void applyNote(const TObject& note, Plot& plot) {
+  histogram::Scaling& scaling = plot.bins.scaling;
+  double crossSection = 0, luminosity = 0;
+  std::istringstream text(note.GetTitle());
+  if (!(text >> plot.xIsInteger >> plot.yIsInteger >> scaling.perWidth >>
+        scaling.crossSectionIsSamples >> crossSection >> luminosity >> scaling.sampleSumW))
+    throw Error("the note of a histogram's scaling is damaged");
+  if (crossSection != 0 || scaling.crossSectionIsSamples) scaling.crossSection = crossSection;
+  if (luminosity != 0) scaling.luminosity = luminosity;
+}
+
+std::vector<double> edgesOf(const TAxis& axis) {
+  std::vector<double> edges;
+  for (int bin = 1; bin <= axis.GetNbins() + 1; ++bin)
+    edges.push_back(bin <= axis.GetNbins() ? axis.GetBinLowEdge(bin) : axis.GetXmax());
+  if (std::ranges::adjacent_find(edges, std::not_fn(std::less())) != edges.end())
+    throw Error("the edges of a histogram do not rise");
+  return edges;
+}
+
+/// With no sums yet. ROOT does not know the entries of each bin, so they are all put into the
+/// first.
+Plot outlineOf(const TH1& histogram) {
+  const auto text = [](const TNamed* part) { return translated(part->GetTitle(), false); };
+  Plot plot{{},
+            text(&histogram),
+            text(histogram.GetXaxis()),
+            text(histogram.GetYaxis()),
+            text(histogram.GetZaxis())};
+  Bins& bins = plot.bins;
+  bins.xEdges = edgesOf(*histogram.GetXaxis());
+  if (histogram.GetDimension() == 2) bins.yEdges = edgesOf(*histogram.GetYaxis());
+  bins.entries.resize(bins.size());
+  bins.entries[bins.isFlat() ? 1 : bins.yEdges.size() + 2] = std::llround(histogram.GetEntries());
+  if (const TObject* note = histogram.FindObject(noteName)) applyNote(*note, plot);
+  return plot;
+}
+
+void addSeries(const TH1& histogram, const std::string& name, Bins& bins) {
+  if (histogram.GetNcells() != bins.size())
+    throw Error(std::string(histogram.GetName()) + " has other bins than its nominal histogram");
+  histogram::Series& series = bins.series.emplace_back(histogram::Series{name, {}});
+  for (int bin = 0; bin < bins.size(); ++bin) {
+    const int cell = rootBinOf(histogram, bins, bin);
+    const double sum = histogram.GetBinContent(cell);
+    series.sums.push_back(
+        {sum, histogram.GetSumw2N() > 0 ? histogram.GetSumw2()->At(cell) : std::abs(sum)});
+  }
 }
 
 class Files final : public histogram::RootHistograms {
-  void write(const std::string& path, const std::string& name,
-             const histogram::Plot& plot) const override {
-    const histogram::Bins& bins = plot.bins;
-    std::vector<double> edges;
-    for (const histogram::Bin& bin : std::span(bins).subspan(1)) edges.push_back(bin.low);
-    const TDirectory::TContext inNoFile(nullptr);
-    Histograms one;
-    TH1D& made = *(one[name] = std::make_unique<TH1D>(
-                       name.c_str(), "", static_cast<int>(edges.size()) - 1, edges.data()));
-    made.TNamed::SetTitle(
-        plot.title.c_str());  // NOLINT(bugprone-parent-virtual-call): TH1 would split it at ';'
-    made.SetXTitle(plot.xLabel.c_str());
-    made.SetYTitle(plot.yLabel.c_str());
-    made.Sumw2();
-    std::int64_t entries = 0;
-    for (int index = 0; index < std::ssize(bins); ++index) {
-      made.SetBinContent(index, bins[index].sum);
-      made.GetSumw2()->SetAt(bins[index].variance, index);
-      entries += bins[index].entries;
-    }
-    made.ResetStats();
-    made.SetEntries(static_cast<double>(entries));
-    writeAll(path, one);
-  }
-
-  bool holdsOnlyHistograms(const std::string& path) const override {
-    return readAll(path).has_value();
-  }
-
-  void merge(const MergeRequest& request) const override {
-    Histograms total;
-    for (const std::string& input : request.inputs) {
-      std::optional<Histograms> more = readAll(input);
-      if (!more) throw Error(input + " holds more than histograms");
-      const auto nameOf = &Histograms::value_type::first;
-      if (!request.ofOneJob && &input != request.inputs.data() &&
-          !std::ranges::equal(total, *more, {}, nameOf, nameOf))
-        throw Error(fmt::format("{} has other histograms than {}", input, request.inputs[0]));
-      for (auto& [name, histogram] : *more) {
-        std::unique_ptr<TH1D>& sum = total[name];
-        if (sum == nullptr) {
-          sum = std::move(histogram);
-        } else if (!haveSameAxis(*sum, *histogram) || !sum->Add(histogram.get())) {
-          throw Error(
-              fmt::format("histogram {} of {} has other bins or another label than that of {}",
-                          name, input, request.inputs[0]));
+  void write(const std::string& path, const NamedPlots& plots) const override {
+    columnar::withErrorsAfter("cannot write " + path, [&] {
+      const std::unique_ptr<TFile> file =
+          createRootFile(path, ROOT::RCompressionSetting::EDefaults::kUseCompiledDefault);
+      const TDirectory::TContext inNoFile(nullptr);
+      const Messages messages;
+      for (const auto& [name, plot] : plots) {
+        for (std::size_t index = 0; index < plot.bins.series.size(); ++index) {
+          const auto made = makeHistogram(
+              index == 0 ? name : name + variationMark + plot.bins.series[index].name, plot, index);
+          if (index == 0)
+            made->GetListOfFunctions()->Add(
+                std::make_unique<TNamed>(noteName, noteOf(plot).c_str()).release());
+          messages.require(file->WriteTObject(made.get()) > 0);
         }
       }
-    }
-    writeAll(request.output, total);
+      closeRootFile(*file);
+    });
+  }
+
+  std::optional<NamedPlots> read(const std::string& path) const override {
+    return columnar::withErrorsAfter("cannot read " + path, [&]() -> std::optional<NamedPlots> {
+      const std::unique_ptr<FILE, int (*)(FILE*)> opened(std::fopen(path.c_str(), "rbe"),
+                                                         std::fclose);
+      if (opened == nullptr) throw Error(std::generic_category().message(errno));
+      const std::unique_ptr<TFile> file = openRootFile(fileno(opened.get()));
+      std::set<std::string> names;
+      for (const TObject* key : *file->GetListOfKeys()) {
+        const std::string_view type = static_cast<const TKey*>(key)->GetClassName();
+        if (type != "TH1D" && type != "TH2D" && type != "TH1F" && type != "TH2F")
+          return std::nullopt;
+        names.insert(key->GetName());
+      }
+      const Messages messages;
+      NamedPlots plots;
+      for (const std::string& name : names) {
+        const auto* histogram = file->Get<TH1>(name.c_str());
+        messages.require(histogram != nullptr);
+        const std::size_t mark = name.find(variationMark);
+        if (const auto nominal = plots.find(name.substr(0, mark)); nominal != plots.end()) {
+          addSeries(*histogram, name.substr(mark + 1), nominal->second.bins);
+        } else {
+          addSeries(*histogram, "", (plots[name] = outlineOf(*histogram)).bins);
+        }
+      }
+      for (auto& [name, plot] : plots) plot.bins.undoScaling();
+      return plots;
+    });
   }
 };
 

@@ -205,7 +205,7 @@ print(*{shown(path) for path in ("whole/h.root", "resumed/h.root", "h.root")}))"
             "['TH1D', 'a;b', [0.0, 2.0, 4.0], [0.0, -1.0, 0.5, 2.0], [0.0, 5.0, 0.5, 2.0], [-1.0, "
             "0.5, 2.0], 4.0]\n");
   EXPECT_THAT(folder.run("convoy merge bad.root h.root other/h.root").err,
-              HasSubstr("histogram two of other/h.root has other bins"));
+              HasSubstr("other/h.root:two: its bins are not those of the first"));
   EXPECT_THAT(
       folder
           .run(

@@ -5,9 +5,12 @@ add_executable(fuzz_csv csv.cpp ${plugins}/csv/cells.cpp ${plugins}/csv/header.c
                ${plugins}/csv/row_parser.cpp ${plugins}/csv/rows.cpp)
 add_executable(fuzz_hepmc hepmc.cpp ${plugins}/hepmc/decoder.cpp ${plugins}/hepmc/splitter.cpp
                ${plugins}/hepmc/weights.cpp)
-add_executable(fuzz_histogram histogram.cpp ${plugins}/histogram/bins.cpp ${plugins}/histogram/plot.cpp)
+add_executable(fuzz_histogram histogram.cpp ${plugins}/histogram/axes.cpp ${plugins}/histogram/bins.cpp
+               ${plugins}/histogram/bins_csv.cpp ${plugins}/histogram/drawing.cpp ${plugins}/histogram/plot.cpp
+               ${plugins}/histogram/svg_text.cpp)
+add_executable(fuzz_expression expression.cpp)
 add_custom_target(fuzzers DEPENDS convoy_cli)
-foreach(target fuzz_config fuzz_csv fuzz_hepmc fuzz_histogram)
+foreach(target fuzz_config fuzz_csv fuzz_expression fuzz_hepmc fuzz_histogram)
   target_link_libraries(${target} PRIVATE convoy_internals convoy_text_input)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${target})

@@ -8,7 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace convoy::histogram;
   std::istringstream text(std::string(data, data + size));
   Plot plot = fromSvg(text);
-  add(plot.bins, Bins(plot.bins));
+  plot.bins.add(Bins(plot.bins));
   toSvg(plot);
   return 0;
 } catch (const convoy::Error&) {

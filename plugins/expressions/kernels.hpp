@@ -1,0 +1,105 @@
+/// The kernels that work out expressions for a whole batch. An event's rows get one block.
+#pragma once
+
+#include <convoy/block.hpp>
+#include <convoy/detail/table_layout.hpp>
+
+#include "expressions/interpreter.hpp"
+
+namespace convoy::expressions {
+
+/// A program with the columns of one batch. Its events are counted among those that the module runs
+/// for.
+struct Machine {
+  const Instruction* code;
+  const Operand* operands;
+  const std::int64_t* offsets;  ///< Of the module's own table.
+  const detail::Alarm* alarms;  ///< For each fault, that of the batch's first event.
+  const int* indexInBatch;      ///< For each event.
+
+  CONVOY_KERNEL int firstRow(int event) const { return static_cast<int>(offsets[event]); }
+
+  CONVOY_KERNEL void fail(int event, Fault fault) const {
+    const detail::Alarm& first = alarms[fault];
+    const int index = indexInBatch[event];
+    detail::Alarm{first.word + index, first.site, first.mask + index}.raise();
+  }
+  /// The value is 0 if the event fails.
+  CONVOY_KERNEL Value valueOf(int start, Place place) const {
+    const Result result = interpret(code + start, operands, place);
+    if (result.fault != noFault) fail(place.event, result.fault);
+    return result.value;
+  }
+};
+
+template <class Work>
+CONVOY_KERNEL void onEvent(int event, const Machine& machine, const Work& work) {
+  work(machine, Place{event, event});
+}
+
+template <class Work>
+CONVOY_KERNEL void onRows(const Block& block, const Machine& machine, const Work& work) {
+  const int event = block.index();
+  for (const int row : block.range(machine.firstRow(event), machine.firstRow(event + 1)))
+    work(machine, Place{event, row});
+}
+
+/// One thread adds in the order of the rows, so a sum is the same on every device.
+struct FoldRows {
+  Total total;
+
+  CONVOY_KERNEL void operator()(const Machine& machine, Place place) const {
+    auto* results = static_cast<Result*>(const_cast<void*>(machine.operands[total.result].values));
+    results[place.rowOf(total.forEach)] = fold(machine, place);
+  }
+
+  CONVOY_KERNEL Result fold(const Machine& machine, Place place) const {
+    const std::int64_t* rows = machine.operands[total.rows].offsets + place.event;
+    if (rows[0] == rows[1] && total.ifEmpty != noFault) return {.fault = total.ifEmpty};
+    Value sum = total.start;
+    for (place.element = static_cast<int>(rows[0]); place.element < rows[1]; ++place.element) {
+      const Result each = interpret(machine.code + total.code, machine.operands, place);
+      if (each.fault != noFault) return each;
+      if (total.real) {
+        sum.real = combineReals(total.combine, sum.real, each.value.real);
+      } else {
+        sum.integer = combineIntegers(total.combine, sum.integer, each.value.integer);
+        if (!isInRange(sum.integer)) return {.fault = total.ifTooLarge};
+        if (sum.integer == total.stopsAt) break;
+      }
+    }
+    return {sum};
+  }
+};
+
+struct StoreColumn {
+  int code;
+  ColumnType type;
+  Fault ifTooLarge;
+  void* column;
+
+  CONVOY_KERNEL void operator()(const Machine& machine, Place place) const {
+    const Value value = machine.valueOf(code, place);
+    visit(type, [&]<class T>(T) {
+      T& stored = static_cast<T*>(column)[place.current];
+      if constexpr (std::is_floating_point_v<T>) {
+        stored = static_cast<T>(value.real);
+      } else {
+        stored = static_cast<T>(value.integer);
+        if (stored != value.integer) machine.fail(place.event, ifTooLarge);
+      }
+    });
+  }
+};
+
+struct RejectUnless {
+  int code;
+  detail::MaskWord* mask;  ///< Of the batch's first event.
+
+  CONVOY_KERNEL void operator()(const Machine& machine, Place place) const {
+    if (machine.valueOf(code, place).integer == 0)
+      detail::maskEvent(mask[machine.indexInBatch[place.event]]);
+  }
+};
+
+}  // namespace convoy::expressions

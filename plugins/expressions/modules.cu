@@ -1,0 +1,169 @@
+#include <convoy/batch.hpp>
+
+#include "expressions/evaluation.hpp"
+#include "expressions/keys.hpp"
+
+namespace convoy::expressions {
+
+/// Makes a table, named after the module, that has the columns of its own table and those it
+/// defines.
+class TableMaker : public BatchProducer {
+ protected:
+  void declareOutput(bool keepsEveryRow) {
+    std::vector<Column> columns;
+    TableNotes notes{.oneRow = true};
+    if (program.ownTable) {
+      const Schema& given = program.tables.schema(*program.ownTable);
+      columns = given.columns();
+      notes = {given.notes().oneRow && keepsEveryRow, given.notes().unreadable};
+    }
+    columns.insert(columns.end(), program.defined.begin(), program.defined.end());
+    schema_.emplace(configLabel(), std::move(columns), std::move(notes));
+    output.emplace(this, configLabel(), "",
+                   detail::ProductType{.schema = &*schema_, .anyColumns = true},
+                   detail::Place::Device);
+    if (program.ownTable) {
+      output->copies = &original_;
+      detail::connectorOf(*this).connect(*this, original_,
+                                         program.tables.links()[*program.ownTable].module,
+                                         program.tables.product(*program.ownTable));
+    }
+    program.tables.selectColumnsInUse();
+  }
+
+  Program program{this};
+  std::optional<detail::OutputSpec> output;
+
+ private:
+  detail::InputSpec original_{this, "", "", {}, detail::Place::Device};
+  std::optional<Schema> schema_;
+};
+
+class Select : public TableMaker {
+ public:
+  Select() {
+    program.tables.input().findLabels = [this] {
+      return labelsIn(*table_, {{"", where_->value_or("")}, {"", sortBy_->value_or("")}});
+    };
+  }
+
+  void configure() override {
+    underKey(table_, [&] { program.setOwnTable(*table_); });
+    if (*where_) {
+      condition_ = underKey(where_, [&] { return program.compileCondition(**where_, "where"); });
+      choice_.where = condition_.code;
+    }
+    if (*sortBy_) {
+      key_ = underKey(sortBy_, [&] { return program.compileValue(**sortBy_, "sort_by"); });
+      choice_.sortBy = key_.code;
+      choice_.sortsReals = isReal(key_.type);
+    } else if (*ascending_) {
+      ascending_.reject("means nothing without sort_by");
+    }
+    choice_.ascending = *ascending_;
+    choice_.mostRows = first_->value_or(choice_.mostRows);
+    declareOutput(false);
+  }
+
+  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
+    Evaluation evaluation(program, gpu, &*output);
+    evaluation.foldTotals(condition_);
+    evaluation.foldTotals(key_);
+    evaluation.copyRows(choice_);
+  }
+
+ private:
+  Parameter<std::string> table_{this, "table", required, "The table to take rows from"};
+  Parameter<std::optional<std::string>> where_{this, "where", std::nullopt,
+                                               "The condition that a row has to meet"};
+  Parameter<std::optional<std::string>> sortBy_{
+      this, "sort_by", std::nullopt, "The expression to sort the rows by, the largest first"};
+  Parameter<bool> ascending_{this, "ascending", false, "Whether to sort the smallest first"};
+  Parameter<std::optional<int>> first_{
+      this, "first", std::nullopt, "The most rows to keep, after sorting", {.atLeast = 0}};
+
+  Expression condition_, key_;
+  RowChoice choice_;
+};
+CONVOY_MODULE(Select, "Keeps the rows of a table that meet a condition, and can sort them");
+
+class Define : public TableMaker {
+ public:
+  Define() {
+    program.tables.input().findLabels = [this] {
+      return labelsIn(table_->value_or(""), *columns_);
+    };
+    columns_.takesNumbersAsText = true;
+  }
+
+  void configure() override {
+    constexpr std::size_t mostColumns = 1000;
+    if (columns_->empty() || columns_->size() > mostColumns)
+      columns_.reject("must have from 1 to " + std::to_string(mostColumns) + " columns");
+    if (*table_) underKey(table_, [&] { program.setOwnTable(**table_); });
+    for (const auto& column : *columns_)
+      underKey(columns_, [&] { define(column.first, column.second); }, column.first);
+    declareOutput(true);
+  }
+
+  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
+    Evaluation evaluation(program, gpu, &*output);
+    if (program.ownTable) evaluation.copyRows();
+    for (std::size_t index = 0; index < values_.size(); ++index)
+      evaluation.store(values_[index], program.defined[index]);
+  }
+
+ private:
+  void define(const std::string& name, const std::string& text) {
+    const auto isPlain = [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '_';
+    };
+    if (name.empty() || !std::ranges::all_of(name, isPlain) || std::isdigit(name[0]) != 0)
+      throw Error("a column's name has letters, digits and '_', and does not begin with a digit");
+    if (program.ownTable && program.tables.schema(*program.ownTable).find(name) != nullptr)
+      throw Error(**table_ + " already has a column of this name");
+    const Expression& value = values_.emplace_back(program.compileValue(text, "column " + name));
+    program.defined.push_back({name, value.type, {.unit = value.notes.unit}});
+  }
+
+  Parameter<std::optional<std::string>> table_{
+      this, "table", std::nullopt,
+      "The table to add columns to; without it, each event gets one row"};
+  Parameter<detail::OrderedMapping> columns_{this, "columns", required,
+                                             "The new columns, each with its expression"};
+
+  std::vector<Expression> values_;
+};
+CONVOY_MODULE(Define, "Works out new columns, for each row of a table or for each event");
+
+class Cut : public BatchProducer {
+ public:
+  Cut() {
+    program_.tables.input().findLabels = [this] { return labelsIn("", {{"", *where_}}); };
+  }
+
+  /// It is called as a batch producer is, and its kernel leaves its decisions in the mask.
+  template <class M>
+  static void convoyDescribe(detail::ModuleType& type) {
+    BatchProducer::convoyDescribe<M>(type);
+    type.kind = detail::Kind::Filter;
+  }
+
+  void configure() override {
+    condition_ = underKey(where_, [&] { return program_.compileCondition(*where_, "where"); });
+    program_.tables.selectColumnsInUse();
+  }
+
+  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
+    Evaluation(program_, gpu).rejectUnless(condition_);
+  }
+
+ private:
+  Parameter<std::string> where_{this, "where", required, "The condition that an event has to meet"};
+
+  Program program_{this};
+  Expression condition_;
+};
+CONVOY_MODULE(Cut, "Passes the events that meet a condition");
+
+}  // namespace convoy::expressions

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "expressions/instructions.hpp"
+#include "expressions/tables.hpp"
+
+namespace convoy::expressions {
+
+/// One compiled expression of a `Program`.
+struct Expression {
+  int code = 0;                 ///< Where its instructions begin.
+  std::vector<Total> totals{};  ///< To be worked out before it, in this order.
+  ColumnType type = ColumnType::Double;
+  ColumnNotes notes{};         ///< Those of the column whose values it gives, if there is one.
+  Fault ifTooLarge = noFault;  ///< For a column of its type.
+};
+
+/// What an operand of the instructions stands for.
+struct Origin {
+  enum class Kind : std::uint8_t { Input, Defined, TotalOfEvent, TotalOfRow, Number, Run, Weight };
+
+  Kind kind;
+  int table = 0;
+  std::string column{};  ///< Empty if only the table's offsets are needed.
+  bool needsOffsets = false;
+};
+
+/// The expressions of one module, which share their tables and their instructions.
+struct Program {
+  explicit Program(Module* owner) : tables(owner) {}
+
+  /// Has the expressions work on each row of a table, which is given as in a config. Without one,
+  /// they work on each event. Throws `Error`.
+  void setOwnTable(const std::string& name);
+  /// These three throw an `Error` that shows the place of the mistake. `key` names the expression
+  /// in the message of an event that fails.
+  Expression compileValue(const std::string& text, const std::string& key);
+  Expression compileDouble(const std::string& text, const std::string& key);
+  Expression compileCondition(const std::string& text, const std::string& key);
+
+  Tables tables;
+  std::optional<int> ownTable;
+  /// The columns that the module has added so far, which later expressions can name.
+  std::vector<Column> defined;
+
+  std::vector<Instruction> code;
+  std::vector<Origin> operands;
+  std::vector<std::string> faults;
+};
+
+constexpr bool isReal(ColumnType type) {
+  return type == ColumnType::Float || type == ColumnType::Double;
+}
+
+}  // namespace convoy::expressions

@@ -1,0 +1,99 @@
+#include "expressions/tables.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace convoy::expressions {
+
+namespace {
+
+void collectLabels(const Syntax& syntax, bool mayBeTable, std::vector<std::string>& labels) {
+  if (syntax.form == Syntax::Form::Name && (mayBeTable || syntax.words.size() > 1))
+    labels.push_back(syntax.words[0]);
+  for (const Syntax& operand : syntax.operands)
+    collectLabels(operand, syntax.words[0] == "count", labels);
+}
+
+bool hasColumn(const detail::OutputSpec& product, const std::string& name) {
+  return product.type.schema != nullptr && product.type.schema->find(name) != nullptr;
+}
+
+}  // namespace
+
+void addLabelsIn(const std::string& expression, std::vector<std::string>& labels) {
+  try {
+    collectLabels(parse(expression), false, labels);
+  } catch (const Mistake&) {  // NOLINT(bugprone-empty-catch): `configure` reports it
+  }
+}
+
+std::string Tables::nameOf(int table) const {
+  const detail::Link& link = links()[table];
+  return link.module == link.name ? link.module : link.module + "." + link.name;
+}
+
+int Tables::find(const std::string& label, const std::string& product) {
+  detail::Connector& connector = detail::connectorOf(reader_);
+  detail::OutputSpec& found = connector.findProduct(label, product);
+  const auto table = static_cast<int>(std::ranges::find(products_, &found) - products_.begin());
+  if (table == std::ssize(products_)) {
+    connector.connect(reader_, input_, label, found);
+    products_.push_back(&found);
+    used_.emplace_back();
+  }
+  return table;
+}
+
+std::optional<std::string> Tables::whyNoProduct(const std::string& label,
+                                                const std::string& name) const {
+  try {
+    detail::connectorOf(reader_).findProduct(label, name);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+const detail::OutputSpec& Tables::firstProductOf(const std::string& label) const {
+  if (whyNoProduct(label, "") && !whyNoProduct("source", label))
+    throw Error(fmt::format("{0} is a product of the source; write source.{0}", label));
+  return detail::connectorOf(reader_).findProduct(label, "");
+}
+
+// `label.name` may be a product, or a column of the module's first product. A module whose one
+// product has its own label, as a Select's has, can only mean the second.
+
+std::optional<int> Tables::findTable(const std::vector<std::string>& name) {
+  const detail::OutputSpec& first = firstProductOf(name[0]);
+  if (name.size() == 1) return find(name[0], "");
+  if (name.size() > 2 || hasColumn(first, name[1]) || first.name == name[0]) return std::nullopt;
+  return find(name[0], name[1]);
+}
+
+Tables::Found Tables::findColumn(const std::vector<std::string>& name) {
+  const detail::OutputSpec& first = firstProductOf(name[0]);
+  if (name.size() > 3) throw Error("a name is label.column or label.product.column");
+  const int table = find(name[0], name.size() == 3 ? name[1] : "");
+  try {
+    return {table, &use(table, name.back())};
+  } catch (const Error& noColumn) {
+    if (name.size() == 3 || first.name == name[0]) throw;
+    if (const auto noProduct = whyNoProduct(name[0], name[1]))
+      throw Error(fmt::format("{}\n    and {}", noColumn.what(), *noProduct));
+    throw Error(fmt::format("{0}.{1} is a table; name one of its columns, or write count({0}.{1})",
+                            name[0], name[1]));
+  }
+}
+
+const Column& Tables::use(int table, const std::string& column) {
+  const Column& found = schema(table).columns()[schema(table).column(column)];
+  used_[table].insert(column);
+  return found;
+}
+
+void Tables::selectColumnsInUse() {
+  for (std::size_t table = 0; table < used_.size(); ++table)
+    input_.links[table].select({used_[table].begin(), used_[table].end()});
+}
+
+}  // namespace convoy::expressions

@@ -1,0 +1,286 @@
+/// `Select`, `Define` and `Cut`.
+#include <fmt/format.h>
+
+#include "modules/tables.hpp"
+#include "support/jobs.hpp"
+
+namespace convoy::test {
+namespace {
+
+CONVOY_TABLE(Wholes, (std::int64_t, value));
+CONVOY_TABLE(Unsigneds, (std::uint64_t, value));
+
+/// Three rows, and then none.
+TestJob mixedJob(const std::string& device, const std::string& modules) {
+  TestJob job = makeJob(device, "[modules]\n" + modules);
+  job.feed<Mixed>("rows", {{{true, -7, 2, 10, UINT64_MAX, 0.7F, 1.5},
+                            {false, 0, 0, 20, (1ULL << 53) + 1, NAN, -2},
+                            {true, 3, 1, 20, 0, 3, 4}},
+                           {}});
+  job.feedHeaders({{(1LL << 53) + 1, 7, 0.5}, {2, 7, 1}});
+  return job;
+}
+
+/// The values of an expression for each row of the first event.
+template <class T = Reals>
+auto valuesOf(const std::string& device, const std::string& expression) {
+  TestJob job = mixedJob(device, "d = {type = 'Define', table = 'source'}");
+  job.convoySetup().config.setText({"modules", "d", "columns", "value"}, expression);
+  const auto& rows = job.keep<T>("d");
+  job.run();
+  std::vector<decltype(T::Row::value)> values;
+  for (const auto& row : rows.at(0)) values.push_back(row.value);
+  return values;
+}
+
+std::string mistakeIn(const std::string& where, const std::string& keys = "type = 'Cut'") {
+  TestJob job = mixedJob("cpu", "some = {type = 'Select', table = 'source'}\nc = {" + keys + "}");
+  job.convoySetup().config.setText({"modules", "c", "where"}, where);
+  try {
+    job.check();
+  } catch (const ConfigError& error) {
+    return error.what();
+  }
+  return "no mistake";
+}
+
+}  // namespace
+
+CONVOY_TEST(Expressions, AgreeWithNumpy) {
+  const Folder folder;
+  EXPECT_EQ(folder.must(fmt::format("$PYTHON -B '{}' {} {}",
+                                    (testFolder() / "analysis/same_as_numpy.py").string(), device,
+                                    device.size())),
+            "320 columns and 20 selections agree\n");
+}
+
+TEST(Expressions, OperatorsBindAsDocumented) {
+  const std::map<std::string, double> values{{"1 + 2 * 3 - 4 / 2.", 5},
+                                             {"10 - 3 - 2", 5},
+                                             {"-7 / 2", -3},
+                                             {"-7 % 2", -1},
+                                             {"2 * -3", -6},
+                                             {"1 << 2 + 1", 8},
+                                             {"6 & 2 == 2", 1},
+                                             {"1 | 2 & 0", 1},
+                                             {"true || false && false", 1},
+                                             {"false ? 1 : false ? 2 : 3", 3},
+                                             {"true ? false ? 1 : 2 : 3", 2},
+                                             {"0x10 + 010 + .5e1", 31},
+                                             {"(1 < 2) + (2 < 3)", 2},
+                                             {"round(-2.5)", -3},
+                                             {" cos(\n\tpi ) ", -1},
+                                             {"`wide`[2]", 4}};
+  for (const auto& [expression, value] : values)
+    EXPECT_EQ(valuesOf("cpu", expression).at(0), value) << expression;
+}
+
+CONVOY_TEST(Expressions, IntegersStayExact) {
+  constexpr std::int64_t odd = (1LL << 53) + 1;
+  EXPECT_THAT(valuesOf<Wholes>(device, "event.number + event.run * tiny"),
+              ElementsAre(odd - 49, odd, odd + 21));
+  EXPECT_THAT(valuesOf<Unsigneds>(device, "id | 2"), ElementsAre(UINT64_MAX, odd + 2, 2));
+  EXPECT_THAT(valuesOf(device, "id == 9007199254740993 || id > 18446744073709551614"),
+              ElementsAre(1, 1, 0));
+  EXPECT_THAT(valuesOf(device, "id > tiny"), ElementsAre(1, 1, 0));
+  EXPECT_THAT(valuesOf<Wholes>(device, "id >> 60"), ElementsAre(15, 0, 0));
+}
+
+CONVOY_TEST(Expressions, AFloatEqualsTheNumberThatItIsWrittenAs) {
+  EXPECT_THAT(valuesOf(device, "narrow >= 0.7 && -0.7 == -abs(narrow)"), ElementsAre(1, 0, 0));
+}
+
+CONVOY_TEST(Expressions, ATotalGoesThroughTheTableThatItsArgumentNames) {
+  EXPECT_THAT(valuesOf(device, "count / (1. * sum(count))"), ElementsAre(0.2, 0.4, 0.4));
+  EXPECT_THAT(valuesOf(device, "count(source.wide > wide)"), ElementsAre(1, 2, 0));
+  EXPECT_THAT(valuesOf(device, "sum(source.wide[source.small] * event.weight)"),
+              ElementsAre(1.75, 1.75, 1.75));
+  EXPECT_THAT(valuesOf(device, "count(flag) + 10 * count(count == max(count))"),
+              ElementsAre(22, 22, 22));
+  EXPECT_TRUE(std::isnan(valuesOf(device, "max(narrow)").at(0)));
+}
+
+CONVOY_TEST(Expressions, AFaultFailsItsEventAloneAndOnlyIfItIsReached) {
+  const std::map<std::string, std::string> faults{
+      {"source.wide[0]",
+       "(position 1 of the input): in column v, 'source.wide[0]' has an index that is outside"},
+      {"source.wide[count(source) - 1]", "has an index that is outside"},
+      {"1 + (6 / count(source))", "'(6 / count(source))' divides an integer by zero"},
+      {"sum(source.count % source.tiny)",
+       "'source.count % source.tiny' divides an integer by zero"},
+      {"max(source.count)", "'max(source.count)' has no value"},
+      {"sum(source.id)", "too large for an integer"},
+      {"event.number * event.number", "too large for an integer"},
+      {"event.number * 1024", "does not fit into a column of int64"},
+      {"1 << count(source) - 1", "shifts by other than"},
+      {"count(source) > 0 && source.wide[0] > 0", ""},
+      {"count(source) == 0 ? 0 : max(source.count)", ""},
+      {"any(source.count / source.tiny < 0)", ""},
+      {"1. / count(source) + min(source.wide)", ""}};
+  for (const auto& [expression, message] : faults) {
+    TestJob job = mixedJob(
+        device, "d = {type = 'Define', columns = {v = '" + expression + "', value = '1'}}");
+    job.set("job.on_error=skip");
+    job.set("job.batch=2");
+    const auto& kept = job.keep<Wholes>("d");
+    job.run();
+    EXPECT_EQ(kept.size(), message.empty() ? 2U : 1U) << expression;
+    if (!message.empty()) {
+      EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr(message)));
+    }
+  }
+}
+
+TEST(Expressions, AMistakeIsShownInItsPlace) {
+  EXPECT_THAT(mistakeIn("wide > 40 && abs(eta) < 2.4", "type = 'Select', table = 'source'"),
+              testing::EndsWith("c.where: table Mixed has no column 'eta'; its columns are flag, "
+                                "tiny, small, count, id, narrow, wide\n"
+                                "      wide > 40 && abs(eta) < 2.4\n"
+                                "                       ^"));
+  const std::map<std::string, std::string> mistakes{
+      {"", "expected a value"},
+      {"1 >", "expected a value"},
+      {"(1 > 2", "expected ')'"},
+      {"true ? true", "expected ':'"},
+      {"some.", "expected a name"},
+      {"1 = 1", "the comparisons are"},
+      {"true and true", "write &&"},
+      {"not true", "write &&"},
+      {"2 ** 2 > 1", "pow(x, 2)"},
+      {"2 ^ 2 > 1", "pow(x, 2)"},
+      {"1 < 2,5", "decimal point"},
+      {"1 < −2", "only ASCII"},
+      {"1 < 2 < 3", "do not chain"},
+      {"count(some)", "a condition is needed"},
+      {"!count(some)", "a condition is needed"},
+      {"1.5 & 1 == 1", "two integers"},
+      {"1 > 0 & 2 > 0", "do not chain"},
+      {"some.wide > 0", "as in some.wide[0]"},
+      {"some.wide[0.5] > 0", "has to be an integer"},
+      {"some.wide[-1] > 0", "counts from 0"},
+      {"any(some.wide > source.wide)", "names some and source.rows"},
+      {"sum(1) > 0", "only one value"},
+      {"event.number[0] > 0", "only one value"},
+      {"event.rho > 0", "source.event.rho"},
+      {"Jet_pt > 0", "source.Jet.pt"},
+      {"count(rows) > 0", "write source.rows"},
+      {"count(smoe) > 0", "did you mean 'some'"},
+      {"source.rows > 0", "is a table"},
+      {"source.row > 0", "did you mean 'rows'"},
+      {"count(c) > 0", "form a cycle"},
+      {"system(1) > 0", "there is no function 'system'"},
+      {"deltaR(1, 2) > 0", "takes 4 arguments"},
+      {"18446744073709551616 > 0", "more than 64 bits"},
+      {"1e999 > 0", "beyond the range"}};
+  for (const auto& [where, message] : mistakes)
+    EXPECT_THAT(mistakeIn(where), HasSubstr(message)) << where;
+}
+
+TEST(Expressions, HaveALimitOnLengthAndNesting) {
+  const auto repeated = [](const std::string& part, int times) {
+    std::string text;
+    for (int i = 0; i < times; ++i) text += part;
+    return text;
+  };
+  EXPECT_EQ(valuesOf("cpu", "1" + repeated("+1", 2047)).at(0), 2048);
+  EXPECT_EQ(valuesOf("cpu", repeated("flag?1:", 200) + "2").at(1), 2);
+  EXPECT_EQ(valuesOf("cpu", repeated("1+(", 31) + "1" + repeated(")", 31)).at(0), 32);
+  EXPECT_THAT(mistakeIn("1" + repeated("+1", 2048)), HasSubstr("longer than 4096 characters"));
+  for (const std::string& deep : {repeated("(", 4000), repeated("!", 4000), repeated("abs(", 1000),
+                                  repeated("1+2*(", 16) + "1" + repeated(")", 16) + ">0"})
+    EXPECT_THAT(mistakeIn(deep), HasSubstr("nested more than 32 deep"));
+}
+
+CONVOY_TEST(Select, SortsStablyWithNanLastAndKeepsTheFirstRows) {
+  const auto order = [&](const std::string& keys) {
+    TestJob job = mixedJob(device, "s = {type = 'Select', table = 'source', " + keys + "}");
+    const auto& rows = job.keep<Mixed>("s");
+    job.run();
+    std::vector<double> wide;
+    for (const Mixed::Row& row : rows.at(0)) wide.push_back(row.wide);
+    EXPECT_TRUE(rows.at(1).empty());
+    return wide;
+  };
+  EXPECT_THAT(order("sort_by = 'narrow'"), ElementsAre(4, 1.5, -2));
+  EXPECT_THAT(order("sort_by = 'narrow', ascending = true"), ElementsAre(1.5, 4, -2));
+  EXPECT_THAT(order("sort_by = 'count', first = 2"), ElementsAre(-2, 4));
+  EXPECT_THAT(order("where = 'flag', sort_by = '6 / tiny'"), ElementsAre(4, 1.5));
+  EXPECT_THAT(order("first = 1"), ElementsAre(1.5));
+}
+
+CONVOY_TEST(Select, ChainsOnLargeEventsForAnyBatchAndWithLittleMemory) {
+  WordEvents words = randomWords(60, 0, 700);
+  words[9] = randomWords(1, 30'000, 30'000)[0];
+  WordEvents expected = words;
+  for (auto& rows : expected) {
+    std::erase_if(rows, [](const Words::Row& row) { return row.word % 3 == 0; });
+    std::ranges::stable_sort(rows, std::greater(),
+                             [](const Words::Row& row) { return row.word % 100; });
+  }
+  std::erase_if(expected, [](const auto& rows) { return rows.size() % 2 == 1; });
+  expected = stepped(expected, {1});
+  for (const char* setting :
+       {"job.batch=1", "job.batch=7", "job.memory_budget=4MiB", "job.debug=true"}) {
+    TestJob job = makeJob(device, R"([modules]
+        some = {type = "Select", table = "source", where = "word % 3 != 0"}
+        even = {type = "Cut", where = "count(some) % 2 == 0"}
+        keyed = {type = "Define", when = "even", table = "some", columns = {key = "word % 100"}}
+        sorted = {type = "Select", table = "keyed", sort_by = "key"}
+        step = {type = "MultiplyAdd", words = "sorted", addend = 1})");
+    job.set(setting);
+    job.feed<Words>("words", words);
+    const WordEvents& output = job.keep<Words>("step");
+    job.run();
+    EXPECT_TRUE(output == expected) << setting;
+  }
+}
+
+TEST(Define, KeepsTheWrittenOrderAndTheTypesOfStoredValues) {
+  const Folder folder;
+  TestJob job = mixedJob("cpu", R"toml(
+      d = {type = "Define", columns = {z = "count(source)", a = "z > 0", m = "a ? source.narrow[0] : max(source.narrow)", one = 1}}
+      out = {type = "CsvWriter", table = "d", file = "out.csv"})toml");
+  job.set("job.output_dir=" + folder / "");
+  job.set("modules.d.columns.b=z / 2.");
+  job.set("modules.d.columns.a=z > 1");
+  job.run();
+  EXPECT_EQ(folder.read("out.csv"),
+            "event,z,a,m,one,b\n9007199254740993,3,1,0.7,1,1.5\n2,0,0,-inf,1,0\n");
+
+  job.set("modules.d.table=source");
+  job.set("modules.d.columns.wide=2");
+  EXPECT_THAT(errorOf(job), HasSubstr("d.columns.wide: source already has a column of this name"));
+}
+
+TEST(Define, ATableOfOneRowIsStillOneAfterHdf5) {
+  const Folder folder;
+  TestJob writer = mixedJob("cpu",
+                            "sums = {type = 'Define', columns = {n = 'count(source)'}}\nout = "
+                            "{type = 'Hdf5Writer', tables = ['sums'], file = '" +
+                                folder / "in.h5" + "'}");
+  writer.run();
+  TestJob job("cpu", "source = {type = 'Hdf5Source', files = ['" + folder / "in.h5" +
+                         "']}\nmodules.d = {type = 'Define', columns = {value = 'source.sums.n'}}");
+  const auto& values = job.keep<Wholes>("d");
+  job.run();
+  EXPECT_THAT(values, ElementsAre(ElementsAre(Wholes::Row{3}), ElementsAre(Wholes::Row{0})));
+}
+
+STREAM_TEST(Define, OnlyTheColumnsInUseAreReadThroughAChain) {
+  const Folder folder;
+  TestJob writer =
+      makeJob("cpu", "modules.out = {type = 'Hdf5Writer', tables = ['source'], file = '" +
+                         folder / "in.h5" + "'}");
+  writer.feed<Mixed>("rows", {std::vector<Mixed::Row>(1000, {true, 2, 0, 0, 0, 0, 0})});
+  writer.run();
+  TestJob job =
+      makeJob(device, "source = {type = 'Hdf5Source', files = ['" + folder / "in.h5" + R"(']}
+      modules.some = {type = "Select", table = "source", where = "flag"}
+      modules.more = {type = "Define", table = "some", columns = {value = "tiny"}})");
+  const auto& values = job.keep<Wholes>("more");
+  job.run();
+  EXPECT_EQ(values.at(0), std::vector<Wholes::Row>(1000, {2}));
+  EXPECT_EQ(statsOf(job, "upload of source.rows").bytes, 2000);
+}
+
+}  // namespace convoy::test
