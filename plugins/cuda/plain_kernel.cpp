@@ -72,6 +72,8 @@ const char* PlainKernel::prepareTwin() {
   if (attributes.maxThreadsPerBlock < threads_)
     return "its merged form needs too many registers for this block; give it __launch_bounds__";
   const void* function = twin_;
+  // The next call clears the last error even if it succeeds.
+  check(cudaPeekAtLastError(), "a CUDA call of the module's");
   // Always the same amount, since other threads launch the same function.
   check(cudaFuncSetAttribute(
             function, cudaFuncAttributeMaxDynamicSharedMemorySize,
