@@ -16,6 +16,7 @@ dependencies:
   - fmt
   - libarchive
   - zlib
+  - zstd
   - hdf5=*=nompi*
   - openmpi
   # For the tests.
@@ -28,6 +29,5 @@ dependencies:
   - graphviz
   - libxml2
   - make
-  - zstd
   - xz
   - bzip2

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fmt/format.h>
+#include <numeric>
 
 #include "exact_int64.hpp"
 
@@ -41,8 +42,13 @@ void Stretch::readOffsets(std::size_t branch, std::int64_t from, std::int64_t co
   forEachChunk(*this, branch, from, count,
                [&](const Values& values, std::int64_t first, std::int64_t end) {
                  const std::int64_t shift = *last - values.offsetOf(first);
-                 for (std::int64_t event = first + 1; event <= end; ++event)
-                   *++last = values.offsetOf(event) + shift;
+                 std::int64_t* next = std::exchange(last, last + (end - first)) + 1;
+                 if (values.offsets.empty()) {
+                   std::iota(next, last + 1, first + 1 + shift);
+                 } else {
+                   std::transform(&values.offsets[first] + 1, &values.offsets[end] + 1, next,
+                                  [=](std::int64_t offset) { return offset + shift; });
+                 }
                });
 }
 
@@ -60,25 +66,30 @@ void Stretch::readValues(std::size_t branch, std::int64_t from, std::int64_t cou
 template <class T>
 void Stretch::readScalars(std::size_t branch, std::int64_t from, std::span<T> values) const {
   T* target = values.data();
-  const auto refuse = [&](const std::string& what) {
+  const auto refuse = [&](std::int64_t later, const std::string& what) {
     throw Error(fmt::format("{}: the event at position {} has {}",
-                            leadFor(*file, *branches[branch]), from + (target - values.data()),
-                            what));
+                            leadFor(*file, *branches[branch]),
+                            from + (target - values.data()) + later, what));
   };
   forEachChunk(
       *this, branch, from, std::ssize(values),
       [&](const Values& stored, std::int64_t first, std::int64_t end) {
-        visit(branches[branch]->type, [&]<class Type>(Type value) {
-          for (std::int64_t event = first; event < end; ++event) {
-            if (const std::int64_t length = stored.offsetOf(event + 1) - stored.offsetOf(event);
-                length != 1)
-              refuse(fmt::format("{} values, where one is needed", length));
-            std::memcpy(&value, &stored.bytes[stored.offsetOf(event) * sizeof value], sizeof value);
-            if (std::is_integral_v<T> && !isExactInt64(+value))
-              refuse(fmt::format("the value {}, which is not an int64", +value));
-            *target++ = static_cast<T>(+value);
-          }
-        });
+        for (std::int64_t event = first; !stored.offsets.empty() && event < end; ++event) {
+          if (const std::int64_t length = stored.offsets[event + 1] - stored.offsets[event];
+              length != 1)
+            refuse(event - first, fmt::format("{} values, where one is needed", length));
+        }
+        visit(branches[branch]->type,
+              [&, next = target, count = end - first]<class Type>(Type value) {
+                const std::byte* bytes = &stored.bytes[stored.offsetOf(first) * sizeof value];
+                for (std::int64_t index = 0; index < count; ++index) {
+                  std::memcpy(&value, bytes + index * sizeof value, sizeof value);
+                  if (std::is_integral_v<T> && !isExactInt64(+value))
+                    refuse(index, fmt::format("the value {}, which is not an int64", +value));
+                  next[index] = static_cast<T>(+value);
+                }
+              });
+        target += end - first;
       });
 }
 

@@ -171,21 +171,23 @@ void ColumnarSource::fill(const Range& range, SourceBatch& batch) const {
 void ColumnarSource::fillHeaders(const Range& range, SourceBatch& batch, Scratch& scratch) const {
   const int events = batch.size();
   const std::int64_t first = range.stretch.first + batch.first();
-  const auto copy = [&](int branch, auto& values, auto set) {
-    if (branch == absent) return;
+  const auto read = [&](int branch, auto& values) {
     values.resize(events);
-    range.stretch.readScalars(branch, first, std::span(values));
-    for (int index = 0; index < events; ++index) (batch[index].*set)(values[index]);
+    if (branch != absent) range.stretch.readScalars(branch, first, std::span(values));
+    return branch != absent ? values.data() : nullptr;
   };
+  const std::int64_t *numbers = read(numberAt_, scratch.numbers),
+                     *runs = read(runAt_, scratch.runs);
+  const double* weights = read(weightAt_, scratch.weights);
+  const std::uint64_t* keys = range.keys.empty() ? nullptr : &range.keys[batch.first()];
+  const std::uint64_t keyOfFile = EventKeys::ofFile(range.file);
   for (int index = 0; index < events; ++index) {
     SourceEvent event = batch[index];
-    event.setNumber(first + index);
-    event.distinguish(range.keys.empty() ? EventKeys::ofFile(range.file)
-                                         : range.keys[batch.first() + index]);
+    event.setNumber(numbers != nullptr ? numbers[index] : first + index);
+    event.setRun(runs != nullptr ? runs[index] : 0);
+    event.setWeight(weights != nullptr ? weights[index] : 1);
+    event.distinguish(keys != nullptr ? keys[index] : keyOfFile);
   }
-  copy(numberAt_, scratch.numbers, &SourceEvent::setNumber);
-  copy(runAt_, scratch.numbers, &SourceEvent::setRun);
-  copy(weightAt_, scratch.weights, &SourceEvent::setWeight);
 }
 
 void ColumnarSource::fillTable(const Stretch& stretch, const TableInUse& table, SourceBatch& batch,
@@ -197,8 +199,8 @@ void ColumnarSource::fillTable(const Stretch& stretch, const TableInUse& table, 
     const Branch& other = *stretch.branches[branch];
     if (leader.shape == Branch::Shape::Scalar && other.shape == leader.shape) continue;
     stretch.readOffsets(branch, first, batch.size(), scratch.otherOffsets);
+    if (scratch.offsets == scratch.otherOffsets) continue;
     const auto [own, theirs] = std::ranges::mismatch(scratch.offsets, scratch.otherOffsets);
-    if (own == scratch.offsets.end()) continue;
     throw Error(fmt::format(
         "table {} of {} has columns of different lengths: the event at position {} has {} values "
         "in "

@@ -5,6 +5,8 @@
 #include <bit>
 #include <boost/endian/conversion.hpp>
 #include <cstring>
+#include <utility>
+#include <zstd.h>
 
 #include "limits.hpp"
 
@@ -25,22 +27,39 @@ std::int64_t numberAt(Bytes bytes, std::int64_t offset) {
       reinterpret_cast<const unsigned char*>(&bytes[offset]));
 }
 
+constexpr std::size_t blockHeaderBytes = 9;
+
+/// Returns whether the block fills `plain`. ROOT would make a new context for each block of zstd,
+/// which in a virtual machine takes longer than to unpack a small one.
+bool unpackBlock(unsigned char* block, int blockBytes, unsigned char* plain, int plainBytes) {
+  if (block[0] == 'Z' && block[1] == 'S') {
+    thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
+        ZSTD_createDCtx(), ZSTD_freeDCtx);
+    return std::cmp_equal(
+        ZSTD_decompressDCtx(context.get(), plain, plainBytes, block + blockHeaderBytes,
+                            blockBytes - blockHeaderBytes),
+        plainBytes);
+  }
+  int made = 0;
+  R__unzip(&blockBytes, block, &plainBytes, plain, &made);
+  return made == plainBytes;
+}
+
 /// It grows a block at a time, so a size that the key only claims allocates nothing.
 std::vector<std::byte> decompressed(Bytes packed, std::int64_t size) {
-  constexpr std::size_t blockHeaderBytes = 9;
   std::vector<std::byte> plain;
   while (std::ssize(plain) < size) {
     // Older releases of ROOT ask for a pointer through which they could write.
     auto* source = reinterpret_cast<unsigned char*>(const_cast<std::byte*>(packed.data()));
-    int packedBytes = 0, plainBytes = 0, made = 0;
+    int packedBytes = 0, plainBytes = 0;
     require(packed.size() > blockHeaderBytes &&
             R__unzip_header(&packedBytes, source, &plainBytes) == 0 &&
             packedBytes <= std::ssize(packed) && plainBytes > 0 &&
             plainBytes <= size - std::ssize(plain));
     plain.resize(plain.size() + plainBytes);
-    R__unzip(&packedBytes, source, &plainBytes,
-             reinterpret_cast<unsigned char*>(&plain[plain.size() - plainBytes]), &made);
-    require(made == plainBytes);
+    require(unpackBlock(source, packedBytes,
+                        reinterpret_cast<unsigned char*>(&plain[plain.size() - plainBytes]),
+                        plainBytes));
     packed = packed.subspan(packedBytes);
   }
   return plain;
@@ -73,9 +92,8 @@ Bytes valuesIn(Bytes entry, const EntryLayout& layout) {
     require(length * layout.width == std::ssize(entry) - vectorHeaderBytes);
     return entry.subspan(vectorHeaderBytes);
   }
-  const std::int64_t bytes =
-      layout.length > 0 ? std::int64_t{layout.length} * layout.width : std::ssize(entry);
-  require((bytes & (layout.width - 1)) == 0 && layout.offset + bytes <= std::ssize(entry));
+  const std::int64_t bytes = std::int64_t{layout.length} * layout.width;
+  require(layout.offset + bytes <= std::ssize(entry));
   return entry.subspan(layout.offset, bytes);
 }
 
@@ -100,8 +118,9 @@ Basket Basket::fromRecord(Bytes record, std::int64_t entries) {
   if (end < size) {
     require(end + 4 + 4 * entries <= size);
     basket.starts.resize(entries);
-    for (std::int64_t entry = 0; entry < entries; ++entry)
-      basket.starts[entry] = numberAt<std::int32_t>(basket.data, end + 4 + 4 * entry) - keyBytes;
+    const auto* table = reinterpret_cast<const unsigned char*>(basket.data.data()) + end + 4;
+    for (std::int64_t& start : basket.starts)
+      start = boost::endian::load_big_s32(std::exchange(table, table + 4)) - keyBytes;
   }
   basket.data.resize(end);
   return basket;
@@ -115,14 +134,37 @@ Bytes Basket::entryAt(std::int64_t entry) const {
   return Bytes(data).subspan(start, end - start);
 }
 
+// Most branches of most files are such arrays, so this checks all entries at once.
+void Basket::copyArraysTo(int width, columnar::Values& values) const {
+  const int shift = std::countr_zero(static_cast<unsigned>(width));
+  values.offsets.resize(entries + 1);
+  std::int64_t* offset = values.offsets.data();
+  std::int64_t previous = 0, allBits = 0;  // Those of the entries' sizes.
+  const auto add = [&](std::int64_t start) {
+    allBits |= start - previous;
+    previous = start;
+    *offset++ = start >> shift;
+  };
+  for (const std::int64_t start : starts) add(start);
+  add(std::ssize(data));
+  require(starts[0] == 0 && allBits >= 0 && (allBits & (width - 1)) == 0);
+  for (std::int64_t entry = 0; allBits > limits::eventRows && entry < entries; ++entry)
+    columnar::checkListLength(values.offsets[entry + 1] - values.offsets[entry]);
+  values.bytes.resize(data.size());
+  copySwapped(data, width, values.bytes.data());
+}
+
 void Basket::copyTo(const EntryLayout& layout, columnar::Values& values) const {
   const std::int64_t size = std::ssize(data), stride = size / entries;
   if (starts.empty() && layout.length == 0)
     throw Error(
         "its baskets do not say where their entries begin; write it without kGenerateOffsetMap");
   require(!starts.empty() || (stride > 0 && stride * entries == size));
-  const bool dense = !layout.isVector &&
-                     (layout.length == 0 || stride == std::int64_t{layout.length} * layout.width);
+  if (!layout.isVector && layout.length == 0) {
+    copyArraysTo(layout.width, values);
+    return;
+  }
+  const bool dense = !layout.isVector && stride == std::int64_t{layout.length} * layout.width;
   values.offsets.assign(layout.isList ? entries + 1 : 0, 0);
   values.bytes.resize(size);
   std::int64_t copied = 0;

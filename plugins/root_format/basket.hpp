@@ -23,6 +23,8 @@ struct Basket {
   std::span<const std::byte> entryAt(std::int64_t entry) const;
   /// Throws `Error` if the entries do not fit the layout.
   void copyTo(const EntryLayout& layout, columnar::Values& values) const;
+  /// The same for entries that are nothing but a varying number of values.
+  void copyArraysTo(int width, columnar::Values& values) const;
 
   std::int64_t entries = 0;
   std::vector<std::byte> data;
