@@ -16,4 +16,15 @@ TEST(BatchSizer, OutgrowsTheFixedCostOfALongChain) {
   EXPECT_GT(sizer.batchSize() * eachEvent, 5 * eachBatch);
 }
 
+TEST(BatchSizer, DoesNotShrinkBatchesThatWaitForEachOther) {
+  constexpr int nodes = 20, threads = 16;
+  constexpr double eachBatch = threads * nodes * 5e-6, eachEvent = 1e-6;
+  detail::BatchSizer sizer({.threads = threads, .nodes = nodes});
+  for (int batch = 0; batch < 100; ++batch) {
+    const int events = sizer.batchSize();
+    sizer.completed(events, eachBatch + events * eachEvent, std::size_t{200} * events, 1U << 30);
+  }
+  EXPECT_GT(sizer.batchSize() * eachEvent, eachBatch);
+}
+
 }  // namespace convoy::test

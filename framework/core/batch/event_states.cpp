@@ -1,6 +1,8 @@
 #include "batch/event_states.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 
 namespace convoy::detail {
 
@@ -32,6 +34,10 @@ void EventStates::select(int node, std::span<const Failure> excluded, std::vecto
 
   const auto all = static_cast<int>(headers_.size());
   events.resize(all);
+  if (std::memchr(own, static_cast<int>(Outcome::NotRun), all) == nullptr) {
+    std::iota(events.begin(), events.end(), 0);
+    return;
+  }
   int count = 0;
   for (int event = 0; event < all; ++event) {  // With no branch, which a filter would make random.
     events[count] = event;
@@ -43,15 +49,17 @@ void EventStates::select(int node, std::span<const Failure> excluded, std::vecto
 void EventStates::applyDecisions(int filter) {
   const MaskWord* decisions = std::exchange(decisions_[filter], nullptr);
   Outcome* own = outcomes(filter);
-  for (std::size_t event = 0; decisions != nullptr && event < headers_.size(); ++event) {
-    if (decisions[event] != 0 && own[event] == Outcome::Passed) own[event] = Outcome::Rejected;
+  const std::size_t events = decisions != nullptr ? headers_.size() : 0;
+  for (std::size_t event = 0; event < events; ++event) {
+    const Outcome ifPassed = decisions[event] != 0 ? Outcome::Rejected : Outcome::Passed;
+    own[event] = own[event] == Outcome::Passed ? ifPassed : own[event];
   }
 }
 
 bool EventStates::isMasked(int node, int event) const {
-  return std::atomic_ref(alarms_[event]).load(std::memory_order_acquire) != nullptr ||
-         std::ranges::any_of(plan_.nodes[node].openFilters,
-                             [&](int filter) { return decisions_[filter][event] != 0; });
+  return hasAlarm(event) || std::ranges::any_of(plan_.nodes[node].openFilters, [&](int filter) {
+           return decisions_[filter][event] != 0;
+         });
 }
 
 void EventStates::settle(std::vector<Failure>& failures) {

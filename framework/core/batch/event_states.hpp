@@ -26,11 +26,14 @@ class EventStates {
   /// there.
   void expectDecisions(int filter, const MaskWord* decisions) { decisions_[filter] = decisions; }
   void applyDecisions(int filter);
+  bool hasAlarm(int event) const {
+    return std::atomic_ref(alarms_[event]).load(std::memory_order_acquire) != nullptr;
+  }
   /// Whether a kernel has failed or rejected the event. The node's stream must have drained.
   bool isMasked(int node, int event) const;
   /// Whether the node, which has ended, has failed the event, or some kernel has.
   bool hasFailedIn(int node, int event) const {
-    return outcomes_[node][event] == Outcome::Failed || (alarms_ != nullptr && isMasked(0, event));
+    return outcomes_[node][event] == Outcome::Failed || (alarms_ != nullptr && hasAlarm(event));
   }
   /// Once all streams have drained, corrects the outcomes by what the kernels have found, and
   /// leaves `failures` with the first failure of each event.

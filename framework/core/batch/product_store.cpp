@@ -6,7 +6,8 @@ ProductStore::ProductStore(JobState& job)
     : job_(job),
       arenas_(job.plan.products.size()),
       refs_(arenas_.size()),
-      firstRefs_(arenas_.size()) {
+      firstRefs_(arenas_.size()),
+      offsets_(arenas_.size()) {
   for (Arena& arena : arenas_) allocators_.push_back(&arena);
 }
 
@@ -21,6 +22,7 @@ void ProductStore::open(Card& card, int events, int forecastEvents,
                           forecastEvents, spares);
     if (planned.output != nullptr) refs_[product].resize(events);
     firstRefs_[product] = refs_[product].data();
+    offsets_[product].clear();
   }
 }
 

@@ -19,6 +19,8 @@ class ProductStore {
 
   Arena& arena(int product) { return arenas_[product]; }
   TableRef* refs(int product) const { return firstRefs_[product]; }
+  /// Of a table that was made for all its events at once. Empty for any other.
+  std::vector<std::int64_t>& offsets(int product) { return offsets_[product]; }
   /// Makes `scope` read and allocate here.
   void attach(Scope& scope) const {
     scope.refs = firstRefs_.data();
@@ -31,6 +33,7 @@ class ProductStore {
   std::vector<Arena> arenas_;
   std::vector<std::vector<TableRef>> refs_;
   std::vector<TableRef*> firstRefs_;
+  std::vector<std::vector<std::int64_t>> offsets_;
   std::vector<BumpAllocator*> allocators_;
   std::atomic<std::size_t> releasedBytes_ = 0;
 };

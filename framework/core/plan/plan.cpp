@@ -65,6 +65,7 @@ void Plan::addModule(const Instance& instance) {
     return onDevice && target_ != Target::Host ? Space::Device : Space::Host;
   };
   for (OutputSpec* output : instance.module->convoyOutputs) {
+    if (output->isUnread()) continue;
     output->product = addProduct({.output = output,
                                   .name = instance.label + "." + output->name,
                                   .space = spaceFor(output->place == Place::Device),

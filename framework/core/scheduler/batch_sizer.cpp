@@ -99,8 +99,12 @@ void BatchSizer::update() {
     const Target& target = setup_.asynchronous ? onCard : onHost;
     const double bytesEach = std::max(bytesEach_, 1.0);
     const double scale = std::max(setup_.nodes / nodesInTarget, 1.0);
+    // The workers share the locks that a batch takes for each node. If batches got shorter when
+    // they wait for those, they would only wait more.
+    const double sharing =
+        setup_.asynchronous ? scale : std::max(setup_.threads * setup_.nodes / nodesInTarget, 1.0);
     size = std::min({std::max(target.events, target.leastBytes / bytesEach),
-                     scale * target.hostSeconds / std::max(secondsEach_, 1e-9),
+                     sharing * target.hostSeconds / std::max(secondsEach_, 1e-9),
                      scale * target.bytes / bytesEach, 1.0 * growth * largest_});
     size = std::min({std::max<double>(size, leastSize_), fitting / slots_, 1.0 * mostEvents,
                      longestBatch * recentEvents_ / std::max(recentSeconds_, 1e-9)});

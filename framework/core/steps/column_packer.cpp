@@ -20,7 +20,7 @@ bool ColumnPacker::fetchSizes() {
         std::ranges::none_of(events_, [&](int event) { return refs[event].counter != nullptr; }))
       continue;
     auto* sizes =
-        reinterpret_cast<int*>(stream.fetched.allocate(batch_.extent().size * sizeof(int)));
+        reinterpret_cast<int*>(stream.fetched.allocateForAll(batch_.extent().size * sizeof(int)));
     const ColumnMap* noColumns = stream.stageMap({});
     for (const int event : events_) {
       sizes[event] = 0;
@@ -42,6 +42,16 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
   }
   const TableRef* refs = batch_.products.refs(link.product);
   const TableRef& head = refs[events_[0]];
+  const auto inPlace = [&](Offsets offsets) {
+    return PackedTable{
+        {head.data, nullptr, static_cast<int>(offsets.back()), head.stride, head.first},
+        link.schema,
+        offsets};
+  };
+  if (const Offsets made = batch_.products.offsets(link.product);
+      made.size() == events_.size() + 1 && head.counter == nullptr)
+    return inPlace(made);
+
   const int* sizes = fetchedSizes_.contains(link.product) ? fetchedSizes_[link.product] : nullptr;
   std::vector<std::int64_t>& offsets = offsets_.emplace_back(1, 0);
   offsets.reserve(events_.size() + 1);
@@ -53,11 +63,7 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
     offsets.push_back(offsets.back() +
                       (sizes != nullptr ? sizes[event] : rowCount(ref.counter, ref.capacity)));
   }
-  if (adjoining) {
-    return {{head.data, nullptr, static_cast<int>(offsets.back()), head.stride, head.first},
-            link.schema,
-            offsets};
-  }
+  if (adjoining) return inPlace(offsets);
   const Schema& schema =
       packedSchemas_.try_emplace(&link, link.schema->name(), link.schema->columns()).first->second;
   // The scratch memory of a node on the device is of no use for what it reads on the host.
@@ -106,6 +112,7 @@ TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
                             static_cast<int>(offsets[place + 1] - offsets[place]), all.stride,
                             static_cast<int>(offsets[place])};
   }
+  batch_.products.offsets(output.product).assign(offsets.begin(), offsets.end());
   return all;
 }
 

@@ -56,6 +56,9 @@ bool CopyStep::transferAsOneRange() {
     to[event].data =
         from[event].stride * rowBytes == 0 ? target : target + (from[event].data - first);
   }
+  if (const auto& offsets = batch.products.offsets(planned.inputs[0]);
+      offsets.size() == events.size() + 1)
+    batch.products.offsets(planned.outputs[0]) = offsets;
   recorder().recordTransfer(copy().space, target, first, span);
   return true;
 }
@@ -71,7 +74,8 @@ const TableRef& CopyStep::allocateCopy(int event) {
 
 void CopyStep::copyByKernel() {
   if (planned.role == Node::Role::Download)
-    sizes_ = reinterpret_cast<int*>(recorder().fetched.allocate(batch.extent().size * sizeof(int)));
+    sizes_ = reinterpret_cast<int*>(
+        recorder().fetched.allocateForAll(batch.extent().size * sizeof(int)));
   if (planned.role == Node::Role::Conversion) ensureMask();
   const ColumnMap* map = recorder().stageMap(copy().columns, batch.events.alarm(0));
   const TableRef* to = batch.products.refs(planned.outputs[0]);

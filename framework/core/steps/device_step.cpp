@@ -78,7 +78,7 @@ void DeviceStep::finish() {
     MaskWord* decisions = ensureMask();
     if (asynchronous_) {
       const std::size_t bytes = batch.extent().size * sizeof(MaskWord);
-      auto* onHost = reinterpret_cast<MaskWord*>(recorder_.fetched.allocate(bytes));
+      auto* onHost = reinterpret_cast<MaskWord*>(recorder_.fetched.allocateForAll(bytes));
       recorder_.recordTransfer(Space::Pinned, onHost, decisions, bytes);
       decisions = onHost;
     }
@@ -160,8 +160,10 @@ const void* DeviceStep::selectCard() {
 
 void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {
   const std::size_t bytes = checkedSize(count) * bytesEach;
-  return batch.allocateFor(node, event_,
-                           [&] { return batch.products.arena(planned.scratch).allocate(bytes); });
+  Arena& arena = batch.products.arena(planned.scratch);
+  return batch.allocateFor(node, event_, [&] {
+    return event_ == wholeBatch ? arena.allocateForAll(bytes) : arena.allocate(bytes);
+  });
 }
 
 void* DeviceStep::stage(const void* data, std::size_t bytes) {

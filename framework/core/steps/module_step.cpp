@@ -141,7 +141,8 @@ void ModuleStep::resume(Frame& frame, DeviceScope* device) {
 void ModuleStep::checkOutputs() {
   const Outcome* outcomes = batch.events.outcomes(node);
   for (const OutputSpec* output : module.convoyOutputs) {
-    if (output->type.anyColumns && output->made == nullptr) continue;
+    if (output->isUnread() || batch.products.offsets(output->product).size() == events.size() + 1)
+      continue;
     const TableRef* made = refs[output->product];
     for (const int event : events) {
       if (made[event].data == nullptr && outcomes[event] == Outcome::Passed)

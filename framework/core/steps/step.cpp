@@ -137,7 +137,8 @@ void Step::dropMaskedEvents() {
   if (batch.workOf(node).mask == nullptr) return;
   Outcome* outcomes = batch.events.outcomes(node);
   std::erase_if(events, [&](int event) {
-    const bool masked = batch.events.isMasked(node, event);
+    const bool masked = planned.openFilters.empty() ? batch.events.hasAlarm(event)
+                                                    : batch.events.isMasked(node, event);
     if (masked) outcomes[event] = Outcome::NotRun;
     return masked;
   });

@@ -106,6 +106,8 @@ struct OutputSpec : Declaration {
   OutputSpec(Declarations* owner, std::string name, std::string description, ProductType type,
              Place place);
 
+  bool isUnread() const { return type.anyColumns && made == nullptr; }
+
   ProductType type;
   Place place;
   int product = -1;
