@@ -84,9 +84,15 @@ Fragment apply(Op op, std::span<Fragment> arguments, Fault fault) {
   Fragment result = std::move(arguments[0]);
   result.type = type;
   result.notes = {};
-  for (int index = 1; index < std::ssize(arguments); ++index)
-    result.append(arguments[index], index);
-  result.code.push_back({.op = op, .real = real, .fault = fault});
+  Instruction instruction{.op = op, .real = real, .fault = fault};
+  if (arguments.size() == 2 && arguments[1].isConstant()) {
+    instruction.withConstant = true;
+    instruction.constant = arguments[1].code[0].constant;
+  } else {
+    for (int index = 1; index < std::ssize(arguments); ++index)
+      result.append(arguments[index], index);
+  }
+  result.code.push_back(instruction);
   return result;
 }
 

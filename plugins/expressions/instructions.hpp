@@ -10,10 +10,10 @@ namespace convoy::expressions {
 using Integer = __int128_t;
 inline constexpr Integer leastInteger = INT64_MIN, greatestInteger = UINT64_MAX;
 
-/// The compiler knows which member is in use.
-union Value {
-  Integer integer;
-  double real;
+/// The compiler knows which member is in use. They lie apart, so that both can stay in registers.
+struct Value {
+  Integer integer = 0;
+  double real = 0;
 };
 
 enum class Op : std::uint8_t {
@@ -94,7 +94,8 @@ inline constexpr Fault noFault = -1;
 
 struct Instruction {
   Op op;
-  bool real = false;  ///< The kind of its arguments.
+  bool real = false;          ///< The kind of its arguments.
+  bool withConstant = false;  ///< Its second argument is `constant`, and is not on the stack.
   RowOf row = RowOf::Event;
   ColumnType type = ColumnType::Double;  ///< Of the column that it loads.
   int operand = 0;

@@ -30,17 +30,6 @@ struct Result {
   Fault fault = noFault;
 };
 
-CONVOY_KERNEL Value loadValue(const void* column, ColumnType type, std::int64_t row) {
-  return visit(type, [&]<class T>(T) -> Value {
-    const T value = static_cast<const T*>(column)[row];
-    if constexpr (std::is_floating_point_v<T>)
-      return {.real = value};
-    else
-      return {.integer =
-                  value};  // NOLINT(bugprone-signed-char-misuse, cert-str34-c): it is a number
-  });
-}
-
 template <class T>
 CONVOY_KERNEL bool compare(Op op, T left, T right) {
   switch (op) {
@@ -119,112 +108,140 @@ CONVOY_KERNEL double applyToReal(Op op, double x) {
   }
 }
 
-/// One run through an expression's instructions.
+/// The values that wait for an operator.
+struct Stack {
+  std::array<Integer, deepestNesting> integers;
+  std::array<double, deepestNesting> reals;
+};
+
+/// One run through an expression's instructions. It keeps the top value out of the stack.
 class Interpreter {
  public:
-  CONVOY_KERNEL Interpreter(const Operand* operands, Place place)
-      : operands_(operands), place_(place) {}
+  CONVOY_KERNEL Interpreter(const Operand* operands, Place place, Stack& stack)
+      : operands_(operands), place_(place), stack_(stack) {}
 
   CONVOY_KERNEL Result run(const Instruction* next) {
-    for (; next->op != Op::Return; ++next) {
+    for (; next->op != Op::Return && fault_ == noFault; ++next) {
       if (next->op <= Op::CountRows) {
         push(*next);
       } else if (next->op < Op::Less) {
-        applyToOne(*next, stack_[top_]);
-      } else if (next->op < Op::Skip) {
-        applyToSeveral(*next);
+        applyToOne(*next);
+      } else if (next->op < Op::DeltaR) {
+        applyToTwo(*next);
+      } else if (next->op == Op::DeltaR) {
+        const double* below = &stack_.reals[size_ -= 3];
+        top_.real = deltaR(below[0], below[1], below[2], top_.real);
       } else if (skips(next->op)) {
         next += next->operand;
       }
-      if (fault_ != noFault) return {.fault = fault_};
     }
-    return {stack_[0]};
+    return {top_, fault_};
   }
 
  private:
+  CONVOY_KERNEL Value pop() {
+    --size_;
+    return {stack_.integers[size_], stack_.reals[size_]};
+  }
+
+  CONVOY_KERNEL void load(const Instruction& instruction, std::int64_t row) {
+    const void* column = operands_[instruction.operand].values;
+    visit(instruction.type, [&]<class T>(T) {
+      const T value = static_cast<const T*>(column)[row];
+      if constexpr (std::is_floating_point_v<T>)
+        top_.real = value;
+      else
+        top_.integer = +value;
+    });
+  }
+
   CONVOY_KERNEL void push(const Instruction& instruction) {
-    Value& top = stack_[++top_];
-    if (instruction.op == Op::Constant) {
-      top = instruction.constant;
-      return;
-    }
-    const Operand& operand = operands_[instruction.operand];
+    stack_.integers[size_] = top_.integer;
+    stack_.reals[size_++] = top_.real;
     const int row = place_.rowOf(instruction.row);
     if (instruction.op == Op::Load) {
-      top = loadValue(operand.values, instruction.type, row);
+      load(instruction, row);
+    } else if (instruction.op == Op::Constant) {
+      top_ = instruction.constant;
     } else if (instruction.op == Op::CountRows) {
-      top.integer = operand.offsets[row + 1] - operand.offsets[row];
+      const std::int64_t* offsets = operands_[instruction.operand].offsets;
+      top_.integer = offsets[row + 1] - offsets[row];
     } else {
       // A total is worked out beforehand, but fails the event only if it is used.
-      const Result& total = static_cast<const Result*>(operand.values)[row];
-      top = total.value;
+      const Result& total = static_cast<const Result*>(operands_[instruction.operand].values)[row];
+      top_ = total.value;
       fault_ = total.fault;
     }
   }
 
-  CONVOY_KERNEL void applyToOne(const Instruction& instruction, Value& value) {
+  CONVOY_KERNEL void applyToOne(const Instruction& instruction) {
     switch (instruction.op) {
       case Op::LoadIndexed: {
-        const Operand& operand = operands_[instruction.operand];
-        const std::int64_t* rows = operand.offsets + place_.event;
-        if (value.integer < 0 || value.integer >= rows[1] - rows[0]) {
+        const std::int64_t* rows = operands_[instruction.operand].offsets + place_.event;
+        if (top_.integer < 0 || top_.integer >= rows[1] - rows[0]) {
           fault_ = instruction.fault;
         } else {
-          value = loadValue(operand.values, instruction.type,
-                            rows[0] + static_cast<int>(value.integer));
+          load(instruction, rows[0] + static_cast<int>(top_.integer));
         }
         break;
       }
-      case Op::ToReal: value.real = static_cast<double>(value.integer); break;
-      case Op::Not: value.integer ^= 1; break;
-      case Op::IsNan: value.integer = std::isnan(value.real) ? 1 : 0; break;
-      case Op::IsFinite: value.integer = std::isfinite(value.real) ? 1 : 0; break;
+      case Op::ToReal: top_.real = static_cast<double>(top_.integer); break;
+      case Op::Not: top_.integer ^= 1; break;
+      case Op::IsNan: top_.integer = static_cast<Integer>(std::isnan(top_.real)); break;
+      case Op::IsFinite: top_.integer = static_cast<Integer>(std::isfinite(top_.real)); break;
       default:
         if (instruction.real) {
-          value.real = applyToReal(instruction.op, value.real);
+          top_.real = applyToReal(instruction.op, top_.real);
         } else {
-          value.integer = instruction.op == Op::Abs ? magnitude(value.integer) : -value.integer;
-          if (!isInRange(value.integer)) fault_ = instruction.fault;
+          setChecked(instruction.op == Op::Abs ? magnitude(top_.integer) : -top_.integer,
+                     instruction);
         }
     }
   }
 
-  CONVOY_KERNEL void applyToSeveral(const Instruction& instruction) {
+  CONVOY_KERNEL void applyToTwo(const Instruction& instruction) {
     const Op op = instruction.op;
-    top_ -= op == Op::DeltaR ? 3 : 1;
-    Value* values = &stack_[top_];
-    if (op == Op::DeltaR) {
-      values[0].real = deltaR(values[0].real, values[1].real, values[2].real, values[3].real);
-    } else if (op <= Op::Unequal) {
-      const bool holds = instruction.real ? compare(op, values[0].real, values[1].real)
-                                          : compare(op, values[0].integer, values[1].integer);
-      values[0].integer = holds ? 1 : 0;
+    const Value right = instruction.withConstant ? instruction.constant : top_;
+    if (!instruction.withConstant) top_ = pop();
+    if (op <= Op::Unequal) {
+      top_.integer =
+          static_cast<Integer>(instruction.real ? compare(op, top_.real, right.real)
+                                                : compare(op, top_.integer, right.integer));
     } else if (instruction.real) {
-      values[0].real = combineReals(op, values[0].real, values[1].real);
+      top_.real = combineReals(op, top_.real, right.real);
     } else {
-      values[0].integer = combineIntegers(op, values[0].integer, values[1].integer);
-      if (!isInRange(values[0].integer)) fault_ = instruction.fault;
+      setChecked(combineIntegers(op, top_.integer, right.integer), instruction);
     }
+  }
+
+  CONVOY_KERNEL void setChecked(Integer value, const Instruction& instruction) {
+    top_.integer = value;
+    if (!isInRange(value)) fault_ = instruction.fault;
   }
 
   CONVOY_KERNEL bool skips(Op op) {
     if (op == Op::Skip) return true;
-    const bool skipping = (stack_[top_].integer != 0) == (op == Op::OrElse);
-    if (op == Op::SkipUnless || !skipping) --top_;
+    const bool skipping = (top_.integer != 0) == (op == Op::OrElse);
+    if (op == Op::SkipUnless || !skipping) top_ = pop();
     return skipping;
   }
 
   const Operand* operands_;
   Place place_;
+  Stack& stack_;
+  int size_ = 0;
+  Value top_;
   Fault fault_ = noFault;
-  int top_ = -1;
-  std::array<Value, deepestNesting> stack_;
 };
 
-/// Not inlined, since each kernel would otherwise have several copies of all the maths.
-[[gnu::noinline]] CONVOY_KERNEL Result interpret(const Instruction* code, const Operand* operands,
-                                                 Place place) {
-  return Interpreter(operands, place).run(code);
+// On a card it is called, since the kernels would each have several copies of all the maths. On the
+// CPU a call would cost as much as a short expression does, so the kernels are flattened there.
+#ifdef __CUDA_ARCH__
+[[gnu::noinline]]
+#endif
+CONVOY_KERNEL Result interpret(const Instruction* code, const Operand* operands, Place place) {
+  Stack stack;
+  return Interpreter(operands, place, stack).run(code);
 }
 
 }  // namespace convoy::expressions

@@ -24,21 +24,22 @@ struct Machine {
     const int index = indexInBatch[event];
     detail::Alarm{first.word + index, first.site, first.mask + index}.raise();
   }
-  /// The value is 0 if the event fails.
+  /// An integer or a condition is 0 if the event fails.
   CONVOY_KERNEL Value valueOf(int start, Place place) const {
     const Result result = interpret(code + start, operands, place);
     if (result.fault != noFault) fail(place.event, result.fault);
-    return result.value;
+    return {result.fault != noFault ? 0 : result.value.integer, result.value.real};
   }
 };
 
 template <class Work>
-CONVOY_KERNEL void onEvent(int event, const Machine& machine, const Work& work) {
+[[gnu::flatten]] CONVOY_KERNEL void onEvent(int event, const Machine& machine, const Work& work) {
   work(machine, Place{event, event});
 }
 
 template <class Work>
-CONVOY_KERNEL void onRows(const Block& block, const Machine& machine, const Work& work) {
+[[gnu::flatten]] CONVOY_KERNEL void onRows(const Block& block, const Machine& machine,
+                                           const Work& work) {
   const int event = block.index();
   for (const int row : block.range(machine.firstRow(event), machine.firstRow(event + 1)))
     work(machine, Place{event, row});
@@ -97,8 +98,9 @@ struct RejectUnless {
   detail::MaskWord* mask;  ///< Of the batch's first event.
 
   CONVOY_KERNEL void operator()(const Machine& machine, Place place) const {
-    if (machine.valueOf(code, place).integer == 0)
-      detail::maskEvent(mask[machine.indexInBatch[place.event]]);
+    // No other thread has this word, and a store costs less than a branch that cannot be predicted.
+    mask[machine.indexInBatch[place.event]] =
+        static_cast<int>(machine.valueOf(code, place).integer) ^ 1;
   }
 };
 

@@ -95,9 +95,10 @@ CONVOY_KERNEL int* sortRows(const Block& block, int* rows, int* spare, int size,
 }
 
 /// The rows that an event keeps begin where its rows in the input do.
-CONVOY_KERNEL void selectRows(const Block& block, const Machine& machine, const RowChoice& choice,
-                              const RowOrder& order, const CopiedColumns& columns,
-                              detail::Counter* counters) {
+[[gnu::flatten]] CONVOY_KERNEL void selectRows(const Block& block, const Machine& machine,
+                                               const RowChoice& choice, const RowOrder& order,
+                                               const CopiedColumns& columns,
+                                               detail::Counter* counters) {
   const int event = block.index(), first = machine.firstRow(event),
             last = machine.firstRow(event + 1);
   int kept = 0;
@@ -106,7 +107,8 @@ CONVOY_KERNEL void selectRows(const Block& block, const Machine& machine, const 
     const bool keeps = place.current < last && (choice.where == RowChoice::none ||
                                                 machine.valueOf(choice.where, place).integer != 0);
     const auto [before, total] = block.scan(keeps ? 1 : 0);
-    if (keeps) order.rows[first + kept + before] = place.current;
+    // A lone thread stores in any case, to save a branch that the CPU cannot predict.
+    if (block.threads() == 1 || keeps) order.rows[first + kept + before] = place.current;
     if (keeps && choice.sortBy != RowChoice::none)
       order.keys[place.current] = choice.keyOf(machine.valueOf(choice.sortBy, place));
     kept += total;

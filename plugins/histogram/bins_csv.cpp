@@ -46,7 +46,7 @@ Bins kindOf(const std::string& header) {
   return bins;
 }
 
-Error damaged(std::size_t bin) { return Error(fmt::format("bin {} is damaged", bin)); }
+[[noreturn]] void refuseBin(std::size_t bin) { throw Error(fmt::format("bin {} is damaged", bin)); }
 
 /// Adds the bin's numbers to `bins`, and returns its two intervals.
 std::array<Interval, 2> readBin(std::string line, Bins& bins) {
@@ -56,7 +56,7 @@ std::array<Interval, 2> readBin(std::string line, Bins& bins) {
   const auto read = [&](auto&... values) {
     const auto readOne = [&](auto& value) {
       const auto [stop, error] = std::from_chars(at, end, value);
-      if (error != std::errc() || *stop != ',') throw damaged(bin);
+      if (error != std::errc() || *stop != ',') refuseBin(bin);
       at = stop + 1;
     };
     (readOne(values), ...);
@@ -74,7 +74,7 @@ std::array<Interval, 2> readBin(std::string line, Bins& bins) {
   if (scaling.crossSection) read(scaling.sampleSumW, *scaling.crossSection);
   if (scaling.luminosity) read(*scaling.luminosity);
   if (scaling.perWidth) read(derived);
-  if (at != end || bins.entries[bin] < 0 || bins.entries[bin] > mostEntries) throw damaged(bin);
+  if (at != end || bins.entries[bin] < 0 || bins.entries[bin] > mostEntries) refuseBin(bin);
   return {x, y};
 }
 
@@ -123,7 +123,7 @@ Bins fromCsv(std::istream& text) {
     throw Error("it ends before the overflow bin");
   for (int bin = 0; bin < std::ssize(intervals); ++bin) {
     if (bin >= bins.size() || intervals[bin] != std::array{bins.x(bin), bins.y(bin)})
-      throw damaged(bin);
+      refuseBin(bin);
   }
   bins.undoScaling();
   return bins;

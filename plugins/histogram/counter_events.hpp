@@ -9,19 +9,19 @@ namespace convoy::histogram {
 class CounterEventFinder {
  public:
   CounterEventFinder() = default;
-  explicit CounterEventFinder(const EventBatch& batch) {
-    for (int index = 0; index < batch.size(); ++index) {
-      const Event event = batch[index];
-      add({event.run(), event.number(), event.weight()});
-    }
+  /// If the events are known to have the same weight, only the two ends are looked at.
+  CounterEventFinder(const EventBatch& batch, bool sameWeights)
+      : first_(headerOf(batch[0])), last_(headerOf(batch[batch.size() - 1])) {
+    for (int index = 1; !sameWeights && !found_ && index < batch.size(); ++index)
+      found_ = areCounterEvents(headerOf(batch[index - 1]), headerOf(batch[index]));
   }
 
   /// Goes on with the events that `later` has seen.
   void add(const CounterEventFinder& later) {
     if (!later.first_) return;
-    add(*later.first_);
+    found_ |= later.found_ || (first_ && areCounterEvents(last_, *later.first_));
+    if (!first_) first_ = later.first_;
     last_ = later.last_;
-    found_ |= later.found_;
   }
   bool found() const { return found_; }
 
@@ -31,12 +31,12 @@ class CounterEventFinder {
     double weight;
   };
 
-  void add(const Header& next) {
-    if (!first_) first_ = last_ = next;
-    if (next.number == last_.number && next.run == last_.run &&
-        std::islessgreater(next.weight, last_.weight))
-      found_ = true;
-    last_ = next;
+  static Header headerOf(const Event& event) {
+    return {event.run(), event.number(), event.weight()};
+  }
+  static bool areCounterEvents(const Header& one, const Header& next) {
+    return next.number == one.number && next.run == one.run &&
+           std::islessgreater(next.weight, one.weight);
   }
 
   std::optional<Header> first_;

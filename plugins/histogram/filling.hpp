@@ -77,7 +77,7 @@ class BatchCounts {
   }
 
   /// The columns of the table are x and y. `edges` has no values yet.
-  void count(const AnyTable::ConstView& table, const Binning& edges) {
+  [[gnu::flatten]] void count(const AnyTable::ConstView& table, const Binning& edges) {
     const bool worthCounting = begin(edges);
     binning.x.values = table.data(0);
     if (binning.y.edges > 0) binning.y.values = table.data(1);
@@ -86,15 +86,17 @@ class BatchCounts {
     const auto add = [words = ownWords_.data()](int word, std::int64_t amount) {
       words[word] += amount;
     };
-    const Binning columns = binning;  // A copy, which no store can change.
+    // These are copies, which no store to the words can change.
+    const Binning columns = binning;
+    const CountLayout places = layout;
     if (sameWeights) {
       for (std::int64_t row = 0, rows = offsets.back(); row < rows; ++row)
-        layout.countEntry(columns.find(row), add);
+        places.countEntry(columns.find(row), add);
     } else {
       for (std::size_t group = 0; group < weights.size(); ++group) {
         const Digits weight(weights[group]), square(weights[group] * weights[group]);
         for (std::int64_t row = offsets[group]; row < offsets[group + 1]; ++row)
-          layout.countWeight(layout.countEntry(columns.find(row), add), weight, square, add);
+          places.countWeight(places.countEntry(columns.find(row), add), weight, square, add);
       }
     }
     words = ownWords_;
@@ -108,7 +110,7 @@ class BatchCounts {
         there.values = values.raw();
         if (!worthCounting) here.values = gpu.download(values).data();
       });
-      if (worthCounting) there.edge = gpu.upload(std::span(here.edge, here.edges)).raw();
+      if (worthCounting) there.bounds = gpu.upload(std::span(here.bounds, here.edges + 2)).raw();
     };
     locate(0, binning.x, onDevice.x);
     if (binning.y.edges > 0) locate(1, binning.y, onDevice.y);

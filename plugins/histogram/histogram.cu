@@ -58,14 +58,14 @@ class Histogram : public Reducer {
       }
       counts.count(rows, binning());
     }
-    partial.counterEvents = CounterEventFinder(batch);
+    partial.counterEvents = CounterEventFinder(batch, !*weight_ && partial.series[0].sameWeights);
   }
   void reduce(const EventBatch& batch, BatchContext& gpu, Partial& partial) const {
     const auto [rows, offsets] = gpu.read(table_);
     partial.series.resize(1);
     partial.series[0].weighByEvent(batch, offsets);
     partial.series[0].count(rows, binning(), gpu);
-    partial.counterEvents = CounterEventFinder(batch);
+    partial.counterEvents = CounterEventFinder(batch, partial.series[0].sameWeights);
   }
   void add(const Partial& partial) {
     for (std::size_t index = 0; index < totals_.size(); ++index)

@@ -34,17 +34,21 @@ class AxisKeys {
     edges_ = listed_->empty() ? equalBins() : listedBins();
     // The float that a user writes as 0.7 is below the double of that name, and is on the edge all
     // the same.
-    thresholds_ = edges_;
-    for (double& edge : thresholds_) {
+    bounds_ = edges_;
+    for (double& edge : bounds_) {
       if (type == ColumnType::Float && std::abs(edge) <= FLT_MAX) edge = static_cast<float>(edge);
     }
-    if (std::ranges::adjacent_find(thresholds_) != thresholds_.end()) thresholds_ = edges_;
+    if (std::ranges::adjacent_find(bounds_) != bounds_.end()) bounds_ = edges_;
+    bounds_.insert(bounds_.begin(), -HUGE_VAL);
+    bounds_.push_back(NAN);
     type_ = type;
   }
 
   const std::vector<double>& edges() const { return edges_; }
   BinnedColumn binned() const {
-    return {nullptr, type_, thresholds_.data(), static_cast<int>(thresholds_.size())};
+    if (edges_.empty()) return {};
+    const auto edges = static_cast<int>(edges_.size());
+    return {nullptr, type_, bounds_.data(), edges, (edges - 1) / (edges_.back() - edges_.front())};
   }
   bool isInteger() const { return !expressions::isReal(type_); }
 
@@ -73,7 +77,7 @@ class AxisKeys {
   Parameter<std::optional<int>> bins_;
   Parameter<std::optional<double>> min_, max_;
   Parameter<std::vector<double>> listed_;
-  std::vector<double> edges_, thresholds_;
+  std::vector<double> edges_, bounds_;
   ColumnType type_ = ColumnType::Double;
 };
 

@@ -26,7 +26,7 @@ std::optional<double> commonWidth(const std::vector<double>& edges) {
 
 /// Four digits, with a power of ten where C would write an "e".
 std::string shortNumber(double value) {
-  const std::string text = fmt::format("{:.4g}", value);
+  std::string text = fmt::format("{:.4g}", value);
   const std::size_t mark = text.find('e');
   if (mark == std::string::npos) return text;
   const int power = std::stoi(text.substr(mark + 1));

@@ -11,7 +11,7 @@ CONVOY_TABLE(Wholes, (std::int64_t, value));
 CONVOY_TABLE(Unsigneds, (std::uint64_t, value));
 
 /// Three rows, and then none.
-TestJob mixedJob(const std::string& device, const std::string& modules) {
+TestJob jobOnMixedRows(const std::string& device, const std::string& modules) {
   TestJob job = makeJob(device, "[modules]\n" + modules);
   job.feed<Mixed>("rows", {{{true, -7, 2, 10, UINT64_MAX, 0.7F, 1.5},
                             {false, 0, 0, 20, (1ULL << 53) + 1, NAN, -2},
@@ -24,7 +24,7 @@ TestJob mixedJob(const std::string& device, const std::string& modules) {
 /// The values of an expression for each row of the first event.
 template <class T = Reals>
 auto valuesOf(const std::string& device, const std::string& expression) {
-  TestJob job = mixedJob(device, "d = {type = 'Define', table = 'source'}");
+  TestJob job = jobOnMixedRows(device, "d = {type = 'Define', table = 'source'}");
   job.convoySetup().config.setText({"modules", "d", "columns", "value"}, expression);
   const auto& rows = job.keep<T>("d");
   job.run();
@@ -34,7 +34,8 @@ auto valuesOf(const std::string& device, const std::string& expression) {
 }
 
 std::string mistakeIn(const std::string& where, const std::string& keys = "type = 'Cut'") {
-  TestJob job = mixedJob("cpu", "some = {type = 'Select', table = 'source'}\nc = {" + keys + "}");
+  TestJob job =
+      jobOnMixedRows("cpu", "some = {type = 'Select', table = 'source'}\nc = {" + keys + "}");
   job.convoySetup().config.setText({"modules", "c", "where"}, where);
   try {
     job.check();
@@ -118,7 +119,7 @@ CONVOY_TEST(Expressions, AFaultFailsItsEventAloneAndOnlyIfItIsReached) {
       {"any(source.count / source.tiny < 0)", ""},
       {"1. / count(source) + min(source.wide)", ""}};
   for (const auto& [expression, message] : faults) {
-    TestJob job = mixedJob(
+    TestJob job = jobOnMixedRows(
         device, "d = {type = 'Define', columns = {v = '" + expression + "', value = '1'}}");
     job.set("job.on_error=skip");
     job.set("job.batch=2");
@@ -187,13 +188,13 @@ TEST(Expressions, HaveALimitOnLengthAndNesting) {
   EXPECT_EQ(valuesOf("cpu", repeated("1+(", 31) + "1" + repeated(")", 31)).at(0), 32);
   EXPECT_THAT(mistakeIn("1" + repeated("+1", 2048)), HasSubstr("longer than 4096 characters"));
   for (const std::string& deep : {repeated("(", 4000), repeated("!", 4000), repeated("abs(", 1000),
-                                  repeated("1+2*(", 16) + "1" + repeated(")", 16) + ">0"})
+                                  repeated("1+2*(", 17) + "1" + repeated(")", 17) + ">0"})
     EXPECT_THAT(mistakeIn(deep), HasSubstr("nested more than 32 deep"));
 }
 
 CONVOY_TEST(Select, SortsStablyWithNanLastAndKeepsTheFirstRows) {
   const auto order = [&](const std::string& keys) {
-    TestJob job = mixedJob(device, "s = {type = 'Select', table = 'source', " + keys + "}");
+    TestJob job = jobOnMixedRows(device, "s = {type = 'Select', table = 'source', " + keys + "}");
     const auto& rows = job.keep<Mixed>("s");
     job.run();
     std::vector<double> wide;
@@ -235,9 +236,21 @@ CONVOY_TEST(Select, ChainsOnLargeEventsForAnyBatchAndWithLittleMemory) {
   }
 }
 
+CONVOY_TEST(Select, ALargeFirstBatchTakesMemoryInProportionToItsRows) {
+  TestJob job = makeJob(device, R"(
+      job.batch = 4096
+      [modules]
+      some = {type = "Select", table = "source", where = "word % 2 == 0"}
+      any = {type = "Cut", where = 'any(some.word > 5)'})");
+  job.feed<Words>("words", randomWords(4096, 2, 2));
+  job.run();
+  const Report& report = job.report();
+  EXPECT_LT(report.peakHostBytes + report.peakPinnedBytes + report.peakDeviceBytes, 4096 * 1000);
+}
+
 TEST(Define, KeepsTheWrittenOrderAndTheTypesOfStoredValues) {
   const Folder folder;
-  TestJob job = mixedJob("cpu", R"toml(
+  TestJob job = jobOnMixedRows("cpu", R"toml(
       d = {type = "Define", columns = {z = "count(source)", a = "z > 0", m = "a ? source.narrow[0] : max(source.narrow)", one = 1}}
       out = {type = "CsvWriter", table = "d", file = "out.csv"})toml");
   job.set("job.output_dir=" + folder / "");
@@ -254,10 +267,11 @@ TEST(Define, KeepsTheWrittenOrderAndTheTypesOfStoredValues) {
 
 TEST(Define, ATableOfOneRowIsStillOneAfterHdf5) {
   const Folder folder;
-  TestJob writer = mixedJob("cpu",
-                            "sums = {type = 'Define', columns = {n = 'count(source)'}}\nout = "
-                            "{type = 'Hdf5Writer', tables = ['sums'], file = '" +
-                                folder / "in.h5" + "'}");
+  TestJob writer =
+      jobOnMixedRows("cpu",
+                     "sums = {type = 'Define', columns = {n = 'count(source)'}}\nout = "
+                     "{type = 'Hdf5Writer', tables = ['sums'], file = '" +
+                         folder / "in.h5" + "'}");
   writer.run();
   TestJob job("cpu", "source = {type = 'Hdf5Source', files = ['" + folder / "in.h5" +
                          "']}\nmodules.d = {type = 'Define', columns = {value = 'source.sums.n'}}");

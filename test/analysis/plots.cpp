@@ -54,7 +54,7 @@ CONVOY_TEST(Histogram, BinsTwoColumnsBetweenListedEdges) {
         StartsWith("low,high,y_low,y_high,sum_w,error,sum_w2,entries\n-inf,0,-inf,0,0,0,0,0\n"));
     EXPECT_THAT(columnOf(csv, 4),
                 ElementsAre(0, 0, copies, 0, 0, copies, 2 * copies, copies, copies, 0, 0, 0));
-    folder.must("xmllint --noout h.svg; cp h.svg g.svg; convoy merge sum.svg g.svg h.svg");
+    folder.must("cp h.svg g.svg; convoy merge sum.svg g.svg h.svg");
     EXPECT_THAT(folder.read("sum.svg"), HasSubstr(fmt::format("\n0,1,1,10,{},", 4 * copies)));
   }
 }

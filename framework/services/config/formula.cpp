@@ -14,7 +14,7 @@ using Form = FilterTerm::Form;
 
 template <Form Kind>
 constexpr auto add = [](const auto& context) {
-  Formula& formula = x3::get<Formula>(context);
+  auto& formula = x3::get<Formula>(context);
   formula.terms.push_back({Kind});
   if constexpr (Kind == Form::Filter)
     formula.labels.emplace_back(x3::_attr(context).begin(), x3::_attr(context).end());
