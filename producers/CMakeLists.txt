@@ -1,3 +1,4 @@
+convoy_add_own_plugin(adl adl/queries.cu)
 convoy_add_own_plugin(dimuon dimuon/dimuon.cu)
 convoy_add_own_plugin(filters filters/count_filter.cpp)
 convoy_add_own_plugin(jets jets/cluster_jets.cu jets/select_particles.cu)
