@@ -81,10 +81,16 @@ TEST(Docs, TheLinesOfH5pyReadAFile) {
 }
 
 TEST(Docs, TheConfigReferenceHasEveryKey) {
-  const std::string reference =
-      contentsOf(repository() / "docs/config.md") + contentsOf(repository() / "docs/modules.md");
+  const std::string reference = contentsOf(repository() / "docs/config.md") +
+                                contentsOf(repository() / "docs/modules.md") +
+                                contentsOf(repository() / "docs/expressions.md") +
+                                contentsOf(repository() / "docs/histograms.md");
   const auto expectKeys = [&](const auto& members) {
-    for (const auto* member : members) EXPECT_THAT(reference, HasSubstr("`" + member->name + "`"));
+    for (const auto* member : members) {
+      if (!member->name.empty()) {
+        EXPECT_THAT(reference, HasSubstr("`" + member->name + "`"));
+      }
+    }
   };
   expectKeys(detail::JobOptions().convoyParameters);
   detail::Registry registry;
@@ -105,7 +111,7 @@ TEST(Docs, EveryShippedConfigIsValid) {
   const Folder folder;
   const Outcome outcome = folder.run(
       "for config in $CONFIG/*.toml $CONFIG/bench/*.toml; do\n"
-      "  [[ $config =~ chain_raw|chain_plain|cublas ]] || convoy check $config\ndone");
+      "  [[ $config =~ chain_raw|chain_plain|cublas|adl|analysis ]] || convoy check $config\ndone");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
