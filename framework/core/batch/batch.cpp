@@ -26,7 +26,7 @@ void Batch::open(const Extent& extent) {
   alarms_.open(card.memory(), card.traits().asynchronous ? Space::Pinned : Space::Host,
                job.alarmForecast, forecastEvents);
   try {
-    if (!streams.empty()) alarms = alarms_.allocate(extent.size * sizeof(void*));
+    if (!streams.empty()) alarms = alarms_.allocateForAll(extent.size * sizeof(void*));
   } catch (...) {
     failures.recordException(0, Failure::unknownEvent, false);
   }

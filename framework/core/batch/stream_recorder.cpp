@@ -148,9 +148,9 @@ void StreamRecorder::recordMark() {
 }
 
 StreamRecorder::Staged StreamRecorder::reserveStaged(std::size_t bytes) {
-  std::byte* pinned = stagedPinned_.allocateForAll(bytes);
+  std::byte* pinned = stagedPinned_.allocate(bytes);
   if (!traits_->asynchronous) return {pinned, pinned, bytes};
-  std::byte* device = stagedDevice_.allocateForAll(bytes);
+  std::byte* device = stagedDevice_.allocate(bytes);
   // An upload grows only within one block, since it may not span two even if they happen to touch.
   if (!staged_.empty() && stagedPinned_.sameBlock(staged_.back().pinned, pinned) &&
       stagedDevice_.sameBlock(staged_.back().device, device) &&
