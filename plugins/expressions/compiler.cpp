@@ -146,7 +146,8 @@ class Compiler {
                     fmt::format("{} has only one value", excerpt(syntax.operands[0])));
     Fragment result = compile(syntax.operands[1], loop);
     if (isReal(result.type) || result.isCondition())
-      throw Mistake(syntax.operands[1].begin, "an index has to be an integer");
+      throw Mistake(syntax.operands[1].begin,
+                    "an index has to be an integer; a Select keeps the rows that meet a condition");
     if (result.isConstant() && result.code[0].constant.integer < 0)
       throw Mistake(syntax.operands[1].begin,
                     "an index counts from 0; the last row of t is count(t) - 1");
@@ -156,7 +157,8 @@ class Compiler {
         {.op = Op::LoadIndexed,
          .type = result.type,
          .operand = operand(named.origin),
-         .fault = fault(syntax, "has an index that is outside the table's rows")});
+         .fault = fault(
+             syntax, "has an index that is outside the table's rows; test count(...) before it")});
     return result;
   }
 
@@ -284,9 +286,9 @@ class Compiler {
     throw Mistake(
         syntax.place,
         named.empty()
-            ? fmt::format(
-                  "{} goes through the rows of a table, but its argument has only one value",
-                  syntax.words[0])
+            ? fmt::format("{} goes through the rows of a table, but its argument has only one "
+                          "value; a total within a total cannot see the outer row",
+                          syntax.words[0])
             : fmt::format("{} goes through one table, but its argument names {} and {}",
                           syntax.words[0], program_.tables.nameOf(*named.begin()),
                           program_.tables.nameOf(*named.rbegin())));

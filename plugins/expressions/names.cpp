@@ -56,13 +56,10 @@ Named findOwnColumn(Program& program, const std::string& name) {
   const bool oneRow = !program.ownTable || program.tables.schema(table).notes().oneRow;
   if (const Column* column = findDefined(program, name))
     return {{Origin::Kind::Defined, table, name}, *column, oneRow, true};
-  if (!program.ownTable) {
-    // Those who know the file write Jet_pt.
-    const std::size_t mark = name.find('_');
-    throw Error(fmt::format(
-        "'{}' is not known here; name a column with its table, as in source.{}.{}", name,
-        mark != std::string::npos ? name.substr(0, mark) : "Jet", name.substr(mark + 1)));
-  }
+  if (!isOwnColumn(program, name)) program.tables.refuseBranchName(name);
+  if (!program.ownTable)
+    throw Error(
+        fmt::format("'{}' is not known here; name a column with its table, as in jets.pt", name));
   return {{Origin::Kind::Input, table, name}, program.tables.use(table, name), oneRow, true};
 }
 

@@ -178,6 +178,11 @@ std::string hintAt(std::string_view text, std::size_t place) {
   if (rest.starts_with("and") || rest.starts_with("or") || text.substr(0, place).ends_with("not "))
     return "; write &&, || and ! for and, or and not";
   if (rest.starts_with(',')) return "; write a number with a decimal point";
+  if (rest.starts_with('.') && text.substr(0, place).ends_with(']'))
+    return "; the index comes last, as in jets.pt[0]";
+  if (rest.starts_with('('))
+    return "; tables have no methods, so write count(jets) or sum(jets.pt)";
+  if (rest.starts_with("::")) return "; functions have no namespace here, as in abs(x)";
   if (rest.starts_with('|')) return "; write abs(x)";
   if (!rest.empty() && static_cast<unsigned char>(rest[0]) > 127)
     return "; only ASCII is allowed here";

@@ -78,10 +78,24 @@ Tables::Found Tables::findColumn(const std::vector<std::string>& name) {
     return {table, &use(table, name.back())};
   } catch (const Error& noColumn) {
     if (name.size() == 3 || first.name == name[0]) throw;
-    if (const auto noProduct = whyNoProduct(name[0], name[1]))
-      throw Error(fmt::format("{}\n    and {}", noColumn.what(), *noProduct));
-    throw Error(fmt::format("{0}.{1} is a table; name one of its columns, or write count({0}.{1})",
-                            name[0], name[1]));
+    if (const auto noProduct = whyNoProduct(name[0], name[1])) {
+      if (name[0] == "source") refuseBranchName(name[1]);
+      throw Error(fmt::format("{}\n    and {}", *noProduct, noColumn.what()));
+    }
+    const std::vector<Column>& columns = schema(find(name[0], name[1])).columns();
+    throw Error(
+        fmt::format("{0}.{1} is a table; name a column, as in {0}.{1}.{2}, or write count({0}.{1})",
+                    name[0], name[1], columns.empty() ? "pt" : columns[0].name));
+  }
+}
+
+void Tables::refuseBranchName(const std::string& name) const {
+  const std::size_t mark = name.find('_');
+  for (const auto& [product, column] :
+       {std::pair(name.substr(0, mark), name.substr(mark + 1)), {"event", name}}) {
+    if (!product.empty() && !whyNoProduct("source", product) &&
+        hasColumn(detail::connectorOf(reader_).findProduct("source", product), column))
+      throw Error(fmt::format("the branch {} is source.{}.{} here", name, product, column));
   }
 }
 

@@ -36,6 +36,9 @@ class Tables {
   std::optional<int> findTable(const std::vector<std::string>& name);
   /// Takes `label.column` or `label.product.column`.
   Found findColumn(const std::vector<std::string>& name);
+  /// Throws if `name` is what the source's file calls a branch, such as Jet_pt, and says what to
+  /// write.
+  void refuseBranchName(const std::string& name) const;
   const Column& use(int table, const std::string& column);
 
   /// To be called once all names have been found.

@@ -36,7 +36,8 @@ Ticks linearTicks(const Axis& axis) {
   if (!(span > 1e-300)) return {};
   // Long numbers need more room.
   const double room = std::abs(axis.to - axis.from),
-               labels = std::min(8.0, room / (largest > 1e3 * span ? 120 : 32));
+               labels = std::min(
+                   8.0, room / (largest > 1e3 * span ? 12 * std::log10(largest / span) + 70 : 32));
   const bool integers = axis.kind == Axis::Kind::Integers;
   const double rough = integers ? std::max(span / (span < 16 ? 16 : labels), 1.0) : span / labels;
   const double decade = std::pow(10, decadeOf(rough));

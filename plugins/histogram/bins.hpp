@@ -29,13 +29,19 @@ struct Sum {
   double squares = 0;
 
   double error() const { return std::sqrt(squares); }
-  Sum times(double factor) const { return {weights * factor, squares * factor * factor}; }
+  Sum times(double factor) const { return {weights * factor + 0.0, squares * factor * factor}; }
 };
 
 /// The sums of all bins under one choice of weights.
 struct Series {
   std::string name;  ///< Empty for the nominal weights.
   std::vector<Sum> sums;
+
+  double sumOfSquares() const {
+    double total = 0;
+    for (const Sum& sum : sums) total += sum.squares;
+    return total;
+  }
 };
 
 /// Letters, digits and '_', which need no quoting in any of the formats.

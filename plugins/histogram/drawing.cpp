@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <fmt/format.h>
+#include <ranges>
 
 #include "histogram/axes.hpp"
 #include "histogram/svg_text.hpp"
@@ -11,7 +12,7 @@ namespace convoy::histogram {
 
 namespace {
 
-constexpr int pictureWidth = 820, pictureHeight = 560;
+constexpr int pictureWidth = 850, pictureHeight = 560;
 constexpr double left = 110, right = 770, top = 64, bottom = 480;
 constexpr double lineHeight = 26;
 constexpr const char* turned = R"svg( transform="rotate(-90)")svg";
@@ -86,9 +87,11 @@ std::string drawSteps(const std::vector<Step>& steps, const Axis& x, const Axis&
 }
 
 std::string drawLabels(const Plot& plot, double frameRight, double frameBottom) {
-  return drawText(left, top - 18, plot.title, {24, Anchor::Start, R"( font-weight="bold")"}) +
-         drawText(frameRight - 6, frameBottom + 62, plot.xLabel, {22, Anchor::End}) +
-         drawText(-top, 32, plot.yLabel, {22, Anchor::End, turned});
+  return drawText(left, top - 18, plot.title,
+                  {24, Anchor::Start, R"( font-weight="bold")", (frameRight - left) * 0.92}) +
+         drawText(frameRight - 6, frameBottom + 62, plot.xLabel,
+                  {22, Anchor::End, "", frameRight - left}) +
+         drawText(-top, 32, plot.yLabel, {22, Anchor::End, turned, frameBottom - top});
 }
 
 std::string drawNote(double x, double y, const std::string& text) {
@@ -172,7 +175,7 @@ Picture drawMap(const Plot& plot) {
   return {pictureHeight,
           drawLabels(plot, frameRight, bottom) + R"(<g shape-rendering="crispEdges">)" + cells +
               "</g>\n" + drawFrame(x, y) + drawScale(z, scaleRight) +
-              drawText(-top, pictureWidth - 18, plot.zLabel, {22, Anchor::End, turned}) +
+              drawText(-top, pictureWidth - 30, plot.zLabel, {22, Anchor::End, turned}) +
               drawNote(frameRight, top - 18, countsOf(bins))};
 }
 
@@ -182,7 +185,7 @@ std::vector<Step> ratiosOf(const std::vector<Step>& steps, const std::vector<Ste
   for (std::size_t bin = 0; bin < steps.size(); ++bin) {
     const auto& [interval, sum, band] = steps[bin];
     const double factor = 1 / reference[bin].sum.weights;
-    if (std::isfinite(factor * factor * sum.squares) && sum.squares > 0)
+    if (std::isfinite(factor * factor * sum.squares))
       ratios.push_back({interval, sum.times(factor), {band.low * factor, band.high * factor}});
   }
   return ratios;
@@ -213,9 +216,17 @@ std::string drawRatios(const std::vector<std::vector<Step>>& curves, const Axis&
       fillPath(band, "#888888", 0.3) +
       strokePath(fmt::format("M{} {:.1f}H{}", left, y.place(1), right), colours[0], 1.4);
   for (std::size_t index = 1; index < ratios.size(); ++index) {
-    std::erase_if(ratios[index], [&](const Step& step) {
+    const auto isOutside = [&](const Step& step) {
       return step.sum.weights < y.low || step.sum.weights > y.high;
-    });
+    };
+    std::string arrows;
+    for (const Step& step : ratios[index] | std::views::filter(isOutside)) {
+      arrows += fmt::format("M{:.1f} {:.1f}l-5 {}h10Z",
+                            (x.placeEdge(step.x.low) + x.placeEdge(step.x.high)) / 2,
+                            y.place(step.sum.weights), step.sum.weights > y.high ? 10 : -10);
+    }
+    std::erase_if(ratios[index], isOutside);
+    panel += fillPath(arrows, colours.at(index), 1);
     panel += drawSteps(ratios[index], x, y, colours.at(index), Line::Apart);
   }
   return panel + drawFrame(x, y) +
@@ -234,7 +245,7 @@ std::string drawLegend(const std::vector<Curve>& curves) {
       legend += fillPath(box(start - 40, start - 10, y - 13, y + 1), colours.at(index), 0.3);
     legend += strokePath(fmt::format("M{:.1f} {}h30m-15 -7v14", start - 40, y - 6),
                          colours.at(index), 2) +
-              drawText(start, y, curves[index].name, {size});
+              drawText(start, y, curves[index].name, {size, Anchor::Start, "", right - 30 - start});
   }
   return legend;
 }

@@ -103,6 +103,9 @@ class Histogram : public Reducer {
 
   void configureAxes() {
     const auto typeOf = [&](const detail::Declaration& key, const std::string& column) {
+      if (table_.schema().find(column) == nullptr &&
+          column.find_first_of("()*/+") != std::string::npos)
+        key.reject("names a column; a Define makes one of an expression");
       return underKey(
           key, [&] { return table_.schema().columns()[table_.schema().column(column)].type; });
     };
@@ -172,8 +175,20 @@ class Histogram : public Reducer {
           "neighbouring events have the same number and different weights, as the counter-events "
           "of an NLO sample do; the sums are right, but the errors take the events as independent");
     }
-    if (bins.scaling.crossSection && !bins.scaling.normalises() && sampleTotals()->events > 0)
-      warn("the weights of the sample add up to 0, so it is not scaled to a cross-section");
+    // A small piece of a sound sample may have such a sum, which the other pieces make up for.
+    constexpr int manyEvents = 100;
+    if (bins.scaling.crossSection && bins.scaling.sampleSumW <= 0 &&
+        sampleTotals()->events >= manyEvents)
+      warn(
+          "the weights of the sample add up to 0 or less, so scaling it to a cross-section makes "
+          "no sense");
+    for (const Series& variation : std::span(bins.series).subspan(1)) {
+      const double ratio = std::sqrt(variation.sumOfSquares() / bins.series[0].sumOfSquares());
+      if (ratio > 100 || (ratio < 0.01 && ratio > 0))
+        warn("the weights of variation " + variation.name +
+             " are of another size than the nominal ones; its expression has to give the whole "
+             "weight, as in event.weight * 1.1");
+    }
     const auto isFinite = [](const Sum& sum) { return std::isfinite(sum.weights); };
     if (!std::ranges::all_of(bins.series, [&](const Series& series) {
           return std::ranges::all_of(series.sums, isFinite);

@@ -1,7 +1,6 @@
 /// The work of `convoy plot`.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <ranges>
 
 #include <convoy/detail/plot_request.hpp>
 
@@ -21,9 +20,18 @@ Plot readInput(const PlotRequest::Input& input) {
   const std::optional<NamedPlots> plots = RootHistograms::load().read(input.path);
   if (!plots) throw Error("it holds more than histograms");
   if (input.histogram.empty() && plots->size() == 1) return plots->begin()->second;
-  if (const auto found = plots->find(input.histogram); found != plots->end()) return found->second;
-  throw Error(fmt::format("name one of its histograms after a colon: {}",
-                          fmt::join(*plots | std::views::keys, ", ")));
+  std::vector<std::string> names;
+  for (const auto& [name, plot] : *plots) {
+    for (const Series& series : plot.bins.series) {
+      if (names.emplace_back(series.name.empty() ? name : name + "." + series.name) !=
+          input.histogram)
+        continue;
+      Plot chosen = plot;
+      if (!series.name.empty()) chosen.bins.series = {{"", series.sums}};
+      return chosen;
+    }
+  }
+  throw Error(fmt::format("write FILE:NAME, with one of the names {}", fmt::join(names, ", ")));
 }
 
 /// The bins outside the range do not count.
@@ -41,7 +49,7 @@ void checkFits(const Bins& bins, const std::vector<Curve>& earlier, const PlotRe
   if (!bins.isFlat() || !first.isFlat())
     throw Error("histograms of two dimensions cannot be overlaid");
   if (bins.scaling.perWidth != first.scaling.perWidth)
-    throw Error("only one of it and the first histogram is divided by the bins' width");
+    throw Error("it and the first histogram differ in per_bin_width");
   if (request.ratios && bins.xEdges != first.xEdges)
     throw Error(
         "its bins are not those of the first histogram, so there is no ratio; add --no-ratio");

@@ -3,6 +3,7 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <cmath>
 #include <fmt/format.h>
 #include <utility>
 #include <vector>
@@ -75,7 +76,9 @@ double widthOfText(std::string_view text, double size) {
 
 // CairoSVG knows neither baseline-shift nor relative font sizes, and anchors each <tspan> by
 // itself. So shifted text is moved by dy, and is placed by its start.
-std::string drawText(double x, double y, std::string_view text, const TextStyle& style) {
+std::string drawText(double x, double y, std::string_view text, TextStyle style) {
+  if (const double width = widthOfText(text, style.size); width > style.room)
+    style.size = std::max(std::floor(style.size * style.room / width), 6.0);
   const std::vector<Run> runs = runsOf(text);
   auto anchor = static_cast<std::size_t>(style.anchor);
   if (runs.size() > 1)

@@ -19,10 +19,11 @@ struct TextStyle {
   double size;
   Anchor anchor = Anchor::Start;
   const char* attributes = "";
+  double room = 1e9;  ///< Text that would be wider is made smaller.
 };
 
 /// A `<text>` element, and a line break.
-std::string drawText(double x, double y, std::string_view text, const TextStyle& style);
+std::string drawText(double x, double y, std::string_view text, TextStyle style);
 /// An estimate, since the viewer chooses the font.
 double widthOfText(std::string_view text, double size);
 

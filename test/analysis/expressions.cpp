@@ -163,7 +163,11 @@ TEST(Expressions, AMistakeIsShownInItsPlace) {
       {"sum(1) > 0", "only one value"},
       {"event.number[0] > 0", "only one value"},
       {"event.rho > 0", "source.event.rho"},
-      {"Jet_pt > 0", "source.Jet.pt"},
+      {"rows_wide > 0", "is source.rows.wide here"},
+      {"source.rows_wide > 0", "is source.rows.wide here"},
+      {"wide > 0", "with its table"},
+      {"some[0].wide > 0", "the index comes last"},
+      {"some.size() > 0", "write count(jets)"},
       {"count(rows) > 0", "write source.rows"},
       {"count(smoe) > 0", "did you mean 'some'"},
       {"source.rows > 0", "is a table"},
@@ -245,7 +249,8 @@ CONVOY_TEST(Select, ALargeFirstBatchTakesMemoryInProportionToItsRows) {
   job.feed<Words>("words", randomWords(4096, 2, 2));
   job.run();
   const Report& report = job.report();
-  EXPECT_LT(report.peakHostBytes + report.peakPinnedBytes + report.peakDeviceBytes, 4096 * 1000);
+  // Each of the two streams begins by expecting a kilobyte of arguments an event, on both sides.
+  EXPECT_LT(report.peakHostBytes + report.peakPinnedBytes + report.peakDeviceBytes, 4096 * 6000);
 }
 
 TEST(Define, KeepsTheWrittenOrderAndTheTypesOfStoredValues) {

@@ -122,6 +122,18 @@ TEST(Histogram, TakesTheCrossSectionAndTheNamedWeightsOfAGenerator) {
   EXPECT_THAT(textsOf(folder, "h.svg"), HasSubstr("|px [GeV]|σ [pb] / 2 GeV|"));
 }
 
+TEST(Histogram, AVariationThatLacksTheEventsWeightGetsAWarning) {
+  const Folder folder;
+  TestJob job = makeJob(
+      "cpu",
+      R"(modules.h = {type = "Histogram", table = "source", column = "word", edges = [0, 9], file = "h.csv", variations = {factor = 1.1, whole = "event.weight * 1.1"}})");
+  job.set("job.output_dir=" + folder / "");
+  job.feed<Words>("words", {{{2}}});
+  job.feedHeaders({{.weight = 2e4}});
+  job.run();
+  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("variation factor are of another size")));
+}
+
 TEST(Histogram, KeysThatDoNotGoTogetherAreRefused) {
   const Folder folder;
   writeScaledJob(folder);
@@ -167,6 +179,8 @@ TEST(Plot, OverlaysHistogramsWithALegendAndRatios) {
       convoy run job.toml --output-dir data --set 'modules.h.x_label=p_{T} <&>'
       convoy run job.toml --output-dir model --set modules.h.weight=2*word
       convoy run job.toml --output-dir coarse --set 'modules.h.edges=[0, 6]'
+      convoy run job.toml --output-dir none --set modules.low.where=false
+      convoy plot zero.svg data/h.csv none/h.csv
       convoy plot both.svg data/h.svg model/h.csv
       convoy plot named.svg data/h.csv coarse/h.csv --label '</text>' --no-ratio --unit-area --log-y --title T)");
   EXPECT_THAT(textsOf(folder, "both.svg"),
@@ -174,6 +188,8 @@ TEST(Plot, OverlaysHistogramsWithALegendAndRatios) {
                     HasSubstr("|1.0|1.5|2.0|Ratio|")));
   EXPECT_THAT(textsOf(folder, "named.svg"), AllOf(StartsWith("T||Probability density|"),
                                                   testing::EndsWith("|&lt;/text&gt;|coarse|")));
+
+  EXPECT_THAT(textsOf(folder, "zero.svg"), HasSubstr("|0|0.5|1.0|Ratio|"));
 
   const std::map<std::string, std::string> refusals{
       {"out.svg data/h.csv coarse/h.csv", "add --no-ratio"},

@@ -64,7 +64,7 @@ TEST(RootHistograms, OfTwoDimensionsWithVariationsAreScaledAlsoFromShards) {
   folder.must(R"(
       convoy run job.toml --output-dir whole
       for i in 0 1; do convoy run job.toml --shard $i/2 --output-dir s$i; done
-      convoy merge h.root s?/h.root; convoy plot h.svg h.root; grep -q η h.svg)");
+      convoy merge h.root s?/h.root; convoy plot flat.svg h.root:h.flat; convoy plot h.svg h.root; grep -q η h.svg)");
   EXPECT_EQ(folder.python(R"(
 def shown(file):
     return str([file["h"].classname, file["h"].axis(1).member("fTitle"), *(file[name].values().round(9).tolist() for name in ("h", "h.flat"))])

@@ -170,7 +170,9 @@ std::string describeType(const ParameterSpec& parameter) {
                            "a file to read", "a file to write", "a table of names"};
   constexpr std::array many{"true or false", "whole numbers",  "numbers", "texts",
                             "files to read", "files to write", "tables"};
-  if (parameter.keepsOrder) return "a table of texts in quotes";
+  if (parameter.takesNumbersAsText)
+    return parameter.kind == ValueKind::Mapping ? "a table of numbers or texts"
+                                                : "a number, or text in quotes";
   const auto kind = static_cast<std::size_t>(parameter.kind);
   std::string text = parameter.list ? std::string("a list of ") + many.at(kind) : one.at(kind);
   const Bounds& bounds = parameter.bounds;
