@@ -15,7 +15,8 @@ if(CONVOY_SANITIZE MATCHES fuzzer)
 endif()
 
 convoy_add_plugin(test_modules modules/batch_modules.cu modules/faulty_modules.cu modules/host_modules.cpp
-  modules/kernel_modules.cu modules/mask_modules.cu modules/stream_modules.cu modules/two_streams.cu)
+  modules/kernel_modules.cu modules/mask_modules.cu modules/product_modules.cu
+  modules/stream_modules.cu modules/two_streams.cu)
 
 add_library(test_folder STATIC support/folder.cpp)
 target_link_libraries(test_folder PUBLIC convoy_internals)

@@ -19,6 +19,12 @@ CONVOY_TABLE(Mixed,
 /// What the collectives of a block make of a table of words.
 CONVOY_TABLE(Digests, (std::int64_t, sum), (std::uint32_t, least), (std::uint32_t, most), (int, least_at), (std::int64_t, sum_of_prefixes));
 
+enum class Quality : std::uint8_t { Loose = 1, Tight = 200 };
+using Covariance = std::array<float, 3>;
+using Layers = std::array<std::array<Quality, 2>, 2>;
+
+CONVOY_TABLE(Fits, (Quality, quality), (Covariance, cov, .unit = "mm2"), (double, chi2), (Layers, layers), (float, pt));
+
 /// A product that is no table.
 struct Note {
   std::string text;

@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <numeric>
 
 #include <convoy/detail/scope.hpp>
@@ -22,12 +23,45 @@ Schema::Schema(std::string name, std::vector<Column> columns, TableNotes notes)
       notes_(std::move(notes)),
       byName_(columns_.size()) {
   detail::Widths widths;
-  for (const Column& column : columns_) widths = widths.plus(widthOf(column.type));
+  for (const Column& column : columns_) widths = widths.plus(widthOf(column.type), 1);
   rowBytes_ = widths.bytes();
   detail::ColumnOffsets offsets(widths);
-  for (const Column& column : columns_) offsets_.push_back(offsets.next(widthOf(column.type)));
+  for (const Column& column : columns_)
+    places_.push_back({offsets.next(widthOf(column.type), 1), column.type});
   std::iota(byName_.begin(), byName_.end(), 0);
   std::ranges::stable_sort(byName_, {}, [&](int index) -> auto& { return columns_[index].name; });
+}
+
+Schema Schema::convoyDeclare(std::string name, std::vector<Column> declared,
+                             const std::vector<int>& lengths) {
+  std::vector<Column> columns;
+  detail::Widths widths;
+  for (std::size_t index = 0; index < declared.size(); ++index) {
+    const Column& column = declared[index];
+    widths = widths.plus(widthOf(column.type), std::max(lengths[index], 1));
+    if (lengths[index] == 0) columns.push_back(column);
+    for (int element = 0; element < lengths[index]; ++element)
+      columns.push_back({fmt::format("{}_{}", column.name, element), column.type, column.notes});
+  }
+  Schema schema(std::move(name), std::move(columns));
+  for (const Column& column : schema.columns_) {
+    if (schema.find(column.name) != &column)
+      throw Error(fmt::format("table {} has the column {} twice, once as an element of an array",
+                              schema.name_, column.name));
+  }
+  if (schema.columns_.size() == declared.size()) return schema;
+
+  schema.flat_ = std::make_shared<const Schema>(schema);
+  schema.places_.clear();
+  detail::ColumnOffsets offsets(widths);
+  for (std::size_t index = 0; index < declared.size(); ++index) {
+    const ColumnType type = declared[index].type;
+    const auto elements = static_cast<std::uint16_t>(std::max(lengths[index], 1));
+    const int offset = offsets.next(widthOf(type), elements);
+    for (std::uint16_t element = 0; element < elements; ++element)
+      schema.places_.push_back({offset, type, element, elements});
+  }
+  return schema;
 }
 
 const Column* Schema::find(std::string_view name) const {
@@ -57,7 +91,26 @@ bool Schema::operator==(const Schema& other) const {
 
 void Schema::convoyTakeOffsets(const Schema& whole) {
   for (std::size_t index = 0; index < columns_.size(); ++index)
-    offsets_[index] = whole.offset(whole.column(columns_[index].name));
+    places_[index] = whole.places_[whole.column(columns_[index].name)];
+}
+
+std::string detail::formatRow(const Schema& schema, std::initializer_list<const void*> values) {
+  std::vector<std::string> cells;
+  int column = 0;
+  for (const void* value : values) {
+    const std::size_t elements = schema.convoyPlace(column).elements;
+    const auto& [name, type, notes] = schema.columns()[column];
+    cells.push_back(visit(type, [&, &name = name]<class T>(T) {
+      std::vector<decltype(+T{})> numbers;  // The plus keeps a byte from being printed as a letter.
+      for (const T number : std::span(static_cast<const T*>(value), elements))
+        numbers.push_back(number);
+      return elements == 1 ? fmt::format("{}: {}", name, numbers[0])
+                           : fmt::format("{}: [{}]", name.substr(0, name.rfind('_')),
+                                         fmt::join(numbers, ", "));
+    }));
+    column += static_cast<int>(elements);
+  }
+  return fmt::format("{{{}}}", fmt::join(cells, ", "));
 }
 
 const Schema& detail::plainSchema(int width) {

@@ -97,8 +97,10 @@ int Plan::connect(const Instance::Connection& connection, bool onDevice, int whe
   if (const Schema* wanted = connection.input->type.schema) {
     link.schema = wanted;
     if (!canViewAs(*stored, *wanted)) link.product = converted(link.product, *wanted, when);
-  } else if (link.selection != nullptr) {
-    link.selection->convoyTakeOffsets(*stored);
+  } else if (stored != nullptr) {
+    const Schema& flat = stored->convoyFlat();
+    if (&flat != stored) link.product = converted(link.product, flat, when);
+    if (link.selection != nullptr) link.selection->convoyTakeOffsets(flat);
   }
   if (target_ != Target::Host && onDevice != (products[link.product].space == Space::Device))
     link.product = transferred(link.product, when);

@@ -64,8 +64,13 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
                       (sizes != nullptr ? sizes[event] : rowCount(ref.counter, ref.capacity)));
   }
   if (adjoining) return inPlace(offsets);
+  // A selection's columns lie as they do in the whole table, with gaps that the copy has no use
+  // for.
   const Schema& schema =
-      packedSchemas_.try_emplace(&link, link.schema->name(), link.schema->columns()).first->second;
+      link.selection == nullptr
+          ? *link.schema
+          : packedSchemas_.try_emplace(&link, link.schema->name(), link.schema->columns())
+                .first->second;
   // The scratch memory of a node on the device is of no use for what it reads on the host.
   Arena& arena = planned_.onDevice && !onDevice ? batch_.streamOf(node_).fetched
                                                 : batch_.products.arena(planned_.scratch);

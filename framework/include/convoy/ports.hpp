@@ -77,7 +77,7 @@ struct Output : detail::OutputSpec {
          const Schema& schema)
     requires std::is_same_v<T, AnyTable>
       : OutputSpec(owner, std::move(name), std::move(description),
-                   {.schema = &schema, .anyColumns = true}, detail::Place::Host) {}
+                   {.schema = &schema.convoyFlat(), .anyColumns = true}, detail::Place::Host) {}
 
   /// For a `BatchSource`, from `beginJob` on: the columns that some module reads, which are all
   /// that it has to fill. Null if no module reads the table, which then need not be made.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -71,6 +72,22 @@ struct TableNotes {
   std::map<std::string, std::string, std::less<>> unreadable{};
 };
 
+namespace detail {
+
+/// Where a column's values lie in a table. The elements of an array are columns of their own, whose
+/// values take turns in memory.
+struct ColumnPlace {
+  int offset;  ///< The bytes of a row that lie before the column, or before its array.
+  ColumnType type;
+  std::uint16_t element = 0, elements = 1;
+
+  bool operator==(const ColumnPlace&) const = default;
+};
+
+}  // namespace detail
+
+/// A list of columns of numbers. An enum is its underlying integer here, and an array `cov` is the
+/// columns `cov_0`, `cov_1` and so on.
 class Schema {
  public:
   Schema(std::string name, std::vector<Column> columns, TableNotes notes = {});
@@ -84,29 +101,35 @@ class Schema {
   const Column* find(std::string_view name) const;
   int rowBytes() const { return rowBytes_; }
   /// The bytes of a row that lie in memory before this column.
-  int offset(int column) const { return offsets_[column]; }
+  int offset(int column) const { return places_[column].offset; }
 
   /// True for the same name, column names and column types.
   bool operator==(const Schema& other) const;
 
   /// Makes this the schema of some columns of `whole`, as they lie in a table of that.
   void convoyTakeOffsets(const Schema& whole);
+  const detail::ColumnPlace& convoyPlace(int column) const { return places_[column]; }
+  /// The schema of a `CONVOY_TABLE`, given the length of each array, and 0 for any other column.
+  static Schema convoyDeclare(std::string name, std::vector<Column> declared,
+                              const std::vector<int>& lengths);
+  /// The same columns with the values of each side by side, as an `AnyTable` has them. It is this
+  /// very schema unless there are arrays.
+  const Schema& convoyFlat() const { return flat_ != nullptr ? *flat_ : *this; }
 
  private:
   std::string name_;
   std::vector<Column> columns_;
   TableNotes notes_;
-  std::vector<int> offsets_;
+  std::vector<detail::ColumnPlace> places_;
   std::vector<int> byName_;  ///< The indices of the columns, sorted by their names.
   int rowBytes_ = 0;
+  std::shared_ptr<const Schema> flat_;
 };
 
 namespace detail {
 
 template <class T>
 consteval ColumnType columnTypeOf() {
-  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8,
-                "a column holds bool, integers, float or double");
   using enum ColumnType;
   constexpr bool sign = std::is_signed_v<T>;
   if (std::is_same_v<T, bool>) return Bool;
@@ -116,6 +139,9 @@ consteval ColumnType columnTypeOf() {
   if (sizeof(T) == 4) return sign ? Int32 : UInt32;
   return sign ? Int64 : UInt64;
 }
+
+/// "{channel: 7, cov: [1, 0.5]}", from the address of each declared column's value.
+std::string formatRow(const Schema& schema, std::initializer_list<const void*> values);
 
 }  // namespace detail
 

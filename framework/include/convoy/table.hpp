@@ -1,8 +1,9 @@
 /// Tables: products made of named columns, which can cross to a device and into files.
 #pragma once
 
+#include <iosfwd>
+
 #include <convoy/detail/table_layout.hpp>
-#include <convoy/schema.hpp>
 
 /// Declares a table type from its columns, each `(type, name)` or `(type, name, notes...)`:
 ///
@@ -10,12 +11,20 @@
 ///
 /// `Hits::ConstView` and `Hits::View` hold a pointer to each column, by its name, and have
 /// `size()`, `capacity()` and `load(i)`; `View` has `store(i, row)` too. `Hits::AppendView` adds
-/// `append()` and `resize(n)`. `Hits::Row` is a plain struct of one row.
+/// `append()` and `resize(n)`. `Hits::Row` is a plain struct of one row, which a stream or a failed
+/// test prints by column. A column holds numbers, enums, or an `std::array` of either.
 #define CONVOY_TABLE(Name, ...)                                                                \
   struct Name {                                                                                \
+    CONVOY_DETAIL_EACH(CONVOY_DETAIL_CHECK, __VA_ARGS__)                                       \
     struct Row {                                                                               \
       CONVOY_DETAIL_EACH(CONVOY_DETAIL_VALUE, __VA_ARGS__)                                     \
       bool operator==(const Row&) const = default;                                             \
+      template <class ConvoyTraits>                                                            \
+      friend auto& operator<<(::std::basic_ostream<char, ConvoyTraits>& convoyStream,          \
+                              const Row& convoyValues) {                                       \
+        return convoyStream << ::convoy::detail::formatRow(                                    \
+                   Name::schema(), {CONVOY_DETAIL_EACH(CONVOY_DETAIL_ADDRESS, __VA_ARGS__)});  \
+      }                                                                                        \
     };                                                                                         \
     struct ConstView : ::convoy::detail::Rows {                                                \
       using Table = Name;                                                                      \
@@ -36,8 +45,9 @@
     using AppendView = ::convoy::detail::Appendable<View>;                                     \
                                                                                                \
     static const ::convoy::Schema& schema() {                                                  \
-      static const ::convoy::Schema columns(                                                   \
-          #Name, {CONVOY_DETAIL_EACH(CONVOY_DETAIL_COLUMN, __VA_ARGS__)});                     \
+      static const auto columns = ::convoy::Schema::convoyDeclare(                             \
+          #Name, {CONVOY_DETAIL_EACH(CONVOY_DETAIL_COLUMN, __VA_ARGS__)},                      \
+          {CONVOY_DETAIL_EACH(CONVOY_DETAIL_LENGTH, __VA_ARGS__)});                            \
       return columns;                                                                          \
     }                                                                                          \
     CONVOY_KERNEL static ::convoy::detail::Widths convoyWidths() {                             \
@@ -72,9 +82,7 @@ class AnyView {
   const Schema& schema() const { return *schema_; }
 
   /// The values of a column, whose type is `schema().columns()[column].type`.
-  Void* data(int column) const {
-    return table_.column(schema_->offset(column), widthOf(schema_->columns()[column].type));
-  }
+  Void* data(int column) const { return table_.column(schema_->convoyPlace(column)); }
 
   /// Calls `visitor` with a pointer of the right type to the column's values.
   template <class Visitor>

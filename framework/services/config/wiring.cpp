@@ -41,6 +41,10 @@ OutputSpec& findOutput(const ConfiguredModule& producer, const std::string& name
       fmt::format("{} has no product '{}'{}", producer.title(), name, suggestion(name, names)));
 }
 
+const Schema* flatSchemaOf(const OutputSpec& output) {
+  return output.type.schema != nullptr ? &output.type.schema->convoyFlat() : nullptr;
+}
+
 /// False if the module has a mistake that hides what it would have made.
 bool hasKnownProducts(const ConfiguredModule& instance) {
   return instance.module != nullptr && !(instance.broken && instance.module->convoyOutputs.empty());
@@ -186,7 +190,7 @@ void Wiring::connect(const Module& reader, InputSpec& input, const std::string& 
                                           instance.label, name, column));
   }
   instance.connections.push_back({&input, static_cast<int>(input.links.size()), &product});
-  input.links.push_back({.schema = product.type.schema, .module = label, .name = product.name});
+  input.links.push_back({.schema = flatSchemaOf(product), .module = label, .name = product.name});
   needs_[&instance].push_back(&instances_.at(label));
 }
 
@@ -244,7 +248,7 @@ void takeOver(Instance& instance, std::unique_ptr<Module> successor) {
   for (const auto& [input, link, output] : instance.connections) {
     InputSpec* same = successor->convoyInputs[std::ranges::find(before, input) - before.begin()];
     Link& copy = same->links.emplace_back(input->links[link]);
-    if (std::exchange(copy.selection, nullptr)) copy.schema = output->type.schema;
+    if (std::exchange(copy.selection, nullptr)) copy.schema = flatSchemaOf(*output);
     connections.push_back({same, link, output});
   }
   successor->configure();

@@ -162,7 +162,7 @@ const Schema& Registry::table(const std::string& name) const {
     throw Error(fmt::format("no loaded module uses a table type '{}'{}", name,
                             suggestion(name, {names.begin(), names.end()})));
   }
-  return *match;
+  return match->convoyFlat();
 }
 
 }  // namespace convoy::detail

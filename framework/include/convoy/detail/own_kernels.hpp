@@ -8,14 +8,13 @@
 
 namespace convoy::detail {
 
-/// Where one column lies in two tables, as `Schema::offset` gives it.
+/// Where one column lies in two tables.
 struct ColumnCopy {
   static constexpr int absent = -1;
 
-  int from;  ///< If this is `absent`, the column is filled with zeros.
-  int to;
-  ColumnType fromType, toType;
-  const AlarmCause* misfit;  ///< Is raised for a value that `toType` cannot hold.
+  ColumnPlace from;  ///< If its offset is `absent`, the column is filled with zeros.
+  ColumnPlace to;
+  const AlarmCause* misfit;  ///< Is raised for a value that the new type cannot hold.
 };
 
 struct ColumnMap {
@@ -37,18 +36,18 @@ struct TableCopy {
 
 /// Converts a float to a double, or an integer to any type. Returns whether the value is unchanged.
 CONVOY_KERNEL bool convertValue(const ColumnCopy& column, const std::byte* from, std::byte* to) {
-  if (column.fromType == ColumnType::Float) {
+  if (column.from.type == ColumnType::Float) {
     *reinterpret_cast<double*>(to) = *reinterpret_cast<const float*>(from);
     return true;
   }
   bool negative = false;
-  const std::uint64_t bits = visit(column.fromType, [&]<class T>(T) {
+  const std::uint64_t bits = visit(column.from.type, [&]<class T>(T) {
     const T value = *reinterpret_cast<const T*>(from);
     if constexpr (std::is_signed_v<T>) negative = value < 0;
     return static_cast<std::uint64_t>(value);
   });
   const std::uint64_t magnitude = negative ? 0 - bits : bits;
-  return visit(column.toType, [&]<class T>(T) {
+  return visit(column.to.type, [&]<class T>(T) {
     constexpr int digits = std::numeric_limits<T>::digits;
     if constexpr (std::is_floating_point_v<T>) {
       *reinterpret_cast<T*>(to) = negative ? -static_cast<T>(magnitude) : static_cast<T>(magnitude);
@@ -73,12 +72,11 @@ CONVOY_KERNEL void copyRow(int row, TableCopy copy) {
   copy.to.first += row;
   for (int index = 0; index < copy.map->count; ++index) {
     const ColumnCopy column = copy.map->columns[index];
-    const int width = widthOf(column.toType);
-    const std::byte* from = column.from != ColumnCopy::absent
-                                ? copy.from.column(column.from, widthOf(column.fromType))
-                                : nullptr;
-    std::byte* to = copy.to.column(column.to, width);
-    if (column.fromType != column.toType) {
+    const int width = widthOf(column.to.type);
+    const std::byte* from =
+        column.from.offset != ColumnCopy::absent ? copy.from.column(column.from) : nullptr;
+    std::byte* to = copy.to.column(column.to);
+    if (column.from.type != column.to.type) {
       if (!convertValue(column, from, to))
         Alarm{copy.map->alarms + copy.event, column.misfit, copy.map->mask + copy.event}.raise();
     } else if (width == 8) {

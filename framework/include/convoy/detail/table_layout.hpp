@@ -5,7 +5,9 @@
 
 #include <cstddef>
 
+#include <convoy/detail/column_traits.hpp>
 #include <convoy/kernel.hpp>
+#include <convoy/schema.hpp>
 
 namespace convoy::detail {
 
@@ -27,20 +29,25 @@ struct TableRef {
     return data + static_cast<std::size_t>(stride) * offset +
            static_cast<std::size_t>(first) * width;
   }
+  CONVOY_KERNEL std::byte* column(const ColumnPlace& place) const {
+    const int width = widthOf(place.type);
+    return column(place.offset, width * place.elements) +
+           static_cast<std::size_t>(place.element) * width;
+  }
 };
 
 CONVOY_KERNEL int rowCount(const Counter* counter, int capacity) {
   return counter != nullptr && counter->rows < capacity ? counter->rows : capacity;
 }
 
-/// How many columns a table has of each width in bytes.
+/// How many numbers a row has of each width in bytes.
 struct Widths {
   int of8 = 0, of4 = 0, of2 = 0, of1 = 0;
 
   CONVOY_KERNEL int bytes() const { return 8 * of8 + 4 * of4 + 2 * of2 + of1; }
-  CONVOY_KERNEL Widths plus(std::size_t width) const {
-    return {of8 + (width == 8 ? 1 : 0), of4 + (width == 4 ? 1 : 0), of2 + (width == 2 ? 1 : 0),
-            of1 + (width == 1 ? 1 : 0)};
+  CONVOY_KERNEL Widths plus(std::size_t width, int numbers) const {
+    return {of8 + (width == 8 ? numbers : 0), of4 + (width == 4 ? numbers : 0),
+            of2 + (width == 2 ? numbers : 0), of1 + (width == 1 ? numbers : 0)};
   }
 };
 
@@ -50,16 +57,18 @@ class ColumnOffsets {
   CONVOY_KERNEL explicit ColumnOffsets(Widths widths)
       : next4_(8 * widths.of8), next2_(next4_ + 4 * widths.of4), next1_(next2_ + 2 * widths.of2) {}
 
-  CONVOY_KERNEL int next(int width) {
-    if (width == 8) return (next8_ += 8) - 8;
-    if (width == 4) return (next4_ += 4) - 4;
-    if (width == 2) return (next2_ += 2) - 2;
-    return next1_++;
+  CONVOY_KERNEL int next(int width, int numbers) {
+    const int bytes = width * numbers;
+    if (width == 8) return (next8_ += bytes) - bytes;
+    if (width == 4) return (next4_ += bytes) - bytes;
+    if (width == 2) return (next2_ += bytes) - bytes;
+    return (next1_ += bytes) - bytes;
   }
 
   template <class T>
   CONVOY_KERNEL T* next(const TableRef& table) {
-    return reinterpret_cast<T*>(table.column(next(sizeof(T)), sizeof(T)));
+    const int offset = next(sizeof(typename ColumnTraits<T>::Number), ColumnTraits<T>::numbers);
+    return reinterpret_cast<T*>(table.column(offset, sizeof(T)));
   }
 
  private:
@@ -115,13 +124,28 @@ struct Appendable : View {
 #define CONVOY_DETAIL_SCAN(...) __VA_ARGS__
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and member names
-#define CONVOY_DETAIL_VALUE(T, name, ...) T name;
-#define CONVOY_DETAIL_POINTER(T, name, ...) T* name;
-#define CONVOY_DETAIL_CONST_POINTER(T, name, ...) const T* name;
+#define CONVOY_DETAIL_CHECK(T, name, ...)                                                  \
+  static_assert(::convoy::detail::isWholeType(#T),                                         \
+                "a column's type cannot have a comma; give it a name first, as in: using " \
+                "Covariance = std::array<float, 15>");                                     \
+  static_assert(::convoy::detail::isColumn<T>,                                             \
+                "column " #name " cannot be a " #T                                         \
+                ": a column holds bool, integers, enums, float "                           \
+                "or double, or an std::array of 1 to 4096 of them");
+#define CONVOY_DETAIL_VALUE(T, name, ...) ::convoy::detail::Cell<T> name;
+#define CONVOY_DETAIL_POINTER(T, name, ...) ::convoy::detail::Cell<T>* name;
+#define CONVOY_DETAIL_CONST_POINTER(T, name, ...) const ::convoy::detail::Cell<T>* name;
 #define CONVOY_DETAIL_LOAD(T, name, ...) name[convoyRow],
 #define CONVOY_DETAIL_STORE(T, name, ...) name[convoyRow] = convoyValues.name;
-#define CONVOY_DETAIL_WIDTH(T, name, ...) .plus(sizeof(T))
-#define CONVOY_DETAIL_CARVE(T, name, ...) offsets.next<T>(table),
-#define CONVOY_DETAIL_COLUMN(T, name, ...) \
-  {#name, ::convoy::detail::columnTypeOf<T>(), {__VA_ARGS__}},
+#define CONVOY_DETAIL_ADDRESS(T, name, ...) &convoyValues.name,
+#define CONVOY_DETAIL_WIDTH(T, name, ...)                         \
+  .plus(sizeof(typename ::convoy::detail::CellTraits<T>::Number), \
+        ::convoy::detail::CellTraits<T>::numbers)
+#define CONVOY_DETAIL_CARVE(T, name, ...) offsets.next<::convoy::detail::Cell<T>>(table),
+#define CONVOY_DETAIL_COLUMN(T, name, ...)                                             \
+  {#name,                                                                              \
+   ::convoy::detail::columnTypeOf<typename ::convoy::detail::CellTraits<T>::Number>(), \
+   {__VA_ARGS__}},
+#define CONVOY_DETAIL_LENGTH(T, name, ...) \
+  ::convoy::detail::CellTraits<T>::isArray ? int{::convoy::detail::CellTraits<T>::numbers} : 0,
 // NOLINTEND(bugprone-macro-parentheses)
