@@ -134,12 +134,10 @@ struct ClusterJets : Producer {
   void produce(Event& /*event*/, ScopedContext& gpu) const {
     const auto in = gpu.read(particles);
     const std::int64_t most = in.capacity();
-    const Workspace memory{gpu.scratch<Point>(most).raw(),
-                           gpu.scratch<Body>(most).raw(),
-                           gpu.scratch<int>(most + 2).raw(),
-                           gpu.scratch<int>(most).raw(),
-                           gpu.scratch<int>(most).raw(),
-                           gpu.scratch<Tournament::Node>(Tournament::nodesFor(most)).raw()};
+    const auto memory = gpu.bundle<Workspace>(
+        gpu.scratch<Point>(most), gpu.scratch<Body>(most), gpu.scratch<int>(most + 2),
+        gpu.scratch<int>(most), gpu.scratch<int>(most),
+        gpu.scratch<Tournament::Node>(Tournament::nodesFor(most)));
     gpu.launch<clusterJets>(
         {.threads = 32}, in, gpu.reserve(jets, most), gpu.create(indices, in.size()),
         gpu.scratch<Direction>(most), memory, Definition{*algorithm, *radius, *minPt},

@@ -89,7 +89,7 @@ struct ClusterCells : Producer {
   Task produce(Event& /*event*/, ScopedContext& gpu) const {
     const auto in = gpu.read(cells);
     const unsigned entries = std::bit_ceil(2U * in.capacity() + 1);
-    const Positions positions{gpu.zeros<int>(entries).raw(), entries - 1};
+    const auto positions = gpu.bundle<Positions>(gpu.zeros<int>(entries), entries - 1);
     const auto parents = gpu.scratch<int>(in.capacity());
     const auto rows = gpu.scratch<int>(in.capacity());
     const auto count = gpu.scratch<int>(1);

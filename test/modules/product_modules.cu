@@ -1,5 +1,5 @@
 /// Modules whose products are more than flat columns of numbers.
-#include <convoy/producer.hpp>
+#include <convoy/batch.hpp>
 
 #include "modules/tables.hpp"
 
@@ -22,5 +22,63 @@ struct Refit : Producer {
   }
 };
 CONVOY_MODULE(Refit, "Changes an enum and an array");
+
+CONVOY_KERNEL bool isAligned(const WordRecord* record) {
+  return reinterpret_cast<std::uintptr_t>(record) % alignof(WordRecord) == 0;
+}
+
+struct Recording {
+  struct Given {
+    Words::ConstView words;
+    int size;
+  } given;
+  WordRecord* record;
+};
+
+CONVOY_KERNEL void recordWords(int /*i*/, Recording all) {
+  const auto& [words, size] = all.given;
+  *all.record = {size, size > 0 ? words.word[0] : 0, size > 0 ? words.word[size - 1] : 0,
+                 isAligned(all.record)};
+}
+
+struct RecordWords : Producer {
+  DeviceInput<Words> input{this, "words", "The words"};
+  DeviceOutput<WordRecord> output{this, "record", "Their number, the first and the last"};
+
+  void produce(Event& /*event*/, ScopedContext& gpu) const {
+    const auto in = gpu.read(input);
+    gpu.forEach<recordWords>(
+        1, gpu.bundle<Recording>(gpu.bundle<Recording::Given>(in, in.size()), gpu.create(output)));
+  }
+};
+CONVOY_MODULE(RecordWords, "Makes a struct on the device, through a bundle within a bundle");
+
+CONVOY_KERNEL void spanOf(int /*i*/, const WordRecord* record, std::uint32_t* span) {
+  *span = record->aligned && isAligned(record) ? record->last - record->first : 0;
+}
+
+struct SpanOfRecord : Producer {
+  DeviceInput<WordRecord> input{this, "record", "The record"};
+  DeviceOutput<std::uint32_t> output{this, "span", "The last word less the first"};
+
+  void produce(Event& /*event*/, ScopedContext& gpu) const {
+    gpu.forEach<spanOf>(1, gpu.read(input), gpu.create(output));
+  }
+};
+CONVOY_MODULE(SpanOfRecord, "Reads a struct on the device, and makes a number there");
+
+CONVOY_KERNEL void halve(int event, const std::uint32_t* whole, double* half) {
+  half[event] = whole[event] / 2.0;
+}
+
+struct BatchHalve : BatchProducer {
+  DeviceInput<std::uint32_t> input{this, "number", "A number"};
+  DeviceOutput<double> output{this, "half", "Half of it"};
+
+  void produce(EventBatch& batch, BatchContext& gpu) const {
+    gpu.forEach<halve>(batch.size(), gpu.read(input), gpu.create(output));
+  }
+};
+CONVOY_MODULE(BatchHalve, "Reads and makes a number for each event of a batch");
 
 }  // namespace convoy::test

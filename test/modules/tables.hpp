@@ -25,6 +25,15 @@ using Layers = std::array<std::array<Quality, 2>, 2>;
 
 CONVOY_TABLE(Fits, (Quality, quality), (Covariance, cov, .unit = "mm2"), (double, chi2), (Layers, layers), (float, pt));
 
+/// A product for kernels that is no table, and is aligned more strictly than any arena.
+struct alignas(128) WordRecord {
+  int count;
+  std::uint32_t first, last;
+  bool aligned;  ///< Whether every kernel that has seen the record found it so.
+
+  bool operator==(const WordRecord&) const = default;
+};
+
 /// A product that is no table.
 struct Note {
   std::string text;

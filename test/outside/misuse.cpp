@@ -81,6 +81,39 @@ TEST_P(DoesNotCompile, AndSaysWhy) {
 INSTANTIATE_TEST_SUITE_P(Misuse, DoesNotCompile, testing::Range<std::size_t>(0, misuses().size()),
                          [](const auto& test) { return misuses()[test.param].name; });
 
+// They share one file, since each run of a compiler takes seconds.
+TEST(Misuse, ProductsThatAreNotAllowedGiveOneErrorEach) {
+  const Folder folder;
+  folder.write("plugin.cpp", R"(
+      #include <convoy/producer.hpp>
+      CONVOY_TABLE(Tracks, (float[15], cov), (std::string, name), (float, pt));
+      struct Work { float* values; };
+      CONVOY_KERNEL void set(int, int*) {}
+      CONVOY_KERNEL void work(int, Work) {}
+      struct Attempt : convoy::Producer {
+        DeviceInput<int> number{this, "number", ""};
+        DeviceInput<Tracks> tracks{this, "tracks", ""};
+        DeviceOutput<std::vector<int>> list{this, "list", ""};
+        void produce(convoy::Event&, convoy::ScopedContext& gpu) const {
+          gpu.forEach<set>(1, gpu.read(number));
+          gpu.forEach<work>(1, gpu.bundle<Work>(gpu.read(tracks)));
+          gpu.create(list);
+        }
+      };
+      CONVOY_MODULE(Attempt, "");)");
+  const std::string errors =
+      folder
+          .run("LC_ALL=C convoy describe Attempt --plugins plugin.cpp 2>&1 | grep 'pp:.* error: '")
+          .out;
+  EXPECT_THAT(errors,
+              AllOf(HasSubstr("column cov cannot be a float[15]"),
+                    HasSubstr("column name cannot be a std::string"),
+                    HasSubstr("a product on the device is a table, or a trivially copyable"),
+                    HasSubstr("for an input that is a pointer to const"),
+                    HasSubstr("cannot be made of these members")));
+  EXPECT_EQ(std::ranges::count(errors, '\n'), 5) << errors;
+}
+
 TEST(Misuse, TheSameProducerUsedWellCompilesWithBothCompilers) {
   for (const char* ending : {".cpp", ".cu"}) {
     const Outcome outcome = compile(

@@ -66,10 +66,11 @@ void Plan::addModule(const Instance& instance) {
   };
   for (OutputSpec* output : instance.module->convoyOutputs) {
     if (output->isUnread()) continue;
-    output->product = addProduct({.output = output,
-                                  .name = instance.label + "." + output->name,
-                                  .space = spaceFor(output->place == Place::Device),
-                                  .schema = output->made});
+    output->product =
+        addProduct({.output = output,
+                    .name = instance.label + "." + output->name,
+                    .space = spaceFor(output->place == Place::Device),
+                    .schema = output->made != nullptr ? output->made : output->type.words});
     node.outputs.push_back(output->product);
   }
   if (node.onDevice || instance.type->batched)
@@ -97,7 +98,9 @@ int Plan::connect(const Instance::Connection& connection, bool onDevice, int whe
   if (const Schema* wanted = connection.input->type.schema) {
     link.schema = wanted;
     if (!canViewAs(*stored, *wanted)) link.product = converted(link.product, *wanted, when);
-  } else if (stored != nullptr) {
+  } else if (connection.input->type.object != nullptr) {
+    link.schema = stored;
+  } else {
     const Schema& flat = stored->convoyFlat();
     if (&flat != stored) link.product = converted(link.product, flat, when);
     if (link.selection != nullptr) link.selection->convoyTakeOffsets(flat);

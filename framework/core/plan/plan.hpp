@@ -53,7 +53,7 @@ struct Product {
   std::string name{};  ///< "label.product"
   int node = 0;
   Space space = Space::Host;
-  const Schema* schema = nullptr;     ///< Null unless it is a table.
+  const Schema* schema = nullptr;     ///< Null for an object that cannot be transferred.
   std::vector<ColumnCopy> columns{};  ///< For a copy, how it is made from the original.
 };
 

@@ -49,7 +49,9 @@ bool CopyStep::transferAsOneRange() {
   const std::size_t span = last - first;
   if (span > 2 * byKernel) return false;
 
-  std::byte* target = batch.products.arena(planned.outputs[0]).allocateForAll(span);
+  const ProductType& type = copy().output->type;
+  std::byte* target =
+      type.align(batch.products.arena(planned.outputs[0]).allocateForAll(span + type.slack()));
   TableRef* to = batch.products.refs(planned.outputs[0]);
   for (const int event : events) {
     to[event] = from[event];
@@ -66,9 +68,10 @@ bool CopyStep::transferAsOneRange() {
 const TableRef& CopyStep::allocateCopy(int event) {
   const TableRef& from = batch.products.refs(planned.inputs[0])[event];
   const std::size_t bytes = static_cast<std::size_t>(from.capacity) * copy().schema->rowBytes();
+  const ProductType& type = copy().output->type;
   batch.products.refs(planned.outputs[0])[event] = {
-      batch.products.arena(planned.outputs[0]).allocate(bytes), from.counter, from.capacity,
-      from.capacity};
+      type.align(batch.products.arena(planned.outputs[0]).allocate(bytes + type.slack())),
+      from.counter, from.capacity, from.capacity};
   return from;
 }
 

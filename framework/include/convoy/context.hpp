@@ -65,6 +65,13 @@ class DeviceContext {
     return DeviceArray<T>(static_cast<T*>(stage(all.data(), all.size_bytes())), size);
   }
 
+  /// One argument made of several. The kernel gets `Struct{members...}`, in which each handle has
+  /// become the pointer, view or `int` that it stands for.
+  template <class Struct, class... Given>
+  static detail::Bundle<Struct, Given...> bundle(const Given&... members) {
+    return detail::Bundle<Struct, Given...>(members...);
+  }
+
   /// Runs `Kernel(i, arguments...)` for each `i` below `size`, in any order.
   template <auto Kernel, class... Given>
   void forEach(Size size, const Given&... arguments) {
@@ -106,16 +113,23 @@ class DeviceContext {
     if (immediate_) device_->submit();
   }
 
+  template <class T>
+  static auto handleOf(const detail::TableRef& product) {
+    if constexpr (Table<T>) {
+      return DeviceTable<typename T::ConstView>(product);
+    } else {
+      return DeviceArray(detail::Scope::objectAt<const T>(product),
+                         product.data != nullptr ? 1 : 0);
+    }
+  }
+
   /// An array is copied as one column of the widest words that its type is made of.
   template <class T>
   const detail::TableRef* fetchArray(const DeviceArray<T>& array) {
-    const int words = detail::checkedSize(array.size() * wordsIn<T>);
+    const int words = detail::checkedSize(array.size() * detail::wordsIn<T>);
     auto* data = static_cast<std::byte*>(const_cast<void*>(static_cast<const void*>(array.raw())));
-    return device_->fetch({data, nullptr, words, words},
-                          detail::plainSchema(sizeof(T) / wordsIn<T>));
+    return device_->fetch({data, nullptr, words, words}, detail::plainSchema(detail::wordBytes<T>));
   }
-  template <class T>
-  static constexpr std::int64_t wordsIn = sizeof(T) / (alignof(T) < 8 ? alignof(T) : 8);
 
  private:
   friend struct detail::EventLoop;
@@ -151,13 +165,22 @@ class ScopedContext : public DeviceContext {
   ScopedContext(const ScopedContext&) = delete;
   ScopedContext& operator=(const ScopedContext&) = delete;
 
-  template <Table T>
-  DeviceTable<typename T::ConstView> read(const DeviceInput<T>& input) const {
-    return DeviceTable<typename T::ConstView>(event_->refOf(input.links[0].product));
+  /// A kernel takes a table as its `ConstView`, and any other product as a `const T*`.
+  template <class T>
+  auto read(const DeviceInput<T>& input) const {
+    return handleOf<T>(event_->refOf(input.links[0].product));
+  }
+
+  /// Makes an uninitialised product that is not a table. A kernel takes it as a `T*`.
+  template <detail::Object T>
+  DeviceArray<T> create(const DeviceOutput<T>& output) {
+    return {event_->scope_->makeObject<T>(output, event_->index_,
+                                          [](void* room) { return static_cast<T*>(room); }),
+            1};
   }
 
   /// Makes a table of `rows` uninitialised rows.
-  template <class T>
+  template <Table T>
   DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Size rows) {
     detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, rows.bound(), 0,
                                                         T::convoyWidths().bytes());
@@ -206,7 +229,8 @@ class ScopedContext : public DeviceContext {
   template <class T>
   detail::Fetched<std::span<const T>> fetch(const DeviceArray<T>& array) {
     return {fetchArray(array), [](const detail::TableRef& copy) {
-              return std::span(reinterpret_cast<const T*>(copy.data), copy.capacity / wordsIn<T>);
+              return std::span(reinterpret_cast<const T*>(copy.data),
+                               copy.capacity / detail::wordsIn<T>);
             }};
   }
 

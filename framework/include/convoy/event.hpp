@@ -42,7 +42,7 @@ class Event {
     } else if constexpr (std::is_same_v<T, AnyTable>) {
       return AnyTable::ConstView(ref, input.schema());
     } else {
-      return *std::launder(reinterpret_cast<const T*>(ref.data));
+      return *std::launder(detail::Scope::objectAt<const T>(ref));
     }
   }
   AnyTable::ConstView read(const TableInputs& inputs, int index) const {
@@ -66,13 +66,17 @@ class Event {
     return {scope_->makeTable(output, index_, rows, 0, output.made->rowBytes()), *output.made};
   }
 
-  /// Makes a product that is not a table.
+  /// Makes a value-initialised product that is not a table, to be filled in place.
+  template <detail::Object T>
+  T& create(const Output<T>& output) {
+    return *scope_->makeObject<T>(output, index_, [](void* room) { return new (room) T(); });
+  }
+  /// Makes a product that is not a table from a value.
   template <class T>
   void put(const Output<T>& output, std::type_identity_t<T> value) {
-    static_assert(!Table<T> && !std::is_same_v<T, AnyTable>, "a table is made with create");
-    void* room = scope_->makeObject(output, index_);
-    new (room) T(std::move(value));
-    scope_->refs[output.product][index_].data = static_cast<std::byte*>(room);
+    static_assert(detail::Object<T>, "a table is made with create");
+    scope_->makeObject<T>(output, index_,
+                          [&](void* room) { return new (room) T(std::move(value)); });
   }
 
   template <class T>

@@ -130,7 +130,8 @@ class BatchContext : public DeviceContext {
   explicit BatchContext(detail::EventLoop& loop)
       : DeviceContext(loop.device, loop.immediate), loop_(&loop) {}
 
-  /// Takes a `DeviceInput`, or the `Input` of a reducer that runs on the device.
+  /// Takes a `DeviceInput`, or the `Input` of a reducer that runs on the device. Gives a table as
+  /// `Columns`, and any other product as a `DeviceArray` with an element for each event.
   template <template <class> class In, class T>
   auto read(const In<T>& input) {
     const detail::PackedTable packed = loop_->batch.pack(input.links[0], detail::Place::Device);
@@ -138,22 +139,32 @@ class BatchContext : public DeviceContext {
     if constexpr (Table<T>) {
       using Rows = DeviceTable<typename T::ConstView>;
       return Columns<Rows>{Rows(packed.table), packed.offsets};
+    } else if constexpr (detail::Object<T>) {
+      return arrayOf<const T>(packed.table);
     } else {
       return Columns<DeviceAnyTable>{DeviceAnyTable({packed.table, *packed.schema}),
                                      packed.offsets};
     }
   }
-  /// The table of one event, as conditions are best read.
-  template <Table T>
-  DeviceTable<typename T::ConstView> read(const DeviceInput<T>& input, int event) const {
-    return DeviceTable<typename T::ConstView>(
-        loop_->scope.refs[input.links[0].product][loop_->next[event]]);
+  /// The product of one event, as conditions are best read.
+  template <class T>
+  auto read(const DeviceInput<T>& input, int event) const {
+    return handleOf<T>(loop_->scope.refs[input.links[0].product][loop_->next[event]]);
   }
 
   /// Makes a table for all events at once, with uninitialised rows.
   template <class T>
   DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Offsets offsets) {
     return DeviceTable<typename T::View>(loop_->batch.makePacked(output, offsets));
+  }
+
+  /// Makes a product that is not a table, as an uninitialised array with an element for each event.
+  template <detail::Object T>
+  DeviceArray<T> create(const DeviceOutput<T>& output) {
+    std::vector<std::int64_t> offsets(loop_->end - loop_->next + 1);
+    for (std::int64_t event = 0; std::int64_t& offset : offsets)
+      offset = event++ * detail::wordsIn<T>;
+    return arrayOf<T>(loop_->batch.makePacked(output, offsets));
   }
 
   /// The state of the batch's card. Until this module's function returns, no other batch has it.
@@ -175,6 +186,15 @@ class BatchContext : public DeviceContext {
   detail::EventLoop& convoyLoop() const { return *loop_; }
 
  private:
+  template <class T>
+  DeviceArray<T> arrayOf(const detail::TableRef& words) const {
+    static_assert(alignof(T) <= 16, "a product of a whole batch may be aligned to 16 at most");
+    const auto events = static_cast<int>(loop_->end - loop_->next);
+    if (words.capacity != events * detail::wordsIn<T>)
+      throw Error("an optional input that some events lack has to be read event by event");
+    return {detail::Scope::objectAt<T>(words), events};
+  }
+
   detail::EventLoop* loop_;
   std::map<const void*, std::unique_lock<std::mutex>> held_;
 };

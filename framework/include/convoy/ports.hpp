@@ -21,9 +21,18 @@ ProductType productTypeOf() {
     if (!std::is_trivially_destructible_v<T>) {
       type.destroy = [](void* object) { static_cast<T*>(object)->~T(); };
     }
+    if (std::is_trivially_copyable_v<T>) type.words = &plainSchema(wordBytes<T>);
     return type;
   }
 }
+
+/// A product that is neither a table nor `AnyTable`.
+template <class T>
+concept Object = !Table<T> && !std::is_same_v<T, AnyTable>;
+
+template <class T>
+inline constexpr bool canCross =
+    std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>;
 
 }  // namespace detail
 
@@ -88,19 +97,27 @@ struct Output : detail::OutputSpec {
   }
 };
 
-/// A table read by kernels. If the host made it, it is uploaded. Only a `BatchProducer` can read
-/// `AnyTable` on the device.
+/// A product read by kernels: a table, or any trivially copyable type. If the host made it, it is
+/// uploaded. Only a `BatchProducer` can read `AnyTable` on the device.
 template <class T>
-  requires Table<T> || std::is_same_v<T, AnyTable>
 struct DeviceInput : detail::InputSpec {
+  static_assert(detail::canCross<T>,
+                "a product on the device is a table, or a trivially copyable type that is no "
+                "pointer or C array");
+
   DeviceInput(detail::Declarations* owner, std::string name, std::string description)
       : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
                   detail::Place::Device) {}
 };
 
-/// A table made by kernels. If the host reads it, it is downloaded.
-template <Table T>
+/// A product made by kernels: a table, or any trivially copyable type. If the host reads it, it is
+/// downloaded.
+template <class T>
 struct DeviceOutput : detail::OutputSpec {
+  static_assert(detail::canCross<T> && !std::is_same_v<T, AnyTable>,
+                "a product on the device is a table, or a trivially copyable type that is no "
+                "pointer or C array");
+
   DeviceOutput(detail::Declarations* owner, std::string name, std::string description)
       : OutputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
                    detail::Place::Device) {}

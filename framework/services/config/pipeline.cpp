@@ -59,7 +59,8 @@ void checkDeclarations(const ModuleType& type, const Module& module) {
   for (const InputSpec* input : module.convoyInputs) {
     if (input->hasKey()) claim(*input);
     checkPlace(*input);
-    if (input->place == Place::Device && input->type.schema == nullptr && !type.batched)
+    if (input->place == Place::Device && input->type.schema == nullptr &&
+        input->type.object == nullptr && !type.batched)
       throw Error("only a BatchProducer can read any table on the device");
     if (type.kind == Kind::Source || type.kind == Kind::Conditions)
       throw Error("sources and conditions cannot have inputs");

@@ -36,9 +36,18 @@ struct Argument<P, DeviceTable<View>> {
 
 template <class P, class T>
 struct Argument<P, DeviceArray<T>> {
+  static constexpr bool fits = std::is_constructible_v<P, T*>;
+  static_assert(fits,
+                "a kernel takes working memory, and a product that is not a table, as a pointer to "
+                "its type; for an input that is a pointer to const");
   explicit Argument(const DeviceArray<T>& given) noexcept : pointer(given.raw()) {}
-  CONVOY_KERNEL P get() const { return pointer; }
-  P pointer;
+  CONVOY_KERNEL P get() const {
+    if constexpr (fits)
+      return pointer;
+    else
+      __builtin_unreachable();
+  }
+  std::conditional_t<fits, P, T*> pointer;
 };
 
 template <class P>
@@ -54,8 +63,8 @@ struct Argument<P, Size> {
 template <class... Stored>
 struct Arguments {
   template <auto Kernel, class... Done>
-  CONVOY_KERNEL void call(Done&&... done) const {
-    Kernel(static_cast<Done&&>(done)...);
+  CONVOY_KERNEL auto call(Done&&... done) const {
+    return Kernel(static_cast<Done&&>(done)...);
   }
 };
 
@@ -68,8 +77,8 @@ struct Arguments<First, Rest...> {
       : first(given), rest(others...) {}
 
   template <auto Kernel, class... Done>
-  CONVOY_KERNEL void call(Done&&... done) const {
-    rest.template call<Kernel>(static_cast<Done&&>(done)..., first.get());
+  CONVOY_KERNEL auto call(Done&&... done) const {
+    return rest.template call<Kernel>(static_cast<Done&&>(done)..., first.get());
   }
 
   First first;
@@ -84,11 +93,56 @@ struct Arguments<Last> {
   explicit Arguments(const Given& given) noexcept(noexcept(Last(given))) : last(given) {}
 
   template <auto Kernel, class... Done>
-  CONVOY_KERNEL void call(Done&&... done) const {
-    Kernel(static_cast<Done&&>(done)..., last.get());
+  CONVOY_KERNEL auto call(Done&&... done) const {
+    return Kernel(static_cast<Done&&>(done)..., last.get());
   }
 
   Last last;
+};
+
+/// What a kernel gets for a member of a bundle. A view converts to those that allow less.
+template <class Given>
+struct InKernel : std::type_identity<Given> {};
+template <class View>
+struct InKernel<DeviceTable<View>> : std::type_identity<View> {};
+template <class T>
+struct InKernel<DeviceArray<T>> : std::type_identity<T*> {};
+template <>
+struct InKernel<Size> : std::type_identity<int> {};
+
+/// See `DeviceContext::bundle`.
+template <class Struct, class... Given>
+class Bundle {
+ public:
+  explicit Bundle(const Given&... members) : members_(members...) {}
+
+  CONVOY_KERNEL Struct convoyOpen() const { return members_.template call<make>(); }
+
+ private:
+  static constexpr bool fits =
+      requires(typename InKernel<Given>::type... members) { Struct{members...}; };
+  static_assert(fits,
+                "the struct cannot be made of these members, in this order: an array becomes a "
+                "pointer, a table a view and a size an int, and an input stays const");
+
+  CONVOY_KERNEL static Struct make([[maybe_unused]] typename InKernel<Given>::type... members) {
+    if constexpr (fits)
+      return Struct{members...};
+    else
+      __builtin_unreachable();
+  }
+
+  Arguments<Argument<typename InKernel<Given>::type, Given>...> members_;
+};
+
+template <class Struct, class... Given>
+struct InKernel<Bundle<Struct, Given...>> : std::type_identity<Struct> {};
+
+template <class P, class Struct, class... Given>
+struct Argument<P, Bundle<Struct, Given...>> {
+  explicit Argument(const Bundle<Struct, Given...>& given) noexcept : bundle(given) {}
+  CONVOY_KERNEL P get() const { return bundle.convoyOpen(); }
+  Bundle<Struct, Given...> bundle;
 };
 
 template <class Function>

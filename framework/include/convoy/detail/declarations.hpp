@@ -67,9 +67,27 @@ struct ProductType {
   std::size_t bytes = 0;
   std::size_t alignment = 0;
   void (*destroy)(void*) = nullptr;
+  /// Set for an object that is trivially copyable. It is transferred as a table of one column of
+  /// words.
+  const Schema* words = nullptr;
   bool anyColumns =
       false;  ///< Its maker takes the columns from a `Schema`, and can leave some out.
+
+  /// Memory is aligned to 16. For a type that needs more, take `slack` bytes more and `align` them.
+  std::size_t slack() const { return alignment > 16 ? alignment : 0; }
+  std::byte* align(std::byte* memory) const {
+    return memory + (slack() > 0 ? -reinterpret_cast<std::uintptr_t>(memory) % alignment : 0);
+  }
 };
+
+/// The widest word of which a `T` is a whole number, and that number.
+template <class T>
+inline constexpr int wordBytes = alignof(T) < 8 ? alignof(T) : 8;
+template <class T>
+inline constexpr std::int64_t wordsIn = sizeof(T) / wordBytes<T>;
+
+/// A schema of one column of that many bytes, or of none for 0.
+const Schema& plainSchema(int width);
 
 enum class Place : std::uint8_t { Host, Device };
 

@@ -46,7 +46,7 @@ struct EventHeader {
 /// What an `Event` works through. Events are given by their index in the batch.
 class Scope {
  public:
-  /// Where each product lies, by product and then by event. For an object only `data` is set.
+  /// Where each product lies, by product and then by event.
   TableRef* const* refs = nullptr;
   /// By product. Null while several threads share the scope, which then allocates under a lock.
   BumpAllocator* const* allocators = nullptr;
@@ -58,19 +58,22 @@ class Scope {
   TableRef& makeTable(const OutputSpec& output, int event, std::int64_t capacity, int spareRows,
                       std::size_t rowBytes) {
     const int rows = checkedSize(capacity), stride = rows + spareRows;
-    const std::size_t bytes = stride * rowBytes;
-    TableRef& ref = refs[output.product][event];
-    const bool quick =
-        allocators != nullptr && ref.data == nullptr && allocators[output.product]->fits(bytes);
-    return ref = {quick ? allocators[output.product]->take(bytes) : allocate(output, event, bytes),
-                  nullptr, rows, stride};
+    std::byte* data = allocateQuickly(output, event, stride * rowBytes);
+    return refs[output.product][event] = {data, nullptr, rows, stride};
   }
-  /// The caller constructs the object and then enters it in `refs`.
-  void* makeObject(const OutputSpec& output, int event) {
-    std::size_t bytes =
-        output.type.bytes + (output.type.alignment > 16 ? output.type.alignment : 0);
-    void* memory = allocate(output, event, bytes);
-    return std::align(output.type.alignment, output.type.bytes, memory, bytes);
+  /// Allocates an output that is not a table, and lets `construct` make it at that address.
+  template <class T, class Construct>
+  T* makeObject(const OutputSpec& output, int event, const Construct& construct) {
+    std::byte* room =
+        output.type.align(allocateQuickly(output, event, sizeof(T) + output.type.slack()));
+    T* object = construct(room);
+    const int words = checkedSize(wordsIn<T>);
+    refs[output.product][event] = {room, nullptr, words, words};
+    return object;
+  }
+  template <class T>
+  static T* objectAt(const TableRef& ref) {
+    return reinterpret_cast<T*>(ref.column(0, wordBytes<T>));
   }
   virtual void* state(int index) = 0;
 
@@ -82,6 +85,13 @@ class Scope {
   ~Scope() = default;
   /// Aligned to 16, and never null. Throws if the output has been made already.
   virtual std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) = 0;
+
+ private:
+  std::byte* allocateQuickly(const OutputSpec& output, int event, std::size_t bytes) {
+    const bool quick = allocators != nullptr && refs[output.product][event].data == nullptr &&
+                       allocators[output.product]->fits(bytes);
+    return quick ? allocators[output.product]->take(bytes) : allocate(output, event, bytes);
+  }
 };
 
 /// The rows of all of a module's events as one table, with the first row of each and then the end.
@@ -141,8 +151,5 @@ class DeviceScope {
  protected:
   ~DeviceScope() = default;
 };
-
-/// A schema of one column of that many bytes, or of none for 0.
-const Schema& plainSchema(int width);
 
 }  // namespace convoy::detail
