@@ -18,7 +18,7 @@ class Tables {
   };
 
   explicit Tables(Module* reader)
-      : reader_(*reader), input_(reader, "", "", {}, detail::Place::Device, true) {}
+      : reader_(*reader), input_(reader, "", "", {}, detail::Place::Device, {}, true) {}
 
   detail::InputSpec& input() { return input_; }
   const std::vector<detail::Link>& links() const { return input_.links; }

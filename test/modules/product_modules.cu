@@ -81,4 +81,35 @@ struct BatchHalve : BatchProducer {
 };
 CONVOY_MODULE(BatchHalve, "Reads and makes a number for each event of a batch");
 
+CONVOY_KERNEL void addWord(int i, Words::ConstView in, Words::View sums, int place) {
+  atomicAdd(sums.word[place], in.word[i]);
+}
+
+CONVOY_KERNEL void setWord(int /*i*/, Words::View sums, int place, std::uint32_t word) {
+  sums.word[place] = word;
+}
+
+CONVOY_KERNEL void copyCount(int /*i*/, const WordRecord* record, Words::View sums) {
+  sums.word[sums.size() - 1] = record != nullptr ? record->count + 1 : 0;
+}
+
+struct SumBranches : Producer {
+  DeviceInputs<Words> branches{this, "branches", "Tables", {.optional = true}};
+  DeviceInput<WordRecord> record{this, "record", "A struct", {.optional = true}};
+  DeviceOutput<Words> output{
+      this, "words",
+      "The sum of each table and then the record's count, each plus 1 if it is there"};
+
+  void produce(Event& event, ScopedContext& gpu) const {
+    const auto sums = gpu.create(output, branches.size() + 1);
+    for (int index = 0; index < branches.size(); ++index) {
+      const auto in = gpu.read(branches, index);
+      gpu.forEach<setWord>(1, sums, index, event.has(branches, index) ? 1U : 0U);
+      gpu.forEach<addWord>(in.size(), in, sums, index);
+    }
+    gpu.forEach<copyCount>(1, gpu.read(record), sums);
+  }
+};
+CONVOY_MODULE(SumBranches, "Joins branches that filters may have stopped");
+
 }  // namespace convoy::test

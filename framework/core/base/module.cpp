@@ -61,8 +61,12 @@ ParameterSpec::ParameterSpec(Declarations* owner, std::string name, std::string 
 }
 
 InputSpec::InputSpec(Declarations* owner, std::string name, std::string description,
-                     ProductType type, Place place, bool list)
-    : Declaration(std::move(name), std::move(description)), type(type), place(place), list(list) {
+                     ProductType type, Place place, InputNotes notes, bool list)
+    : Declaration(std::move(name), std::move(description)),
+      type(type),
+      place(place),
+      optional(notes.optional),
+      list(list) {
   owner->convoyInputs.push_back(this);
 }
 
@@ -78,6 +82,11 @@ void refuseSize(std::int64_t size) {
 
 void refuseUnread(const OutputSpec& output) {
   throw Error(fmt::format("no module reads '{}', so it has no columns to make", output.name));
+}
+
+void refuseAbsent(const InputSpec& input) {
+  throw Error(
+      fmt::format("the event lacks the optional input '{}'; ask event.has first", input.name));
 }
 
 // Of the producer and the answer, whichever arrives second releases the batch.

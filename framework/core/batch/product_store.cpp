@@ -20,7 +20,7 @@ void ProductStore::open(Card& card, int events, int forecastEvents,
                               : nullptr;
     arenas_[product].open(card.memory(), planned.space, job_.productForecasts[product],
                           forecastEvents, spares);
-    if (planned.output != nullptr) refs_[product].resize(events);
+    if (planned.output != nullptr || planned.schema != nullptr) refs_[product].resize(events);
     firstRefs_[product] = refs_[product].data();
     offsets_[product].clear();
   }
@@ -32,7 +32,8 @@ std::size_t ProductStore::close() noexcept {
   for (std::size_t product = arenas_.size(); product-- > 0;) {
     const Product& planned = job_.plan.products[product];
     const auto destroy = planned.output != nullptr ? planned.output->type.destroy : nullptr;
-    if (destroy != nullptr && !job_.plan.nodes[planned.node].is(Kind::Conditions)) {
+    const Node& maker = job_.plan.nodes[planned.node];
+    if (destroy != nullptr && maker.role == Node::Role::Module && !maker.is(Kind::Conditions)) {
       for (TableRef& ref : refs_[product]) {
         if (ref.data != nullptr) destroy(std::exchange(ref.data, nullptr));
       }

@@ -97,7 +97,7 @@ void leaveOutUnusedColumns(const std::vector<const Instance*>& modules,
       if (canNarrow && std::ranges::count(readers[output], nullptr) == 0)
         narrow(*output, readers[output], schemas);
     }
-    for (const auto& [input, link, output] : instance->connections) {
+    for (const auto& [input, link, output, maker] : instance->connections) {
       if (input->type.schema != nullptr) {
         readers[output].push_front(input->type.schema);
       } else {

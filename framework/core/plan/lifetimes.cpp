@@ -15,15 +15,19 @@ std::vector<NodeSet> descendants(const std::vector<Node>& nodes, std::vector<int
   for (std::size_t node = nodes.size(); node-- > 0;) {
     if (nodes[node].is(Kind::Sink)) continue;
     after[node].set(node);
+    // It goes on even if the nodes before it have had no events, and so have waited for nothing.
+    if (nodes[node].role == Node::Role::Rejoin) continue;
     for (const int earlier : nodes[node].*edges) after[earlier] |= after[node];
   }
   return after;
 }
 
-/// A product that is not a table may point into anything that its module has read or allocated.
+/// A product that is not a table may point into anything that its module has read or allocated,
+/// and a rejoin points into its original.
 bool mayKeepPointers(const Node& node, const std::vector<Product>& products) {
-  return std::ranges::any_of(
-      node.outputs, [&](int product) { return products[product].output->type.object != nullptr; });
+  return node.role == Node::Role::Rejoin || std::ranges::any_of(node.outputs, [&](int product) {
+           return products[product].output->type.object != nullptr;
+         });
 }
 
 }  // namespace

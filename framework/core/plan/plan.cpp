@@ -36,6 +36,7 @@ Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_
     if (nodes[index].onDevice) assignStream(index, lastInStream);
     if (nodes[index].is(Kind::Sink)) continue;
     for (const int earlier : nodes[index].needs) ++readers[earlier];
+    for (const int earlier : nodes[index].after) ++readers[earlier];
   }
   for (const Node& node : nodes) {
     if (node.follows.size() != 1 || node.needs.size() != 1) continue;
@@ -54,9 +55,13 @@ void Plan::addModule(const Instance& instance) {
   const int when = instance.when != nullptr ? nodeOf_.at(instance.when) : Node::none;
   // A sink runs once the batch has drained, when the host knows every decision.
   node.when = instance.type->kind == Kind::Sink ? when : filterFor(node.onDevice, when);
+  gatesOf_[&instance] = gatesOf(instance);
+  const auto readsOnDevice = [&](const InputSpec& input) {
+    return reducer || input.place == Place::Device;
+  };
   for (const Instance::Connection& connection : instance.connections) {
-    const bool onDevice = reducer || connection.input->place == Place::Device;
-    addOnce(node.inputs, connect(connection, onDevice, when));
+    if (connection.output != nullptr)
+      addOnce(node.inputs, connect(connection, readsOnDevice(*connection.input), when));
   }
   for (const FilterTerm& term : instance.formula) {
     if (term.filter != nullptr) node.after.push_back(filterFor(false, nodeOf_.at(term.filter)));
@@ -64,6 +69,11 @@ void Plan::addModule(const Instance& instance) {
   const auto spaceFor = [&](bool onDevice) {
     return onDevice && target_ != Target::Host ? Space::Device : Space::Host;
   };
+  for (const auto& [input, link, output, maker] : instance.connections) {
+    if (output == nullptr)
+      input->links[link].product =
+          addProduct({.space = spaceFor(readsOnDevice(*input)), .schema = &plainSchema(0)});
+  }
   for (OutputSpec* output : instance.module->convoyOutputs) {
     if (output->isUnread()) continue;
     output->product =
@@ -79,13 +89,23 @@ void Plan::addModule(const Instance& instance) {
   nodes.push_back(std::move(node));
 }
 
+Plan::Gates Plan::gatesOf(const Instance& instance) const {
+  Gates gates;
+  if (instance.when != nullptr) gates.insert(nodeOf_.at(instance.when));
+  for (const Instance::Connection& connection : instance.connections) {
+    if (!connection.input->optional) gates.merge(Gates(gatesOf_.at(connection.maker)));
+  }
+  return gates;
+}
+
 bool Plan::reducesOnDevice(const Instance& instance) const {
   const ModuleType& type = *instance.type;
   return type.callOnDevice != nullptr && (type.hasCudaCode || target_ != Target::Cuda) &&
          !instance.connections.empty() &&
          std::ranges::all_of(instance.connections, [&](const Instance::Connection& connection) {
-           return products[connection.output->product].space == Space::Device &&
-                  !connection.input->staysOnHost;
+           return connection.output == nullptr ||
+                  (products[connection.output->product].space == Space::Device &&
+                   !connection.input->staysOnHost);
          });
 }
 
@@ -107,6 +127,8 @@ int Plan::connect(const Instance::Connection& connection, bool onDevice, int whe
   }
   if (target_ != Target::Host && onDevice != (products[link.product].space == Space::Device))
     link.product = transferred(link.product, when);
+  if (connection.input->optional && !gatesOf_.at(connection.maker).empty())
+    link.product = rejoined(link.product);
   return link.product;
 }
 
@@ -149,6 +171,18 @@ int Plan::transferred(int product, int when) {
                                         std::move(copy), when);
 }
 
+int Plan::rejoined(int product) {
+  const auto [known, isNew] = rejoinOf_.try_emplace(product);
+  if (!isNew) return known->second;
+  Product copy = products[product];
+  if (copy.space == Space::Pinned) copy.space = Space::Host;
+  known->second = addCopy(Node::Role::Rejoin, product, std::move(copy), Node::none);
+  nodes.back().after = {products[product].node};
+  nodes.back().needsDecisions = true;
+  if (nodes.back().onDevice) nodes.back().label += " on the device";
+  return known->second;
+}
+
 int Plan::addCopy(Node::Role role, int original, Product copy, int when) {
   Node node{.role = role,
             .instance = nodes[copy.node].instance,
@@ -183,7 +217,9 @@ int Plan::filterFor(bool onDevice, int filter) {
 }
 
 void Plan::link(Node& node) {
-  for (const int product : node.inputs) addOnce(node.needs, products[product].node);
+  for (const int product : node.inputs) {
+    if (node.role != Node::Role::Rejoin) addOnce(node.needs, products[product].node);
+  }
   if (node.when != Node::none) addOnce(node.needs, node.when);
   if (node.needs.empty()) node.needs.push_back(0);
   if (!node.onDevice || node.is(Kind::Sink) || target_ == Target::Host) return;

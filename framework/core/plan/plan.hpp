@@ -4,6 +4,7 @@
 
 #include <array>
 #include <deque>
+#include <set>
 
 #include <convoy/detail/device.hpp>
 
@@ -24,8 +25,9 @@ struct FilterTerm {
 struct Instance {
   struct Connection {
     InputSpec* input;
-    int link;  ///< Which of the input's links.
-    OutputSpec* output;
+    int link;            ///< Which of the input's links.
+    OutputSpec* output;  ///< Null for an optional key that the config leaves out.
+    const Instance* maker;
   };
 
   std::string label;
@@ -47,7 +49,8 @@ struct AlarmCause {
 };
 
 /// What a node makes for each event, in one place and one layout. A copy is a second `Product` of
-/// the same output. A node's scratch memory is a `Product` too, with no output.
+/// the same output. A node's scratch memory is a `Product` too, with no output, and so is what an
+/// input reads that is not connected.
 struct Product {
   const OutputSpec* output = nullptr;
   std::string name{};  ///< "label.product"
@@ -57,9 +60,11 @@ struct Product {
   std::vector<ColumnCopy> columns{};  ///< For a copy, how it is made from the original.
 };
 
-/// A module, or a copy of one product. Nodes and products are named by their index in the plan.
+/// A module, or a copy of one product. A *rejoin* is a copy that shares the original's memory, and
+/// that is empty for the events which the original's node has not run for. Nodes and products are
+/// named by their index in the plan.
 struct Node {
-  enum class Role : std::uint8_t { Module, Upload, Download, Conversion };
+  enum class Role : std::uint8_t { Module, Upload, Download, Conversion, Rejoin };
   static constexpr int none = -1;
 
   Role role = Role::Module;
@@ -72,7 +77,8 @@ struct Node {
   int scratch = none;          ///< A product.
   int when = none;             ///< The node that stands for its filter.
   std::vector<int> needs{};    ///< The nodes that must have passed an event, with `when`.
-  /// For each filter of its formula, the node that stands for it. These only have to have ended.
+  /// The nodes that only have to have ended: one for each filter of a formula, or the maker of what
+  /// a rejoin reads.
   std::vector<int> after{};
 
   // The rest is for a node on the device.
@@ -93,7 +99,7 @@ struct Node {
   bool is(Kind kind) const { return role == Role::Module && instance->type->kind == kind; }
   /// The name of the module's type, or what kind of copy this is.
   const char* typeName() const {
-    constexpr std::array copies{"", "upload", "download", "conversion"};
+    constexpr std::array copies{"", "upload", "download", "conversion", "rejoin"};
     return role == Role::Module ? instance->type->name : copies.at(static_cast<std::size_t>(role));
   }
   std::string title() const { return role == Role::Module ? instance->title() : "the " + label; }
@@ -116,11 +122,16 @@ class Plan {
   int streams = 0;
 
  private:
+  /// The nodes of all the filters that an event has to pass for a module to run.
+  using Gates = std::set<int>;
+
   void addModule(const Instance& instance);
+  Gates gatesOf(const Instance& instance) const;
   bool reducesOnDevice(const Instance& instance) const;
   int connect(const Instance::Connection& connection, bool onDevice, int when);
   int converted(int product, const Schema& wanted, int when);
   int transferred(int product, int when);
+  int rejoined(int product);
   /// Adds a node that makes `copy` from the product `original`, and returns the new product.
   int addCopy(Node::Role role, int original, Product copy, int when);
   int addProduct(Product product);
@@ -130,8 +141,9 @@ class Plan {
 
   const Target target_;
   std::map<const Instance*, int> nodeOf_;
-  std::map<int, int> transferOf_;  ///< By the original product.
-  std::map<int, int> decisionOf_;  ///< The node that downloads it, by filter.
+  std::map<const Instance*, Gates> gatesOf_;
+  std::map<int, int> transferOf_, rejoinOf_;  ///< By the original product.
+  std::map<int, int> decisionOf_;             ///< The node that downloads it, by filter.
   std::map<std::tuple<int, const Schema*, int>, int> conversionOf_;
   std::deque<Schema> schemas_;
   std::deque<AlarmCause> sites_;

@@ -4,6 +4,7 @@
 #include "steps/device_step.hpp"
 #include "steps/drain_step.hpp"
 #include "steps/formula_step.hpp"
+#include "steps/rejoin_step.hpp"
 
 namespace convoy::detail {
 
@@ -11,6 +12,7 @@ namespace {
 
 std::unique_ptr<Step> makeStep(Batch& batch, int index) {
   const Node& node = batch.job.plan.nodes[index];
+  if (node.role == Node::Role::Rejoin) return std::make_unique<RejoinStep>(batch, index);
   if (node.instance->type->kind == Kind::Conditions)
     return std::make_unique<ConditionsStep>(batch, index);
   if (node.role != Node::Role::Module) return std::make_unique<CopyStep>(batch, index);

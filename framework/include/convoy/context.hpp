@@ -171,6 +171,11 @@ class ScopedContext : public DeviceContext {
     return handleOf<T>(event_->refOf(input.links[0].product));
   }
 
+  template <class T>
+  auto read(const DeviceInputs<T>& inputs, int index) const {
+    return handleOf<T>(event_->refOf(inputs.links[index].product));
+  }
+
   /// Makes an uninitialised product that is not a table. A kernel takes it as a `T*`.
   template <detail::Object T>
   DeviceArray<T> create(const DeviceOutput<T>& output) {

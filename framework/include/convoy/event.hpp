@@ -33,6 +33,11 @@ class Event {
   std::int64_t run() const { return header().run; }
   double weight() const { return header().weight; }
 
+  /// Whether the event has the product of an optional input, or that of one place in a list.
+  bool has(const detail::InputSpec& input, int index = 0) const {
+    return refOf(input.links[index].product).data != nullptr;
+  }
+
   /// A `ConstView` of a table, or a reference to any other product.
   template <class T>
   decltype(auto) read(const Input<T>& input) const {
@@ -42,6 +47,7 @@ class Event {
     } else if constexpr (std::is_same_v<T, AnyTable>) {
       return AnyTable::ConstView(ref, input.schema());
     } else {
+      if (ref.data == nullptr) detail::refuseAbsent(input);
       return *std::launder(detail::Scope::objectAt<const T>(ref));
     }
   }

@@ -134,17 +134,13 @@ class BatchContext : public DeviceContext {
   /// `Columns`, and any other product as a `DeviceArray` with an element for each event.
   template <template <class> class In, class T>
   auto read(const In<T>& input) {
-    const detail::PackedTable packed = loop_->batch.pack(input.links[0], detail::Place::Device);
-    submitIfImmediate();
-    if constexpr (Table<T>) {
-      using Rows = DeviceTable<typename T::ConstView>;
-      return Columns<Rows>{Rows(packed.table), packed.offsets};
-    } else if constexpr (detail::Object<T>) {
-      return arrayOf<const T>(packed.table);
-    } else {
-      return Columns<DeviceAnyTable>{DeviceAnyTable({packed.table, *packed.schema}),
-                                     packed.offsets};
-    }
+    static_assert(!std::is_same_v<In<T>, DeviceInputs<T>>,
+                  "a list is read as gpu.read(inputs, index)");
+    return readAll<T>(input.links[0]);
+  }
+  template <class T>
+  auto read(const DeviceInputs<T>& inputs, int index) {
+    return readAll<T>(inputs.links[index]);
   }
   /// The product of one event, as conditions are best read.
   template <class T>
@@ -186,6 +182,20 @@ class BatchContext : public DeviceContext {
   detail::EventLoop& convoyLoop() const { return *loop_; }
 
  private:
+  template <class T>
+  auto readAll(const detail::Link& link) {
+    const detail::PackedTable packed = loop_->batch.pack(link, detail::Place::Device);
+    submitIfImmediate();
+    if constexpr (Table<T>) {
+      using Rows = DeviceTable<typename T::ConstView>;
+      return Columns<Rows>{Rows(packed.table), packed.offsets};
+    } else if constexpr (detail::Object<T>) {
+      return arrayOf<const T>(packed.table);
+    } else {
+      return Columns<DeviceAnyTable>{DeviceAnyTable({packed.table, *packed.schema}),
+                                     packed.offsets};
+    }
+  }
   template <class T>
   DeviceArray<T> arrayOf(const detail::TableRef& words) const {
     static_assert(alignof(T) <= 16, "a product of a whole batch may be aligned to 16 at most");

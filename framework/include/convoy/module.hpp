@@ -38,6 +38,8 @@ class Module : public detail::Declarations {
   template <class T>
   using DeviceInput = convoy::DeviceInput<T>;
   template <class T>
+  using DeviceInputs = convoy::DeviceInputs<T>;
+  template <class T>
   using DeviceOutput = convoy::DeviceOutput<T>;
   template <class T>
   using Parameter = convoy::Parameter<T>;

@@ -40,9 +40,10 @@ inline constexpr bool canCross =
 /// that says which product. A table type is matched to that product by the names of its columns.
 template <class T>
 struct Input : detail::InputSpec {
-  Input(detail::Declarations* owner, std::string name, std::string description)
+  Input(detail::Declarations* owner, std::string name, std::string description,
+        InputNotes notes = {})
       : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
-                  detail::Place::Host) {}
+                  detail::Place::Host, notes) {}
 
   /// The type of the connected table, from `configure` on.
   const Schema& schema() const
@@ -62,8 +63,10 @@ struct Input : detail::InputSpec {
 
 /// Any number of tables read on the host; the config key holds a list.
 struct TableInputs : detail::InputSpec {
-  TableInputs(detail::Declarations* owner, std::string name, std::string description)
-      : InputSpec(owner, std::move(name), std::move(description), {}, detail::Place::Host, true) {}
+  TableInputs(detail::Declarations* owner, std::string name, std::string description,
+              InputNotes notes = {})
+      : InputSpec(owner, std::move(name), std::move(description), {}, detail::Place::Host, notes,
+                  true) {}
 
   int size() const { return static_cast<int>(links.size()); }
   const Schema& schema(int index) const { return *links[index].schema; }
@@ -105,9 +108,25 @@ struct DeviceInput : detail::InputSpec {
                 "a product on the device is a table, or a trivially copyable type that is no "
                 "pointer or C array");
 
-  DeviceInput(detail::Declarations* owner, std::string name, std::string description)
+  DeviceInput(detail::Declarations* owner, std::string name, std::string description,
+              InputNotes notes = {})
       : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
-                  detail::Place::Device) {}
+                  detail::Place::Device, notes) {}
+};
+
+/// Any number of products of one type, read by kernels; the config key holds a list.
+template <class T>
+struct DeviceInputs : detail::InputSpec {
+  static_assert(detail::canCross<T>,
+                "a product on the device is a table, or a trivially copyable type that is no "
+                "pointer or C array");
+
+  DeviceInputs(detail::Declarations* owner, std::string name, std::string description,
+               InputNotes notes = {})
+      : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
+                  detail::Place::Device, notes, true) {}
+
+  int size() const { return static_cast<int>(links.size()); }
 };
 
 /// A product made by kernels: a table, or any trivially copyable type. If the host reads it, it is

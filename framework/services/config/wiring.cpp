@@ -45,6 +45,12 @@ const Schema* flatSchemaOf(const OutputSpec& output) {
   return output.type.schema != nullptr ? &output.type.schema->convoyFlat() : nullptr;
 }
 
+void leaveUnconnected(Instance& instance, InputSpec& input) {
+  instance.connections.push_back({&input, 0, nullptr, nullptr});
+  const Schema* schema = input.type.schema != nullptr ? input.type.schema : &plainSchema(0);
+  input.links.push_back({.schema = schema, .module = "", .name = ""});
+}
+
 /// False if the module has a mistake that hides what it would have made.
 bool hasKnownProducts(const ConfiguredModule& instance) {
   return instance.module != nullptr && !(instance.broken && instance.module->convoyOutputs.empty());
@@ -88,6 +94,10 @@ std::vector<Wiring::Reference> Wiring::readInput(ConfiguredModule& instance, Inp
   std::vector<Reference> references;
   try {
     const Value* value = instance.section->find(input.name);
+    if (value == nullptr && input.optional) {
+      if (!input.list) leaveUnconnected(instance, input);
+      return {};
+    }
     if (value == nullptr) {
       throw Error(fmt::format("is required: {} (the label of a module that makes {})",
                               input.description, describeProduct(input.type)));
@@ -165,8 +175,17 @@ ConfiguredModule& Wiring::visitFilter(const std::string& label) {
 }
 
 void Wiring::configure(ConfiguredModule& instance) {
+  const std::vector<InputSpec*>& inputs = instance.module->convoyInputs;
+  const std::size_t declared = inputs.size();
   try {
     instance.module->configure();
+    for (const InputSpec* late : inputs | std::views::drop(declared)) {
+      if (!late->hasKey()) continue;
+      throw Error(fmt::format(
+          "its input '{}' is declared in configure, when all inputs are connected already; declare "
+          "it as a member, with {{.optional = true}} if the config may leave it out",
+          late->name));
+    }
   } catch (const Rejection& rejection) {
     report(instance, rejection.key, rejection.what());
   } catch (...) {
@@ -189,7 +208,8 @@ void Wiring::connect(const Module& reader, InputSpec& input, const std::string& 
     instance.doubts.push_back(fmt::format("{}: {} has no column '{}', which is taken as 0",
                                           instance.label, name, column));
   }
-  instance.connections.push_back({&input, static_cast<int>(input.links.size()), &product});
+  instance.connections.push_back(
+      {&input, static_cast<int>(input.links.size()), &product, &instances_.at(label)});
   input.links.push_back({.schema = flatSchemaOf(product), .module = label, .name = product.name});
   needs_[&instance].push_back(&instances_.at(label));
 }
@@ -245,16 +265,17 @@ void Wiring::report(ConfiguredModule& instance, const std::string& key,
 void takeOver(Instance& instance, std::unique_ptr<Module> successor) {
   const std::vector<InputSpec*>& before = instance.module->convoyInputs;
   std::vector<Instance::Connection> connections;
-  for (const auto& [input, link, output] : instance.connections) {
+  for (const auto& [input, link, output, maker] : instance.connections) {
     InputSpec* same = successor->convoyInputs[std::ranges::find(before, input) - before.begin()];
     Link& copy = same->links.emplace_back(input->links[link]);
-    if (std::exchange(copy.selection, nullptr)) copy.schema = flatSchemaOf(*output);
-    connections.push_back({same, link, output});
+    if (std::exchange(copy.selection, nullptr) && output != nullptr)
+      copy.schema = flatSchemaOf(*output);
+    connections.push_back({same, link, output, maker});
   }
   successor->configure();
   // The plan has found where the columns lie that the first module selected.
   for (std::size_t index = 0; index < connections.size(); ++index) {
-    const auto& [input, link, output] = connections[index];
+    const auto& [input, link, output, maker] = connections[index];
     if (const auto& selection = input->links[link].selection)
       selection->convoyTakeOffsets(*instance.connections[index].input->links[link].selection);
   }

@@ -71,8 +71,11 @@ std::string describeModule(const Registry::Entry& known) {
   std::string inputs;
   for (const InputSpec* input : module->convoyInputs) {
     if (!input->hasKey()) continue;
-    inputs +=
-        entry(*input, input->list ? "a list of tables" : describePort(input->type, input->place));
+    const bool anyTables = input->list && input->place == Place::Host;
+    inputs += entry(*input, fmt::format("{}{}{}", input->list && !anyTables ? "a list, each " : "",
+                                        anyTables ? "a list of tables"
+                                                  : describePort(input->type, input->place),
+                                        input->optional ? "; optional" : ""));
   }
   if (!inputs.empty()) text += "\nInputs\n" + inputs;
   if (!module->convoyOutputs.empty()) text += "\nOutputs\n";
@@ -106,8 +109,9 @@ std::string drawGraph(const Plan& plan) {
       text += fmt::format("  n{} -> n{} [label=\" {}\"];\n", product.node, index,
                           dotText(product.output->name));
     }
-    for (const int filter : node.after)
-      text += fmt::format("  n{} -> n{} [style=dashed];\n", filter, index);
+    for (const int filter : node.after) {
+      if (node.inputs.empty()) text += fmt::format("  n{} -> n{} [style=dashed];\n", filter, index);
+    }
     if (node.when != Node::none)
       text += fmt::format("  n{} -> n{} [label=\" when\", style=dashed];\n", node.when, index);
   }

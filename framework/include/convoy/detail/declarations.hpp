@@ -18,6 +18,14 @@ struct Bounds {
   std::optional<double> atMost{};
 };
 
+/// What an input may say of itself after its description.
+struct InputNotes {
+  /// The module also runs for events that a filter has kept from the product's maker, and the
+  /// config may leave the key out. `Event::has` tells whether the product is there. If it is not, a
+  /// table has no rows, and a kernel gets a null pointer for any other product.
+  bool optional = false;
+};
+
 namespace detail {
 
 struct Declarations;
@@ -95,8 +103,8 @@ enum class Place : std::uint8_t { Host, Device };
 struct Link {
   int product = -1;
   const Schema* schema = nullptr;  ///< The table as the reader sees it.
-  std::string module;              ///< The producer's label.
-  std::string name;                ///< The product's name.
+  std::string module;  ///< The producer's label. Empty for an optional key that is left out.
+  std::string name;    ///< The product's name.
   /// Set if a reader of any table has asked for some columns only. `schema` then points here.
   std::shared_ptr<Schema> selection{};
 
@@ -105,7 +113,7 @@ struct Link {
 
 struct InputSpec : Declaration {
   InputSpec(Declarations* owner, std::string name, std::string description, ProductType type,
-            Place place, bool list = false);
+            Place place, InputNotes notes = {}, bool list = false);
 
   /// An input without a name has no key in the config. Its module connects it in `configure`,
   /// through the `Connector`.
@@ -113,6 +121,7 @@ struct InputSpec : Declaration {
 
   ProductType type;
   Place place;
+  bool optional;
   bool list;
   std::vector<Link> links;
   /// For an input without a key: the labels of the modules that `configure` may ask for.

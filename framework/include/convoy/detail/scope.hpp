@@ -19,6 +19,7 @@ struct KernelInfo;
 inline constexpr std::int64_t mostRows = 1 << 30;
 [[noreturn]] void refuseSize(std::int64_t size);
 [[noreturn]] void refuseUnread(const OutputSpec& output);
+[[noreturn]] void refuseAbsent(const InputSpec& input);
 
 /// Throws unless `size` is a valid number of rows or elements.
 inline int checkedSize(std::int64_t size) {
