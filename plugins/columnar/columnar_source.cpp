@@ -35,6 +35,7 @@ void ColumnarSource::configure() {
   const BranchIndex index(first_->branches);
   numberAt_ = useForHeader(eventColumn_, eventBranch, index);
   runAt_ = useForHeader(runColumn_, runBranch, index);
+  blockAt_ = useForHeader(blockColumn_, blockBranch, index);
   weightAt_ = useForHeader(weightColumn_, first_->metadata ? weightBranch : "", index);
   endFile_ = files_->size();
 }
@@ -177,7 +178,7 @@ void ColumnarSource::fillHeaders(const Range& range, SourceBatch& batch, Scratch
     return branch != absent ? values.data() : nullptr;
   };
   const std::int64_t *numbers = read(numberAt_, scratch.numbers),
-                     *runs = read(runAt_, scratch.runs);
+                     *runs = read(runAt_, scratch.runs), *blocks = read(blockAt_, scratch.blocks);
   const double* weights = read(weightAt_, scratch.weights);
   const std::uint64_t* keys = range.keys.empty() ? nullptr : &range.keys[batch.first()];
   const std::uint64_t keyOfFile = EventKeys::ofFile(range.file);
@@ -185,6 +186,7 @@ void ColumnarSource::fillHeaders(const Range& range, SourceBatch& batch, Scratch
     SourceEvent event = batch[index];
     event.setNumber(numbers != nullptr ? numbers[index] : first + index);
     event.setRun(runs != nullptr ? runs[index] : 0);
+    event.setLuminosityBlock(blocks != nullptr ? blocks[index] : 0);
     event.setWeight(weights != nullptr ? weights[index] : 1);
     event.distinguish(keys != nullptr ? keys[index] : keyOfFile);
   }

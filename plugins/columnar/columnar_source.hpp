@@ -40,7 +40,7 @@ class ColumnarSource : public BatchSource {
     std::vector<int> branches;  ///< Of each column, or one for the length if no column is in use.
   };
   struct Scratch {
-    std::vector<std::int64_t> numbers, runs, offsets, otherOffsets;
+    std::vector<std::int64_t> numbers, runs, blocks, offsets, otherOffsets;
     std::vector<double> weights;
   };
   /// The file that is being read.
@@ -78,6 +78,9 @@ class ColumnarSource : public BatchSource {
       "The branch with the event's number; 'event' if there is one"};
   Parameter<std::optional<std::string>> runColumn_{
       this, "run_column", std::nullopt, "The branch with the run's number; 'run' if there is one"};
+  Parameter<std::optional<std::string>> blockColumn_{
+      this, "block_column", std::nullopt,
+      "The branch with the luminosity block; 'luminosityBlock' if there is one"};
   Parameter<std::optional<std::string>> weightColumn_{
       this, "weight_column", std::nullopt, "The branch with the event's weight; \"\" for none"};
   SlotState<Scratch> scratch_{this};
@@ -88,7 +91,7 @@ class ColumnarSource : public BatchSource {
   std::vector<const Branch*> branchesInUse_;  ///< Of the first file.
   std::map<const Branch*, int> places_;       ///< The same, each with its place.
   std::set<const Branch*> inTables_;  ///< Those of them whose types all files have to share.
-  int numberAt_ = absent, runAt_ = absent, weightAt_ = absent;
+  int numberAt_ = absent, runAt_ = absent, blockAt_ = absent, weightAt_ = absent;
   std::vector<TableInUse> tablesInUse_;
 
   std::size_t file_ = 0, endFile_ = 0;

@@ -24,15 +24,19 @@ void ColumnarWriter::beginJob() {
 void ColumnarWriter::encode(const EventBatch& batch, Encoded& encoded) const {
   encoded.runs.resize(batch.size());
   encoded.numbers.resize(batch.size());
+  encoded.blocks.resize(batch.size());
   encoded.weights.resize(batch.size());
   for (int index = 0; index < batch.size(); ++index) {
     const Event event = batch[index];
     encoded.runs[index] = event.run();
     encoded.numbers[index] = event.number();
+    encoded.blocks[index] = event.luminosityBlock();
     encoded.weights[index] = event.weight();
   }
-  encoded.branches = {
-      {{}, encoded.runs.data()}, {{}, encoded.numbers.data()}, {{}, encoded.weights.data()}};
+  encoded.branches = {{{}, encoded.runs.data()},
+                      {{}, encoded.numbers.data()},
+                      {{}, encoded.weights.data()},
+                      {{}, encoded.blocks.data()}};
   for (int table = 0; table < tables_.size(); ++table) {
     const auto [rows, offsets] = batch.read(tables_, table);
     const bool oneRow = tables_.schema(table).notes().oneRow;

@@ -8,7 +8,7 @@ namespace convoy::columnar {
 class ColumnarWriter : public BatchSink {
  public:
   struct Encoded {
-    std::vector<std::int64_t> runs, numbers;
+    std::vector<std::int64_t> runs, numbers, blocks;
     std::vector<double> weights;
     std::vector<BranchView> branches;
   };

@@ -103,7 +103,7 @@ class TableFinder {
 std::vector<MappedTable> findTables(std::span<const Branch> branches,
                                     const std::vector<MappedTable>& declared) {
   std::set<std::string> taken, names;
-  if (!declared.empty()) taken = {runBranch, eventBranch, weightBranch};
+  if (!declared.empty()) taken = {runBranch, eventBranch, weightBranch, blockBranch};
   std::vector<MappedTable> tables = declared;
   for (const MappedTable& table : declared) {
     names.insert(table.name);
@@ -148,8 +148,9 @@ std::vector<FileWriter::NewBranch> nameBranches(std::vector<MappedTable>& tables
   std::vector<FileWriter::NewBranch> branches{
       {{runBranch, Shape::Scalar, ColumnType::Int64}, ""},
       {{eventBranch, Shape::Scalar, ColumnType::Int64}, ""},
-      {{weightBranch, Shape::Scalar, ColumnType::Double}, ""}};
-  std::set<std::string> taken{runBranch, eventBranch, weightBranch};
+      {{weightBranch, Shape::Scalar, ColumnType::Double}, ""},
+      {{blockBranch, Shape::Scalar, ColumnType::Int64}, ""}};
+  std::set<std::string> taken{runBranch, eventBranch, weightBranch, blockBranch};
   // ROOT gives a meaning to most other characters.
   const auto claim = [&](std::string name) {
     std::ranges::replace_if(

@@ -14,7 +14,8 @@ struct MappedTable {
 };
 
 /// The branches in which Convoy's writers store what identifies an event.
-inline constexpr const char *runBranch = "run", *eventBranch = "event", *weightBranch = "weight";
+inline constexpr const char *runBranch = "run", *eventBranch = "event", *weightBranch = "weight",
+                            *blockBranch = "luminosityBlock";
 
 /// Groups branches by what precedes their first dot, or else their first underscore. The tables
 /// that a writer has `declared` come first, and `event`, which has the other scalars, last.

@@ -36,6 +36,7 @@ class CsvSource : public BatchSource {
     std::int64_t number = 0, run = 0;
     double weight = 1;
     std::uint64_t key = 0;
+    std::int64_t block = 0;
   };
   struct Range {
     std::vector<EventHeader> events;
@@ -55,6 +56,7 @@ class CsvSource : public BatchSource {
     };
     numberAt_ = want(*eventColumn_, ColumnType::Int64);
     runAt_ = want(*runColumn_, ColumnType::Int64);
+    blockAt_ = want(*blockColumn_, ColumnType::Int64);
     weightAt_ = want(*weightColumn_, ColumnType::Double);
     endFile_ = files_->size();
   }
@@ -103,6 +105,7 @@ class CsvSource : public BatchSource {
       SourceEvent event = batch[index];
       event.setNumber(header.number);
       event.setRun(header.run);
+      event.setLuminosityBlock(header.block);
       event.setWeight(header.weight);
       event.distinguish(header.key);
       offsets[index + 1] = range.offsets[batch.first() + index + 1] - firstRow;
@@ -162,14 +165,15 @@ class CsvSource : public BatchSource {
     };
     const std::int64_t number = numberAt_ >= 0 ? word(numberAt_) : rowsInFile_;
     const std::int64_t run = runAt_ >= 0 ? word(runAt_) : *run_;
+    const std::int64_t block = blockAt_ >= 0 ? word(blockAt_) : 0;
     const double weight = weightAt_ >= 0 ? std::bit_cast<double>(word(weightAt_)) : 1;
     if (openRows_ == 0) {
-      open_ = {number, run, weight, keyOf(run, number)};
+      open_ = {number, run, weight, keyOf(run, number), block};
     } else if (*eventPer_ == Per::Value && (number != open_.number || run != open_.run)) {
       return rowWaiting_ = true;
-    } else if (run != open_.run || weight != open_.weight) {
-      refuse(run != open_.run ? runAt_ : weightAt_,
-             "it differs from that of the event's first row");
+    } else if (run != open_.run || block != open_.block || weight != open_.weight) {
+      const int other = block != open_.block ? blockAt_ : weightAt_;
+      refuse(run != open_.run ? runAt_ : other, "it differs from that of the event's first row");
     }
     if (openRows_ == limits::eventRows) {
       throw Error(fmt::format("{}: the event has more than {} rows, which is the limit",
@@ -235,13 +239,15 @@ class CsvSource : public BatchSource {
   Parameter<std::optional<std::string>> runColumn_{this, "run_column", std::nullopt,
                                                    "The column with the run's number"};
   Parameter<std::int64_t> run_{this, "run", 0, "The run's number, if no column has it"};
+  Parameter<std::optional<std::string>> blockColumn_{this, "block_column", std::nullopt,
+                                                     "The column with the luminosity block"};
   Parameter<std::optional<std::string>> weightColumn_{this, "weight_column", std::nullopt,
                                                       "The column with the event's weight"};
 
   std::vector<Column> wanted_;             ///< The table's columns, and then those of the event.
   std::vector<bool> used_;                 ///< Which of those are converted.
   std::vector<std::size_t> wordOfColumn_;  ///< For each column in use, its place in a parsed row.
-  int numberAt_ = -1, runAt_ = -1, weightAt_ = -1;
+  int numberAt_ = -1, runAt_ = -1, blockAt_ = -1, weightAt_ = -1;
 
   std::size_t file_ = 0, endFile_ = 0;
   Warnings warnings_{[this](const std::string& message) { warn(message); }};

@@ -124,6 +124,7 @@ class Evaluation {
       case TotalOfRow: return {gpu_.scratch<Result>(offsets_.back()).raw()};
       case Number: return {uploadFromHeaders(&detail::EventHeader::number)};
       case Run: return {uploadFromHeaders(&detail::EventHeader::run)};
+      case LuminosityBlock: return {uploadFromHeaders(&detail::EventHeader::block)};
       default: return {uploadFromHeaders(&detail::EventHeader::weight)};
     }
   }

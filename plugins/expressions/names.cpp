@@ -44,9 +44,11 @@ std::optional<Named> findEventProperty(const std::vector<std::string>& name) {
   if (name.size() != 2 || name[0] != "event") return std::nullopt;
   if (name[1] == "number") return Named{{Number}, {name[1], Int64}, true, false};
   if (name[1] == "run") return Named{{Run}, {name[1], Int64}, true, false};
+  if (name[1] == "luminosityBlock") return Named{{LuminosityBlock}, {name[1], Int64}, true, false};
   if (name[1] == "weight") return Named{{Weight}, {name[1], Double}, true, false};
   throw Error(
-      fmt::format("an event has event.number, event.run and event.weight; a file's own branch is "
+      fmt::format("an event has event.number, event.run, event.luminosityBlock and event.weight; a "
+                  "file's own branch is "
                   "source.event.{}",
                   name[1]));
 }

@@ -16,7 +16,16 @@ struct Expression {
 
 /// What an operand of the instructions stands for.
 struct Origin {
-  enum class Kind : std::uint8_t { Input, Defined, TotalOfEvent, TotalOfRow, Number, Run, Weight };
+  enum class Kind : std::uint8_t {
+    Input,
+    Defined,
+    TotalOfEvent,
+    TotalOfRow,
+    Number,
+    Run,
+    LuminosityBlock,
+    Weight
+  };
 
   Kind kind;
   int table = 0;

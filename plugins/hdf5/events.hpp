@@ -19,14 +19,18 @@ struct Description {
   std::string shards;  ///< Of a file that `convoy merge` has joined; see `Provenance`.
 };
 
+/// A file lacks this dataset if all its events are in block 0.
+inline constexpr const char* blockDataset = "events/luminosity_block";
+
 /// The headers of consecutive events.
 struct Headers {
-  std::vector<std::int64_t> numbers, runs;
+  std::vector<std::int64_t> numbers, runs, blocks;
   std::vector<double> weights;
 
   void resize(std::size_t events) {
     numbers.resize(events);
     runs.resize(events);
+    blocks.resize(events);
     weights.resize(events);
   }
 };

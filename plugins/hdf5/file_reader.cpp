@@ -59,6 +59,8 @@ FileReader::FileReader(std::string path, int threads)
                 .size;
     headers_.emplace_back(Dataset(file_, "events/run", size_), options_);
     headers_.emplace_back(Dataset(file_, "events/weight", size_), options_);
+    if (hasMember(file_, blockDataset))
+      headers_.emplace_back(Dataset(file_, blockDataset, size_), options_);
     tableGroup_ = openGroup(file_, "tables");
     sample_ = readSample(file_);
   });
@@ -198,6 +200,12 @@ void FileReader::readHeaders(std::int64_t first, std::int64_t count, Headers& he
     readAs(headers_[0], first, std::span(headers.numbers).subspan(at, count), postponed);
     readAs(headers_[1], first, std::span(headers.runs).subspan(at, count), postponed);
     readAs(headers_[2], first, std::span(headers.weights).subspan(at, count), postponed);
+    const std::span blocks = std::span(headers.blocks).subspan(at, count);
+    if (headers_.size() > 3) {
+      readAs(headers_[3], first, blocks, postponed);
+    } else {
+      std::ranges::fill(blocks, 0);
+    }
     postponed.finish();
   });
 }

@@ -67,6 +67,7 @@ void FileWriter::createGroups(const Description& description) {
   chunks_.push_back({{events, {"number", ColumnType::Int64}}, mostChunkSize});
   chunks_.push_back({{events, {"run", ColumnType::Int64}}, mostChunkSize});
   chunks_.push_back({{events, {"weight", ColumnType::Double}}, mostChunkSize});
+  chunks_.push_back({{events, {"luminosity_block", ColumnType::Int64}}, mostChunkSize});
   const hid_t tables = group(file_, "tables");
   const std::int64_t chunkSize = columnChunkSize(description);
   for (const StoredTable& stored : description.tables) {
@@ -88,6 +89,8 @@ void FileWriter::append(const Events& events) {
   detail::WeightSums sums = weights_;  // A copy can stay in registers.
   for (const double weight : events.headers.weights) sums.add(weight);
   weights_ = sums;
+  hasBlocks_ |=
+      std::ranges::any_of(events.headers.blocks, [](std::int64_t block) { return block != 0; });
   namingFile([&] {
     std::vector<NewValues> added = valuesOf(events);
     for (const std::size_t index : orderOfFullChunks(added)) fill(chunks_[index], added[index]);
@@ -100,7 +103,8 @@ std::vector<FileWriter::NewValues> FileWriter::valuesOf(const Events& events) {
   const std::int64_t count = std::ssize(headers.numbers);
   std::vector<NewValues> added{{headers.numbers.data(), count},
                                {headers.runs.data(), count},
-                               {headers.weights.data(), count}};
+                               {headers.weights.data(), count},
+                               {headers.blocks.data(), count}};
   added.reserve(chunks_.size());
   for (std::size_t index = 0; index < tables_.size(); ++index) {
     Table& table = tables_[index];
@@ -173,6 +177,8 @@ void FileWriter::close(const std::optional<SampleTotals>& sample) {
     writer_.flush();
     const Lock lock;
     writeSample(file_, totals(), sample);
+    if (!hasBlocks_)
+      check(H5Ldelete(file_, blockDataset, H5P_DEFAULT));  // Readers are spared the zeros.
     check(H5Fflush(file_, H5F_SCOPE_GLOBAL));
     chunks_.clear();
     groups_.clear();

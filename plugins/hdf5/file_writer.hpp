@@ -56,6 +56,7 @@ class FileWriter {
   std::vector<OpenChunk> chunks_;  ///< Of the headers, and then each table's offsets and columns.
   std::vector<Table> tables_;
   detail::WeightSums weights_;
+  bool hasBlocks_ = false;
   BufferPool pool_;
   ChunkWriter writer_;
 };

@@ -146,6 +146,7 @@ class Hdf5Source : public BatchSource {
       SourceEvent event = batch[index];
       event.setNumber(headers.numbers[index]);
       event.setRun(headers.runs[index]);
+      event.setLuminosityBlock(headers.blocks[index]);
       event.setWeight(headers.weights[index]);
     }
   }

@@ -29,6 +29,7 @@ class Hdf5Writer : public BatchSink {
       const Event event = batch[index];
       events.headers.numbers[index] = event.number();
       events.headers.runs[index] = event.run();
+      events.headers.blocks[index] = event.luminosityBlock();
       events.headers.weights[index] = event.weight();
     }
     events.tables.resize(tables_.size());
@@ -63,6 +64,6 @@ class Hdf5Writer : public BatchSink {
   std::optional<FileWriter> writer_;
 };
 CONVOY_MODULE(Hdf5Writer,
-              "Writes tables, with each event's number, run and weight, to an HDF5 file");
+              "Writes tables, with each event's number, run, block and weight, to an HDF5 file");
 
 }  // namespace convoy::hdf5

@@ -31,6 +31,8 @@ class Event {
   /// The input's own number for the event, or else its position in the input.
   std::int64_t number() const { return header().number; }
   std::int64_t run() const { return header().run; }
+  /// It is 0 if the input has none.
+  std::int64_t luminosityBlock() const { return header().block; }
   double weight() const { return header().weight; }
 
   /// Whether the event has the product of an optional input, or that of one place in a list.
@@ -118,6 +120,7 @@ class SourceEvent : public Event {
  public:
   void setNumber(std::int64_t number) { header().number = number; }
   void setRun(std::int64_t run) { header().run = run; }
+  void setLuminosityBlock(std::int64_t block) { header().block = block; }
   void setWeight(double weight) { header().weight = weight; }
   /// Events of one run and number get different random numbers only if their keys differ. A key
   /// must not depend on which events the job reads: the event's place in its file is a good one.

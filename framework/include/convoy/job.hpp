@@ -47,6 +47,7 @@ class Job {
     std::int64_t number = 0;
     std::int64_t run = 0;
     double weight = 1;
+    std::int64_t luminosityBlock = 0;
   };
   enum class Level : std::uint8_t { Info, Warning };
 
@@ -80,7 +81,7 @@ class Job {
       };
     });
   }
-  /// Feeds the events' numbers, runs and weights. Otherwise they count from 0, in run 0.
+  /// Feeds the events' numbers, runs, weights and blocks. Otherwise they count from 0, in run 0.
   void feedHeaders(std::vector<Header> headers);
 
   /// Calls `callback(event, value)` for each event that has the product, in input order and on one

@@ -150,12 +150,6 @@ class Source : public Module {
   bool jobDrawsRandom() const;
 };
 
-/// Runs from `first` to `last`, both included.
-struct RunRange {
-  std::int64_t first;
-  std::int64_t last;
-};
-
 /// Makes tables that hold for a range of runs. Other modules read them as ordinary inputs.
 ///
 ///     RunRange load(Event&) const;

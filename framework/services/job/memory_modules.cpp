@@ -17,6 +17,7 @@ struct FedSource : Source {
       const Job::Header& header = setup->fedHeaders[record];
       event.setNumber(header.number);
       event.setRun(header.run);
+      event.setLuminosityBlock(header.luminosityBlock);
       event.setWeight(header.weight);
     }
     for (const auto& fill : fillers) fill(event, record);

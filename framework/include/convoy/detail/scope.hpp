@@ -8,6 +8,7 @@
 #include <convoy/block.hpp>
 #include <convoy/detail/declarations.hpp>
 #include <convoy/detail/table_layout.hpp>
+#include <convoy/runs.hpp>
 
 struct CUstream_st;
 
@@ -42,6 +43,9 @@ struct EventHeader {
   std::int64_t run = 0;
   double weight = 1;
   std::uint64_t key = 0;  ///< See `SourceEvent::distinguish`.
+  std::int64_t block = 0;
+
+  RunAndBlock runAndBlock() const { return {run, block}; }
 };
 
 /// What an `Event` works through. Events are given by their index in the batch.
