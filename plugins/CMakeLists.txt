@@ -27,7 +27,8 @@ convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp 
 target_link_libraries(convoy_hepmc PRIVATE convoy_text_input Boost::headers)
 
 convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/header.cpp csv/layout.cpp csv/numbers.cpp
-                      csv/row_list.cpp csv/row_parser.cpp csv/rows.cpp csv/source.cpp csv/survey.cpp csv/writer.cpp)
+                      csv/row_list.cpp csv/row_parser.cpp csv/rows.cpp csv/run_summary.cpp csv/source.cpp
+                      csv/survey.cpp csv/writer.cpp)
 target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers)
 
 convoy_add_own_plugin(hdf5 hdf5/chunk_writer.cpp hdf5/dataset.cpp hdf5/dataset_reader.cpp

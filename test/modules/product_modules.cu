@@ -112,4 +112,37 @@ struct SumBranches : Producer {
 };
 CONVOY_MODULE(SumBranches, "Joins branches that filters may have stopped");
 
+CONVOY_KERNEL void addToTotal(int i, Words::ConstView in, std::uint32_t* total) {
+  atomicAdd(*total, in.word[i]);
+}
+
+struct SumEachRun : Reducer {
+  struct Partial {
+    std::uint32_t onHost = 0;
+    std::span<const std::uint32_t> downloaded{};
+  };
+
+  Input<Words> input{this, "words", "The words"};
+  std::uint32_t total = 0;
+
+  void reduce(const EventBatch& batch, Partial& partial) const {
+    const Words::ConstView in = batch.read(input).rows;
+    partial = {};
+    for (int i = 0; i < in.size(); ++i) addToTotal(i, in, &partial.onHost);
+  }
+  void reduce(const EventBatch& /*batch*/, BatchContext& gpu, Partial& partial) const {
+    const auto in = gpu.read(input).rows;
+    const auto sum = gpu.zeros<std::uint32_t>(1);
+    gpu.forEach<addToTotal>(in.size(), in, sum);
+    partial = {0, gpu.download(sum)};
+  }
+  void add(const Partial& partial) {
+    total += partial.downloaded.empty() ? partial.onHost : partial.downloaded[0];
+  }
+  void endRun(RunAndBlock last) {
+    warn(std::to_string(last.run) + " has " + std::to_string(std::exchange(total, 0)));
+  }
+};
+CONVOY_MODULE(SumEachRun, "Says the sum of the words of each run");
+
 }  // namespace convoy::test

@@ -92,7 +92,7 @@ void ColumnPacker::copyRows(const Link& link, const PackedTable& packed) {
   }
   StreamRecorder& stream = batch_.streamOf(node_);
   const Gather gather = batch_.allocateFor(node_, Failure::unknownEvent, [&] {
-    return Gather{stream.stage(std::span(refs, events_.back() + 1)),
+    return Gather{stream.stage(std::span(refs + events_.front(), refs + events_.back() + 1)),
                   stream.stage(std::span(events_)),
                   stream.stage(packed.offsets),
                   static_cast<int>(events_.size()),

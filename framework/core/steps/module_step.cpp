@@ -7,9 +7,15 @@ ModuleStep::ModuleStep(Batch& batch, int node)
       type(*planned.instance->type),
       module(*planned.instance->module),
       packer(batch, node, events),
-      parcel_(type.makeParcel != nullptr ? type.makeParcel() : nullptr),
       slotStates_(module.convoyStates.size()) {
   seed = batch.job.seedOf(planned);
+  parcel();  // It is made now, since several threads may ask for it at once.
+}
+
+void* ModuleStep::parcel(std::size_t stretch) {
+  if (type.makeParcel == nullptr) return nullptr;
+  while (parcels_.size() <= stretch) parcels_.push_back(type.makeParcel());
+  return parcels_[stretch].get();
 }
 
 bool ModuleStep::begin() {
@@ -27,19 +33,49 @@ bool ModuleStep::advance(int round) {
 
 void ModuleStep::commit() {
   perform(Activity::Kind::Commit, [this] {
-    if (!type.batched) {
-      if (begin()) callForEach(events, nullptr);
-    } else if (!events.empty()) {
-      type.commit(module, parcel());
-    }
+    if (!type.batched) begin();
+    forEachStretch([this](std::size_t stretch, std::optional<RunAndBlock> block) {
+      if (block) type.moveTo(module, block);
+      if (events.empty()) return;
+      type.batched ? type.commit(module, parcel(stretch)) : callForEach(events, nullptr);
+    });
   });
+}
+
+// A failed event belongs to no stretch, since the source may not have said which block it is in.
+void ModuleStep::forEachStretch(
+    const std::function<void(std::size_t, std::optional<RunAndBlock>)>& work) {
+  if (type.moveTo == nullptr) {
+    work(0, std::nullopt);
+    return;
+  }
+  const std::vector<int> selected = std::exchange(events, {});
+  auto next = selected.begin();
+  auto failed = batch.failures.failedEvents.begin();
+  std::optional<RunAndBlock> block;
+  std::size_t stretch = 0;
+  for (int event = 0; event < batch.extent().size && !batch.halted(); ++event) {
+    if (failed != batch.failures.failedEvents.end() && failed->event == event) {
+      ++failed;
+      continue;
+    }
+    if (block && block != headers[event].runAndBlock()) {
+      work(stretch++, block);
+      events.clear();
+    }
+    block = headers[event].runAndBlock();
+    if (next != selected.end() && *next == event) events.push_back(*next++);
+  }
+  if (block && !batch.halted()) work(stretch, block);
+  events = selected;
 }
 
 bool ModuleStep::callModule(DeviceScope* device) {
   if (type.start != nullptr) {
     if (!resumeFrames(device)) return false;
   } else if (type.batched) {
-    callOnce(device);
+    forEachStretch(
+        [this, device](std::size_t stretch, auto /*block*/) { callOnce(device, stretch); });
   } else if (device != nullptr || !slotStates_.empty()) {
     callForEach(events, device);
   } else {
@@ -52,7 +88,8 @@ bool ModuleStep::callModule(DeviceScope* device) {
   return true;
 }
 
-EventLoop ModuleStep::loopOver(std::span<const int> some, DeviceScope* device) {
+EventLoop ModuleStep::loopOver(std::span<const int> some, DeviceScope* device,
+                               std::size_t stretch) {
   return {*this,
           packer,
           device,
@@ -62,14 +99,14 @@ EventLoop ModuleStep::loopOver(std::span<const int> some, DeviceScope* device) {
           batch.events.outcomes(node),
           batch.job.workers.heartbeat(),
           batch.job.aborted,
-          parcel(),
+          parcel(stretch),
           firstInParcel_};
 }
 
-void ModuleStep::callOnce(DeviceScope* device) {
+void ModuleStep::callOnce(DeviceScope* device, std::size_t stretch) {
   if (events.empty()) return;
   setOutcomes(Outcome::Passed);
-  EventLoop loop = loopOver(events, device);
+  EventLoop loop = loopOver(events, device, stretch);
   if (events.size() == 1) loop.heartbeat.moveTo(headers[events[0]].number);
   if (device == nullptr) {
     type.call(module, loop);

@@ -12,7 +12,7 @@ class ModuleStep : public Step, protected Scope {
   ModuleStep(Batch& batch, int node);
 
   /// See `ModuleType::makeParcel`.
-  void* parcel() const { return parcel_.get(); }
+  void* parcel(std::size_t stretch = 0);
   /// For a source: which of the events in the parcel is the first of the batch.
   void setFirstInParcel(int first) { firstInParcel_ = first; }
   /// For a sink: its serial stage, which the scheduler calls when it is the batch's turn.
@@ -51,14 +51,19 @@ class ModuleStep : public Step, protected Scope {
   void addHold() final { Step::addHold(); }
   void dropHold() final { Step::dropHold(); }
 
-  EventLoop loopOver(std::span<const int> some, DeviceScope* device);
-  void callOnce(DeviceScope* device);
+  /// A *stretch* is those events of a batch that follow each other in one luminosity block. This
+  /// calls `work` for each, with `events` narrowed to it. The whole batch is one stretch, with no
+  /// block, for a module that does not follow blocks.
+  void forEachStretch(
+      const std::function<void(std::size_t stretch, std::optional<RunAndBlock>)>& work);
+  EventLoop loopOver(std::span<const int> some, DeviceScope* device, std::size_t stretch = 0);
+  void callOnce(DeviceScope* device, std::size_t stretch);
   void callForEach(std::span<const int> some, DeviceScope* device);
   bool resumeFrames(DeviceScope* device);
   void resume(Frame& frame, DeviceScope* device);
   void checkOutputs();
 
-  std::shared_ptr<void> parcel_;
+  std::vector<std::shared_ptr<void>> parcels_;  ///< By stretch.
   int firstInParcel_ = 0;
   std::vector<std::shared_ptr<void>> slotStates_;
   std::deque<Frame> frames_;

@@ -6,6 +6,7 @@
 
 #include <convoy/parameter.hpp>
 #include <convoy/ports.hpp>
+#include <convoy/runs.hpp>
 #include <convoy/sample_totals.hpp>
 
 namespace convoy {
@@ -108,7 +109,20 @@ struct MergeRequest {
 ///     static void merge(const std::vector<std::string>& inputs, const std::string& output);
 ///
 /// A `merge` that has warnings to give takes a `const MergeRequest&` instead.
-class Sink : public Module {};
+///
+/// A sink of any kind, a reducer too, may have any of these public functions:
+///
+///     void beginRun(RunAndBlock);  void beginBlock(RunAndBlock);
+///     void endBlock(RunAndBlock);  void endRun(RunAndBlock);
+///
+/// They are called in that order round the serial calls for the events of a run and of a luminosity
+/// block, even if a filter keeps all of those from the sink. A batch is split where a block ends. A
+/// run is begun again if the input returns to it, and in each piece of the input that has some of
+/// it.
+class Sink : public Module {
+ public:
+  std::optional<RunAndBlock> convoyOpenBlock;
+};
 
 /// What a source found when it was asked for events.
 enum class Next : std::uint8_t {

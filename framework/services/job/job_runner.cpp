@@ -240,6 +240,8 @@ void JobRunner::callHook(const Instance& instance, Hook hook) const {
     });
   }
   try {
+    if (hook == Hook::End && instance.type->moveTo != nullptr)
+      instance.type->moveTo(*instance.module, std::nullopt);
     hook == Hook::Begin ? instance.module->beginJob() : instance.module->endJob();
   } catch (...) {
     throw Error(

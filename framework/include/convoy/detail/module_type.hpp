@@ -32,6 +32,10 @@ struct ModuleType {
   Next (*claim)(Module&, void* parcel, Claim&) = nullptr;
   void (*commit)(Module&, void* parcel) = nullptr;
 
+  /// Set for a sink that follows runs or blocks. It ends those that the sink leaves, and begins
+  /// those that it enters.
+  void (*moveTo)(Module&, std::optional<RunAndBlock>) = nullptr;
+
   /// For a source whose tables do not follow from its files alone: what `convoy inspect` prints.
   std::string (*inspect)(const std::string& path) = nullptr;
 
@@ -129,6 +133,34 @@ void describeSink(ModuleType& type) {
 }
 
 template <class M>
+void describeBoundaries(ModuleType& type) {
+  constexpr bool beginsRuns = requires(M& m) { m.beginRun(RunAndBlock()); };
+  constexpr bool beginsBlocks = requires(M& m) { m.beginBlock(RunAndBlock()); };
+  constexpr bool endsBlocks = requires(M& m) { m.endBlock(RunAndBlock()); };
+  constexpr bool endsRuns = requires(M& m) { m.endRun(RunAndBlock()); };
+  if constexpr (beginsRuns || beginsBlocks || endsBlocks || endsRuns) {
+    type.moveTo = [](Module& module, std::optional<RunAndBlock> to) {
+      auto& sink = static_cast<M&>(module);
+      const std::optional<RunAndBlock> from = std::exchange(sink.convoyOpenBlock, to);
+      if (from == to) return;
+      [[maybe_unused]] const bool sameRun = from && to && from->run == to->run;
+      if constexpr (endsBlocks) {
+        if (from) sink.endBlock(*from);
+      }
+      if constexpr (endsRuns) {
+        if (from && !sameRun) sink.endRun(*from);
+      }
+      if constexpr (beginsRuns) {
+        if (to && !sameRun) sink.beginRun(*to);
+      }
+      if constexpr (beginsBlocks) {
+        if (to) sink.beginBlock(*to);
+      }
+    };
+  }
+}
+
+template <class M>
 void describeConditions(ModuleType& type) {
   static_assert(
       requires(const M& m, Event& e) {
@@ -201,6 +233,7 @@ ModuleType describeModule(const char* name, const char* description) {
                   "a module derives from convoy::Producer, Filter, Sink, Source or Conditions");
     describeSource<M>(type);
   }
+  if constexpr (std::is_base_of_v<Sink, M>) describeBoundaries<M>(type);
   if constexpr (requires { &M::convoyInspect; }) type.inspect = &M::convoyInspect;
   if constexpr (std::is_base_of_v<Sink, M> && requires { &M::merge; }) {
     if constexpr (requires { M::convoySharedEnding; }) type.sharedEnding = M::convoySharedEnding;
