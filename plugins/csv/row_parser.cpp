@@ -172,7 +172,7 @@ void RowParser::readRow() {
       if (position >= 0) numbers_.learnMark(cells[position], cells.delimiter(), column.type);
       continue;
     }
-    *word = 0;
+    *word = position < 0 && request_.defaults.contains(index) ? request_.defaults.at(index) : 0;
     try {
       if (position >= 0) numbers_.read(cells[position], cells.delimiter(), column.type, word);
     } catch (const Error& error) {
@@ -197,7 +197,7 @@ void RowParser::keepRow() {
 
 void RowParser::warnOfAbsentColumns() {
   for (std::size_t index = 0; index < request_.columns.size(); ++index) {
-    if (header_.positions[index] >= 0) continue;
+    if (header_.positions[index] >= 0 || request_.defaults.contains(index)) continue;
     const std::string& name = request_.columns[index].name;
     warn(name, fmt::format("{} has no column '{}', which is taken as 0", chunk_->file, name));
   }

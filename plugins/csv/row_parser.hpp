@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "csv/cells.hpp"
 #include "csv/header.hpp"
 #include "csv/numbers.hpp"
@@ -16,6 +18,8 @@ struct Request {
   std::vector<bool> used;       ///< For each column, whether its cells are converted.
   Decimal decimal;
   std::vector<std::string> header{};  ///< The names of the cells, for a file that has no header.
+  /// For optional columns whose absence needs no warning: the value that each then has.
+  std::map<std::size_t, Word> defaults{};
 };
 
 /// The rows that end in one chunk of text.

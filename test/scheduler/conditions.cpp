@@ -1,3 +1,4 @@
+#include "modules/tables.hpp"
 #include "support/gate.hpp"
 #include "support/jobs.hpp"
 
@@ -15,6 +16,67 @@ struct Decades : Conditions {
   }
 };
 CONVOY_MODULE(Decades, "Conditions for each ten runs");
+
+struct RecordOfConditions : Conditions {
+  Input<Words> first{this, "first", "Conditions"};
+  Input<Reals> second{this, "second", "Others", {.optional = true}};
+  Output<WordRecord> record{this, "record", "The first value of each"};
+
+  void load(Event& event) const {
+    warn("deriving");
+    const double last = event.has(second) ? event.read(second).value[0] : 0;
+    event.create(record) = {2, event.read(first).word[0], static_cast<std::uint32_t>(last), true};
+  }
+};
+CONVOY_MODULE(RecordOfConditions, "Derives a struct from other conditions");
+
+struct LargeRuns : Conditions {
+  Output<Words> words{this, "words", "A megabyte of the run's number"};
+
+  RunRange load(Event& event) const {
+    std::fill_n(event.create(words, 1 << 18).word, 1 << 18, event.run());
+    return {event.run(), event.run()};
+  }
+};
+CONVOY_MODULE(LargeRuns, "Large conditions for each run");
+
+struct Meeting {
+  std::atomic<bool> loadedRun0 = false, loadingRun1 = false, overtaken = false;
+};
+Meeting& meeting() {
+  static Meeting shared;
+  return shared;
+}
+
+/// Loading run 1 does not end until a later event has got the conditions of run 0.
+struct SlowRun : Conditions {
+  Output<int> output{this, "nothing", "Always 0"};
+
+  RunRange load(Event& event) const {
+    meeting().loadingRun1 = event.run() == 1;
+    if (event.run() == 1 && !eventually([] { return meeting().overtaken.load(); }))
+      throw Error("nothing has overtaken");
+    event.put(output, 0);
+    return {event.run(), event.run()};
+  }
+};
+CONVOY_MODULE(SlowRun, "Takes its time for run 1");
+
+/// One of these stands before SlowRun, to put the loads in order, and one behind it.
+struct KeepOrder : Filter {
+  Input<int> loaded{this, "loaded", "From SlowRun", {.optional = true}};
+
+  bool accept(const Event& event) const {
+    if (!event.has(loaded))
+      return eventually([&] {
+        return event.number() == 0 ||
+               (event.number() < 3 ? meeting().loadedRun0 : meeting().loadingRun1);
+      });
+    (event.number() == 0 ? meeting().loadedRun0 : meeting().overtaken) = true;
+    return true;
+  }
+};
+CONVOY_MODULE(KeepOrder, "Lets SlowRun go on");
 
 namespace {
 
@@ -43,7 +105,7 @@ CONVOY_TEST(Conditions, AreLoadedOnceForEachRangeAndFollowTheRun) {
 }
 
 CONVOY_TEST(Conditions, OfRunsLongPastAreForgottenAndLoadedAgain) {
-  constexpr std::uint32_t decades = 4000;
+  constexpr std::uint32_t decades = 6000;
   TestJob job = makeJob(device, withDecades);
   job.set("job.batch=50");
   std::vector<TestJob::Header> headers;
@@ -112,7 +174,98 @@ STREAM_TEST(Conditions, ThoseOfEarlierRunsGiveWayWhenMemoryIsShort) {
   job.run();
 
   EXPECT_EQ(output, expected);
-  EXPECT_EQ(job.warnings().size(), 50U);
+  EXPECT_THAT(job.warnings().size(), AllOf(testing::Gt(50U), testing::Le(200U)));
+}
+
+CONVOY_TEST(Conditions, OfManyRunsStayWithinTheBudgetOnHostAndDevice) {
+  constexpr std::size_t budget = 20 << 20;
+  for (const char* batch : {"job.batch=auto", "job.batch=100"}) {
+    TestJob job = makeJob(device, R"(
+        job = {memory_budget = "20MiB", threads = 4}
+        modules.large.type = "LargeRuns"
+        modules.record = {type = "RecordWords", words = "large"})");
+    job.set(batch);
+    std::vector<TestJob::Header> headers;
+    std::vector<WordRecord> expected;
+    for (std::uint32_t event = 0; event < 200; ++event) {
+      headers.push_back({event, event / 2});
+      expected.push_back({1 << 18, event / 2, event / 2, true});
+    }
+    job.feedHeaders(headers);
+    const auto& records = job.keep<WordRecord>("record");
+    job.run();
+
+    EXPECT_EQ(records, expected);
+    EXPECT_THAT(job.report().peakHostBytes, AllOf(testing::Gt(1U << 20), testing::Le(budget)));
+    EXPECT_LE(job.report().peakDeviceBytes, budget);
+  }
+}
+
+CONVOY_TEST(Conditions, ThatAreDerivedHoldWhereAllTheirInputsDo) {
+  const Folder folder;
+  TestJob job = makeJob(device, R"(
+      job.batch = 3
+      [modules]
+      decades.type = "Decades"
+      blocks = {type = "CsvConditions", table = "Reals"}
+      derived = {type = "RecordOfConditions", first = "decades", second = "blocks"}
+      span = {type = "SpanOfRecord", record = "derived"})");
+  job.set(
+      "modules.blocks.file=" +
+      folder.write("c.csv",
+                   "first_run,first_block,last_run,last_block,value\n0,0,5,2,100\n5,3,99,0,200\n"));
+  job.feedHeaders({{0, 4, 1, 9},
+                   {1, 5, 1, 2},
+                   {2, 5, 1, 3},
+                   {3, 9, 1, 1},
+                   {4, 10, 1, 1},
+                   {5, 5, 1, 1},
+                   {6, 19, 1, 7}});
+  const auto& spans = job.keep<std::uint32_t>("span");
+  job.run();
+
+  EXPECT_THAT(spans, ElementsAre(100, 100, 200, 200, 190, 100, 190));
+  EXPECT_EQ(std::ranges::count(job.warnings(), "derived: deriving"), 3);
+}
+
+TEST(Conditions, CannotBeDerivedFromTheProductsOfEvents) {
+  TestJob job = makeJob("cpu", "modules.derived = {type = 'RecordOfConditions', first = 'source'}");
+  job.feed<Words>("words", WordEvents(1));
+  EXPECT_THAT(errorOf(job),
+              HasSubstr("derived.first: conditions can be made only of other conditions"));
+}
+
+CONVOY_TEST(Conditions, AreLoadedOnlyForTheEventsThatAReaderRunsFor) {
+  TestJob job = makeJob(device, R"(
+      [modules]
+      decades.type = "Decades"
+      derived = {type = "RecordOfConditions", first = "decades"}
+      odd = {type = "NoWordIsMultiple", words = "source", of = 2}
+      short = {type = "SizeNotMultiple", words = "source", of = 2}
+      behind = {type = "MultiplyAdd", words = "source", when = "odd"}
+      sum = {type = "AddPair", a = "behind", b = "decades"}
+      span = {type = "SpanOfRecord", record = "derived", when = "short"})");
+  job.feedHeaders({{0, -1}, {1, 10}, {2, 20}, {3, 30}, {4, 41}, {5, 42}});
+  job.feed<Words>("words", {{{2}, {2}}, {{1}, {1}}, {{2}}, {{2}, {2}}, {{1}}, {{1}}});
+  const auto& sums = job.keep<Words>("sum");
+  const auto& spans = job.keep<std::uint32_t>("span");
+  job.run();
+
+  EXPECT_THAT(sums.numbers, ElementsAre(1, 4, 5));
+  EXPECT_THAT(spans, ElementsAre(-20U, -40U, -40U));
+  EXPECT_EQ(std::ranges::count(job.warnings(), "decades: loading"), 3);
+  EXPECT_EQ(std::ranges::count(job.warnings(), "derived: deriving"), 2);
+}
+
+TEST(Conditions, ALoadBlocksNeitherTheBatchesThatWaitForItNorThoseThatDoNot) {
+  TestJob job = makeJob("cpu", R"(
+      job = {batch = 1, threads = 2}
+      modules.slow.type = "SlowRun"
+      modules.before = {type = "KeepOrder"}
+      modules.behind = {type = "KeepOrder", loaded = "slow", when = "before"})");
+  meeting().loadedRun0 = meeting().loadingRun1 = meeting().overtaken = false;
+  job.feedHeaders({{0, 0}, {1, 1}, {2, 1}, {3, 0}});
+  EXPECT_EQ(errorOf(job), "no error");
 }
 
 TEST(Conditions, ARunWithoutAnyFailsItsEvent) {

@@ -3,7 +3,12 @@
 namespace convoy::detail {
 
 Batch::Batch(JobState& job, int slot)
-    : job(job), events(job.plan), products(job), slot_(slot), work_(job.plan.nodes.size()) {
+    : job(job),
+      events(job.plan),
+      products(job),
+      slot_(slot),
+      work_(job.plan.nodes.size()),
+      conditions_(work_.size()) {
   std::vector<bool> seenByModule(job.plan.streams);
   for (const Node& node : job.plan.nodes) {
     if (node.onDevice && node.role == Node::Role::Module && node.instance->type->needsCuda)

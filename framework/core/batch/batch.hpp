@@ -39,6 +39,9 @@ class Batch {
   DeviceWork& workOf(int node) { return work_[node]; }
   const DeviceWork& workOf(int node) const { return work_[node]; }
 
+  /// For a node of conditions: what it has pointed each event at.
+  std::vector<LoadedConditions*>& conditionsOf(int node) { return conditions_[node]; }
+
   /// Calls `take`, which allocates for a module. If that fails, the batch is marked as out of
   /// memory before the exception leaves, so a module that catches it cannot hide it. Only a single
   /// event that has all memory may make do without.
@@ -70,7 +73,8 @@ class Batch {
  private:
   const int slot_;
   Extent extent_;
-  std::vector<DeviceWork> work_;  ///< By node.
+  std::vector<DeviceWork> work_;                            ///< By node.
+  std::vector<std::vector<LoadedConditions*>> conditions_;  ///< By node, and then by event.
   Arena alarms_;
 };
 

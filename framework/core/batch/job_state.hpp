@@ -2,9 +2,9 @@
 
 #include "base/digest.hpp"
 #include "base/workers.hpp"
-#include "batch/conditions_cache.hpp"
 #include "batch/observer.hpp"
 #include "batch/stream_recorder.hpp"
+#include "conditions/conditions_cache.hpp"
 
 namespace convoy::detail {
 
@@ -24,14 +24,13 @@ struct JobState {
         productForecasts(plan.products.size()),
         streamForecasts(plan.streams) {
     for (const Node& node : plan.nodes) {
-      if (node.is(Kind::Conditions))
-        conditions.try_emplace(node.instance, plan, node, seedOf(node));
+      if (node.is(Kind::Conditions)) conditions.try_emplace(node.instance, conditionsBytes);
     }
   }
 
   /// Keys the random numbers of a module.
   std::uint64_t seedOf(const Node& node) const {
-    return Random(settings.seed).fork(Digest().add(node.label).value())();
+    return Random(settings.seed).fork(Digest().add(node.instance->label).value())();
   }
 
   const Plan& plan;
@@ -39,6 +38,7 @@ struct JobState {
   const Cards cards;
   Workers& workers;
   Observers observers;
+  std::atomic<std::size_t> conditionsBytes = 0;
   std::map<const Instance*, ConditionsCache> conditions;
   /// The job has failed, so batches need only drain.
   std::atomic<bool> aborted = false;

@@ -61,4 +61,29 @@ class MemoryPool {
   std::array<std::multimap<std::size_t, std::byte*>, 3> spare_;
 };
 
+/// A block that goes back to its pool when it is destroyed. No stream may still be using it then.
+class OwnedBlock {
+ public:
+  OwnedBlock() = default;
+  /// Throws `OutOfMemory`.
+  OwnedBlock(MemoryPool& pool, Space space, std::size_t bytes)
+      : pool_(&pool),
+        block_(pool.take(space, bytes < 1024 ? 0 : bytes, std::max<std::size_t>(bytes, 1))) {}
+  OwnedBlock(OwnedBlock&& other) noexcept { *this = std::move(other); }
+  OwnedBlock& operator=(OwnedBlock&& other) noexcept {
+    std::swap(pool_, other.pool_);
+    std::swap(block_, other.block_);
+    return *this;
+  }
+  ~OwnedBlock() {
+    if (pool_ != nullptr) pool_->give(block_);
+  }
+
+  std::byte* data() const { return block_.data; }
+
+ private:
+  MemoryPool* pool_ = nullptr;
+  MemoryBlock block_;
+};
+
 }  // namespace convoy::detail

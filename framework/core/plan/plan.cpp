@@ -27,7 +27,10 @@ bool onlyRecordsLaunches(const Instance& instance) {
 
 Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_(target) {
   leaveOutUnusedColumns(modules, schemas_);
-  for (const Instance* instance : modules) addModule(*instance);
+  for (const Instance* instance : modules) {
+    const Gates& gates = gatesOf_[instance] = gatesOf(*instance);
+    if (instance->type->kind != Kind::Conditions) nodeOf_[instance] = addModule(*instance, gates);
+  }
 
   std::vector<int> lastInStream;
   std::vector<int> readers(nodes.size());
@@ -46,7 +49,7 @@ Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_
   planReleases(nodes, products);
 }
 
-void Plan::addModule(const Instance& instance) {
+int Plan::addModule(const Instance& instance, const Gates& gates, const Instance* reader) {
   const bool reducer = reducesOnDevice(instance);
   Node node{.instance = &instance,
             .label = instance.label,
@@ -55,13 +58,20 @@ void Plan::addModule(const Instance& instance) {
   const int when = instance.when != nullptr ? nodeOf_.at(instance.when) : Node::none;
   // A sink runs once the batch has drained, when the host knows every decision.
   node.when = instance.type->kind == Kind::Sink ? when : filterFor(node.onDevice, when);
-  gatesOf_[&instance] = gatesOf(instance);
+  if (reader != nullptr) {
+    if (nodesOfConditions_[&instance].size() > 1) node.label += " for " + reader->label;
+    for (const int gate : gates) node.needs.push_back(filterFor(false, gate));
+  }
   const auto readsOnDevice = [&](const InputSpec& input) {
     return reducer || input.place == Place::Device;
   };
   for (const Instance::Connection& connection : instance.connections) {
-    if (connection.output != nullptr)
-      addOnce(node.inputs, connect(connection, readsOnDevice(*connection.input), when));
+    if (connection.output == nullptr) continue;
+    const int product =
+        connect(connection, productOf(connection, reader != nullptr ? *reader : instance, gates),
+                readsOnDevice(*connection.input), when);
+    // A step of conditions finds their inputs by the order of the connections.
+    reader != nullptr ? node.inputs.push_back(product) : addOnce(node.inputs, product);
   }
   for (const FilterTerm& term : instance.formula) {
     if (term.filter != nullptr) node.after.push_back(filterFor(false, nodeOf_.at(term.filter)));
@@ -78,15 +88,15 @@ void Plan::addModule(const Instance& instance) {
     if (output->isUnread()) continue;
     output->product =
         addProduct({.output = output,
-                    .name = instance.label + "." + output->name,
+                    .name = node.label + "." + output->name,
                     .space = spaceFor(output->place == Place::Device),
                     .schema = output->made != nullptr ? output->made : output->type.words});
     node.outputs.push_back(output->product);
   }
   if (node.onDevice || instance.type->batched)
     node.scratch = addProduct({.space = spaceFor(node.onDevice)});
-  nodeOf_[&instance] = static_cast<int>(nodes.size());
   nodes.push_back(std::move(node));
+  return static_cast<int>(nodes.size()) - 1;
 }
 
 Plan::Gates Plan::gatesOf(const Instance& instance) const {
@@ -98,22 +108,34 @@ Plan::Gates Plan::gatesOf(const Instance& instance) const {
   return gates;
 }
 
+/// Conditions are loaded only for the events of their readers. They get a node for each set of
+/// gates that some reader is behind, and all those share one cache.
+int Plan::productOf(const Instance::Connection& connection, const Instance& reader, Gates gates) {
+  const Instance& maker = *connection.maker;
+  if (maker.type->kind != Kind::Conditions) return connection.output->product;
+  gates.merge(Gates(gatesOf_.at(&maker)));
+  const auto [known, isNew] = nodesOfConditions_[&maker].try_emplace(gates);
+  if (isNew) known->second = addModule(maker, gates, &reader);
+  return *std::ranges::find(nodes[known->second].outputs, connection.output,
+                            [this](int product) { return products[product].output; });
+}
+
 bool Plan::reducesOnDevice(const Instance& instance) const {
   const ModuleType& type = *instance.type;
   return type.callOnDevice != nullptr && (type.hasCudaCode || target_ != Target::Cuda) &&
          !instance.connections.empty() &&
          std::ranges::all_of(instance.connections, [&](const Instance::Connection& connection) {
            return connection.output == nullptr ||
-                  (products[connection.output->product].space == Space::Device &&
+                  (connection.output->place == Place::Device && target_ != Target::Host &&
                    !connection.input->staysOnHost);
          });
 }
 
 /// Returns the product that the input is to read: the output itself, or a copy of it that has the
 /// reader's columns and lies on the reader's side.
-int Plan::connect(const Instance::Connection& connection, bool onDevice, int when) {
+int Plan::connect(const Instance::Connection& connection, int product, bool onDevice, int when) {
   Link& link = connection.input->links[connection.link];
-  link.product = connection.output->product;
+  link.product = product;
   const Schema* stored = products[link.product].schema;
   if (const Schema* wanted = connection.input->type.schema) {
     link.schema = wanted;

@@ -125,10 +125,12 @@ class Plan {
   /// The nodes of all the filters that an event has to pass for a module to run.
   using Gates = std::set<int>;
 
-  void addModule(const Instance& instance);
+  /// `reader` is set for conditions, and is the module that needs them.
+  int addModule(const Instance& instance, const Gates& gates, const Instance* reader = nullptr);
   Gates gatesOf(const Instance& instance) const;
+  int productOf(const Instance::Connection& connection, const Instance& reader, Gates gates);
   bool reducesOnDevice(const Instance& instance) const;
-  int connect(const Instance::Connection& connection, bool onDevice, int when);
+  int connect(const Instance::Connection& connection, int product, bool onDevice, int when);
   int converted(int product, const Schema& wanted, int when);
   int transferred(int product, int when);
   int rejoined(int product);
@@ -142,6 +144,7 @@ class Plan {
   const Target target_;
   std::map<const Instance*, int> nodeOf_;
   std::map<const Instance*, Gates> gatesOf_;
+  std::map<const Instance*, std::map<Gates, int>> nodesOfConditions_;
   std::map<int, int> transferOf_, rejoinOf_;  ///< By the original product.
   std::map<int, int> decisionOf_;             ///< The node that downloads it, by filter.
   std::map<std::tuple<int, const Schema*, int>, int> conversionOf_;

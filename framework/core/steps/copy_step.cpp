@@ -112,46 +112,4 @@ void CopyStep::finishDownload() {
   }
 }
 
-bool ConditionsStep::advance(int /*round*/) {
-  if (!selectEvents()) return true;
-  ConditionsCache& cache = batch.job.conditions.at(planned.instance);
-  if (planned.onDevice) {
-    joinStream();
-    recorder().recordMark();
-    recorder().submit();
-  }
-  ConditionsCache::Entry* entry = nullptr;
-  int previous = 0;
-  for (const int event : events) {
-    const EventHeader& header = batch.events.header(event);
-    const bool sameRange = entry != nullptr && ConditionsCache::covers(*entry, header.run);
-    try {
-      batch.job.workers.heartbeat().moveTo(header.number);
-      if (!sameRange) entry = held_.emplace_back(cache.entryFor(header.run)).get();
-      for (const int product : planned.outputs) {
-        TableRef* refs = batch.products.refs(product);
-        refs[event] = sameRange ? refs[previous] : find(cache, *entry, product);
-      }
-      previous = event;
-      batch.events.outcomes(node)[event] = Outcome::Passed;
-    } catch (...) {
-      entry = nullptr;
-      batch.failures.recordException(node, event, true);
-      if (batch.halted()) return true;
-    }
-  }
-  if (planned.onDevice) {
-    recorder().recordMark();
-    endNode();
-  }
-  return true;
-}
-
-TableRef ConditionsStep::find(ConditionsCache& cache, ConditionsCache::Entry& entry, int product) {
-  if (planned.role == Node::Role::Module) return cache.onHost(entry, product);
-  if (planned.role == Node::Role::Conversion) return cache.converted(entry, planned);
-  return cache.onDevice(entry, planned.inputs[0], batch.card(), recorder().useStream(),
-                        batch.workOf(node).traffic.bytes);
-}
-
 }  // namespace convoy::detail

@@ -24,17 +24,4 @@ class CopyStep final : public Step {
   int* sizes_ = nullptr;  ///< By event, where a download by kernel leaves the numbers of rows.
 };
 
-/// Points each event at the conditions of its run, or at their one conversion or upload.
-class ConditionsStep final : public Step {
- public:
-  using Step::Step;
-
- private:
-  bool advance(int round) override;
-  void endBatch() override { held_.clear(); }
-  TableRef find(ConditionsCache& cache, ConditionsCache::Entry& entry, int product);
-
-  std::vector<std::shared_ptr<ConditionsCache::Entry>> held_;
-};
-
 }  // namespace convoy::detail

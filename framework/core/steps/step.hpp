@@ -19,8 +19,9 @@ class Step : private Waiter {
   virtual bool advance(int round) = 0;
   /// Whether the step only waits for others. It then runs even in a batch that has halted.
   virtual bool isDrain() const { return false; }
-  /// Lets go of what the step has kept for a batch, once nothing uses its products.
-  virtual void endBatch() {}
+  /// Lets go of what the step has kept for a batch, once nothing uses its products. Returns the
+  /// bytes that it has used outside the batch's arenas.
+  virtual std::size_t endBatch() { return 0; }
 
   /// Finds the events that the node is to run for. Returns whether there are any.
   bool selectEvents();

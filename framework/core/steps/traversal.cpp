@@ -1,5 +1,6 @@
 #include "steps/traversal.hpp"
 
+#include "steps/conditions_step.hpp"
 #include "steps/copy_step.hpp"
 #include "steps/device_step.hpp"
 #include "steps/drain_step.hpp"
@@ -84,8 +85,8 @@ void Traversal::runFrom(Step* step) noexcept {
 }
 
 std::size_t Traversal::close() {
-  const std::size_t bytes = batch_.close();
-  for (const auto& step : steps_) step->endBatch();
+  std::size_t bytes = batch_.close();
+  for (const auto& step : steps_) bytes += step->endBatch();
   return bytes;
 }
 

@@ -164,13 +164,17 @@ class Source : public Module {
   bool jobDrawsRandom() const;
 };
 
-/// Makes tables that hold for a range of runs. Other modules read them as ordinary inputs.
+/// Makes products that hold for a range of runs or of luminosity blocks. Other modules read them as
+/// ordinary inputs.
 ///
-///     RunRange load(Event&) const;
+///     RunRange load(Event&) const;  // or BlockRange, or void
 ///
-/// `load` makes the outputs for `event.run()`, and returns the range that they hold for. It is
-/// called again for that range only if the job has loaded so many others meanwhile that it has had
-/// to forget it.
+/// `load` makes the outputs for the event's run and block, which are all that it can see of the
+/// event, and returns the range that they hold for. Its inputs have to be conditions too, and the
+/// range is cut to where all of those hold. Return `void` to set no other limit.
+///
+/// It is called only for events that a reader runs for, and on one thread at a time. It is called
+/// again for a range only if the job has had to forget that.
 class Conditions : public Module {};
 
 }  // namespace convoy

@@ -19,7 +19,9 @@ struct Watches {
     for (const char* output : {"report", "trace"}) config.remove("job", output);
     for (const Instance* instance : original.modules()) {
       if (instance->type->kind == Kind::Sink) config.remove("modules", instance->label);
-      if (!instance->implied) watchModule(job, *instance, tolerance);
+      // Conditions are made on the host, and a watch would load them for events that need none.
+      if (!instance->implied && instance->type->kind != Kind::Conditions)
+        watchModule(job, *instance, tolerance);
     }
   }
 

@@ -62,8 +62,7 @@ void checkDeclarations(const ModuleType& type, const Module& module) {
     if (input->place == Place::Device && input->type.schema == nullptr &&
         input->type.object == nullptr && !type.batched)
       throw Error("only a BatchProducer can read any table on the device");
-    if (type.kind == Kind::Source || type.kind == Kind::Conditions)
-      throw Error("sources and conditions cannot have inputs");
+    if (type.kind == Kind::Source) throw Error("a source cannot have inputs");
   }
   std::set<std::string> products;
   for (const OutputSpec* output : module.convoyOutputs) {

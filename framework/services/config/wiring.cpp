@@ -204,6 +204,14 @@ void Wiring::connect(const Module& reader, InputSpec& input, const std::string& 
                      OutputSpec& product) {
   ConfiguredModule& instance = instances_.at(Access::label(reader));
   const std::string name = label + "." + product.name;
+  if (instance.type->kind == Kind::Conditions) {
+    const ConfiguredModule& maker = instances_.at(label);
+    if (maker.type->kind != Kind::Conditions)
+      throw Error(fmt::format(
+          "conditions can be made only of other conditions, and {} makes a product for each event",
+          maker.title()));
+    input.optional = false;  // What is loaded must not depend on the event that has asked for it.
+  }
   for (const std::string& column : checkTypes(input.type, product.type, name)) {
     instance.doubts.push_back(fmt::format("{}: {} has no column '{}', which is taken as 0",
                                           instance.label, name, column));

@@ -22,7 +22,7 @@ struct ModuleType {
   // One of these three runs the module. `start` is for a coroutine, and `load` for conditions.
   void (*call)(Module&, EventLoop&) = nullptr;
   Task (*start)(Module&, Event&, ScopedContext*) = nullptr;
-  RunRange (*load)(Module&, Event&) = nullptr;
+  BlockRange (*load)(Module&, Event&) = nullptr;
   /// In place of `call`, for a reducer whose inputs lie on the device.
   void (*callOnDevice)(Module&, EventLoop&) = nullptr;
 
@@ -162,13 +162,23 @@ void describeBoundaries(ModuleType& type) {
 
 template <class M>
 void describeConditions(ModuleType& type) {
-  static_assert(
-      requires(const M& m, Event& e) {
-        { m.load(e) } -> std::same_as<RunRange>;
-      }, "Conditions have a public convoy::RunRange load(convoy::Event&) const");
+  constexpr bool unlimited = requires(const M& m, Event& e) {
+    { m.load(e) } -> std::same_as<void>;
+  };
+  constexpr bool limited = requires(const M& m, Event& e) {
+    { m.load(e) } -> std::convertible_to<BlockRange>;
+  };
+  static_assert(limited || unlimited,
+                "Conditions have a public load(convoy::Event&) const, which returns "
+                "convoy::RunRange, convoy::BlockRange or void");
   type.kind = Kind::Conditions;
-  type.load = [](Module& module, Event& event) {
-    return static_cast<const M&>(module).load(event);
+  type.load = [](Module& module, Event& event) -> BlockRange {
+    if constexpr (limited) {
+      return static_cast<const M&>(module).load(event);
+    } else {
+      if constexpr (unlimited) static_cast<const M&>(module).load(event);
+      return RunRange{INT64_MIN, INT64_MAX};
+    }
   };
 }
 

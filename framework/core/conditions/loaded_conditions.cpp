@@ -1,0 +1,116 @@
+#include "conditions/loaded_conditions.hpp"
+
+#include <cstring>
+
+#include "batch/product_store.hpp"
+#include "plan/columns.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+/// What an object such as an `std::vector` holds cannot be seen, and is taken to be this much.
+constexpr std::size_t bytesBehindAnObject = 4 << 20;
+
+std::size_t bytesOf(const Product& product, const TableRef& table) {
+  return static_cast<std::size_t>(table.stride) * product.schema->rowBytes();
+}
+
+}  // namespace
+
+LoadedConditions::~LoadedConditions() {
+  for (const auto& [output, made] : originals_) {
+    if (output->type.destroy != nullptr && made.ref.data != nullptr)
+      output->type.destroy(made.ref.data);
+  }
+}
+
+void LoadedConditions::load(const Plan& plan, const Node& node, std::uint64_t randomSeed,
+                            RunAndBlock block, std::span<const Input> inputs, MemoryPool& pool) {
+  // The module may have several nodes. Its ports know the products of only one of them.
+  const Instance& instance = *node.instance;
+  TableRef absent;
+  std::vector<TableRef*> products(plan.products.size(), &absent);
+  std::vector<Input> given(inputs.begin(), inputs.end());
+  for (auto next = given.begin(); const Instance::Connection& connection : instance.connections) {
+    if (connection.output != nullptr)
+      products[connection.input->links[connection.link].product] = &next++->ref;
+  }
+  bool makesObjects = false;
+  for (const OutputSpec* output : instance.module->convoyOutputs) {
+    products[output->product] = &originals_[output].ref;
+    makesObjects |= output->type.object != nullptr;
+    if (output->type.destroy != nullptr) bytes_ += bytesBehindAnObject;
+  }
+  // Which event comes first is a matter of chance, so the module sees nothing else of it.
+  EventHeader header{.run = block.run, .block = block.block};
+  refs = products.data();
+  headers = &header;
+  seed = randomSeed;
+  pool_ = &pool;
+  Event view = Access::event(*this, 0);
+  range_ = instance.type->load(*instance.module, view);
+  for (const auto& [output, made] : originals_) {
+    if (made.ref.data == nullptr) throw Error(notMade(*output));
+  }
+  for (const Input& input : inputs) {
+    range_ = {std::max(range_.first, input.owner->range_.first),
+              std::min(range_.last, input.owner->range_.last)};
+    if (makesObjects) pointedInto_.push_back(input.owner->shared_from_this());
+  }
+}
+
+std::byte* LoadedConditions::allocate(const OutputSpec& output, int /*event*/, std::size_t bytes) {
+  Copy& made = originals_.at(&output);
+  checkNotMade(output, made.ref);
+  made.memory = OwnedBlock(*pool_, Space::Host, bytes);
+  bytes_ += bytes;
+  return made.memory.data();
+}
+
+TableRef LoadedConditions::original(const Product& product) {
+  return originals_.at(product.output).ref;
+}
+
+TableRef LoadedConditions::converted(const Product& product, const TableRef& from,
+                                     MemoryPool& pool) {
+  const std::scoped_lock lock(mutex_);
+  Copy& copy = copies_[{product.output, product.schema, nullptr}];
+  if (copy.ref.data != nullptr) return copy.ref;
+  copy.memory = OwnedBlock(pool, Space::Host, bytesOf(product, from));
+  const TableRef to{copy.memory.data(), nullptr, from.capacity, from.stride};
+  if (const AlarmCause* misfit = copyOnHost(product.columns, from, to))
+    throw Error(misfit->message);
+  return copy.ref = to;
+}
+
+TableRef LoadedConditions::uploaded(const Product& product, const TableRef& from, Card& card,
+                                    Stream& stream,
+                                    const std::function<std::byte*(std::size_t)>& stage) {
+  // Held until the guard is recorded, so that nobody can wait for it before that.
+  const std::scoped_lock lock(mutex_);
+  Copy& copy = copies_[{product.output, product.schema, &card}];
+  if (copy.guard != nullptr) {
+    stream.wait(*copy.guard);
+    return copy.ref;
+  }
+  const ProductType& type = product.output->type;
+  const std::size_t bytes = bytesOf(product, from);
+  std::byte* pinned = stage(bytes);
+  if (copy.memory.data() == nullptr)
+    copy.memory = OwnedBlock(card.memory(), Space::Device, bytes + type.slack());
+  copy.ref = from;
+  copy.ref.data = type.align(copy.memory.data());
+  std::memcpy(pinned, from.data, bytes);
+  if (bytes > 0) stream.upload(copy.ref.data, pinned, bytes);
+  copy.guard = card.record(stream);
+  return copy.ref;
+}
+
+void LoadedConditions::dropUploads() {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(copies_,
+                [](const auto& copy) { return std::get<const Card*>(copy.first) != nullptr; });
+}
+
+}  // namespace convoy::detail

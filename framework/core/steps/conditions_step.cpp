@@ -1,0 +1,94 @@
+#include "steps/conditions_step.hpp"
+
+namespace convoy::detail {
+
+bool ConditionsStep::advance(int round) {
+  std::vector<LoadedConditions*>& ofEvents = batch.conditionsOf(node);
+  if (round == 0) {
+    if (!selectEvents()) return true;
+    next_ = 0;
+    ofEvents.assign(batch.extent().size, nullptr);
+  }
+  if (planned.onDevice) {
+    joinStream();
+    recorder().recordMark();
+    recorder().submit();
+  }
+  for (int previous = Node::none; next_ < events.size() && !batch.halted(); ++next_) {
+    const int event = events[next_];
+    const EventHeader& header = batch.events.header(event);
+    const bool sameRange =
+        previous != Node::none && ofEvents[previous]->range().contains(header.runAndBlock());
+    try {
+      batch.job.workers.heartbeat().moveTo(header.number);
+      ofEvents[event] = sameRange ? ofEvents[previous] : conditionsOf(event);
+      if (ofEvents[event] == nullptr) return false;
+      for (const int product : planned.outputs) {
+        TableRef* refs = batch.products.refs(product);
+        refs[event] = sameRange ? refs[previous] : find(*ofEvents[event], product, event);
+      }
+      previous = event;
+      batch.events.outcomes(node)[event] = Outcome::Passed;
+    } catch (...) {
+      batch.failures.recordException(node, event, true);
+    }
+  }
+  if (planned.onDevice && !batch.halted()) {
+    recorder().recordMark();
+    endNode();
+  }
+  return true;
+}
+
+std::size_t ConditionsStep::endBatch() {
+  held_.clear();
+  staging_.clear();
+  hasTakenAny_ = false;
+  return std::exchange(bytes_, 0);
+}
+
+LoadedConditions* ConditionsStep::conditionsOf(int event) {
+  if (planned.role != Node::Role::Module)
+    return batch.conditionsOf(batch.job.plan.products[planned.inputs[0]].node)[event];
+  addHold();
+  const auto [known, mayLoad] =
+      cache_.lookUp(batch.events.header(event).runAndBlock(), [this] { dropHold(); });
+  if (known == nullptr && !mayLoad) return nullptr;
+  dropHold();
+  return held_.emplace_back(mayLoad ? load(event) : known).get();
+}
+
+ConditionsCache::Entry ConditionsStep::load(int event) {
+  const std::unique_ptr<ConditionsCache, void (*)(ConditionsCache*)> loading(
+      &cache_, [](ConditionsCache* cache) { cache->endLoad(); });
+  if (batch.extent().hasAllMemory) cache_.forgetUnused(0);
+  std::vector<LoadedConditions::Input> inputs;
+  inputs.reserve(planned.inputs.size());
+  for (const int product : planned.inputs) {
+    inputs.push_back({batch.products.refs(product)[event],
+                      batch.conditionsOf(batch.job.plan.products[product].node)[event]});
+  }
+  const RunAndBlock block = batch.events.header(event).runAndBlock();
+  MemoryPool& pool = batch.card().memory();
+  auto loaded = std::make_shared<LoadedConditions>();
+  loaded->load(batch.job.plan, planned, batch.job.seedOf(planned), block, inputs, pool);
+  cache_.add(loaded, block, pool.limit());
+  count(loaded->bytes());
+  return loaded;
+}
+
+TableRef ConditionsStep::find(LoadedConditions& conditions, int product, int event) {
+  const Product& wanted = batch.job.plan.products[product];
+  if (planned.role == Node::Role::Module) return conditions.original(wanted);
+  const TableRef& from = batch.products.refs(planned.inputs[0])[event];
+  MemoryPool& pool = batch.card().memory();
+  if (planned.role == Node::Role::Conversion) return conditions.converted(wanted, from, pool);
+  return conditions.uploaded(wanted, from, batch.card(), recorder().useStream(),
+                             [&](std::size_t bytes) {
+                               batch.workOf(node).traffic.bytes += static_cast<std::int64_t>(bytes);
+                               count(2 * bytes);
+                               return staging_.emplace_back(pool, Space::Pinned, bytes).data();
+                             });
+}
+
+}  // namespace convoy::detail
