@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json program_options)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS context json program_options)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
@@ -29,9 +29,11 @@ if(CONVOY_SANITIZE STREQUAL thread)
 endif()
 
 convoy_add_layer(services)
+# The simulated device changes threads millions of times, also in a build that is not optimised.
+set_source_files_properties(services/devices/fiber.cpp services/devices/fiber_threads.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(convoy_services PRIVATE BOOST_DLL_USE_STD_FS CONVOY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoy_services
-  PUBLIC convoy_core PRIVATE Boost::json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PUBLIC convoy_core PRIVATE Boost::context Boost::json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # Both layers are one library, of which plugins and users' programs see the public headers alone.
 add_library(convoy SHARED)

@@ -14,7 +14,8 @@ if(CONVOY_SANITIZE MATCHES fuzzer)
   return()
 endif()
 
-convoy_add_plugin(test_modules modules/batch_modules.cu modules/faulty_modules.cu modules/host_modules.cpp
+convoy_add_plugin(test_modules modules/batch_modules.cu modules/block_modules.cu
+  modules/faulty_modules.cu modules/host_modules.cpp
   modules/kernel_modules.cu modules/mask_modules.cu modules/product_modules.cu
   modules/stream_modules.cu modules/two_streams.cu)
 

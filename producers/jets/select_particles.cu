@@ -1,35 +1,23 @@
+#include <convoy/algorithms.hpp>
 #include <convoy/particles.hpp>
 #include <convoy/producer.hpp>
 
 namespace convoy::jets {
 
-struct Cuts {
-  double minPt, maxEta;
-  bool dropNeutrinos;
+CONVOY_KERNEL bool passes(int i, Particles::ConstView in, double minPt, double maxEta,
+                          bool dropNeutrinos) {
+  const int code = in.pdg_id[i];
+  const bool neutrino =
+      code == 12 || code == -12 || code == 14 || code == -14 || code == 16 || code == -16;
+  const double pt = std::sqrt(in.px[i] * in.px[i] + in.py[i] * in.py[i]);
+  // Written so that a NaN passes, and is refused by whatever reads it, not dropped in silence.
+  return !(pt < minPt) && !(std::abs(std::asinh(in.pz[i] / pt)) > maxEta) &&
+         !(neutrino && dropNeutrinos);
+}
 
-  CONVOY_KERNEL bool pass(const Particles::Row& particle) const {
-    const int code = particle.pdg_id;
-    const bool neutrino =
-        code == 12 || code == -12 || code == 14 || code == -14 || code == 16 || code == -16;
-    const double pt = std::sqrt(particle.px * particle.px + particle.py * particle.py);
-    // Written so that a NaN passes, and is refused by whatever reads it, not dropped in silence.
-    return !(pt < minPt) && !(std::abs(std::asinh(particle.pz / pt)) > maxEta) &&
-           !(neutrino && dropNeutrinos);
-  }
-};
-
-/// A scan places the rows, since `append` would not keep their order.
-CONVOY_KERNEL void selectParticles(Block block, Particles::ConstView in, Particles::AppendView out,
-                                   Cuts cuts) {
-  int kept = 0;
-  for (int first = 0; first < in.size(); first += block.threads()) {
-    const int i = first + block.thread();
-    const bool keep = i < in.size() && cuts.pass(in.load(i));
-    const auto [before, total] = block.scan(keep ? 1 : 0);
-    if (keep) out.store(kept + before, in.load(i));
-    kept += total;
-  }
-  if (block.leader()) out.resize(kept);
+CONVOY_KERNEL void copyParticle(int row, Particles::ConstView in, const int* indices,
+                                Particles::View out) {
+  out.store(row, in.load(indices[row]));
 }
 
 struct SelectParticles : Producer {
@@ -43,8 +31,9 @@ struct SelectParticles : Producer {
 
   void produce(Event& /*event*/, ScopedContext& gpu) const {
     const auto in = gpu.read(all);
-    gpu.launch<selectParticles>({}, in, gpu.reserve(selected, in.capacity()),
-                                Cuts{*minPt, maxEta->value_or(HUGE_VAL), *dropNeutrinos});
+    const auto [indices, size] =
+        compact<passes>(gpu, in.size(), in, *minPt, maxEta->value_or(HUGE_VAL), *dropNeutrinos);
+    gpu.forEach<copyParticle>(size, in, indices, gpu.create(selected, size));
   }
 };
 CONVOY_MODULE(SelectParticles, "Keeps particles by transverse momentum and pseudorapidity");

@@ -31,7 +31,7 @@ class Tournament {
     for (int size = size_;; size = parents(size)) {
       for (const int index : block_.range(size, padded(size))) level[index] = {HUGE_VAL, index};
       block_.sync();
-      if (size <= fanOut) return least(level);
+      if (size <= fanOut()) return least(level);
       Node* above = level + padded(size);
       for (int parent = 0; parent < parents(size); ++parent) {
         const Node winner = least(level + firstChild(parent));
@@ -46,41 +46,36 @@ class Tournament {
     Node winner{key, index};
     Node* level = nodes_;
     for (int size = size_;; size = parents(size)) {
-      const auto parent = static_cast<int>(static_cast<unsigned>(index) / fanOut);
+      const int parent = parentOf(index);
       // Each thread reads the child of its own number, so no thread reads what another wrote.
-      if ((index - parent * fanOut) % block_.threads() == block_.thread()) level[index] = winner;
+      if (isAlone() || index - firstChild(parent) == block_.thread()) level[index] = winner;
       winner = least(level + firstChild(parent));
-      if (size <= fanOut) return winner;
+      if (size <= fanOut()) return winner;
       level += padded(size);
       index = parent;
     }
   }
 
  private:
-#ifdef __CUDA_ARCH__
-  static constexpr int fanOut = 32;
-#else
-  static constexpr int fanOut = 4;
-#endif
+  /// A warp looks at 32 children at once, and a lone thread at 4.
+  CONVOY_KERNEL bool isAlone() const { return block_.warp().lanes() == 1; }
+  CONVOY_KERNEL int fanOut() const { return isAlone() ? 4 : 32; }
 
-  CONVOY_KERNEL static int parents(int size) {
-    return static_cast<int>(static_cast<unsigned>(size + fanOut - 1) / fanOut);
-  }
-
-  CONVOY_KERNEL static int firstChild(int parent) { return parent * fanOut; }
-  CONVOY_KERNEL static int padded(int size) { return firstChild(parents(size)); }
+  CONVOY_KERNEL int parentOf(int index) const { return index >> (isAlone() ? 2 : 5); }
+  CONVOY_KERNEL int parents(int size) const { return parentOf(size + fanOut() - 1); }
+  CONVOY_KERNEL int firstChild(int parent) const { return parent * fanOut(); }
+  CONVOY_KERNEL int padded(int size) const { return firstChild(parents(size)); }
 
   CONVOY_KERNEL Node least(const Node* children) const {
-#ifdef __CUDA_ARCH__
-    const Node own = children[block_.thread()];
-    const Block::Least winner = block_.argMin(own.key, own.index);
-    return {winner.value, winner.index};
-#else
+    if (!isAlone()) {
+      const Node own = children[block_.thread()];
+      const Block::Least winner = block_.argMin(own.key, own.index);
+      return {winner.value, winner.index};
+    }
     // Without branches, since which child wins cannot be predicted.
     const Node* left = children + (children[1].key < children[0].key ? 1 : 0);
     const Node* right = children + (children[3].key < children[2].key ? 3 : 2);
     return left[(right->key < left->key ? 1 : 0) * (right - left)];
-#endif
   }
 
   Block block_;

@@ -25,6 +25,17 @@ using Layers = std::array<std::array<Quality, 2>, 2>;
 
 CONVOY_TABLE(Fits, (Quality, quality), (Covariance, cov, .unit = "mm2"), (double, chi2), (Layers, layers), (float, pt));
 
+/// What the lanes of a warp learn of each other.
+CONVOY_TABLE(Lanes, (int, lanes), (std::uint32_t, below), (double, partner), (std::uint32_t, odd), (bool, any), (bool, all));
+
+struct AtomicResults {
+  std::uint32_t less, all, any;
+  std::uint64_t parity;
+  float least;
+  double most;
+  std::int64_t last, sumOfReplaced;
+};
+
 /// A product for kernels that is no table, and is aligned more strictly than any arena.
 struct alignas(128) WordRecord {
   int count;

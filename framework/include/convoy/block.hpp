@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
-#include <convoy/kernel.hpp>
+#include <convoy/warp.hpp>
 
 namespace convoy {
 
@@ -45,8 +46,15 @@ class Block {
     int index;
   };
 
-  CONVOY_KERNEL Block(int index, int count, std::byte* shared)
-      : index_(index), count_(count), shared_(shared) {}
+  /// `host` is set only on the simulated device, and `thread` then says which of those this is.
+  CONVOY_KERNEL Block(int index, int count, std::byte* shared, detail::HostThreads* host = nullptr,
+                      int thread = 0)
+      : index_(index),
+        count_(count),
+        shared_(shared),
+        host_(host),
+        thread_(thread),
+        threads_(host != nullptr ? host->count : 1) {}
 
   /// This block's number among the `count()` blocks of its event.
   CONVOY_KERNEL int index() const { return index_; }
@@ -55,12 +63,17 @@ class Block {
 #ifdef __CUDA_ARCH__
   CONVOY_KERNEL int thread() const { return static_cast<int>(threadIdx.x); }
   CONVOY_KERNEL int threads() const { return static_cast<int>(blockDim.x); }
-  CONVOY_KERNEL void sync() const { __syncthreads(); }
+  CONVOY_KERNEL void sync(detail::CallSite /*site*/ = {}) const { __syncthreads(); }
 #else
-  CONVOY_KERNEL int thread() const { return 0; }
-  CONVOY_KERNEL int threads() const { return 1; }
-  CONVOY_KERNEL void sync() const {}
+  CONVOY_KERNEL int thread() const { return thread_; }
+  CONVOY_KERNEL int threads() const { return threads_; }
+  CONVOY_KERNEL void sync(detail::CallSite site = {}) const {
+    if (host_ != nullptr) host_->meet(Host::Group::Block, {}, nullptr, site);
+  }
 #endif
+
+  /// The warp that this thread is in.
+  CONVOY_KERNEL Warp warp() const { return {thread(), host_}; }
 
   /// True for one thread of the block.
   CONVOY_KERNEL bool leader() const { return thread() == 0; }
@@ -83,23 +96,23 @@ class Block {
   }
 
   template <class T>
-  CONVOY_KERNEL T sum(T value) const {
-    return reduce(value, [](T a, T b) { return a + b; });
+  CONVOY_KERNEL T sum(T value, detail::CallSite site = {}) const {
+    return reduce(value, [](T a, T b) { return a + b; }, site);
   }
   template <class T>
-  CONVOY_KERNEL T min(T value) const {
-    return reduce(value, [](T a, T b) { return b < a ? b : a; });
+  CONVOY_KERNEL T min(T value, detail::CallSite site = {}) const {
+    return reduce(value, [](T a, T b) { return b < a ? b : a; }, site);
   }
   template <class T>
-  CONVOY_KERNEL T max(T value) const {
-    return reduce(value, [](T a, T b) { return a < b ? b : a; });
+  CONVOY_KERNEL T max(T value, detail::CallSite site = {}) const {
+    return reduce(value, [](T a, T b) { return a < b ? b : a; }, site);
   }
 
   /// The least value with its index; of equal values, the least index. No value may be NaN.
-  CONVOY_KERNEL Least argMin(double value, int index) const {
+  CONVOY_KERNEL Least argMin(double value, int index, detail::CallSite site = {}) const {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     // The hardware reduces 32-bit integers only, so order the double by the halves of its bits.
-    if (threads() == warp) {
+    if (threads() == lanes) {
       const double plain = value + 0.0;  // -0 becomes +0
       const int flip = __double2hiint(plain) >> 31;
       const int high = __double2hiint(plain) ^ (flip & 0x7fffffff);
@@ -113,58 +126,90 @@ class Block {
           __reduce_min_sync(allLanes, high == leastHigh && low == leastLow ? index : INT32_MAX)};
     }
 #endif
-    const double least = min(value);
-    return {least, min(value == least ? index : INT32_MAX)};
+#ifdef __CUDA_ARCH__
+    const double least = min(value, site);
+    return {least, min(value == least ? index : INT32_MAX, site)};
+#else
+    const auto lesser = [](Least a, Least b) {
+      return b.value < a.value || (b.value == a.value && b.index < a.index) ? b : a;
+    };
+    return reduceOnHost(Least{value, index}, lesser, site);
+#endif
   }
 
   /// Exclusive prefix sum over the block's threads.
   template <class T>
-  CONVOY_KERNEL Scan<T> scan(T value) const {
+  CONVOY_KERNEL Scan<T> scan(T value, [[maybe_unused]] detail::CallSite site = {}) const {
 #ifdef __CUDA_ARCH__
-    const int lane = thread() % warp;
+    const int lane = thread() % lanes;
     T upTo = value;
-    for (int step = 1; step < warp; step *= 2) {
+    for (int step = 1; step < lanes; step *= 2) {
       const T lower = __shfl_up_sync(allLanes, upTo, step);
       if (lane >= step) upTo += lower;
     }
     const T lower = __shfl_up_sync(allLanes, upTo, 1);
     Scan<T> result{lane == 0 ? T{} : lower, T{}};
-    const T* totals = shareWarpValues(__shfl_sync(allLanes, upTo, warp - 1));
-    for (int other = 0; other < threads() / warp; ++other) {
-      if (other == thread() / warp) result.before += result.total;
+    const T* totals = shareWarpValues(__shfl_sync(allLanes, upTo, lanes - 1));
+    for (int other = 0; other < threads() / lanes; ++other) {
+      if (other == thread() / lanes) result.before += result.total;
       result.total += totals[other];
     }
     return result;
 #else
-    return {T{}, value};
+    if (host_ == nullptr) return {T{}, value};
+    const auto addUp = [](std::span<Host::Word> words) {
+      T total{};
+      words.back() = Host::toWord(T{});
+      for (Host::Word& word : words)
+        total += Host::fromWord<T>(std::exchange(word, Host::toWord(total)));
+    };
+    const auto sums = host_->meet(Host::Group::Block, Host::toWord(value), addUp, site);
+    return {Host::fromWord<T>(sums[thread_]), Host::fromWord<T>(sums.back())};
 #endif
   }
 
  private:
-  static constexpr int warp = 32;
-  static constexpr unsigned allLanes = ~0U;
+  using Host = detail::HostThreads;
+  static constexpr int lanes = Warp::lanesOnACard;
+  static constexpr unsigned allLanes = Warp::allLanes;
 
   template <class T, class Combine>
-  CONVOY_KERNEL T reduce(T value, [[maybe_unused]] Combine combine) const {
+  CONVOY_KERNEL T reduce(T value, [[maybe_unused]] Combine combine,
+                         [[maybe_unused]] detail::CallSite site) const {
     static_assert(std::is_arithmetic_v<T>, "a block reduces numbers");
 #ifdef __CUDA_ARCH__
-    for (int step = warp / 2; step > 0; step /= 2) {
+    for (int step = lanes / 2; step > 0; step /= 2) {
       value = combine(value, __shfl_xor_sync(allLanes, value, step));
     }
-    if (threads() == warp) return value;
+    if (threads() == lanes) return value;
     const T* values = shareWarpValues(value);
     value = values[0];
-    for (int other = 1; other < threads() / warp; ++other) value = combine(value, values[other]);
-#endif
+    for (int other = 1; other < threads() / lanes; ++other) value = combine(value, values[other]);
     return value;
+#else
+    return reduceOnHost(value, combine, site);
+#endif
   }
 
-#ifdef __CUDA_ARCH__
+#ifndef __CUDA_ARCH__
+  template <class T, class Combine>
+  T reduceOnHost(T value, Combine /*combine*/, detail::CallSite site) const {
+    if (host_ == nullptr) return value;
+    const auto reduceAll = [](std::span<Host::Word> words) {
+      T result = Host::fromWord<T>(words[0]);
+      for (const Host::Word word : words.subspan(1, words.size() - 2))
+        result = Combine()(result, Host::fromWord<T>(word));
+      words.back() = Host::toWord(result);
+    };
+    return Host::fromWord<T>(
+        host_->meet(Host::Group::Block, Host::toWord(value), reduceAll, site).back());
+  }
+#else
   template <class T>
   __device__ const T* shareWarpValues(T value) const {
-    __shared__ T values[warp];  // NOLINT(modernize-avoid-c-arrays)
-    sync();                     // The previous collective may still be reading.
-    if (thread() % warp == 0) values[thread() / warp] = value;
+    __shared__ T values[lanes];  // NOLINT(modernize-avoid-c-arrays)
+    sync();                      // The previous collective may still be reading.
+    if (thread() % lanes == 0) values[thread() / lanes] = value;
     sync();
     return values;
   }
@@ -172,6 +217,8 @@ class Block {
 
   int index_, count_;
   std::byte* shared_;
+  Host* host_;
+  int thread_, threads_;  ///< A card has its own.
 };
 
 }  // namespace convoy

@@ -5,12 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-/// Marks a kernel, or a function that kernels call.
-#ifdef __CUDACC__
-#define CONVOY_KERNEL __host__ __device__ inline
-#else
-#define CONVOY_KERNEL inline
-#endif
+#include <convoy/atomics.hpp>
 
 namespace convoy {
 
@@ -60,15 +55,6 @@ struct Alarm {
   }
 };
 
-template <class T>
-concept AtomicInteger = std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
-
-/// CUDA overloads its atomics on `long long`, which `std::int64_t` is not.
-template <class T>
-using CudaWord =
-    std::conditional_t<std::is_integral_v<T> && sizeof(T) == 8,
-                       std::conditional_t<std::is_signed_v<T>, long long, unsigned long long>, T>;
-
 }  // namespace detail
 
 /// Lets a kernel fail its event; made by `ScopedContext::check`. The thread that calls it runs on,
@@ -97,69 +83,6 @@ class Decision {
  private:
   detail::MaskWord* mask_;
 };
-
-// The atomics are relaxed, span the device and return the value that they replaced.
-
-template <class T>
-  requires detail::AtomicInteger<T> || std::is_floating_point_v<T>
-CONVOY_KERNEL T atomicAdd(T& target, std::type_identity_t<T> value) {
-#ifdef __CUDA_ARCH__
-  using Word = std::conditional_t<std::is_integral_v<T> && sizeof(T) == 8, unsigned long long, T>;
-  return static_cast<T>(::atomicAdd(reinterpret_cast<Word*>(&target), static_cast<Word>(value)));
-#else
-  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
-#endif
-}
-
-/// Stores `value` if `target` equals `expected`.
-template <detail::AtomicInteger T>
-CONVOY_KERNEL T atomicCompareExchange(T& target, std::type_identity_t<T> expected,
-                                      std::type_identity_t<T> value) {
-#ifdef __CUDA_ARCH__
-  using Word = std::make_unsigned_t<detail::CudaWord<T>>;
-  return static_cast<T>(::atomicCAS(reinterpret_cast<Word*>(&target), static_cast<Word>(expected),
-                                    static_cast<Word>(value)));
-#else
-  std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
-  return expected;
-#endif
-}
-
-/// Reads a word that other threads may be changing.
-template <detail::AtomicInteger T>
-CONVOY_KERNEL T atomicLoad(T& target) {
-#ifdef __CUDA_ARCH__
-  return static_cast<volatile T&>(target);
-#else
-  return std::atomic_ref(target).load(std::memory_order_relaxed);
-#endif
-}
-
-template <detail::AtomicInteger T>
-CONVOY_KERNEL T atomicMin(T& target, std::type_identity_t<T> value) {
-#ifdef __CUDA_ARCH__
-  using Word = detail::CudaWord<T>;
-  return static_cast<T>(::atomicMin(reinterpret_cast<Word*>(&target), static_cast<Word>(value)));
-#else
-  T seen = atomicLoad(target);
-  while (value < seen && !std::atomic_ref(target).compare_exchange_weak(seen, value)) {
-  }
-  return seen;
-#endif
-}
-
-template <detail::AtomicInteger T>
-CONVOY_KERNEL T atomicMax(T& target, std::type_identity_t<T> value) {
-#ifdef __CUDA_ARCH__
-  using Word = detail::CudaWord<T>;
-  return static_cast<T>(::atomicMax(reinterpret_cast<Word*>(&target), static_cast<Word>(value)));
-#else
-  T seen = atomicLoad(target);
-  while (seen < value && !std::atomic_ref(target).compare_exchange_weak(seen, value)) {
-  }
-  return seen;
-#endif
-}
 
 /// For a kernel of a batch module: the event that has `row`, given the offsets of `events` events.
 CONVOY_KERNEL int eventOfRow(int row, const std::int64_t* offsets, int events) {

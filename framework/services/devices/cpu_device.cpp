@@ -1,21 +1,15 @@
 #include "devices/cpu_device.hpp"
 
-#include <csetjmp>
 #include <cstring>
-#include <unistd.h>
-#include <vector>
 
 #include "base/clock.hpp"
 #include "base/workers.hpp"
-#include "batch/stream_recorder.hpp"
+#include "devices/host_launch.hpp"
 #include "devices/host_limits.hpp"
 
 namespace convoy::detail {
 
 namespace {
-
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): `exit` has no context
-thread_local std::jmp_buf* runningKernel = nullptr;
 
 struct CpuGuard final : Guard {
   bool ready() override { return true; }
@@ -64,24 +58,5 @@ class CpuDevice final : public Device {
 }  // namespace
 
 std::unique_ptr<Device> makeCpuDevice() { return std::make_unique<CpuDevice>(); }
-
-void runTeamsOnHost(const Launch& launch, int first, int last) {
-  std::vector<std::byte> shared(launch.grid.sharedBytes, std::byte{poisonByte});
-  std::jmp_buf start;
-  const std::unique_ptr<std::jmp_buf*, void (*)(std::jmp_buf**)> running(
-      &runningKernel, [](std::jmp_buf** kernel) { *kernel = nullptr; });
-  *running = &start;
-  if (setjmp(start) != 0) {  // NOLINT(cert-err52-cpp, *-array-to-pointer-decay)
-    throw Error("only a card can run a __device__ function, which '" + kernelName(*launch.kernel) +
-                "' is or calls; mark that function CONVOY_KERNEL instead");
-  }
-  launch.kernel->runOnHost(launch.table, first, last, shared.data());
-}
-
-// An exception would not do, since the compiler takes it that `exit` throws none.
-void leaveKernelOnHost() {
-  // NOLINTNEXTLINE(cert-err52-cpp, *-array-to-pointer-decay)
-  if (runningKernel != nullptr) std::longjmp(*runningKernel, 1);
-}
 
 }  // namespace convoy::detail

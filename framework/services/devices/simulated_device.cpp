@@ -13,7 +13,8 @@
 
 #include "base/clock.hpp"
 #include "base/text.hpp"
-#include "devices/cpu_device.hpp"
+#include "devices/fiber_threads.hpp"
+#include "devices/host_launch.hpp"
 
 namespace convoy::detail {
 
@@ -135,8 +136,11 @@ class SimulatedStream final : public Stream {
     device_.checkOwns(Space::Device, launch.table.entries,
                       launch.table.count * launch.kernel->entryBytes);
     if (device_.launches++ == device_.simulation.faultAtLaunch) push([this] { device_.die(); });
-    pushWork(device_.simulation.launchSeconds,
-             [launch] { runTeamsOnHost(launch, 0, launch.table.teams); });
+    pushWork(device_.simulation.launchSeconds, [this, launch] {
+      std::optional<FiberThreads> threads;
+      if (launch.kernel->form == KernelInfo::Form::Launch) threads.emplace(launch, random_());
+      runTeamsOnHost(launch, 0, launch.table.teams, threads ? &*threads : nullptr);
+    });
   }
 
   void record(Guard& guard) override {

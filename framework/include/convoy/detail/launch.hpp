@@ -48,7 +48,9 @@ struct KernelInfo {
       signature;  ///< The compiler's, with the kernel's name in it, or a plain kernel's name.
   std::size_t entryBytes;
   Form form;
-  void (*runOnHost)(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared);
+  /// Without `threads`, a block has one.
+  void (*runOnHost)(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared,
+                    HostThreads* threads);
   const void* deviceFunction;  ///< Null unless nvcc compiled it.
 
   bool isPlain() const { return form >= Form::Plain; }
@@ -79,20 +81,22 @@ CONVOY_KERNEL const Entry<Stored>& findEntry(const ArgumentTable& table, int& te
   return entries[low];
 }
 
+CONVOY_KERNEL bool isMasked(const ArgumentTable& table, const EntryHeader& entry) {
+  return table.mask != nullptr && isMasked(table.mask[entry.event]);
+}
+
 /// Runs one thread of a team, which takes every `step`th element of a `forEach` from `thread` on.
 template <auto Kernel, class Stored>
 CONVOY_KERNEL void runTeam(const ArgumentTable& table, int team, int thread, int step,
                            std::byte* shared) {
   const Entry<Stored>& entry = findEntry<Stored>(table, team);
-  if (table.mask != nullptr) {
-    const bool masked = isMasked(table.mask[entry.header.event]);
+  // NOLINTNEXTLINE(misc-const-correctness): a card changes it
+  bool masked = isMasked(table, entry.header);
 #ifdef __CUDA_ARCH__
-    // The mask may change meanwhile, and the threads of a cooperative kernel have to agree.
-    if (isForEach<Kernel> ? masked : __syncthreads_or(masked) != 0) return;
-#else
-    if (masked) return;
+  // The mask may change meanwhile, and the threads of a cooperative kernel have to agree.
+  if (!isForEach<Kernel> && table.mask != nullptr) masked = __syncthreads_or(masked) != 0;
 #endif
-  }
+  if (masked) return;
   // A copy, or every store of the kernel would force its arguments to be read again.
   const Stored arguments = entry.arguments;
   if constexpr (isForEach<Kernel>) {
@@ -107,10 +111,38 @@ CONVOY_KERNEL void runTeam(const ArgumentTable& table, int team, int thread, int
   }
 }
 
+/// With all of the kernel inlined here, the compiler sees that a block has one thread.
 template <auto Kernel, class Stored>
-void runOnHost(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared) {
-  for (int team = firstTeam; team < lastTeam; ++team)
-    runTeam<Kernel, Stored>(table, team, 0, 1, shared);
+[[gnu::flatten]] void runBlockAlone(const ArgumentTable& table, int team, std::byte* shared) {
+  runTeam<Kernel, Stored>(table, team, 0, 1, shared);
+}
+
+template <auto Kernel, class Stored>
+void runBlockInThreads(const ArgumentTable& table, int team, std::byte* shared,
+                       HostThreads& threads) {
+  const Entry<Stored>& entry = findEntry<Stored>(table, team);
+  if (isMasked(table, entry.header)) return;
+  const auto body = [&](int thread) {
+    // NOLINTNEXTLINE(misc-const-correctness): a kernel may take it by plain reference
+    Block block(team, entry.header.extent, shared, &threads, thread);
+    entry.arguments.template call<Kernel>(block);
+  };
+  threads.run([](const void* own, int thread) { (*static_cast<decltype(&body)>(own))(thread); },
+              &body);
+}
+
+template <auto Kernel, class Stored>
+void runOnHost(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared,
+               [[maybe_unused]] HostThreads* threads) {
+  for (int team = firstTeam; team < lastTeam; ++team) {
+    if constexpr (isForEach<Kernel>) {
+      runTeam<Kernel, Stored>(table, team, 0, 1, shared);
+    } else if (threads == nullptr) {
+      runBlockAlone<Kernel, Stored>(table, team, shared);
+    } else {
+      runBlockInThreads<Kernel, Stored>(table, team, shared, *threads);
+    }
+  }
 }
 
 #ifdef __CUDACC__
