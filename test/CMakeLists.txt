@@ -14,10 +14,12 @@ if(CONVOY_SANITIZE MATCHES fuzzer)
   return()
 endif()
 
-convoy_add_plugin(test_modules modules/batch_modules.cu modules/block_modules.cu
-  modules/faulty_modules.cu modules/host_modules.cpp
-  modules/kernel_modules.cu modules/mask_modules.cu modules/product_modules.cu
-  modules/stream_modules.cu modules/two_streams.cu)
+# CMake makes no unity builds of CUDA, and nvcc takes seconds to read the headers of any file.
+file(GLOB modules CONFIGURE_DEPENDS modules/*.cu)
+list(TRANSFORM modules REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" modules ${modules})
+file(CONFIGURE OUTPUT all_modules.cu CONTENT "${modules}")
+convoy_add_plugin(test_modules ${CMAKE_CURRENT_BINARY_DIR}/all_modules.cu modules/host_modules.cpp)
 
 add_library(test_folder STATIC support/folder.cpp)
 target_link_libraries(test_folder PUBLIC convoy_internals)

@@ -175,4 +175,20 @@ TEST(Lifetime, ProductsAreDestroyedEvenIfTheJobFails) {
   EXPECT_EQ(token.use_count(), 1);
 }
 
+CONVOY_TEST(Errors, DebugFindsAWriteJustPastATablesEnd) {
+  TestJob job = makeJob(device, R"(
+      job = {debug = true, on_error = "skip"}
+      modules = {each.type = "WritePastTheEnd", whole.type = "BatchPastTheEnd"})");
+  job.feed<Words>("words", WordEvents(7));
+  job.watch<AnyTable>("each", [](const Event& /*event*/, const auto& /*table*/) {});
+  job.watch<AnyTable>("whole", [](const Event& /*event*/, const auto& /*table*/) {});
+  job.run();
+  EXPECT_THAT(job.warnings(),
+              ElementsAre(AllOf(HasSubstr("'each' (WritePastTheEnd) failed on event 2"),
+                                HasSubstr("'on_device', to row 3 of column 'count'")),
+                          AllOf(HasSubstr("event 4"),
+                                HasSubstr("to row 1 of column 'cov_2', where there is room for 0")),
+                          HasSubstr("'whole' (BatchPastTheEnd) failed on event 5")));
+}
+
 }  // namespace convoy::test

@@ -110,8 +110,10 @@ TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
         "product '{}' needs {} offsets, one for each event and one more, that rise from 0",
         output.name, events_.size() + 1));
   }
-  const TableRef all = allocate(batch_.products.arena(output.product), offsets.back(),
-                                *batch_.job.plan.products[output.product].schema);
+  TableRef all = allocate(batch_.products.arena(output.product), offsets.back() + overruns_.rows(),
+                          *batch_.job.plan.products[output.product].schema);
+  all.capacity -= overruns_.rows();
+  if (overruns_.rows() > 0) overruns_.paint(output.product, events_[0], all);
   for (std::size_t place = 0; place < events_.size(); ++place) {
     refs[events_[place]] = {all.data, nullptr,
                             static_cast<int>(offsets[place + 1] - offsets[place]), all.stride,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch/batch.hpp"
+#include "steps/overrun_guard.hpp"
 
 namespace convoy::detail {
 
@@ -9,8 +9,12 @@ namespace convoy::detail {
 class ColumnPacker final : public BatchScope {
  public:
   /// `events` are those that the node runs for.
-  ColumnPacker(Batch& batch, int node, const std::vector<int>& events)
-      : batch_(batch), node_(node), planned_(batch.job.plan.nodes[node]), events_(events) {}
+  ColumnPacker(Batch& batch, int node, const std::vector<int>& events, OverrunGuard& overruns)
+      : batch_(batch),
+        node_(node),
+        planned_(batch.job.plan.nodes[node]),
+        events_(events),
+        overruns_(overruns) {}
 
   /// Forgets the last batch.
   void reset();
@@ -32,6 +36,7 @@ class ColumnPacker final : public BatchScope {
   const int node_;
   const Node& planned_;
   const std::vector<int>& events_;
+  OverrunGuard& overruns_;
   std::map<int, const int*> fetchedSizes_;  ///< By product, and then by event.
   std::deque<std::vector<std::int64_t>> offsets_;
   std::map<const Link*, Schema> packedSchemas_;

@@ -6,9 +6,11 @@ ModuleStep::ModuleStep(Batch& batch, int node)
     : Step(batch, node),
       type(*planned.instance->type),
       module(*planned.instance->module),
-      packer(batch, node, events),
+      overruns(batch, node),
+      packer(batch, node, events, overruns),
       slotStates_(module.convoyStates.size()) {
   seed = batch.job.seedOf(planned);
+  guardRows = overruns.rows();
   parcel();  // It is made now, since several threads may ask for it at once.
 }
 
@@ -23,6 +25,7 @@ bool ModuleStep::begin() {
   headers = batch.events.headers();
   position = batch.extent().position;
   packer.reset();
+  overruns.reset();
   return selectEvents();
 }
 
@@ -85,6 +88,7 @@ bool ModuleStep::callModule(DeviceScope* device) {
     spread(static_cast<int>(events.size()), std::cref(part), [this] { allocators = nullptr; });
   }
   checkOutputs();
+  overruns.check();
   return true;
 }
 

@@ -31,6 +31,7 @@ class ModuleStep : public Step, protected Scope {
 
   const ModuleType& type;
   Module& module;
+  OverrunGuard overruns;
   ColumnPacker packer;
 
  private:
@@ -47,6 +48,9 @@ class ModuleStep : public Step, protected Scope {
   };
 
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
+  void guard(const OutputSpec& output, int event) final {
+    overruns.paint(output.product, event, refs[output.product][event]);
+  }
   void* state(int index) final;
   void addHold() final { Step::addHold(); }
   void dropHold() final { Step::dropHold(); }

@@ -58,13 +58,16 @@ class Scope {
   EventHeader* headers = nullptr;
   std::int64_t position = 0;  ///< Of the first event, in the input.
   std::uint64_t seed = 0;     ///< Of the job and the module.
+  int guardRows = 0;          ///< Under `--debug`, the rows that each table has beyond its end.
 
   /// Allocates an output, leaving its `counter` to the caller.
   TableRef& makeTable(const OutputSpec& output, int event, std::int64_t capacity, int spareRows,
                       std::size_t rowBytes) {
-    const int rows = checkedSize(capacity), stride = rows + spareRows;
+    const int rows = checkedSize(capacity), stride = rows + spareRows + guardRows;
     std::byte* data = allocateQuickly(output, event, stride * rowBytes);
-    return refs[output.product][event] = {data, nullptr, rows, stride};
+    TableRef& table = refs[output.product][event] = {data, nullptr, rows, stride};
+    if (guardRows > 0) guard(output, event);
+    return table;
   }
   /// Allocates an output that is not a table, and lets `construct` make it at that address.
   template <class T, class Construct>
@@ -90,6 +93,8 @@ class Scope {
   ~Scope() = default;
   /// Aligned to 16, and never null. Throws if the output has been made already.
   virtual std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) = 0;
+  /// Called for a table that has just been made with guard rows.
+  virtual void guard(const OutputSpec& /*output*/, int /*event*/) {}
 
  private:
   std::byte* allocateQuickly(const OutputSpec& output, int event, std::size_t bytes) {

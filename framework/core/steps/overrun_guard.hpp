@@ -1,0 +1,39 @@
+#pragma once
+
+#include "batch/batch.hpp"
+
+namespace convoy::detail {
+
+/// Under `--debug`, finds a write just past the end of a table. Each column then has a few rows
+/// more, which are painted when the table is made and looked at when its module has ended.
+class OverrunGuard {
+ public:
+  OverrunGuard(Batch& batch, int node) : batch_(batch), node_(node) {}
+
+  /// How many rows a table has to have beyond its capacity. It is 0 without `--debug`.
+  int rows() const { return batch_.job.settings.debug ? 16 : 0; }
+  /// Forgets the last batch.
+  void reset() {
+    tables_.clear();
+    hostCopies_.clear();
+  }
+  void paint(int product, int event, const TableRef& table);
+  /// Fails the event of each table whose paint is gone. It waits for the device.
+  void check();
+
+ private:
+  struct Guarded {
+    int product, event;
+    TableRef margin;
+    TableRef copy;  ///< On the host. It has the paint, and later what has become of that.
+  };
+
+  void copy(const Guarded& table, const TableRef& from, const TableRef& to);
+
+  Batch& batch_;
+  const int node_;
+  std::vector<Guarded> tables_;
+  std::deque<std::vector<std::byte>> hostCopies_;
+};
+
+}  // namespace convoy::detail
