@@ -5,7 +5,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace convoy::detail;
   const std::string text(data, data + size);
   // A plugin would be run, and another folder's files would be opened.
-  if (text.find("plugins") != std::string::npos || text.find_first_of("/\\~") != std::string::npos)
+  if (text.find("plugins") != std::string::npos || text.find("ReplaySource") != std::string::npos ||
+      text.find_first_of("/\\~") != std::string::npos)
     return -1;
   const std::size_t firstLine = std::min(text.find('\n'), text.size());
   Config config = Config::parse(text.substr(firstLine), "fuzz.toml");

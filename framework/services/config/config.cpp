@@ -8,6 +8,8 @@
 #include <sstream>
 #include <toml++/toml.h>
 
+#include "config/includes.hpp"
+
 namespace convoy::detail {
 
 namespace {
@@ -18,7 +20,7 @@ using enum Value::Type;
 Value convert(const toml::node& node, const std::string& file) {
   Value value;
   value.where = {file, file.empty() ? 0 : static_cast<int>(node.source().begin.line)};
-  value.position = std::int64_t{node.source().begin.line} << 32 | node.source().begin.column;
+  value.position = std::int64_t{node.source().begin.line} << 24 | node.source().begin.column;
   if (const auto* table = node.as_table()) {
     for (const auto& [key, child] : *table) {
       value.children.push_back(convert(child, file));
@@ -73,32 +75,38 @@ const Value* Value::find(std::string_view child) const {
   return found != children.end() ? &*found : nullptr;
 }
 
-Config Config::read(const std::filesystem::path& file) {
+std::string readConfigText(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
-  std::string text(maxBytes + 1, '\0');
+  std::string text(Config::maxBytes + 1, '\0');
   stream.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!stream && !stream.eof()) {
     throw ConfigError(
         fmt::format("cannot read the config {}: {}", file.string(), std::strerror(errno)));
   }
   text.resize(stream.gcount());
-  if (text.size() > maxBytes) {
+  if (text.size() > Config::maxBytes) {
     throw ConfigError(fmt::format("{} is larger than {} MiB, the limit for a config", file.string(),
-                                  maxBytes >> 20));
+                                  Config::maxBytes >> 20));
   }
-  return parse(text, file.string());
+  return text;
+}
+
+Value parseToml(std::string_view text, const std::string& file) try {
+  refuseDeepKeys(text, file);
+  return convert(toml::parse(text), file);
+} catch (const toml::parse_error& error) {
+  throw ConfigError(fmt::format("{}:{}:{}: not valid TOML: {}", file, error.source().begin.line,
+                                error.source().begin.column, error.description()));
+}
+
+Config Config::read(const std::filesystem::path& file) {
+  return parse(readConfigText(file), file.string());
 }
 
 Config Config::parse(std::string_view text, const std::string& file) {
-  refuseDeepKeys(text, file);
   Config config;
-  try {
-    config.root_ = convert(toml::parse(text), file);
-  } catch (const toml::parse_error& error) {
-    throw ConfigError(fmt::format("{}:{}:{}: not valid TOML: {}", file, error.source().begin.line,
-                                  error.source().begin.column, error.description()));
-  }
-  config.root_.where.line = 0;
+  config.root_ = resolveIncludes(parseToml(text, file), config.includedFiles_);
+  config.root_.where = {file, 0};
   return config;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include <convoy/detail/declarations.hpp>
 
@@ -19,7 +20,8 @@ struct Value {
   std::vector<Value> children{};
   /// As typed on the command line, where `--set title=2024` may be meant as text.
   std::optional<std::string> typed{};
-  /// Rises through the text. `children` are sorted by their keys instead.
+  /// Rises through the text, and from an included file to the one that includes it. `children` are
+  /// sorted by their keys instead.
   std::int64_t position = INT64_MAX;
 
   const Value* find(std::string_view child) const;
@@ -29,7 +31,8 @@ class Config {
  public:
   static constexpr std::size_t maxBytes = 4 << 20;
 
-  /// Throw `ConfigError` for a file that cannot be read, and for bad syntax.
+  /// Throw `ConfigError` for a file that cannot be read, and for bad syntax. The files under
+  /// `include` are read at once.
   static Config read(const std::filesystem::path& file);
   /// `file` names the text in messages, and its folder is where inputs are looked for.
   static Config parse(std::string_view text, const std::string& file);
@@ -45,6 +48,7 @@ class Config {
   void addPlugin(const std::string& path) { addedPlugins_.push_back(path); }
 
   const std::vector<std::string>& addedPlugins() const { return addedPlugins_; }
+  const std::set<std::filesystem::path>& includedFiles() const { return includedFiles_; }
   const Value& root() const { return root_; }
 
  private:
@@ -52,7 +56,12 @@ class Config {
 
   Value root_;
   std::vector<std::string> addedPlugins_;
+  std::set<std::filesystem::path> includedFiles_;
 };
+
+/// The two halves of reading one file, without what it includes. Both throw `ConfigError`.
+std::string readConfigText(const std::filesystem::path& file);
+Value parseToml(std::string_view text, const std::string& file);
 
 /// Text as a TOML string, and as a key.
 std::string tomlString(const std::string& text);

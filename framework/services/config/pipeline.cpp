@@ -34,8 +34,9 @@ void refuseUnknownKeys(const Value& section, const std::vector<std::string>& kno
                        const std::string& prefix, Problems& problems) {
   for (const Value& value : section.children) {
     if (std::ranges::find(known, value.key) != known.end()) continue;
-    const char* hint =
-        value.key == "plugins" ? "; it belongs under [job], or above the first table" : nullptr;
+    const char* hint = nullptr;
+    if (value.key == "plugins") hint = "; it belongs under [job], or above the first table";
+    if (value.key == "include") hint = "; it belongs in a file, above the first table";
     problems.add(value.where, fmt::format("{}unknown key '{}'{}", prefix, value.key,
                                           hint != nullptr ? hint : suggestion(value.key, known)));
   }
@@ -83,6 +84,8 @@ Pipeline::Pipeline(Config config, Log log, Extensions extensions)
   if (!root.where.file.empty() && std::filesystem::is_regular_file(root.where.file)) {
     files_.addInput(root.where.file, {}, false);
   }
+  for (const std::filesystem::path& file : config_.includedFiles())
+    files_.addInput(file, {}, false);
   if (!extensions_.keepOutputs) files_.keepNothing();
   readOptions();
   files_.endJobOutputs();

@@ -56,7 +56,7 @@ void loadPluginList(const Value& list, Registry& registry, Problems& problems, c
       if (item.type == Value::Type::Table) {
         loadSourcePlugin(registry, recipeIn(item), log);
       } else {
-        loadListedPlugin(registry, relativeTo(list.where, textsOf(item, false)[0]), log);
+        loadListedPlugin(registry, relativeTo(item.where, textsOf(item, false)[0]), log);
       }
     } catch (const std::exception& error) {
       problems.add(item.where, fmt::format("plugins: {}", error.what()));

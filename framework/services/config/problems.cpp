@@ -9,7 +9,9 @@ namespace convoy::detail {
 void Problems::throwIfAny() const {
   if (found_.empty()) return;
   auto sorted = found_;
-  std::ranges::stable_sort(sorted, {}, [](const auto& problem) { return problem.first.line; });
+  std::ranges::stable_sort(sorted, {}, [](const auto& problem) {
+    return std::tie(problem.first.file, problem.first.line);
+  });
   std::vector<std::string> lines;
   if (sorted.size() > 1) lines.push_back(fmt::format("{} mistakes in the config", sorted.size()));
   for (const auto& [where, message] : sorted) {

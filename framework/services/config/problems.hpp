@@ -19,7 +19,7 @@ class Problems {
     found_.emplace_back(where, message);
   }
   std::size_t count() const { return found_.size(); }
-  /// Throws a `ConfigError` with a line for each, in the order of the file.
+  /// Throws a `ConfigError` with a line for each, by file and line.
   void throwIfAny() const;
 
  private:

@@ -75,7 +75,9 @@ std::string manifestOf(Pipeline& pipeline, int format) {
                         identityOf(pipeline.registry().module(instance->type->name).origin));
   }
   for (const fs::path& input : pipeline.files().inputs()) {
-    if (input == pipeline.config().root().where.file) continue;
+    if (input == pipeline.config().root().where.file ||
+        pipeline.config().includedFiles().contains(input))
+      continue;
     const auto changed =
         std::chrono::file_clock::to_sys(fs::last_write_time(input)).time_since_epoch();
     text += fmt::format("{}: {} bytes, changed at {} ns\n", input.string(), fs::file_size(input),
