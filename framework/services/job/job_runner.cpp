@@ -8,6 +8,7 @@
 #include "devices/host_limits.hpp"
 #include "devices/selection.hpp"
 #include "job/memory_modules.hpp"
+#include "job/replay_source.hpp"
 #include "job/start_workers.hpp"
 #include "job/writeback.hpp"
 #include "observers/crash_reporter.hpp"
@@ -27,10 +28,10 @@ namespace {
 
 Extensions extensionsOf(JobSetup& setup) {
   Extensions extensions{.plugins = {setup.own}, .keepOutputs = setup.keepOutputs};
-  if (!setup.fedEvents && setup.watchers.empty()) return extensions;
-  extensions.plugins.push_back(&memoryModules());
+  if (setup.fedEvents || !setup.watchers.empty()) extensions.plugins.push_back(&memoryModules());
   extensions.prepare = [&setup](const std::string& label, Module& module) {
     prepareMemoryModule(setup, label, module);
+    prepareReplaySource(setup, module);
   };
   return extensions;
 }

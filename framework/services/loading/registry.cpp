@@ -8,6 +8,7 @@
 #include <convoy/detail/cluster.hpp>
 
 #include "base/text.hpp"
+#include "job/replay_source.hpp"
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
 #include "loading/optional_plugins.hpp"
@@ -50,6 +51,7 @@ bool Registry::Entry::isConvoys() const {
 }
 
 void Registry::loadDefaults(const Log& log) {
+  add(replaySource(), (installationRoot() / "lib/convoy/").string(), "Convoy itself");
   if (const fs::path own = installationRoot() / "lib/convoy"; fs::is_directory(own)) {
     for (const fs::path& library : librariesIn(own)) {
       try {
