@@ -13,6 +13,7 @@ TEST(Package, ANewProducerBuildsAndRunsAgainstAMovedInstallation) {
       convoy new TrackFit
       cd TrackFit
       convoy run track_fit.toml --output-dir from_source
+      c++ -fsyntax-only @compile_flags.txt track_fit.cu
       cmake -B build && cmake --build build && ctest --test-dir build --no-tests=error
       sed -i 's|"track_fit.cu"|"build/track_fit_plugin.so"|' track_fit.toml
       convoy run track_fit.toml)");
