@@ -140,15 +140,18 @@ std::unique_ptr<Cluster> Registry::joinCluster() const {
 const Schema& Registry::table(const std::string& name) const {
   std::set<std::string> names;
   const Schema* match = nullptr;
-  const auto consider = [&](const Schema* schema) {
+  // A user's table type hides one of Convoy's, as their module types do.
+  bool isConvoys = false;
+  const auto consider = [&](const Schema* schema, const Entry& entry) {
     if (schema == nullptr) return;
     names.insert(schema->name());
-    if (schema->name() != name) return;
-    if (match != nullptr && *match != *schema) {
+    if (schema->name() != name || (match != nullptr && entry.isConvoys() && !isConvoys)) return;
+    if (match != nullptr && *match != *schema && isConvoys == entry.isConvoys()) {
       throw Error(fmt::format(
           "the loaded plugins have two different table types named {}; rename one", name));
     }
     match = schema;
+    isConvoys = entry.isConvoys();
   };
   for (const auto& [typeName, entry] : modules_) {
     std::unique_ptr<Module> module;
@@ -157,8 +160,8 @@ const Schema& Registry::table(const std::string& name) const {
     } catch (...) {
       continue;  // Reported if a config uses this type.
     }
-    for (const InputSpec* input : module->convoyInputs) consider(input->type.schema);
-    for (const OutputSpec* output : module->convoyOutputs) consider(output->type.schema);
+    for (const InputSpec* input : module->convoyInputs) consider(input->type.schema, entry);
+    for (const OutputSpec* output : module->convoyOutputs) consider(output->type.schema, entry);
   }
   if (match == nullptr) {
     throw Error(fmt::format("no loaded module uses a table type '{}'{}", name,
