@@ -5,7 +5,7 @@ convoy_add_own_plugin(jets jets/cluster_jets.cu jets/select_particles.cu)
 # Without fused multiply-adds, a jet's momentum and mass are the same on every device.
 target_compile_options(convoy_jets PRIVATE
   $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false -Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
-convoy_add_own_plugin(pixels pixels/calibrate_cells.cu pixels/cluster_cells.cu)
+convoy_add_own_plugin(pixels pixels/calibrate_cells.cu pixels/cluster_cells.cu pixels/triggers.cu)
 
 convoy_add_own_plugin(examples examples/chain.cu examples/chain_ends.cpp examples/check_particles.cpp
                       examples/host_chain.cpp)

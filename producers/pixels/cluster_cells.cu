@@ -1,5 +1,6 @@
 #include <bit>
 
+#include <convoy/algorithms.hpp>
 #include <convoy/producer.hpp>
 
 #include "forest.hpp"
@@ -34,16 +35,14 @@ CONVOY_KERNEL void joinNeighbours(int i, Cells::ConstView cells, Positions posit
   }
 }
 
-/// Gives each root its cluster's row.
-CONVOY_KERNEL void numberRoots(Block block, int size, const int* parents, int* rows, int* count) {
-  int roots = 0;
-  for (int first = 0; first < size; first += block.threads()) {
-    const int i = first + block.thread();
-    const auto [before, total] = block.scan(i < size && parents[i] == i ? 1 : 0);
-    if (i < size) rows[i] = roots + before;
-    roots += total;
-  }
-  if (block.leader()) *count = roots;
+CONVOY_KERNEL int countRoot(int i, const int* parents) { return parents[i] == i ? 1 : 0; }
+
+CONVOY_KERNEL void copyTotal(int /*i*/, int size, const int* sums, int* total) {
+  *total = sums[size];
+}
+
+CONVOY_KERNEL int clusterOf(int i, int* parents, const int* rows) {
+  return rows[Forest(parents).root(i)];
 }
 
 CONVOY_KERNEL void measureCell(int i, Cells::ConstView cells, Positions positions, int* parents,
@@ -85,18 +84,21 @@ struct ClusterCells : Producer {
                            "The cells, in any order; those at one position are summed"};
   DeviceOutput<Clusters> clusters{this, "clusters",
                                   "Cells of one detector module that touch at a side or a corner"};
+  DeviceOutput<Association> cellsOfClusters{this, "cells",
+                                            "For each cluster, the rows of its cells"};
 
   Task produce(Event& /*event*/, ScopedContext& gpu) const {
     const auto in = gpu.read(cells);
     const unsigned entries = std::bit_ceil(2U * in.capacity() + 1);
     const auto positions = gpu.bundle<Positions>(gpu.zeros<int>(entries), entries - 1);
     const auto parents = gpu.scratch<int>(in.capacity());
-    const auto rows = gpu.scratch<int>(in.capacity());
     const auto count = gpu.scratch<int>(1);
     gpu.forEach<enterCell>(in.size(), in, positions, parents,
                            gpu.check("a cell's value is not finite"));
     gpu.forEach<joinNeighbours>(in.size(), in, positions, parents);
-    gpu.launch<numberRoots>({.threads = 256}, in.size(), parents, rows, count);
+    const auto rows = prefixSum<countRoot>(gpu, in.size(), parents);  // Of each root's cluster.
+    gpu.forEach<copyTotal>(1, in.size(), rows, count);
+    associate<clusterOf>(gpu, cellsOfClusters, in.size(), parents, rows);
 
     const int found = (co_await gpu.fetch(count))[0];
     const auto sums = gpu.zeros<Sums>(found);

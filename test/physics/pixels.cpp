@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unordered_map>
 
 #include <convoy/pixels.hpp>
@@ -9,8 +11,9 @@ namespace {
 
 using CellRows = std::vector<Cells::Row>;
 
-/// For positive values, and geometry_ids below 2^20.
-std::vector<Clusters::Row> floodFill(const CellRows& cells) {
+/// For positive values, and geometry_ids below 2^20. `longest` gets the length of the longest
+/// cluster.
+std::vector<Clusters::Row> floodFill(const CellRows& cells, std::int64_t* longest = nullptr) {
   constexpr std::int64_t side = 1 << 20;
   const auto keyOf = [](const Cells::Row& cell) {
     return (static_cast<std::int64_t>(cell.geometry_id) * side + cell.channel0) * side +
@@ -22,11 +25,17 @@ std::vector<Clusters::Row> floodFill(const CellRows& cells) {
   std::vector<Clusters::Row> clusters;
   for (const Cells::Row& seed : cells) {
     Clusters::Row sum{seed.geometry_id, 0, 0, 0, 0};
+    std::set<std::int64_t> channels0, channels1;
     for (std::vector open{keyOf(seed)}; !open.empty();) {
       const auto cell = left.extract(open.back());
       open.pop_back();
       if (cell.empty()) continue;
       ++sum.cells;
+      if (longest != nullptr) {
+        channels0.insert(cell.key() / side % side);
+        channels1.insert(cell.key() % side);
+        *longest = std::max({*longest, std::ssize(channels0), std::ssize(channels1)});
+      }
       sum.charge += cell.mapped();
       sum.centroid0 += cell.mapped() * static_cast<double>(cell.key() / side % side);
       sum.centroid1 += cell.mapped() * static_cast<double>(cell.key() % side);
@@ -75,7 +84,102 @@ class CellMaker {
   CellRows cells_;
 };
 
+bool isSameCluster(const Clusters::Row& a, const Clusters::Row& b) {
+  return a.geometry_id == b.geometry_id && a.cells == b.cells && a.charge == b.charge &&
+         std::abs(a.centroid0 - b.centroid0) < 1e-9 && std::abs(a.centroid1 - b.centroid1) < 1e-9;
+}
+
+/// What config/pixels.toml does, in plain loops, with a gain of 1/16 and a pedestal that depends on
+/// the run.
+struct SerialChain {
+  static constexpr const char* gains =
+      "first_run,last_run,geometry_id,gain,pedestal\n1,1,0,0.0625,0.03125\n2,3,0,0.0625,0.046875\n";
+
+  void add(std::int64_t run, CellRows cells) {
+    const float pedestal = run == 1 ? 0.03125F : 0.046875F;
+    for (Cells::Row& cell : cells) cell.value = (cell.value - pedestal) / 16;
+    std::int64_t longest = 0;
+    const std::vector<Clusters::Row> clusters = floodFill(cells, &longest);
+    const auto loud = std::ranges::count_if(
+        clusters, [&](const Clusters::Row& each) { return each.charge > 100.0 * pedestal / 16; });
+    activities.push_back({static_cast<int>(loud), static_cast<int>(longest)});
+
+    const bool busy = loud >= 59, grazing = longest >= 5;
+    std::vector<Clusters::Row> picked;
+    for (const Clusters::Row& each : clusters) {
+      if (busy && each.cells < 8 && each.charge > 0.4) picked.push_back(each);
+    }
+    const auto compact = std::ssize(picked);
+    for (const Clusters::Row& each : clusters) {
+      if (grazing && each.cells >= 8) picked.push_back(each);
+    }
+    if (busy || grazing) triggered.push_back(picked);
+    paths.insert({busy, grazing});
+    const std::vector<std::int64_t> counts{1,
+                                           1,
+                                           std::ssize(clusters),
+                                           busy ? 1 : 0,
+                                           compact,
+                                           grazing ? 1 : 0,
+                                           std::ssize(picked) - compact,
+                                           busy || grazing ? 1 : 0,
+                                           std::ssize(picked)};
+    runs[run].resize(counts.size());
+    std::ranges::transform(runs[run], counts, runs[run].begin(), std::plus());
+  }
+
+  std::string summary() const {
+    std::string text =
+        "run,events,clusters_events,clusters_rows,compact_events,compact_rows,extended_events,"
+        "extended_rows,triggered_events,triggered_rows\n";
+    for (const auto& [run, counts] : runs)
+      text += fmt::format("{},{}\n", run, fmt::join(counts, ","));
+    return text;
+  }
+
+  std::vector<PixelActivity> activities;
+  std::vector<std::vector<Clusters::Row>> triggered;
+  std::map<std::int64_t, std::vector<std::int64_t>> runs;
+  std::set<std::pair<bool, bool>> paths;
+};
+
 }  // namespace
+
+CONVOY_TEST(Pixels, TheShippedChainEqualsASerialImplementation) {
+  std::vector<CellRows> events;
+  std::vector<TestJob::Header> headers;
+  SerialChain serial;
+  for (int event = 0; event < 36; ++event) {
+    CellMaker maker(event);
+    maker.noise(event % 7 * 25, 4, 40).fullModule(9, event % 3 + 1);
+    if (event % 4 == 1) maker.spiral(8, 2);
+    events.push_back(event == 20 ? CellRows() : maker.shuffled());
+    headers.push_back({event, 1 + event / 13});
+    serial.add(headers.back().run, events.back());
+  }
+  ASSERT_EQ(serial.paths.size(), 4U);
+
+  const Folder folder;
+  for (const char* batch : {"job.batch=1", "job.batch=10", "job.debug=true"}) {
+    SCOPED_TRACE(batch);
+    TestJob job = TestJob::fromFile(device, configFolder() / "pixels.toml");
+    job.set(batch);
+    job.set("job.output_dir=" + folder / "");
+    job.set("modules.gains.file=" + folder.write("gains.csv", SerialChain::gains));
+    job.feedHeaders(headers);
+    job.feed<Cells>("cells", events);
+    const auto& activities = job.keep<PixelActivity>("activity");
+    const auto& triggered = job.keep<Clusters>("triggered");
+    job.run();
+
+    EXPECT_EQ(activities, serial.activities);
+    ASSERT_EQ(triggered.size(), serial.triggered.size());
+    for (std::size_t event = 0; event < triggered.size(); ++event)
+      EXPECT_TRUE(std::ranges::equal(triggered[event], serial.triggered[event], isSameCluster))
+          << event;
+    EXPECT_EQ(folder.read("runs.csv"), serial.summary());
+  }
+}
 
 CONVOY_TEST(Pixels, ClustersEqualAFloodFill) {
   const std::vector<CellRows> events{
@@ -95,12 +199,9 @@ CONVOY_TEST(Pixels, ClustersEqualAFloodFill) {
   const auto& clusters = job.keep<Clusters>("clusters");
   job.run();
 
-  const auto same = [](const Clusters::Row& a, const Clusters::Row& b) {
-    return a.geometry_id == b.geometry_id && a.cells == b.cells && a.charge == b.charge &&
-           std::abs(a.centroid0 - b.centroid0) < 1e-9 && std::abs(a.centroid1 - b.centroid1) < 1e-9;
-  };
   for (std::size_t event = 0; event < events.size(); ++event)
-    EXPECT_TRUE(std::ranges::equal(clusters[event], floodFill(events[event]), same)) << event;
+    EXPECT_TRUE(std::ranges::equal(clusters[event], floodFill(events[event]), isSameCluster))
+        << event;
 }
 
 CONVOY_TEST(Pixels, CalibrationFollowsRunAndModule) {

@@ -18,4 +18,17 @@ CONVOY_TABLE(Clusters,
              (double, centroid0),
              (double, centroid1));
 
+/// A condition: the charge above which a cluster is *loud*.
+struct PixelThreshold {
+  double charge;
+};
+
+/// What the triggers know of an event.
+struct PixelActivity {
+  int loudClusters;
+  int longestCluster;  ///< In channels, along either side of its detector module.
+
+  bool operator==(const PixelActivity&) const = default;
+};
+
 }  // namespace convoy
