@@ -38,6 +38,12 @@ struct Values {
   std::int64_t offsetOf(std::int64_t event) const {
     return offsets.empty() ? event : offsets[event];
   }
+  /// Gives `bytes` that size, for new contents. It takes a margin, since a buffer that grows for
+  /// each slightly larger chunk leaves a trail of free blocks which no later one fits.
+  void makeRoom(std::size_t size) {
+    if (size > bytes.capacity()) (bytes = std::vector<std::byte>()).reserve(size + size / 4);
+    bytes.resize(size);
+  }
 };
 
 /// The events of a branch that are unpacked together, such as those of a basket.

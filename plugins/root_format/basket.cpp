@@ -46,23 +46,20 @@ bool unpackBlock(unsigned char* block, int blockBytes, unsigned char* plain, int
 }
 
 /// It grows a block at a time, so a size that the key only claims allocates nothing.
-std::vector<std::byte> decompressed(Bytes packed, std::int64_t size) {
-  std::vector<std::byte> plain;
-  while (std::ssize(plain) < size) {
+void decompress(Bytes packed, std::int64_t size, std::vector<std::byte>& plain) {
+  for (std::int64_t done = 0; done < size;) {
     // Older releases of ROOT ask for a pointer through which they could write.
     auto* source = reinterpret_cast<unsigned char*>(const_cast<std::byte*>(packed.data()));
     int packedBytes = 0, plainBytes = 0;
     require(packed.size() > blockHeaderBytes &&
             R__unzip_header(&packedBytes, source, &plainBytes) == 0 &&
-            packedBytes <= std::ssize(packed) && plainBytes > 0 &&
-            plainBytes <= size - std::ssize(plain));
-    plain.resize(plain.size() + plainBytes);
-    require(unpackBlock(source, packedBytes,
-                        reinterpret_cast<unsigned char*>(&plain[plain.size() - plainBytes]),
+            packedBytes <= std::ssize(packed) && plainBytes > 0 && plainBytes <= size - done);
+    if (std::ssize(plain) < done + plainBytes) plain.resize(done + plainBytes);
+    require(unpackBlock(source, packedBytes, reinterpret_cast<unsigned char*>(&plain[done]),
                         plainBytes));
     packed = packed.subspan(packedBytes);
+    done += plainBytes;
   }
-  return plain;
 }
 
 template <class Word>
@@ -101,7 +98,8 @@ Bytes valuesIn(Bytes entry, const EntryLayout& layout) {
 
 // A record is a key and then the data, which may be compressed. The key ends with the number of
 // entries, the end of their bytes, and a flag. A table of their starts may follow those bytes.
-Basket Basket::fromRecord(Bytes record, std::int64_t entries) {
+void Basket::unpack(Bytes record, std::int64_t count) {
+  entries = count;
   constexpr int sizeAt = 6, keyBytesAt = 14, entriesFromEnd = 9, lastFromEnd = 5;
   const std::int64_t size = numberAt<std::int32_t>(record, sizeAt);
   const std::int64_t keyBytes = numberAt<std::int16_t>(record, keyBytesAt);
@@ -111,19 +109,16 @@ Basket Basket::fromRecord(Bytes record, std::int64_t entries) {
           numberAt<std::int32_t>(record, keyBytes - entriesFromEnd) == entries && end >= 0 &&
           end <= size);
   const Bytes stored = record.subspan(keyBytes);
-  Basket basket{entries,
-                size > std::ssize(stored) ? decompressed(stored, size)
-                                          : std::vector(stored.begin(), stored.end()),
-                {}};
-  if (end < size) {
-    require(end + 4 + 4 * entries <= size);
-    basket.starts.resize(entries);
-    const auto* table = reinterpret_cast<const unsigned char*>(basket.data.data()) + end + 4;
-    for (std::int64_t& start : basket.starts)
-      start = boost::endian::load_big_s32(std::exchange(table, table + 4)) - keyBytes;
+  if (size > std::ssize(stored)) {
+    decompress(stored, size, data);
+  } else {
+    data.assign(stored.begin(), stored.end());
   }
-  basket.data.resize(end);
-  return basket;
+  require(end == size || end + 4 + 4 * entries <= size);
+  starts.resize(end < size ? entries : 0);
+  const auto* table = reinterpret_cast<const unsigned char*>(data.data()) + end;
+  for (std::int64_t& start : starts) start = boost::endian::load_big_s32(table += 4) - keyBytes;
+  data.resize(end);
 }
 
 Bytes Basket::entryAt(std::int64_t entry) const {
@@ -150,7 +145,7 @@ void Basket::copyArraysTo(int width, columnar::Values& values) const {
   require(starts[0] == 0 && allBits >= 0 && (allBits & (width - 1)) == 0);
   for (std::int64_t entry = 0; allBits > limits::eventRows && entry < entries; ++entry)
     columnar::checkListLength(values.offsets[entry + 1] - values.offsets[entry]);
-  values.bytes.resize(data.size());
+  values.makeRoom(data.size());
   copySwapped(data, width, values.bytes.data());
 }
 
@@ -166,7 +161,7 @@ void Basket::copyTo(const EntryLayout& layout, columnar::Values& values) const {
   }
   const bool dense = !layout.isVector && stride == std::int64_t{layout.length} * layout.width;
   values.offsets.assign(layout.isList ? entries + 1 : 0, 0);
-  values.bytes.resize(size);
+  values.makeRoom(size);
   std::int64_t copied = 0;
   const int shift = std::countr_zero(static_cast<unsigned>(layout.width));
   for (std::int64_t entry = 0; entry < entries && (layout.isList || !dense); ++entry) {

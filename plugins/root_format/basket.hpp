@@ -17,8 +17,9 @@ struct EntryLayout {
 };
 
 struct Basket {
-  /// `record` is the basket as the file has it. Throws `Error` if that is damaged.
-  static Basket fromRecord(std::span<const std::byte> record, std::int64_t entries);
+  /// Becomes the basket that the file has as `record`, in the memory that it has already. Throws
+  /// `Error` if the record is damaged.
+  void unpack(std::span<const std::byte> record, std::int64_t count);
 
   std::span<const std::byte> entryAt(std::int64_t entry) const;
   /// Throws `Error` if the entries do not fit the layout.

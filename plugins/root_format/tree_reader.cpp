@@ -192,9 +192,13 @@ columnar::ChunkFinder TreeReader::chunksOf(int branch) const {
     if (offset <= 0 || bytes <= 0 || offset > fileBytes_ - bytes)
       throw Error("a basket lies outside the file");
     return {first, end, [=, this](columnar::Values& values) {
-              std::vector<std::byte> record(bytes);
+              // Fresh memory for each basket would have to be mapped and cleared each time.
+              thread_local std::vector<std::byte> record;
+              thread_local Basket basket;
+              record.resize(bytes);
               read_(offset, record);
-              Basket::fromRecord(record, end - first).copyTo(source.layout, values);
+              basket.unpack(record, end - first);
+              basket.copyTo(source.layout, values);
             }};
   };
 }
