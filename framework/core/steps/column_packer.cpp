@@ -1,11 +1,39 @@
 #include "steps/column_packer.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <fmt/format.h>
 
 #include "plan/columns.hpp"
 
 namespace convoy::detail {
+
+namespace {
+
+/// Goes through the events once for each column, since their tables often have a single row.
+void gatherOnHost(const ColumnCopy& column, const TableRef* refs, std::span<const int> events,
+                  const PackedTable& packed) {
+  const int width = widthOf(column.to.type) * column.to.elements;
+  if (column.to.element > 0) return;  // An array is copied whole, with its first element.
+  const auto gatherAs = [&]<class Word>(Word) {
+    auto* to = reinterpret_cast<Word*>(packed.table.column(column.to));
+    for (std::size_t place = 0; place < events.size(); ++place) {
+      const auto* from =
+          reinterpret_cast<const Word*>(refs[events[place]].column(column.from.offset, width));
+      const std::int64_t words =
+          (packed.offsets[place + 1] - packed.offsets[place]) * column.to.elements;
+      if (words == 1) {
+        std::memcpy(to, from, sizeof(Word));
+      } else if (words > 0) {
+        std::memcpy(to, from, words * sizeof(Word));
+      }
+      to += words;
+    }
+  };
+  visit(column.to.type, gatherAs);
+}
+
+}  // namespace
 
 void ColumnPacker::reset() {
   fetchedSizes_.clear();
@@ -83,11 +111,7 @@ void ColumnPacker::copyRows(const Link& link, const PackedTable& packed) {
   const std::vector<ColumnCopy> columns = mapColumns(*link.schema, *packed.schema);
   const TableRef* refs = batch_.products.refs(link.product);
   if (batch_.job.plan.products[link.product].space != Space::Device) {
-    TableRef to = packed.table;
-    for (std::size_t place = 0; place < events_.size(); ++place) {
-      to.first = static_cast<int>(packed.offsets[place]);
-      copyOnHost(columns, refs[events_[place]], to);
-    }
+    for (const ColumnCopy& column : columns) gatherOnHost(column, refs, events_, packed);
     return;
   }
   StreamRecorder& stream = batch_.streamOf(node_);
