@@ -1,4 +1,6 @@
 /// Configs that include others.
+#include <fmt/format.h>
+
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -107,7 +109,7 @@ TEST(Includes, CyclesAndExplosionsAreRefused) {
   for (int level = 0; level < 30; ++level) {
     const std::string next = "{file = '" + std::to_string(level + 1) + ".toml', with.a = ";
     folder.write(std::to_string(level) + ".toml",
-                 "include = [" + next + "'${a}'}, " + next + "'${a}'}]");
+                 fmt::format("include = [{0}'${{a}}'}}, {0}'${{a}}'}}]", next));
     folder.write("parts/" + std::to_string(level) + ".toml",
                  "include = [" + next + "'${a}${a}${a}'}]");
   }

@@ -1,5 +1,6 @@
 #include "conditions/loaded_conditions.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "batch/product_store.hpp"
@@ -30,7 +31,8 @@ void LoadedConditions::load(const Plan& plan, const Node& node, std::uint64_t ra
   // The module may have several nodes. Its ports know the products of only one of them.
   const Instance& instance = *node.instance;
   TableRef absent;
-  std::vector<TableRef*> products(plan.products.size(), &absent);
+  std::vector<TableRef*> products(plan.products.size());
+  std::ranges::fill(products, &absent);
   std::vector<Input> given(inputs.begin(), inputs.end());
   for (auto next = given.begin(); const Instance::Connection& connection : instance.connections) {
     if (connection.output != nullptr)

@@ -62,27 +62,33 @@ int Plan::addModule(const Instance& instance, const Gates& gates, const Instance
     if (nodesOfConditions_[&instance].size() > 1) node.label += " for " + reader->label;
     for (const int gate : gates) node.needs.push_back(filterFor(false, gate));
   }
-  const auto readsOnDevice = [&](const InputSpec& input) {
-    return reducer || input.place == Place::Device;
-  };
   for (const Instance::Connection& connection : instance.connections) {
     if (connection.output == nullptr) continue;
     const int product =
         connect(connection, productOf(connection, reader != nullptr ? *reader : instance, gates),
-                readsOnDevice(*connection.input), when);
+                reducer || connection.input->place == Place::Device, when);
     // A step of conditions finds their inputs by the order of the connections.
     reader != nullptr ? node.inputs.push_back(product) : addOnce(node.inputs, product);
   }
   for (const FilterTerm& term : instance.formula) {
     if (term.filter != nullptr) node.after.push_back(filterFor(false, nodeOf_.at(term.filter)));
   }
+  addProductsOf(node, reducer);
+  nodes.push_back(std::move(node));
+  return static_cast<int>(nodes.size()) - 1;
+}
+
+/// Adds the module's outputs, its scratch memory, and an absent product for each optional input
+/// that is not connected.
+void Plan::addProductsOf(Node& node, bool reducer) {
+  const Instance& instance = *node.instance;
   const auto spaceFor = [&](bool onDevice) {
     return onDevice && target_ != Target::Host ? Space::Device : Space::Host;
   };
   for (const auto& [input, link, output, maker] : instance.connections) {
     if (output == nullptr)
-      input->links[link].product =
-          addProduct({.space = spaceFor(readsOnDevice(*input)), .schema = &plainSchema(0)});
+      input->links[link].product = addProduct(
+          {.space = spaceFor(reducer || input->place == Place::Device), .schema = &plainSchema(0)});
   }
   for (OutputSpec* output : instance.module->convoyOutputs) {
     if (output->isUnread()) continue;
@@ -95,8 +101,6 @@ int Plan::addModule(const Instance& instance, const Gates& gates, const Instance
   }
   if (node.onDevice || instance.type->batched)
     node.scratch = addProduct({.space = spaceFor(node.onDevice)});
-  nodes.push_back(std::move(node));
-  return static_cast<int>(nodes.size()) - 1;
 }
 
 Plan::Gates Plan::gatesOf(const Instance& instance) const {

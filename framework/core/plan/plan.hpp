@@ -127,6 +127,7 @@ class Plan {
 
   /// `reader` is set for conditions, and is the module that needs them.
   int addModule(const Instance& instance, const Gates& gates, const Instance* reader = nullptr);
+  void addProductsOf(Node& node, bool reducer);
   Gates gatesOf(const Instance& instance) const;
   int productOf(const Instance::Connection& connection, const Instance& reader, Gates gates);
   bool reducesOnDevice(const Instance& instance) const;

@@ -68,7 +68,7 @@ class DeviceContext {
   /// One argument made of several. The kernel gets `Struct{members...}`, in which each handle has
   /// become the pointer, view or `int` that it stands for.
   template <class Struct, class... Given>
-  static detail::Bundle<Struct, Given...> bundle(const Given&... members) {
+  detail::Bundle<Struct, Given...> bundle(const Given&... members) const {
     return detail::Bundle<Struct, Given...>(members...);
   }
 

@@ -28,7 +28,9 @@ class Warp {
     static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "a warp shuffles numbers");
     if (from < 0 || from >= lanes()) from = lane_;
 #ifdef __CUDA_ARCH__
-    return static_cast<T>(__shfl_sync(allLanes, +value, from));
+    // A card shuffles nothing smaller than an int.
+    using Promoted = std::conditional_t<sizeof(T) < sizeof(int), int, T>;
+    return static_cast<T>(__shfl_sync(allLanes, static_cast<Promoted>(value), from));
 #else
     if (host_ == nullptr) return value;
     return Host::fromWord<T>(

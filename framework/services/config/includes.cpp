@@ -63,7 +63,7 @@ void mergeOnto(Value& base, Value top, Nesting nesting) {
       std::ranges::move(itemsOfList(std::move(value)), std::back_inserter(list.children));
       *old = std::move(list);
     } else if (old->type == Value::Type::Table && value.type == old->type &&
-               !(below == Nesting::Section && changesType(*old, value))) {
+               (below != Nesting::Section || !changesType(*old, value))) {
       mergeOnto(*old, std::move(value), below);
     } else {
       value.position = old->position;
@@ -149,7 +149,8 @@ class Includer {
   }
 
   void countBytes(std::size_t bytes) {
-    if ((bytes_ += bytes) > Config::maxBytes)
+    bytes_ += bytes;
+    if (bytes_ > Config::maxBytes)
       throw Error(
           fmt::format("the included files have more than {} MiB together, which is the limit",
                       Config::maxBytes >> 20));

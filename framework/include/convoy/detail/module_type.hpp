@@ -133,31 +133,38 @@ void describeSink(ModuleType& type) {
 }
 
 template <class M>
-void describeBoundaries(ModuleType& type) {
-  constexpr bool beginsRuns = requires(M& m) { m.beginRun(RunAndBlock()); };
-  constexpr bool beginsBlocks = requires(M& m) { m.beginBlock(RunAndBlock()); };
-  constexpr bool endsBlocks = requires(M& m) { m.endBlock(RunAndBlock()); };
-  constexpr bool endsRuns = requires(M& m) { m.endRun(RunAndBlock()); };
-  if constexpr (beginsRuns || beginsBlocks || endsBlocks || endsRuns) {
-    type.moveTo = [](Module& module, std::optional<RunAndBlock> to) {
-      auto& sink = static_cast<M&>(module);
-      const std::optional<RunAndBlock> from = std::exchange(sink.convoyOpenBlock, to);
-      if (from == to) return;
-      [[maybe_unused]] const bool sameRun = from && to && from->run == to->run;
-      if constexpr (endsBlocks) {
-        if (from) sink.endBlock(*from);
-      }
-      if constexpr (endsRuns) {
-        if (from && !sameRun) sink.endRun(*from);
-      }
-      if constexpr (beginsRuns) {
-        if (to && !sameRun) sink.beginRun(*to);
-      }
-      if constexpr (beginsBlocks) {
-        if (to) sink.beginBlock(*to);
-      }
-    };
+concept BeginsRuns = requires(M& m) { m.beginRun(RunAndBlock()); };
+template <class M>
+concept BeginsBlocks = requires(M& m) { m.beginBlock(RunAndBlock()); };
+template <class M>
+concept EndsBlocks = requires(M& m) { m.endBlock(RunAndBlock()); };
+template <class M>
+concept EndsRuns = requires(M& m) { m.endRun(RunAndBlock()); };
+
+template <class M>
+void moveSinkTo(Module& module, std::optional<RunAndBlock> to) {
+  auto& sink = static_cast<M&>(module);
+  const std::optional<RunAndBlock> from = std::exchange(sink.convoyOpenBlock, to);
+  if (from == to) return;
+  [[maybe_unused]] const bool sameRun = from && to && from->run == to->run;
+  if constexpr (EndsBlocks<M>) {
+    if (from) sink.endBlock(*from);
   }
+  if constexpr (EndsRuns<M>) {
+    if (from && !sameRun) sink.endRun(*from);
+  }
+  if constexpr (BeginsRuns<M>) {
+    if (to && !sameRun) sink.beginRun(*to);
+  }
+  if constexpr (BeginsBlocks<M>) {
+    if (to) sink.beginBlock(*to);
+  }
+}
+
+template <class M>
+void describeBoundaries(ModuleType& type) {
+  if constexpr (BeginsRuns<M> || BeginsBlocks<M> || EndsBlocks<M> || EndsRuns<M>)
+    type.moveTo = moveSinkTo<M>;
 }
 
 template <class M>
