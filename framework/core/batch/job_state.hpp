@@ -10,7 +10,8 @@ namespace convoy::detail {
 
 struct RunSettings {
   std::int64_t seed = 0;
-  bool debug = false;  ///< Each launch is enqueued at once, and waited for.
+  bool debug = false;         ///< Each launch is enqueued at once, and waited for.
+  bool guardsTables = false;  ///< A write just past the end of a table fails its event.
   bool mergesPlainCalls = true;
 };
 

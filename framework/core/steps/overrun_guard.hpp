@@ -11,7 +11,7 @@ class OverrunGuard {
   OverrunGuard(Batch& batch, int node) : batch_(batch), node_(node) {}
 
   /// How many rows a table has to have beyond its capacity. It is 0 without `--debug`.
-  int rows() const { return batch_.job.settings.debug ? 16 : 0; }
+  int rows() const { return batch_.job.settings.guardsTables ? 16 : 0; }
   /// Forgets the last batch.
   void reset() {
     tables_.clear();

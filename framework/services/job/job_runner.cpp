@@ -11,6 +11,7 @@
 #include "job/replay_source.hpp"
 #include "job/start_workers.hpp"
 #include "job/writeback.hpp"
+#include "loading/environment.hpp"
 #include "observers/crash_reporter.hpp"
 #include "observers/cut_flow.hpp"
 #include "observers/narrator.hpp"
@@ -120,8 +121,13 @@ void JobRunner::open() {
                                    .nodes = static_cast<int>(plan_->nodes.size()),
                                    .asynchronous = traits.asynchronous && plan_->streams > 0,
                                    .serial = *options().debug});
-  state_.emplace(*plan_, RunSettings{*options().seed, *options().debug, setup_.mergesPlainCalls},
-                 std::move(cards), *workers_);
+  // Spare rows would hide a write from compute-sanitizer, which can name the kernel and the line.
+  const bool sanitized = !variable("NV_SANITIZER_INJECTION_PORT_BASE", "").empty();
+  const RunSettings settings{.seed = *options().seed,
+                             .debug = *options().debug,
+                             .guardsTables = *options().debug && !sanitized,
+                             .mergesPlainCalls = setup_.mergesPlainCalls};
+  state_.emplace(*plan_, settings, std::move(cards), *workers_);
   if (setup_.starting) setup_.starting();
 }
 
