@@ -69,7 +69,7 @@ int main(int argc, char** argv) try {
   po::variables_map given;
   po::store(po::command_line_parser(argc, argv).options(options).positional({}).run(), given);
   po::notify(given);
-  if (given.count("help") == 0) return runCases(wanted, extra, jsonFile);
+  if (!given.contains("help")) return runCases(wanted, extra, jsonFile);
   std::cout << options;
   return 0;
 } catch (const std::exception& error) {

@@ -1,6 +1,5 @@
 #include "conditions/loaded_conditions.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "batch/product_store.hpp"
@@ -30,9 +29,8 @@ void LoadedConditions::load(const Plan& plan, const Node& node, std::uint64_t ra
                             RunAndBlock block, std::span<const Input> inputs, MemoryPool& pool) {
   // The module may have several nodes. Its ports know the products of only one of them.
   const Instance& instance = *node.instance;
-  TableRef absent;
-  std::vector<TableRef*> products(plan.products.size());
-  std::ranges::fill(products, &absent);
+  TableRef absent;  // NOLINT(misc-const-correctness): the pointers to it are not to const
+  std::vector<TableRef*> products(plan.products.size(), &absent);
   std::vector<Input> given(inputs.begin(), inputs.end());
   for (auto next = given.begin(); const Instance::Connection& connection : instance.connections) {
     if (connection.output != nullptr)

@@ -41,8 +41,7 @@ BatchSizer::BatchSizer(const Setup& setup)
     : setup_(setup),
       slots_(setup.threads +
              std::max(setup.threads, setup.asynchronous ? slotsForACard * setup.cards : 0)),
-      mostInFlight_(setup.fixedSize || !setup.asynchronous ? slots_ : 2 * setup.cards),
-      sizeCap_(mostEvents) {
+      mostInFlight_(setup.fixedSize || !setup.asynchronous ? slots_ : 2 * setup.cards) {
   if (setup.serial) {
     setup_.fixedSize = slots_ = mostInFlight_ = 1;
   }

@@ -48,9 +48,9 @@ class BatchSizer {
   double recentSeconds_ = 0, recentEvents_ = 0;  ///< Sums in which old batches fade.
   double bytesEach_ = 0;
   double memory_ = 0;
-  int largest_ = 0;   ///< Of the batches that have ended.
-  int mostInFlight_;  ///< Grows as batches end, and shrinks when memory runs out.
-  int sizeCap_;       ///< Is halved when even a single batch does not fit.
+  int largest_ = 0;           ///< Of the batches that have ended.
+  int mostInFlight_;          ///< Grows as batches end, and shrinks when memory runs out.
+  int sizeCap_ = mostEvents;  ///< Is halved when even a single batch does not fit.
   int leastSize_ = 1;
   int batchesSinceShortage_ = 0;
   bool memoryRanOut_ = false;

@@ -60,7 +60,7 @@ void Traversal::order(Step& first, Step& second) {
 }
 
 void Traversal::start() {
-  for (const auto& step : steps_) step->reset();
+  for (const auto& step : steps_) (*step).reset();
   runFrom(steps_[0].get());
 }
 

@@ -28,9 +28,8 @@ class Warp {
     static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "a warp shuffles numbers");
     if (from < 0 || from >= lanes()) from = lane_;
 #ifdef __CUDA_ARCH__
-    // A card shuffles nothing smaller than an int.
-    using Promoted = std::conditional_t<sizeof(T) < sizeof(int), int, T>;
-    return static_cast<T>(__shfl_sync(allLanes, static_cast<Promoted>(value), from));
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion): a card shuffles nothing below an int
+    return static_cast<T>(__shfl_sync(allLanes, +value, from));
 #else
     if (host_ == nullptr) return value;
     return Host::fromWord<T>(
@@ -41,7 +40,7 @@ class Warp {
   /// Bit i is set if lane i has voted true.
   CONVOY_KERNEL std::uint32_t ballot(bool vote, [[maybe_unused]] detail::CallSite site = {}) const {
 #ifdef __CUDA_ARCH__
-    return __ballot_sync(allLanes, vote);
+    return __ballot_sync(allLanes, vote ? 1 : 0);
 #else
     if (host_ == nullptr) return vote ? 1 : 0;
     const auto count = [](std::span<Host::Word> votes) {

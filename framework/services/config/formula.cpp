@@ -12,6 +12,7 @@ namespace formula_grammar {
 namespace x3 = boost::spirit::x3;
 using Form = FilterTerm::Form;
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes the template's argument for one
 template <Form Kind>
 constexpr auto add = [](const auto& context) {
   auto& formula = x3::get<Formula>(context);
@@ -19,6 +20,7 @@ constexpr auto add = [](const auto& context) {
   if constexpr (Kind == Form::Filter)
     formula.labels.emplace_back(x3::_attr(context).begin(), x3::_attr(context).end());
 };
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-chained-comparison): X3 sets both
 const x3::rule<struct EitherRule> either = "a filter's label";

@@ -37,7 +37,7 @@ FiberThreads::~FiberThreads() {
 
 /// A fiber serves one block after another, since making its stack takes longer than most blocks.
 void FiberThreads::serve(int index) {
-  // NOLINTNEXTLINE(cert-err52-cpp, *-array-to-pointer-decay)
+  // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
   if (setjmp(threads_[index].exit) != 0) {
     if (body_ != nullptr) error_ = std::make_exception_ptr(calledDeviceFunction(kernel_));
     return;
@@ -87,7 +87,7 @@ std::span<const HostThreads::Word> FiberThreads::meet(Group group, Word word, Co
   threads_[thread].waitsAt = {group, combine, site};
   threads_[thread].word = word;
   threads_[thread].fiber->suspend();
-  // NOLINTNEXTLINE(cert-err52-cpp, *-array-to-pointer-decay)
+  // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
   if (body_ == nullptr) std::longjmp(threads_[thread].exit, 1);
   if (group == Group::Block) return ofBlock_;
   return std::span(ofWarps_).subspan(thread / lanes * std::size_t{lanes + 1}, lanes + 1);

@@ -24,7 +24,7 @@ void runTeamsOnHost(const Launch& launch, int first, int last, HostThreads* thre
   const std::unique_ptr<std::jmp_buf*, void (*)(std::jmp_buf**)> running(
       &kernelExit(), [](std::jmp_buf** kernel) { *kernel = nullptr; });
   *running = &start;
-  // NOLINTNEXTLINE(cert-err52-cpp, *-array-to-pointer-decay)
+  // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
   if (setjmp(start) != 0) throw calledDeviceFunction(*launch.kernel);
   if (threads == nullptr) {
     launch.kernel->runOnHost(launch.table, first, last, shared.data(), nullptr);
@@ -39,7 +39,7 @@ void runTeamsOnHost(const Launch& launch, int first, int last, HostThreads* thre
 
 // An exception would not do, since the compiler takes it that `exit` throws none.
 void leaveKernelOnHost() {
-  // NOLINTNEXTLINE(cert-err52-cpp, *-array-to-pointer-decay)
+  // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
   if (kernelExit() != nullptr) std::longjmp(*kernelExit(), 1);
 }
 
