@@ -14,7 +14,7 @@ if(CONVOY_SANITIZE MATCHES fuzzer)
   return()
 endif()
 
-# CMake makes no unity builds of CUDA, and nvcc takes seconds to read the headers of any file.
+# CMake 3.25 makes no unity builds of CUDA, and nvcc takes seconds to read the headers of any file.
 file(GLOB modules CONFIGURE_DEPENDS modules/*.cu)
 list(TRANSFORM modules REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" modules ${modules})

@@ -13,7 +13,9 @@ convoy_merge_launches(step_shared)
 
 add_step_library(step_relocatable STATIC stepInRelocatableCode library_function.cu)
 target_compile_definitions(step_relocatable PRIVATE RELOCATABLE)
-set_target_properties(step_relocatable PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+# Its kernel must call into another file, and a unity build would join the two.
+set_target_properties(step_relocatable PROPERTIES
+  CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON UNITY_BUILD OFF)
 convoy_merge_launches(step_relocatable)
 
 add_step_library(step_unprepared_archive STATIC stepInUnpreparedArchive)
