@@ -87,6 +87,19 @@ TEST_P(Writing, ShardsResumingAndMergingKeepEventsUnitsAndSample) {
               HasSubstr("counted twice"));
 }
 
+TEST_P(Writing, LuminosityBlocksAreKept) {
+  const Stored folder(GetParam());
+  folder.write("in.csv", "event,run,block,word\n0,7,1,1\n1,7,1,2\n2,7,5000000000,3\n3,8,0,4\n");
+  folder.write("count.toml",
+               "modules.blocks = {type = 'RunSummary', per = 'block', file = 'blocks.csv'}");
+  folder.must(fmt::format(R"(
+      convoy run store.toml in.csv --set source.type=CsvSource --set source.table=Words \
+        --set source.event_column=event --set source.run_column=run --set source.block_column=block
+      convoy run count.toml {} --set source.type={})",
+                          folder.file, GetParam().source));
+  EXPECT_EQ(folder.read("blocks.csv"), "run,block,events\n7,1,2\n7,5000000000,1\n8,0,1\n");
+}
+
 TEST_P(Writing, NoEventsGiveAFileThatReadsAndOtherTablesDoNotMerge) {
   const Stored folder(GetParam());
   folder.must("convoy run store.toml --max-events 0; " + folder.jets + folder.file);
