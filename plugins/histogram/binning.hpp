@@ -50,7 +50,8 @@ struct Binning {
   CONVOY_KERNEL Found find(std::int64_t row) const {
     const double across = x.at(row);
     const int bin = x.binOf(across);
-    if (y.edges == 0) return {bin, std::isnan(across)};
+    // NOLINTNEXTLINE(readability-redundant-casting): under nvcc, glibc 2.17 gives an int
+    if (y.edges == 0) return {bin, static_cast<bool>(std::isnan(across))};
     const double up = y.at(row);
     return {bin * (y.edges + 1) + y.binOf(up), std::isnan(across) || std::isnan(up)};
   }
