@@ -11,7 +11,7 @@ Batch::Batch(JobState& job, int slot)
       conditions_(work_.size()) {
   std::vector<bool> seenByModule(job.plan.streams);
   for (const Node& node : job.plan.nodes) {
-    if (node.onDevice && node.role == Node::Role::Module && node.instance->type->needsCuda)
+    if (node.onDevice && node.role == Node::Role::Module && node.instance->type->takesStream())
       seenByModule[node.stream] = true;
   }
   for (const bool exclusive : seenByModule) streams.emplace_back(*this, job.observers, exclusive);

@@ -29,7 +29,7 @@ class Card {
   using StreamLease = std::unique_ptr<Stream, StreamReturn>;
 
   explicit Card(std::unique_ptr<Device> device)
-      : device_(std::move(device)), memory_(*device_), completion_(traits().asynchronous) {}
+      : device_(std::move(device)), memory_(device_), completion_(traits().asynchronous) {}
 
   Device& device() { return *device_; }
   const DeviceTraits& traits() const { return device_->traits(); }
@@ -49,7 +49,7 @@ class Card {
     bool exclusive = false;  ///< Its one user may hand it to a module's own code.
   };
 
-  std::unique_ptr<Device> device_;
+  std::shared_ptr<Device> device_;
   MemoryPool memory_;
   std::mutex mutex_;
   std::array<std::vector<std::unique_ptr<Guard>>, 2> guards_;

@@ -21,6 +21,10 @@ std::size_t sizeClass(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+void freeOn(Device& device, Space space, void* memory) noexcept {
+  space == Space::Host ? ::operator delete(memory, hostAlignment) : device.free(space, memory);
+}
+
 }  // namespace
 
 void MemoryPool::configure(std::size_t budget, bool debug) {
@@ -46,12 +50,12 @@ MemoryBlock MemoryPool::take(Space space, std::size_t wanted, std::size_t needed
         formatBytes(static_cast<double>(total())), formatBytes(static_cast<double>(budget_)),
         limit_ == budget_ ? "raise --memory-budget" : "the machine has no more to give"));
   }
-  if (debug_ || device_.traits().alwaysPoison) {
+  if (debug_ || device_->traits().alwaysPoison) {
     if (space != Space::Device) {
       std::memset(block.data, poisonByte, block.bytes);
     } else {
       try {
-        device_.poison(block.data, block.bytes);
+        device_->poison(block.data, block.bytes);
       } catch (...) {
         give(block);
         throw;
@@ -79,7 +83,7 @@ MemoryBlock MemoryPool::allocate(Space space, std::size_t bytes) {
   lock.unlock();
   // If this throws, the device has failed and the count no longer matters.
   void* data = space == Space::Host ? ::operator new(bytes, hostAlignment, std::nothrow)
-                                    : device_.allocate(space, bytes);
+                                    : device_->allocate(space, bytes);
   lock.lock();
   if (data == nullptr) {
     limit_ = std::min(limit_, total() - 1);
@@ -90,12 +94,25 @@ MemoryBlock MemoryPool::allocate(Space space, std::size_t bytes) {
 }
 
 void MemoryPool::give(const MemoryBlock& block) noexcept {
-  if (debug_) {
-    free(block);
+  std::shared_ptr<void> owner;  // It may be the last, and must not free under the lock.
+  const std::scoped_lock lock(mutex_);
+  const auto first = keepers_.lower_bound(block.data);
+  const auto last = keepers_.lower_bound(block.data + block.bytes);
+  if (first == last && !debug_) {
+    spare_[index(block.space)].emplace(block.bytes, block.data);
     return;
   }
+  owner.reset(block.data, [device = device_, space = block.space](void* memory) {
+    freeOn(*device, space, memory);
+  });
+  for (auto keeper = first; keeper != last; keeper = keepers_.erase(keeper))
+    *keeper->second = owner;
+  held_[index(block.space)] -= block.bytes;
+}
+
+std::shared_ptr<void> MemoryPool::keep(const void* address) {
   const std::scoped_lock lock(mutex_);
-  spare_[index(block.space)].emplace(block.bytes, block.data);
+  return keepers_.emplace(address, std::make_shared<std::shared_ptr<void>>())->second;
 }
 
 bool MemoryPool::trim() noexcept {
@@ -111,11 +128,7 @@ bool MemoryPool::trim() noexcept {
 }
 
 void MemoryPool::free(const MemoryBlock& block) noexcept {
-  if (block.space == Space::Host) {
-    ::operator delete(block.data, hostAlignment);
-  } else {
-    device_.free(block.space, block.data);
-  }
+  freeOn(*device_, block.space, block.data);
   const std::scoped_lock lock(mutex_);
   held_[index(block.space)] -= block.bytes;
 }

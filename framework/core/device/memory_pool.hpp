@@ -23,7 +23,7 @@ struct MemoryBlock {
 /// reuse, since allocating is slow and freeing makes a card wait for all of its streams.
 class MemoryPool {
  public:
-  explicit MemoryPool(Device& device) : device_(device) {}
+  explicit MemoryPool(std::shared_ptr<Device> device) : device_(std::move(device)) {}
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
   ~MemoryPool() { trim(); }
@@ -37,6 +37,9 @@ class MemoryPool {
   MemoryBlock take(Space space, std::size_t wanted, std::size_t needed);
   /// No stream may still be using the block.
   void give(const MemoryBlock& block) noexcept;
+  /// The block in use that has this address leaves the pool when it is given back. It is freed once
+  /// the result is gone too. That waits for a card's streams, so any of them may use it until then.
+  std::shared_ptr<void> keep(const void* address);
   /// Frees the blocks that are not in use, and returns whether there were any.
   bool trim() noexcept;
 
@@ -51,7 +54,7 @@ class MemoryPool {
   MemoryBlock allocate(Space space, std::size_t bytes);
   void free(const MemoryBlock& block) noexcept;
 
-  Device& device_;
+  std::shared_ptr<Device> device_;
   bool debug_ = false;
   mutable std::mutex mutex_;
   std::size_t budget_ = 0;
@@ -59,6 +62,7 @@ class MemoryPool {
   std::array<std::size_t, 3> held_{};
   std::array<std::size_t, 3> peak_{};
   std::array<std::multimap<std::size_t, std::byte*>, 3> spare_;
+  std::multimap<const void*, std::shared_ptr<std::shared_ptr<void>>> keepers_;  ///< By address.
 };
 
 /// A block that goes back to its pool when it is destroyed. No stream may still be using it then.

@@ -23,8 +23,9 @@ std::vector<NodeSet> descendants(const std::vector<Node>& nodes, std::vector<int
 }
 
 /// A product that is not a table may point into anything that its module has read or allocated,
-/// and a rejoin points into its original.
+/// and so may a script. A rejoin points into its original.
 bool mayKeepPointers(const Node& node, const std::vector<Product>& products) {
+  if (node.role == Node::Role::Module && node.instance->type->scripted) return true;
   return node.role == Node::Role::Rejoin || std::ranges::any_of(node.outputs, [&](int product) {
            return products[product].output->type.object != nullptr;
          });

@@ -19,6 +19,9 @@ struct Target {
 // a few tasks to pay for, and is better off staying in the cache.
 constexpr Target onCard{0.02, 256 << 20, 1024, 8 << 20};
 constexpr Target onHost{1e-3, 1 << 20, 2048, 0};
+// A call of a network takes some hundreds of microseconds, during which other batches wait for it.
+constexpr Target scriptedOnCard{0.2, 256 << 20, 8192, 8 << 20};
+constexpr Target scriptedOnHost{0.2, 32 << 20, 8192, 0};
 
 /// Each node has a fixed cost for a batch, so beyond this many the targets grow with their number.
 constexpr double nodesInTarget = 32;
@@ -95,7 +98,8 @@ void BatchSizer::update() {
   if (setup_.fixedSize) {
     size = std::min<double>(*setup_.fixedSize, fitting);
   } else {
-    const Target& target = setup_.asynchronous ? onCard : onHost;
+    const Target& target = setup_.asynchronous ? (setup_.scripted ? scriptedOnCard : onCard)
+                                               : (setup_.scripted ? scriptedOnHost : onHost);
     const double bytesEach = std::max(bytesEach_, 1.0);
     const double scale = std::max(setup_.nodes / nodesInTarget, 1.0);
     // The workers share the locks that a batch takes for each node. If batches got shorter when

@@ -17,7 +17,8 @@ class BatchSizer {
     int cards = 1;
     int nodes = 1;  ///< Of the plan.
     bool asynchronous = false;
-    bool serial = false;  ///< One event at a time.
+    bool serial = false;    ///< One event at a time.
+    bool scripted = false;  ///< See `ModuleType::scripted`.
   };
 
   explicit BatchSizer(const Setup& setup);

@@ -27,6 +27,9 @@ class ColumnPacker final : public BatchScope {
   void fail(int event, const std::string& message) override {
     batch_.failEvent(node_, event, message);
   }
+  std::shared_ptr<void> keep(const void* address) override {
+    return batch_.card().memory().keep(address);
+  }
 
  private:
   TableRef allocate(Arena& arena, std::int64_t rows, const Schema& schema);

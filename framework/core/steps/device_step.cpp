@@ -104,7 +104,7 @@ void DeviceStep::afterEvent() {
 }
 
 void DeviceStep::afterThrow() noexcept {
-  if (type.needsCuda) recorder_.useStream().forgetNativeError();
+  if (type.takesStream()) recorder_.useStream().forgetNativeError();
 }
 
 void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) {
@@ -119,7 +119,7 @@ void DeviceStep::submit() {
 }
 
 void DeviceStep::requireCudaProducer(const char* function) const {
-  if (type.needsCuda) return;
+  if (type.takesStream()) return;
   throw Error(fmt::format("a producer that calls {}() must derive from convoy::{}", function,
                           type.batched ? "CudaBatchProducer" : "CudaProducer"));
 }
@@ -128,6 +128,7 @@ CUstream_st* DeviceStep::stream() {
   requireCudaProducer("stream");
   submit();
   native_ = true;
+  if (realStream() == nullptr) recorder_.useStream().synchronize();
   return realStream();
 }
 

@@ -29,6 +29,8 @@ struct JobSetup {
   bool warnsOfDoubts = true;
   /// The command line that replays the job, for a message to add flags to.
   std::string command = "convoy run CONFIG --replay";
+  /// Called for each module once it is constructed, and before its keys are read.
+  std::function<void(const std::string& label, Module&)> prepare;
   /// Called with the rank of this process, once MPI has started.
   std::function<void(int)> joined;
   /// Called once the config is checked and the cards are open.

@@ -48,7 +48,7 @@ class Stream {
   virtual void record(Guard& guard) = 0;
   /// Holds later work until the guard's present recording is reached. The host does not wait.
   virtual void wait(Guard& guard) = 0;
-  /// Blocks. Only for `--debug`.
+  /// Blocks. On a card it is only for `--debug`.
   virtual void synchronize() = 0;
   /// Null unless this is CUDA. Also directs the calling thread's CUDA calls to this device.
   virtual CUstream_st* native() { return nullptr; }

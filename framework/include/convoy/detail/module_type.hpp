@@ -14,10 +14,12 @@ struct ModuleType {
   Kind kind = Kind::Producer;
   bool onDevice = false;                ///< Its function takes a context.
   bool batched = false;                 ///< Its function is called once for a whole batch.
-  bool needsCuda = false;               ///< It may ask for the stream.
+  bool needsCuda = false;               ///< No other device can run it.
   bool hasCudaCode = false;             ///< nvcc compiled it.
   const bool* mayDrawRandom = nullptr;  ///< Its library's `libraryDrawsRandom`.
-  std::unique_ptr<Module> (*make)() = nullptr;
+  /// It calls an interpreter. That costs much for each batch, and may keep what it is shown.
+  bool scripted = false;
+  std::function<std::unique_ptr<Module>()> make{};
 
   // One of these three runs the module. `start` is for a coroutine, and `load` for conditions.
   void (*call)(Module&, EventLoop&) = nullptr;
@@ -45,6 +47,8 @@ struct ModuleType {
   /// Several modules of this type may name one file of this ending. Each writes a file of its own,
   /// and the job merges those into one of them, so `merge` has to read before it writes.
   const char* sharedEnding = nullptr;
+
+  bool takesStream() const { return needsCuda || (scripted && onDevice); }
 };
 
 template <class Parcel>

@@ -9,7 +9,7 @@ class Cluster;
 class Device;
 
 /// Raise this with any change to a layout or a virtual function in the installed headers.
-inline constexpr int abiVersion = 3;
+inline constexpr int abiVersion = 4;
 
 struct DeviceType {
   const char* name;

@@ -118,6 +118,9 @@ class BatchScope {
   virtual PackedTable pack(const Link& link, Place place) = 0;
   virtual TableRef makePacked(const OutputSpec& output, std::span<const std::int64_t> offsets) = 0;
   virtual void fail(int event, const std::string& message) = 0;
+  /// For a scripted module: the memory round an address that it was shown serves no later batch,
+  /// and lasts as long as the result, even beyond the job.
+  virtual std::shared_ptr<void> keep(const void* address) = 0;
 
  protected:
   ~BatchScope() = default;
@@ -141,6 +144,7 @@ class DeviceScope {
   virtual void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) = 0;
   /// Enqueues all that is recorded.
   virtual void submit() = 0;
+  /// A device that has no CUDA stream gives null, once it has done all that was recorded.
   virtual CUstream_st* stream() = 0;
   /// Null if calls cannot be merged at present.
   virtual CUstream_st* mergedStream() = 0;
