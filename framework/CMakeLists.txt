@@ -46,8 +46,14 @@ add_library(convoy_internals INTERFACE)
 target_include_directories(convoy_internals INTERFACE core services)
 target_link_libraries(convoy_internals INTERFACE convoy fmt::fmt Threads::Threads)
 
+# The Python package has the program too.
 file(GLOB sources CONFIGURE_DEPENDS app/*.cpp)
-add_executable(convoy_cli ${sources})
+list(FILTER sources EXCLUDE REGEX /main.cpp$)
+add_library(convoy_program STATIC ${sources})
+target_include_directories(convoy_program INTERFACE app)
+target_link_libraries(convoy_program PUBLIC convoy_internals PRIVATE Boost::program_options)
+
+add_executable(convoy_cli app/main.cpp)
 add_executable(Convoy::cli ALIAS convoy_cli)
 set_target_properties(convoy_cli PROPERTIES OUTPUT_NAME convoy EXPORT_NAME cli)
-target_link_libraries(convoy_cli PRIVATE convoy_internals Boost::program_options)
+target_link_libraries(convoy_cli PRIVATE convoy_program)

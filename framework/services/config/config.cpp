@@ -104,8 +104,13 @@ Config Config::read(const std::filesystem::path& file) {
 }
 
 Config Config::parse(std::string_view text, const std::string& file) {
+  return of(parseToml(text, file));
+}
+
+Config Config::of(Value root) {
+  const std::string file = root.where.file;
   Config config;
-  config.root_ = resolveIncludes(parseToml(text, file), config.includedFiles_);
+  config.root_ = resolveIncludes(std::move(root), config.includedFiles_);
   config.root_.where = {file, 0};
   return config;
 }

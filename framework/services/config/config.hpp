@@ -36,9 +36,13 @@ class Config {
   static Config read(const std::filesystem::path& file);
   /// `file` names the text in messages, and its folder is where inputs are looked for.
   static Config parse(std::string_view text, const std::string& file);
+  /// The same for a config that was not written as text. `root.where` stands for the file.
+  static Config of(Value root);
 
   /// Applies `--set path.to.key=value`. A value that is not TOML is taken as text.
   void set(std::string_view assignment);
+  /// Sets a key, and makes the tables on its path that are missing.
+  void put(const std::vector<std::string>& path, Value value);
   /// Sets a key to a list of texts, as if from the command line.
   void setList(const std::vector<std::string>& path, const std::vector<std::string>& texts);
   void setText(const std::vector<std::string>& path, const std::string& text);
@@ -52,8 +56,6 @@ class Config {
   const Value& root() const { return root_; }
 
  private:
-  void put(const std::vector<std::string>& path, Value value);
-
   Value root_;
   std::vector<std::string> addedPlugins_;
   std::set<std::filesystem::path> includedFiles_;

@@ -73,7 +73,7 @@ struct JobOptions : Declarations {
       this,
       "plugins",
       {},
-      "Libraries, folders of them, or .cu and .cpp files to compile; their code is run"};
+      "Libraries, folders of them, or .cu, .cpp and .py files; their code is run"};
   Parameter<std::int64_t> seed{this, "seed", 0, "Seeds the modules' random numbers"};
   Choice<OnError> onError{this,
                           "on_error",

@@ -12,6 +12,7 @@
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
 #include "loading/optional_plugins.hpp"
+#include "loading/script_plugin.hpp"
 
 namespace convoy::detail {
 
@@ -80,6 +81,13 @@ void Registry::load(const fs::path& path) {
 
 void Registry::loadCompiled(const fs::path& library, const std::string& source) {
   add(Library(library, source).plugin(), library, source);
+}
+
+void Registry::loadScript(const fs::path& path) {
+  if (!fs::is_regular_file(path)) throw Error(fmt::format("{} does not exist", path.string()));
+  std::shared_ptr<const Plugin>& plugin = scripts_[fs::canonical(path)];
+  if (plugin == nullptr) plugin = runScript(path);
+  add(*plugin, identityOfScript(path), path);
 }
 
 void Registry::loadOptionalFor(const std::string& type) {

@@ -30,6 +30,8 @@ class Registry {
   void load(const std::filesystem::path& path);
   /// The same for a library from the cache, of which messages speak as `source`.
   void loadCompiled(const std::filesystem::path& library, const std::string& source);
+  /// Runs a Python file, and adds the types that it defines. Throws `Error` if it cannot.
+  void loadScript(const std::filesystem::path& path);
   /// Loads the optional plugin that has this module type, unless the type is known. Throws `Error`
   /// if that plugin is not built.
   void loadOptionalFor(const std::string& type);
@@ -53,6 +55,7 @@ class Registry {
   std::map<std::string, Entry> modules_;
   std::map<std::string, const DeviceType*> devices_;
   std::set<const Plugin*> plugins_;
+  std::map<std::filesystem::path, std::shared_ptr<const Plugin>> scripts_;
   std::string unavailable_;
 };
 

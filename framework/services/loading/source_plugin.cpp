@@ -112,7 +112,13 @@ void loadSourcePlugin(Registry& registry, const PluginRecipe& recipe, const Log&
 }
 
 void loadListedPlugin(Registry& registry, const fs::path& path, const Log& log) {
-  isSourceFile(path) ? loadSourcePlugin(registry, {{path}}, log) : registry.load(path);
+  if (isSourceFile(path)) {
+    loadSourcePlugin(registry, {{path}}, log);
+  } else if (path.extension() == ".py") {
+    registry.loadScript(path);
+  } else {
+    registry.load(path);
+  }
 }
 
 std::string identityOf(const fs::path& library) {

@@ -67,7 +67,7 @@ void appendToFile(const std::string& path, const std::function<void(std::ostream
   if (!file) throw Error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
 }
 
-void writeReport(const Report& report, const std::string& path) {
+std::string reportAsJson(const Report& report) {
   json::object modules, transfers;
   for (const Report::Row& row : report.rows) {
     const Report::NodeStats& stats = row.stats;
@@ -120,7 +120,11 @@ void writeReport(const Report& report, const std::string& path) {
                         {"transfers", transfers},
                         {"unmerged", unmerged},
                         {"skipped", skipped}};
-  appendToFile(path, [&](std::ostream& file) { file << all << '\n'; });
+  return json::serialize(all);
+}
+
+void writeReport(const Report& report, const std::string& path) {
+  appendToFile(path, [&](std::ostream& file) { file << reportAsJson(report) << '\n'; });
 }
 
 bool isReport(const std::string& path) {

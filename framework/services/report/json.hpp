@@ -7,6 +7,7 @@
 
 namespace convoy::detail {
 
+std::string reportAsJson(const Report& report);
 /// The file of `--report`. Throws `Error` if it cannot be written.
 void writeReport(const Report& report, const std::string& path);
 /// Reads such a file back, without the outputs.

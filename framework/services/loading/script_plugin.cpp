@@ -1,0 +1,35 @@
+#include "loading/script_plugin.hpp"
+
+#include <atomic>
+#include <fmt/format.h>
+#include <fstream>
+#include <sstream>
+
+#include "base/digest.hpp"
+
+namespace convoy::detail {
+
+namespace {
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a process has one or none
+std::atomic<Interpreter> interpreterOfProcess = nullptr;
+
+}  // namespace
+
+void setInterpreter(Interpreter interpreter) { interpreterOfProcess = interpreter; }
+
+std::shared_ptr<const Plugin> runScript(const std::filesystem::path& file) {
+  if (const Interpreter interpreter = interpreterOfProcess) return interpreter(file);
+  throw Error(fmt::format(
+      "{} needs the convoy command of the Python package, which 'pip install .' in Convoy's "
+      "source folder installs",
+      file.string()));
+}
+
+std::string identityOfScript(const std::filesystem::path& file) {
+  std::ostringstream contents;
+  contents << std::ifstream(file).rdbuf();
+  return "script-" + Digest().add(contents.str()).hex();
+}
+
+}  // namespace convoy::detail
