@@ -6,6 +6,7 @@
 #include "histogram/files.hpp"
 #include "histogram/keys.hpp"
 #include "histogram/labels.hpp"
+#include "histogram/plot_maker.hpp"
 #include "histogram/root_histograms.hpp"
 #include "histogram/row_weights.hpp"
 #include "histogram/totals.hpp"
@@ -14,7 +15,7 @@ namespace convoy::histogram {
 
 using expressions::underKey;
 
-class Histogram : public Reducer {
+class Histogram : public Reducer, public PlotMaker {
  public:
   struct Partial {
     std::vector<BatchCounts> series;
@@ -30,6 +31,11 @@ class Histogram : public Reducer {
       all.emplace_back("", weight_->value_or(""));
       return expressions::labelsIn("", all);
     };
+  }
+
+  void deliverTo(std::function<void(const Plot&)> receiver) override {
+    receiver_ = std::move(receiver);
+    file_.byDefault.emplace();
   }
 
   void configure() override {
@@ -77,10 +83,11 @@ class Histogram : public Reducer {
     const Plot plot = makePlot();
     warnOfDoubts(plot.bins);
     if (isRoot()) {
-      RootHistograms::load().write(file_->path, {{configLabel(), plot}});
-    } else {
-      writeFile(file_->path, toCsv(plot.bins));
+      RootHistograms::load().write((*file_)->path, {{configLabel(), plot}});
+    } else if (*file_) {
+      writeFile((*file_)->path, toCsv(plot.bins));
     }
+    if (receiver_) receiver_(plot);
     if (*plot_) writeFile((*plot_)->path, toSvg(plot));
   }
 
@@ -89,11 +96,13 @@ class Histogram : public Reducer {
   static constexpr const char* convoySharedEnding = ".root";
 
  private:
-  bool isRoot() const { return file_->name.ends_with(convoySharedEnding); }
+  bool isRoot() const { return *file_ && (*file_)->name.ends_with(convoySharedEnding); }
   Binning binning() const { return {x_.binned(), y_.binned()}; }
 
   void checkFiles() const {
-    if (const auto doubt = misleadingEnding(*file_, isRoot() ? "ROOT" : "CSV")) warn(*doubt);
+    if (*file_) {
+      if (const auto doubt = misleadingEnding(**file_, isRoot() ? "ROOT" : "CSV")) warn(*doubt);
+    }
     if (isRoot()) underKey(file_, [] { RootHistograms::load(); });
     if (*plot_ && !(*plot_)->name.ends_with(".svg") &&
         (*plot_)->name.find('.', (*plot_)->name.rfind('/') + 1) != std::string::npos) {
@@ -209,8 +218,8 @@ class Histogram : public Reducer {
   Parameter<std::map<std::string, std::string>> variations_{
       this, "variations", {}, "Further sets of sums, each with an expression for its whole weight"};
   ScalingKeys scaling_{this};
-  Parameter<OutputFile> file_{this, "file", required,
-                              "The file of the bins: CSV, or ROOT if it ends in .root"};
+  Parameter<std::optional<OutputFile>> file_{
+      this, "file", required, "The file of the bins: CSV, or ROOT if it ends in .root"};
   Parameter<std::optional<OutputFile>> plot_{this, "plot", std::nullopt,
                                              "The SVG file of the plot"};
   Parameter<std::string> title_{
@@ -221,6 +230,7 @@ class Histogram : public Reducer {
                                                 "What is counted and the bins' width if not set"};
   Parameter<bool> logY_{this, "log_y", false, "Whether the axis of the sums is logarithmic"};
 
+  std::function<void(const Plot&)> receiver_;
   bool oneRowAnEvent_ = false;
   std::vector<Totals> totals_;  ///< The nominal weights, and then the variations.
   CounterEventFinder counterEvents_;
