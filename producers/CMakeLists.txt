@@ -1,7 +1,7 @@
 convoy_add_own_plugin(adl adl/queries.cu)
 convoy_add_own_plugin(dimuon dimuon/dimuon.cu)
 convoy_add_own_plugin(filters filters/count_filter.cpp)
-convoy_add_own_plugin(jets jets/cluster_jets.cu jets/select_particles.cu)
+convoy_add_own_plugin(jets jets/cluster_jets.cu jets/list_constituents.cu jets/select_particles.cu)
 # Without fused multiply-adds, a jet's momentum and mass are the same on every device.
 target_compile_options(convoy_jets PRIVATE
   $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false -Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
