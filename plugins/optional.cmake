@@ -1,9 +1,20 @@
 # The plugins for ROOT and Parquet. Each is built on the user's own library if CMake finds one, and otherwise
-# on the makers' wheel if scripts/install-wheels has fetched it.
+# on the makers' wheel, if scripts/install-wheels or pip has fetched it.
 
-set(wheels ${PROJECT_SOURCE_DIR}/build-wheels)
-if(DEFINED ENV{CONVOY_BUILD_SUFFIX})
-  set(wheels ${PROJECT_BINARY_DIR}/no-wheels) # A wheel does not load beside conda's libraries.
+set(root_wheel ${wheels}/root/ROOT)
+set(arrow_wheel ${wheels}/parquet/pyarrow)
+if(SKBUILD)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  function(convoy_find_wheel result package)
+    execute_process(
+      COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(*u.find_spec('${package}').submodule_search_locations, end='')"
+      OUTPUT_VARIABLE folder ERROR_QUIET)
+    if(folder)
+      set(${result} ${folder} PARENT_SCOPE)
+    endif()
+  endfunction()
+  convoy_find_wheel(root_wheel ROOT)
+  convoy_find_wheel(arrow_wheel pyarrow)
 endif()
 
 function(convoy_add_optional_plugin name)
@@ -20,6 +31,11 @@ function(convoy_add_optional_plugin name)
   set_target_properties(convoy_${name} PROPERTIES
     OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/convoy/optional
     INSTALL_RPATH "$ORIGIN/../..;$<TARGET_FILE_DIR:${first}>")
+  if(SKBUILD AND first MATCHES "^wheel_of")
+    # pip builds beside one copy of the wheel, and installs beside another.
+    set_target_properties(convoy_${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF
+      INSTALL_RPATH "$ORIGIN/../..;$ORIGIN/../../../../pyarrow;$ORIGIN/../../../../ROOT/lib")
+  endif()
   target_link_libraries(convoy_${name} PRIVATE convoy_columnar ${ARGN})
   install(TARGETS convoy_${name} LIBRARY DESTINATION lib/convoy/optional OPTIONAL)
 endfunction()
@@ -37,9 +53,9 @@ if(CONVOY_ROOT)
   if(ROOT_FOUND)
     list(TRANSFORM libraries PREPEND ROOT::)
     convoy_add_optional_plugin(root ${libraries})
-  elseif(EXISTS ${wheels}/root)
-    list(TRANSFORM libraries REPLACE ".+" ${wheels}/root/ROOT/lib/lib\\0.so)
-    convoy_import_wheel(root ${wheels}/root/ROOT/include ${libraries})
+  elseif(EXISTS ${root_wheel}/lib)
+    list(TRANSFORM libraries REPLACE ".+" ${root_wheel}/lib/lib\\0.so)
+    convoy_import_wheel(root ${root_wheel}/include ${libraries})
     convoy_add_optional_plugin(root wheel_of_root)
   endif()
   if(TARGET convoy_root)
@@ -52,11 +68,11 @@ endif()
 
 if(CONVOY_PARQUET)
   find_package(Parquet QUIET CONFIG)
-  file(GLOB libraries ${wheels}/parquet/pyarrow/libarrow.so.* ${wheels}/parquet/pyarrow/libparquet.so.*)
+  file(GLOB libraries ${arrow_wheel}/libarrow.so.* ${arrow_wheel}/libparquet.so.*)
   if(Parquet_FOUND AND Parquet_VERSION VERSION_GREATER_EQUAL 23)
     convoy_add_optional_plugin(parquet Parquet::parquet_shared)
   elseif(libraries)
-    convoy_import_wheel(parquet ${wheels}/parquet/pyarrow/include ${libraries})
+    convoy_import_wheel(parquet ${arrow_wheel}/include ${libraries})
     convoy_add_optional_plugin(parquet wheel_of_parquet)
   endif()
 endif()

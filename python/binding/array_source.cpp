@@ -1,0 +1,152 @@
+#include "array_source.hpp"
+
+#include <deque>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <convoy/batch.hpp>
+
+#include "event_keys.hpp"
+#include "strided_copy.hpp"
+#include "view.hpp"
+
+namespace convoy::python {
+
+namespace {
+
+template <class T>
+using HostValues = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+struct FedTable {
+  explicit FedTable(nb::handle table)
+      : offsets(nb::cast<std::optional<HostValues<std::int64_t>>>(table.attr("offsets"))),
+        schema(readSchema(table)) {}
+
+  std::int64_t firstRowOf(std::int64_t event) const { return offsets ? (*offsets)(event) : event; }
+
+  std::optional<HostValues<std::int64_t>> offsets;
+  std::vector<ForeignArray> columns;
+  Schema schema;
+
+ private:
+  Schema readSchema(nb::handle table) {
+    std::vector<Column> named;
+    for (const auto [name, values] : nb::cast<nb::dict>(table.attr("columns"))) {
+      const ForeignArray& array = columns.emplace_back(nb::cast<ForeignArray>(values));
+      named.push_back({nb::cast<std::string>(name), columnTypeOf(array.dtype()).value()});
+    }
+    return {nb::cast<std::string>(table.attr("name")), std::move(named), {.oneRow = !offsets}};
+  }
+};
+
+struct Feed {
+  explicit Feed(nb::handle feed)
+      : events(nb::cast<std::int64_t>(feed.attr("events"))),
+        numbers(nb::cast<decltype(numbers)>(feed.attr("number"))),
+        runs(nb::cast<decltype(runs)>(feed.attr("run"))),
+        blocks(nb::cast<decltype(blocks)>(feed.attr("luminosity_block"))),
+        weights(nb::cast<decltype(weights)>(feed.attr("weight"))) {
+    for (const nb::handle table : feed.attr("tables")) tables.emplace_back(table);
+  }
+
+  std::int64_t events;
+  std::optional<HostValues<std::int64_t>> numbers, runs, blocks;
+  std::optional<HostValues<double>> weights;
+  std::deque<FedTable> tables;
+};
+
+class ArraySource : public BatchSource {
+ public:
+  using Range = std::int64_t;  ///< The first event.
+
+  explicit ArraySource(std::shared_ptr<const Feed> feed) : feed_(std::move(feed)) {
+    for (const FedTable& table : feed_->tables)
+      outputs_.emplace_back(this, table.schema.name(), "From Python", table.schema);
+  }
+
+  void beginJob() override {
+    if (!feed_->numbers || !jobDrawsRandom()) return;
+    EventKeys keys;
+    for (std::int64_t event = 0; event < feed_->events; ++event)
+      keys_.push_back(keys.next(feed_->runs ? (*feed_->runs)(event) : 0, (*feed_->numbers)(event)));
+  }
+
+  std::int64_t skip(std::int64_t events) override {
+    events = std::min(events, feed_->events - next_);
+    next_ += events;
+    return events;
+  }
+  std::optional<double> progress() const override {
+    return static_cast<double>(next_) / std::max(static_cast<double>(feed_->events), 1.0);
+  }
+  Next claim(Range& first, Claim& claim) {
+    first = next_;
+    claim.add(static_cast<int>(skip(claim.room())));
+    return next_ < feed_->events ? Next::Event : Next::End;
+  }
+
+  void fill(const Range& claimed, SourceBatch& batch) const {
+    const std::int64_t first = claimed + batch.first();
+    for (int index = 0; index < batch.size(); ++index) {
+      SourceEvent event = batch[index];
+      if (feed_->numbers) event.setNumber((*feed_->numbers)(first + index));
+      if (feed_->runs) event.setRun((*feed_->runs)(first + index));
+      if (feed_->blocks) event.setLuminosityBlock((*feed_->blocks)(first + index));
+      if (feed_->weights) event.setWeight((*feed_->weights)(first + index));
+      if (!keys_.empty()) event.distinguish(keys_[first + index]);
+    }
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+      if (outputs_[index].columnsInUse() != nullptr)
+        fillTable(feed_->tables[index], outputs_[index], first, batch);
+    }
+  }
+
+ private:
+  static void fillTable(const FedTable& table, const Output<AnyTable>& output, std::int64_t first,
+                        SourceBatch& batch) {
+    const std::int64_t firstRow = table.firstRowOf(first);
+    std::vector<std::int64_t> offsets(batch.size() + 1);
+    for (std::int64_t event = first; std::int64_t& offset : offsets)
+      offset = table.firstRowOf(event++) - firstRow;
+    const AnyTable::View rows = batch.create(output, offsets);
+
+    std::vector<const ForeignArray*> arrays;
+    for (const Column& column : rows.schema().columns())
+      arrays.push_back(&table.columns[table.schema.column(column.name)]);
+    // The columns may take turns in memory, so all get some rows while those are in the cache.
+    constexpr int rowsAtOnce = 4096;
+    for (std::int64_t done = 0; done < rows.size(); done += rowsAtOnce) {
+      for (int column = 0; const ForeignArray* array : arrays) {
+        const auto width = static_cast<int>(array->itemsize());
+        const std::int64_t step = array->stride(0) * width;
+        copyOnHost({static_cast<const std::byte*>(array->data()) + (firstRow + done) * step,
+                    static_cast<std::byte*>(rows.data(column++)) + done * width, width, step},
+                   static_cast<int>(std::min<std::int64_t>(rowsAtOnce, rows.size() - done)));
+      }
+    }
+  }
+
+  std::shared_ptr<const Feed> feed_;
+  std::deque<Output<AnyTable>> outputs_;
+  std::vector<std::uint64_t> keys_;
+  std::int64_t next_ = 0;
+};
+
+}  // namespace
+
+detail::ModuleType arraySourceType(nb::handle feed) {
+  detail::ModuleType type{.name = "ArraySource",
+                          .description = "Gives the arrays of a Python program",
+                          .batched = true,
+                          .mayDrawRandom = &detail::libraryDrawsRandom};
+  BatchSource::convoyDescribe<ArraySource>(type);
+  type.make = [arrays = std::make_shared<const Feed>(feed)] {
+    return std::make_unique<ArraySource>(arrays);
+  };
+  return type;
+}
+
+}  // namespace convoy::python

@@ -1,0 +1,29 @@
+from typing import Any
+
+
+def pad(values: Any, length: int, *, offsets: Any = None, counts: Any = None, fill: float = 0) -> tuple[Any, Any]:
+    """Brings lists of rows to one length, and returns them with a mask that is true for the real rows.
+
+    `values` has the rows of all lists, one list after another. Give either their `offsets`, as a table has them for
+    its events, or the `counts` of their rows. A longer list is cut, and a shorter one is filled with `fill`. The two
+    results have the shapes `(lists, length, ...)` and `(lists, length)`.
+
+    The arrays may be of NumPy, PyTorch, CuPy or any other library of the array API standard. On a GPU, the host does
+    not wait for the result.
+    """
+    from array_api_compat import array_namespace, device
+
+    if (offsets is None) == (counts is None):
+        raise TypeError("pad takes either offsets or counts")
+    if length < 0:
+        raise ValueError(f"the length must be 0 or more, not {length}")
+    xp = array_namespace(values)
+    if offsets is None:
+        starts = xp.cumulative_sum(counts, dtype=xp.int64) - counts
+    else:
+        starts, counts = offsets[:-1], offsets[1:] - offsets[:-1]
+    places = xp.arange(length, device=device(values))
+    mask = places < counts[:, None]
+    filler = xp.full((1, *values.shape[1:]), fill, dtype=values.dtype, device=device(values))
+    # The places beyond a list take the last row, which is the filler.
+    return xp.concat([values, filler])[xp.where(mask, starts[:, None] + places, -1)], mask

@@ -1,0 +1,107 @@
+"""A job runs on a thread of its own, so that the caller's thread is free for Ctrl-C, the bar and the batches."""
+
+import atexit
+import contextlib
+import logging
+import queue
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterator
+
+from . import _core
+from ._errors import decode
+
+Delivery = tuple[_core.TableView, list[tuple[_core.TableView, _core.View | None]]]
+
+POLL_SECONDS = 0.05
+logger = logging.getLogger("convoy")
+
+
+class Mailbox:
+    """Takes batches from the job's sink. It holds few, and so keeps the job from running ahead of its reader."""
+
+    def __init__(self) -> None:
+        self.queue: queue.Queue[Delivery | None] = queue.Queue(maxsize=2)
+        self.closed = False
+
+    def deliver(self, events: _core.TableView, tables: list[tuple[_core.TableView, _core.View | None]]) -> None:
+        self.put((events, tables))
+
+    def put(self, delivery: Delivery | None) -> None:
+        while not self.closed:
+            with contextlib.suppress(queue.Full):
+                return self.queue.put(delivery, timeout=POLL_SECONDS)
+
+
+def log_messages(job: _core.Job) -> list[str]:
+    """Returns the list in which the warnings will be."""
+    warnings = []
+
+    def log(is_warning: bool, message: bytes) -> None:
+        if is_warning:
+            warnings.append(decode(message))
+        logger.log(logging.WARNING if is_warning else logging.INFO, "convoy: %s", decode(message))
+
+    job.on_message(log)
+    return warnings
+
+
+def deliveries(job: _core.Job, mailbox: Mailbox, progress: bool | None) -> Generator[Delivery, None, None]:
+    """Runs the job. If the generator is left early, for whatever reason, it cancels the job and waits for its end."""
+    failures: list[BaseException] = []
+    ended = threading.Event()
+
+    def work() -> None:
+        try:
+            job.run()
+        except BaseException as error:
+            failures.append(error)
+        mailbox.put(None)
+        atexit.unregister(stop)
+        ended.set()
+
+    def stop(wait: bool = True) -> None:
+        mailbox.closed = True
+        job.cancel()
+        if wait:
+            ended.wait()
+
+    # The interpreter waits for ordinary threads before it calls `stop`, and so would wait for an unread batch.
+    atexit.register(stop)
+    threading.Thread(target=work, name="convoy", daemon=True).start()
+    reader = threading.get_ident()
+    try:
+        with _progress_bar(job, progress) as update:
+            while True:
+                with contextlib.suppress(queue.Empty):
+                    if (delivery := mailbox.queue.get(timeout=POLL_SECONDS)) is None:
+                        break
+                    yield delivery
+                    del delivery
+                update()
+    finally:
+        # The garbage collector may close the generator on one of the job's own threads, which cannot wait for itself.
+        stop(wait=threading.get_ident() == reader)
+    if failures:
+        raise failures.pop()
+
+
+@contextlib.contextmanager
+def _progress_bar(job: _core.Job, wanted: bool | None) -> Iterator[Callable[[], None]]:
+    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    if not (is_watched if wanted is None else wanted):
+        yield lambda: None
+        return
+
+    from tqdm.auto import tqdm
+
+    with tqdm(unit=" events", unit_scale=True, delay=0 if wanted else 0.5) as bar:
+
+        def update() -> None:
+            events, share = job.progress()
+            if share:
+                bar.total = round(events / min(share, 1))
+            bar.update(events - bar.n)
+
+        yield update
+        update()
