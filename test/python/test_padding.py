@@ -1,0 +1,39 @@
+import awkward as ak
+import numpy as np
+import pytest
+from support import on_host
+
+import convoy
+
+
+@pytest.fixture(params=["numpy", "torch_cuda", "cupy_cuda"])
+def library(request):
+    """Gives the functions that move an array to a library and back."""
+    if request.param == "numpy":
+        return np.asarray, np.asarray
+    if request.param == "cupy_cuda":
+        cupy = pytest.importorskip("cupy")
+        return cupy.asarray, cupy.asnumpy
+    import torch
+
+    return lambda array: torch.from_numpy(array).cuda(), on_host
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_it_pads_as_awkward_does(seed, library):
+    there, back = library
+    random = np.random.default_rng(seed)
+    counts = random.integers(0, 2 * seed + 1, 20, dtype=np.int32)
+    values = random.normal(size=(counts.sum(), 2)).astype(np.float32)
+    values[:1] = np.nan
+    expected = ak.to_numpy(ak.pad_none(ak.unflatten(values, counts), 4, clip=True))
+    for lists in ({"counts": there(counts)}, {"offsets": there(np.concatenate([[0], np.cumsum(counts)]))}):
+        padded, mask = map(back, convoy.pad(there(values), 4, fill=-1, **lists))
+        assert padded.dtype == np.float32
+        np.testing.assert_array_equal(padded, np.ma.filled(expected, -1))
+        assert mask.tolist() == (np.arange(4) < counts[:, None]).tolist()
+
+
+def test_it_needs_to_know_the_lists():
+    with pytest.raises(TypeError, match="either offsets or counts"):
+        convoy.pad(np.zeros(3), 2)
