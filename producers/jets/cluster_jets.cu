@@ -4,10 +4,6 @@
 
 namespace convoy::jets {
 
-CONVOY_KERNEL Momentum momentumOf(const FourMomenta::ConstView& particles, int i) {
-  return {particles.px[i], particles.py[i], particles.pz[i], particles.energy[i]};
-}
-
 struct alignas(16) Direction {
   double rapidity, phi;
 };
@@ -62,10 +58,10 @@ CONVOY_KERNEL void sortByPt(const Block& block, const Body* bodies, int* places,
   }
 }
 
-CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int size, int count,
-                             Jets::View jets, JetIndices::View indices) {
+/// `rows` is room for the row of each place.
+CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int* rows, int size,
+                             int count, Jets::View jets, JetIndices::View indices) {
   int* const places = memory.lists + size - count;
-  int* const rows = memory.starts;  // By place.
   sortByPt(block, memory.bodies, places, count);
   for (const int place : block.range(size)) rows[place] = -1;
   block.sync();
@@ -79,7 +75,7 @@ CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int si
   block.sync();
   for (const int i : block.range(size)) {
     int place = memory.places[i];
-    while (memory.bodies[place].heir != Clustering::none) place = memory.bodies[place].heir;
+    while (memory.bodies[place].heir != none) place = memory.bodies[place].heir;
     indices.jet[i] = rows[place];
   }
 }
@@ -102,19 +98,21 @@ CONVOY_KERNEL void clusterJets(Block block, FourMomenta::ConstView particles, Je
   if (size == 0 || block.sum(insane) > 0) return;
 
   const Tiling tiling(block.min(lowest), block.max(highest), definition.radius, size);
+  int* const rows = memory.starts;
+  if (tiling.tiles() <= SharedMemory::mostTiles)
+    memory.starts = block.shared<SharedMemory>()->starts.data();
   sortByTile(block, memory, tiling, directions, size);
   Clustering clustering(block, memory, definition, tiling, size);
   for (const int i : block.range(size)) {
     const Momentum momentum = momentumOf(particles, i);
     const auto [rapidity, phi] = directions[i];
     memory.points[memory.places[i]] = clustering.pointOf(momentum, rapidity, phi, 1);
-    memory.bodies[memory.places[i]] = {momentum, 0, tiling.numberOf(tiling.tileOf(rapidity, phi)),
-                                       Clustering::none, Clustering::none};
+    memory.bodies[memory.places[i]] = {momentum, 1, none, none};
   }
   block.sync();
   const int count = clustering.run();
   if (block.leader()) jets.resize(count);
-  writeJets(block, memory, size, count, jets, indices);
+  writeJets(block, memory, rows, size, count, jets, indices);
 }
 
 struct ClusterJets : Producer {
@@ -139,8 +137,9 @@ struct ClusterJets : Producer {
         gpu.scratch<int>(most), gpu.scratch<int>(most),
         gpu.scratch<Tournament::Node>(Tournament::nodesFor(most)));
     gpu.launch<clusterJets>(
-        {.threads = 32}, in, gpu.reserve(jets, most), gpu.create(indices, in.size()),
-        gpu.scratch<Direction>(most), memory, Definition{*algorithm, *radius, *minPt},
+        {.threads = 32, .sharedBytes = sizeof(SharedMemory)}, in, gpu.reserve(jets, most),
+        gpu.create(indices, in.size()), gpu.scratch<Direction>(most), memory,
+        Definition{*algorithm, *radius, *minPt},
         gpu.check("a particle's momentum is not finite, or is above 1e100 GeV"));
   }
 };

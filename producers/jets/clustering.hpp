@@ -10,12 +10,15 @@
 /// - A particle covers the particles of larger scale, by its own scale and its nearest neighbour
 ///   (the lemma of Cacciari and Salam, hep-ph/0512210). True distances would do too, but then all
 ///   round a growing anti-kt jet would have it as their partner, and go stale at each of its steps.
+///
+/// On a card, the warps of a multiprocessor have far more data than its cache holds. A step
+/// therefore asks early for the memory that it will read.
 #pragma once
 
 #include <convoy/jets.hpp>
 
-#include "tiling.hpp"
-#include "tournament.hpp"
+#include "neighbourhood.hpp"
+#include "search.hpp"
 
 namespace convoy::jets {
 
@@ -26,47 +29,16 @@ struct Definition {
   double radius, minPt;
 };
 
-/// What a search reads of a pseudojet. Its index is its *place*, and places are in the order of
-/// tiles.
-struct alignas(16) Point {
-  double rapidity;  ///< Infinite once it is gone, so that it is nobody's neighbour.
-  double phi;
-  double scale;      ///< pt^-2, pt^2 or 1.
-  int constituents;  ///< 0 once it is gone. Only grows before that, so it serves as a version.
-  int partner;       ///< A place, or `none` for the beam.
-};
-
-struct alignas(16) Body {
-  Momentum momentum;
-  int partnerConstituents;
-  int tile;   ///< That the place belongs to.
-  int stray;  ///< Its index among the strays, or `none`.
-  int heir;   ///< The place that it was merged into, or `none`.
-};
-
-/// Each has room for an entry a particle, and `starts` for two more.
-struct Workspace {
-  Point* points;
-  Body* bodies;
-  int* starts;  ///< By tile, its first place.
-  int* places;  ///< By particle.
-  /// A merged pseudojet takes the place of a parent. If it lies in the tile of neither, it is
-  /// listed here too, where every search looks. Finished jets are listed from the other end.
-  int* lists;
-  Tournament::Node* nodes;
-};
-
 class Clustering {
  public:
-  static constexpr int none = -1;
-
   CONVOY_KERNEL Clustering(const Block& block, const Workspace& memory,
                            const Definition& definition, const Tiling& tiling, int size)
       : block_(block),
         memory_(memory),
         definition_(definition),
         tiling_(tiling),
-        tournament_(block, memory.nodes, size),
+        tournament_(block, memory.nodes, block.shared<SharedMemory>()->top.data(), size),
+        strays_(block.shared<SharedMemory>()->strays.data(), memory.lists),
         size_(size) {}
 
   CONVOY_KERNEL Point pointOf(const Momentum& momentum, double rapidity, double phi,
@@ -78,131 +50,101 @@ class Clustering {
             algorithm == Algorithm::AntiKt ? 1 / pt2
             : algorithm == Algorithm::Kt   ? pt2
                                            : 1,
-            constituents, none};
+            constituents, tiling_.numberOf(tiling_.tileOf(rapidity, phi))};
   }
 
   /// Clusters the points and bodies, and returns the number of jets above the cut.
   CONVOY_KERNEL int run() {
     for (const int place : block_.range(size_)) {
-      const Block::Least nearest = search(place, memory_.points[place], 0, 1);
-      tournament_.enter(place, nearest.value);
-      memory_.points[place].partner = nearest.index;
-      memory_.bodies[place].partnerConstituents = 1;
+      Search search(memory_.points[place], place, definition_.radius);
+      around(search.point).visitAll([&](int other) {
+        search.consider(other, memory_.points[other]);
+      });
+      tournament_.enter({search.distance, place, search.partner});
     }
     for (Tournament::Node least = tournament_.build(); least.key != HUGE_VAL;) {
       block_.sync();
-      const Point point = memory_.points[least.index];
-      const Body body = memory_.bodies[least.index];
-      if (point.partner == none) {
-        least = finish(least.index, point, body);
-      } else if (memory_.points[point.partner].constituents != body.partnerConstituents) {
-        least = renew(least.index, point);
-      } else {
-        least = merge(least.index, point, body);
-      }
+      tournament_.prefetch(least.index);
+      least =
+          least.partner == none ? finish(least.index) : renew(merge(least.index, least.partner));
     }
     block_.sync();
     return jets_;
   }
 
  private:
-  CONVOY_KERNEL static double squaredAngle(const Point& a, const Point& b) {
-    const double across = a.rapidity - b.rapidity;
-    const double turn = std::abs(a.phi - b.phi);
-    const double around = turn < 2 * pi - turn ? turn : 2 * pi - turn;
-    return across * across + around * around;
+  CONVOY_KERNEL bool isAlone() const { return block_.warp().lanes() == 1; }
+
+  CONVOY_KERNEL Neighbourhood around(const Point& point) const {
+    return {memory_.starts, tiling_, tiling_.tileOf(point.rapidity, point.phi), strays_};
   }
 
-  /// The best partner among the candidates `first`, `first + step` and so on.
-  CONVOY_KERNEL Block::Least search(int place, const Point& point, int first, int step) const {
-    const double radius2 = definition_.radius * definition_.radius;
-    const bool merged = point.constituents > 1;
-    Block::Least best{point.scale * radius2, none};
-    const auto consider = [&](int other) {
-      const Point& candidate = memory_.points[other];
-      const double angle2 = squaredAngle(point, candidate);
-      const double distance =
-          angle2 * (merged && candidate.scale < point.scale ? candidate.scale : point.scale);
-      if (distance < best.value && angle2 < radius2 && other != place) best = {distance, other};
-    };
-    const Tiling::Tile tile = tiling_.tileOf(point.rapidity, point.phi);
-    const Tiling::Run below = placesOf(tile, -1), level = placesOf(tile, 0),
-                      above = placesOf(tile, 1);
-    if (step == 1) {
-      for (int other = level.first; other < level.end; ++other) consider(other);
-      for (int other = below.first; other < below.end; ++other) consider(other);
-      for (int other = above.first; other < above.end; ++other) consider(other);
-      for (int stray = 0; stray < strays_; ++stray) consider(memory_.lists[stray]);
-      return best;
-    }
-    // As one list, so that a warp waits for memory once and not four times.
-    const int one = level.end - level.first, two = one + below.end - below.first,
-              three = two + above.end - above.first;
-    for (int k = first; k < three + strays_; k += step) {
-      consider(k < one     ? level.first + k
-               : k < two   ? below.first + k - one
-               : k < three ? above.first + k - two
-                           : memory_.lists[k - three]);
-    }
-    return best;
-  }
+  // The rest is collective. Every thread works out the same, and one writes it.
 
-  CONVOY_KERNEL Tiling::Run placesOf(Tiling::Tile tile, int step) const {
-    const Tiling::Run tiles = tiling_.neighbours(tile, step);
-    return {memory_.starts[tiles.first], memory_.starts[tiles.end]};
-  }
-
-  // The three steps are collective. Every thread works out the same, and the leader writes it.
-
-  CONVOY_KERNEL Tournament::Node renew(int place, const Point& point) {
-    const Block::Least own = search(place, point, block_.thread(), block_.threads());
-    const Block::Least best = block_.argMin(own.value, own.index);
-    block_.sync();
-    if (block_.leader()) {
-      memory_.points[place].partner = best.index;
-      if (best.index != none)
-        memory_.bodies[place].partnerConstituents = memory_.points[best.index].constituents;
-    }
-    return tournament_.update(place, best.value);
-  }
-
-  CONVOY_KERNEL Tournament::Node finish(int place, const Point& point, const Body& body) {
+  CONVOY_KERNEL Tournament::Node finish(int place) {
+    const Body body = memory_.bodies[place];
+    const int constituents = memory_.points[place].constituents;
     const bool kept = body.momentum.pt2() >= definition_.minPt * definition_.minPt;
     block_.sync();
     unlist(body.stray);
     jets_ += kept ? 1 : 0;
     if (block_.leader()) {
       remove(place);
-      memory_.bodies[place].partnerConstituents = point.constituents;  // Its own, from here on.
+      memory_.bodies[place].partnerConstituents = constituents;  // Its own, from here on.
       if (kept) memory_.lists[size_ - jets_] = place;
     }
-    return tournament_.update(place, HUGE_VAL);
+    return tournament_.update({HUGE_VAL, place, none});
   }
 
-  CONVOY_KERNEL Tournament::Node merge(int place, const Point& point, const Body& body) {
-    const Body other = memory_.bodies[point.partner];
-    const Momentum sum = body.momentum + other.momentum;
+  /// Returns a search for the merged pseudojet's partner. If the partner is no longer what it was
+  /// when the pseudojet chose it, nothing is merged, and the search is for the pseudojet itself.
+  CONVOY_KERNEL Search merge(int place, int partner) {
+    const Point own = memory_.points[place], partnerPoint = memory_.points[partner];
+    const Body body = memory_.bodies[place];
+    // The body may lie across two sectors of the cache.
+    prefetch(block_.leader() ? static_cast<const void*>(&memory_.bodies[partner])
+                             : &memory_.bodies[partner].stray);
+    if (partnerPoint.constituents != body.partnerConstituents)
+      return {own, place, definition_.radius};
+    const Body partnerBody = memory_.bodies[partner];
+    const Momentum sum = body.momentum + partnerBody.momentum;
     const Point merged =
-        pointOf(sum, sum.rapidity(), sum.phi(), point.constituents + body.partnerConstituents);
-    const int tile = tiling_.numberOf(tiling_.tileOf(merged.rapidity, merged.phi));
-    const bool stays = tile == body.tile || tile != other.tile;
-    const int heir = stays ? place : point.partner, gone = stays ? point.partner : place;
+        pointOf(sum, sum.rapidity(), sum.phi(), own.constituents + partnerPoint.constituents);
+    const bool stays = merged.tile == own.tile || merged.tile != partnerPoint.tile;
+    const int heir = stays ? place : partner, gone = stays ? partner : place;
+    const int tile = stays ? own.tile : partnerPoint.tile;
     block_.sync();
     // The later of the two first, since unlisting moves the last stray.
-    unlist(body.stray > other.stray ? body.stray : other.stray);
-    unlist(body.stray > other.stray ? other.stray : body.stray);
-    const bool strays = tile != body.tile && tile != other.tile;
+    unlist(body.stray > partnerBody.stray ? body.stray : partnerBody.stray);
+    unlist(body.stray > partnerBody.stray ? partnerBody.stray : body.stray);
     if (block_.leader()) {
       remove(gone);
       memory_.bodies[gone].heir = heir;
-      memory_.points[heir] = merged;
+      memory_.points[heir] = {merged.rapidity, merged.phi, merged.scale, merged.constituents, tile};
       memory_.bodies[heir].momentum = sum;
-      if (strays) memory_.lists[memory_.bodies[heir].stray = strays_] = heir;
+      if (merged.tile != tile) strays_[memory_.bodies[heir].stray = strays_.size] = heir;
     }
-    strays_ += strays ? 1 : 0;
+    strays_.size += merged.tile != tile ? 1 : 0;
+    tournament_.remove(gone, heir);
     block_.sync();
-    tournament_.update(gone, HUGE_VAL);
-    return renew(heir, merged);
+    return {merged, heir, definition_.radius};
+  }
+
+  CONVOY_KERNEL Tournament::Node renew(Search search) {
+    const Neighbourhood candidates = around(search.point);
+    const auto consider = [&](int other) { search.consider(other, Point(memory_.points[other])); };
+    if (isAlone()) {
+      candidates.visitAll(consider);
+    } else {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1  // It saves registers.
+#endif
+      for (const int k : block_.range(candidates.size())) consider(candidates[k]);
+    }
+    const auto [distance, partner] = block_.argMin(search.distance, search.partner);
+    if (partner != none && search.partner == partner)
+      memory_.bodies[search.place].partnerConstituents = search.partnerConstituents;
+    return tournament_.update({distance, search.place, partner});
   }
 
   CONVOY_KERNEL void remove(int place) const {
@@ -212,11 +154,11 @@ class Clustering {
 
   CONVOY_KERNEL void unlist(int stray) {
     if (stray == none) return;
-    --strays_;
+    --strays_.size;
     if (!block_.leader()) return;
-    const int place = memory_.lists[stray];
-    memory_.lists[stray] = memory_.lists[strays_];
-    memory_.bodies[memory_.lists[stray]].stray = stray;
+    const int place = strays_[stray];
+    strays_[stray] = strays_[strays_.size];
+    memory_.bodies[strays_[stray]].stray = stray;
     memory_.bodies[place].stray = none;
   }
 
@@ -225,8 +167,8 @@ class Clustering {
   Definition definition_;
   Tiling tiling_;
   Tournament tournament_;
+  Strays strays_;
   int size_;
-  int strays_ = 0;
   int jets_ = 0;
 };
 

@@ -22,10 +22,6 @@ struct Rank {
   }
 };
 
-CONVOY_KERNEL Momentum momentumAt(const FourMomenta::ConstView& particles, int i) {
-  return {particles.px[i], particles.py[i], particles.pz[i], particles.energy[i]};
-}
-
 CONVOY_KERNEL bool isInAJet(int i, FourMomenta::ConstView particles, JetIndices::ConstView indices,
                             Jets::ConstView jets, Check belongTogether) {
   return belongTogether(indices.size() == particles.size() && indices.jet[i] < jets.size()) &&
@@ -34,7 +30,7 @@ CONVOY_KERNEL bool isInAJet(int i, FourMomenta::ConstView particles, JetIndices:
 
 CONVOY_KERNEL Rank rankOf(int member, const int* members, FourMomenta::ConstView particles,
                           JetIndices::ConstView indices) {
-  return {indices.jet[members[member]], momentumAt(particles, members[member]).pt2()};
+  return {indices.jet[members[member]], momentumOf(particles, members[member]).pt2()};
 }
 
 CONVOY_KERNEL void describeConstituent(int row, const int* order, const int* members,
@@ -42,7 +38,7 @@ CONVOY_KERNEL void describeConstituent(int row, const int* order, const int* mem
                                        JetIndices::ConstView indices, Jets::ConstView jets,
                                        JetConstituents::View out) {
   const int i = members[order[row]], jet = indices.jet[i];
-  const Momentum momentum = momentumAt(particles, i);
+  const Momentum momentum = momentumOf(particles, i);
   out.store(row, {jet, static_cast<float>(std::sqrt(momentum.pt2()) / jets.pt[jet]),
                   static_cast<float>(momentum.rapidity() - jets.rapidity[jet]),
                   static_cast<float>(deltaPhi(momentum.phi(), jets.phi[jet]))});

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include <convoy/kernel.hpp>
+#include <convoy/jets.hpp>
 
 namespace convoy::jets {
 
@@ -40,5 +40,9 @@ struct Momentum {
     return std::abs(px) + std::abs(py) + std::abs(pz) + std::abs(energy) < 1e100;
   }
 };
+
+CONVOY_KERNEL Momentum momentumOf(const FourMomenta::ConstView& particles, int i) {
+  return {particles.px[i], particles.py[i], particles.pz[i], particles.energy[i]};
+}
 
 }  // namespace convoy::jets
