@@ -19,8 +19,8 @@ struct Target {
 // a few tasks to pay for, and is better off staying in the cache.
 constexpr Target onCard{0.02, 256 << 20, 1024, 8 << 20};
 constexpr Target onHost{1e-3, 1 << 20, 2048, 0};
-// A call of a network takes some hundreds of microseconds, during which other batches wait for it.
-constexpr Target scriptedOnCard{0.2, 256 << 20, 8192, 8 << 20};
+// A call of a network takes most of a millisecond, during which other batches wait for it.
+constexpr Target scriptedOnCard{0.2, 256 << 20, 8192, 64 << 20};
 constexpr Target scriptedOnHost{0.2, 32 << 20, 8192, 0};
 
 /// Each node has a fixed cost for a batch, so beyond this many the targets grow with their number.
