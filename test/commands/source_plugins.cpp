@@ -35,6 +35,25 @@ TEST(SourcePlugin, IsCompiledAgainOnlyIfItOrAHeaderChanges) {
   EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 8")));
 }
 
+TEST(SourcePlugin, IsTheSameWithThePrecompiledHeaderThatItsFirstBuildLeaves) {
+  const Folder folder;
+  folder.must(R"(convoy new Fit; mv Fit/fit.cu Fit/fit.cpp; sed -i s/fit.cu/fit.cpp/ Fit/fit.toml
+                 echo '#include <convoy/producer.hpp>' >>Fit/fit.cpp)");
+  folder.write("verbose", "#!/bin/sh\nexec ${REAL_CXX:-g++} -H \"$@\"");
+  const std::string run = "REAL_CXX=$CXX CXX=./verbose convoy run Fit/fit.toml";
+  const auto identity = [&] {
+    return folder.must("basename $XDG_CACHE_HOME/convoy/*/source-*.so | cut -d. -f1");
+  };
+  EXPECT_THAT(folder.run("chmod +x verbose; " + run).err, Not(HasSubstr("producer.hpp.gch")));
+  const std::string first = identity(), output = folder.read("fit_output.csv");
+
+  const Outcome again =
+      folder.run("rm fit_output.csv $XDG_CACHE_HOME/convoy/*/source-*.so; " + run);
+  EXPECT_THAT(again.err, testing::ContainsRegex("! [^ ]*producer.hpp.gch"));
+  EXPECT_EQ(folder.read("fit_output.csv"), output);
+  EXPECT_EQ(identity(), first);
+}
+
 TEST(SourcePlugin, ThatIsSavedWhileItCompilesIsCompiledAgain) {
   const Folder folder;
   folder.write(

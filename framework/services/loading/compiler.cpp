@@ -4,12 +4,14 @@
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
+#include <future>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "loading/environment.hpp"
 #include "loading/installation.hpp"
+#include "loading/precompiled_header.hpp"
 
 namespace convoy::detail {
 
@@ -80,6 +82,7 @@ Compiler::Compiler(const PluginRecipe& recipe) : recipe_(recipe) {
   command_[0] = variable(cuda ? "CUDACXX" : "CXX", command_[0]);
   if (cuda) command_.insert(command_.begin(), root / "libexec/convoy/convoy-nvcc");
   command_.push_back("-I" + (root / "include").string());
+  if (!cuda) headerCommand_ = command_;
   for (const fs::path& folder : recipe.includes) command_.push_back("-I" + folder.string());
 
   // Without nvcc, a .cu file is compiled as C++.
@@ -107,8 +110,23 @@ std::vector<std::string> Compiler::settings() const {
 std::vector<std::string> Compiler::build(const fs::path& library) const {
   const std::string rule = library.string() + ".d";
   std::vector<std::string> used(recipe_.libraryFiles.begin(), recipe_.libraryFiles.end());
+  Command command = command_;
+  std::optional<PrecompiledHeader> header;
+  std::future<void> precompiling;  // If that fails, the next edit is only slower.
+  if (!headerCommand_.empty() &&
+      contentsOfFile(recipe_.sources[0]).find("<convoy/producer.hpp>") != std::string::npos) {
+    if (header.emplace(headerCommand_).exists()) {
+      command.insert(command.begin() + 1, "-I" + header->folder().string());
+    } else {
+      precompiling = std::async(std::launch::async, [&] {
+        header->make([&](const fs::path& from, const fs::path& to) {
+          run(headerCommand_ + Command{"-x", "c++-header", "-c", from, "-o", to}, from);
+        });
+      });
+    }
+  }
   const auto compile = [&](const fs::path& source, const Command& rest) {
-    run(command_ + Command{source, "-MMD", "-MT", "plugin", "-MF", rule} + afterSource_ + rest,
+    run(command + Command{source, "-MMD", "-MT", "plugin", "-MF", rule} + afterSource_ + rest,
         source);
     used = used + prerequisites(rule);
   };
@@ -118,7 +136,10 @@ std::vector<std::string> Compiler::build(const fs::path& library) const {
     compile(source, {"-c", "-o", objects.back()});
   }
   compile(recipe_.sources[0], Command{"-o", library} + objects + linking_);
-  return used;
+  if (!header) return used;
+  std::erase_if(
+      used, [&](const std::string& path) { return path.starts_with(header->folder().string()); });
+  return used + header->headers();
 }
 
 }  // namespace convoy::detail

@@ -19,6 +19,8 @@ class Compiler {
  private:
   const PluginRecipe& recipe_;
   std::vector<std::string> command_, afterSource_, linking_;
+  /// The command without the recipe's part. It is empty for nvcc, which precompiles no headers.
+  std::vector<std::string> headerCommand_;
 };
 
 }  // namespace convoy::detail

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
 #include <string>
 
 namespace convoy::detail {
@@ -9,6 +12,18 @@ namespace convoy::detail {
 inline std::string variable(const char* name, const std::string& otherwise) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+inline std::filesystem::path cacheFolder() {
+  return std::filesystem::path(variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache")) /
+         "convoy";
+}
+
+/// It is empty for a file that cannot be read.
+inline std::string contentsOfFile(const std::filesystem::path& file) {
+  std::ostringstream contents;
+  contents << std::ifstream(file).rdbuf();
+  return contents.str();
 }
 
 }  // namespace convoy::detail

@@ -2,10 +2,9 @@
 
 #include <atomic>
 #include <fmt/format.h>
-#include <fstream>
-#include <sstream>
 
 #include "base/digest.hpp"
+#include "loading/environment.hpp"
 
 namespace convoy::detail {
 
@@ -27,9 +26,7 @@ std::shared_ptr<const Plugin> runScript(const std::filesystem::path& file) {
 }
 
 std::string identityOfScript(const std::filesystem::path& file) {
-  std::ostringstream contents;
-  contents << std::ifstream(file).rdbuf();
-  return "script-" + Digest().add(contents.str()).hex();
+  return "script-" + Digest().add(contentsOfFile(file)).hex();
 }
 
 }  // namespace convoy::detail

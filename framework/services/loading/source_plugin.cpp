@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 #include <fstream>
 #include <random>
-#include <sstream>
 
 #include <convoy/error.hpp>
 
@@ -37,10 +36,9 @@ std::string libraryName(const PluginRecipe& recipe, const Paths& used) {
   Digest own, all;
   for (const std::string& flag : recipe.flags) own.add(flag);
   for (const std::string& path : used) {
-    std::ostringstream contents;
-    contents << std::ifstream(path).rdbuf();
-    all.add(path).add(contents.str());
-    if (!path.starts_with(headers)) own.add(contents.str());
+    const std::string contents = contentsOfFile(path);
+    all.add(path).add(contents);
+    if (!path.starts_with(headers)) own.add(contents);
   }
   return fmt::format("{}{}.{}.so", compiledPrefix, own.hex(), all.hex());
 }
@@ -61,8 +59,7 @@ fs::path compileOrReuse(const PluginRecipe& recipe, const std::string& name, con
   Digest digest;
   digest.add(version());
   for (const std::string& word : compiler.settings()) digest.add(word);
-  const fs::path folder = fs::path(variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache")) /
-                          "convoy" / digest.hex();
+  const fs::path folder = cacheFolder() / digest.hex();
 
   // A source can come to include other headers only by a change to one that it included before.
   Paths used;
