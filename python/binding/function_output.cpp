@@ -55,7 +55,7 @@ std::vector<ForeignArray> FunctionOutput::check(nb::handle results, std::int64_t
     };
     if (!nb::try_cast(results[index], array, false)) {
       refuse(fmt::format("a {} that DLPack cannot read", nb::inst_name(results[index]).c_str()),
-             "an array of numbers that needs no gradient");
+             "a flat, aligned array of numbers in the machine's byte order, with no gradient");
     }
     if (cardOf(array) != card)
       refuse("on " + describePlace(cardOf(array)), "on " + describePlace(card));

@@ -11,6 +11,7 @@
 #include "function_input.hpp"
 #include "function_output.hpp"
 #include "function_parameter.hpp"
+#include "waiting.hpp"
 
 namespace convoy::python {
 
@@ -57,7 +58,11 @@ class FunctionProducer : public Module {
     CUstream_st* const stream = exporter.takeStream();
 
     // The lock comes before the GIL, since the function may let go of the GIL at any time.
-    const std::scoped_lock lock(calling_);
+    const std::unique_lock lock = [this] {
+      const Waiting waiting(*this);
+      return std::unique_lock(calling_);
+    }();
+    if (loop.stop) throw Error("the job has failed meanwhile");
     // The function may be about to overwrite the array that it returned last.
     if (!copies_.empty()) copies_.back().done->precede(stream);
     const std::optional<int> card = exporter.markReady(stream);
@@ -102,7 +107,7 @@ class FunctionProducer : public Module {
       arguments.tables.push_back(std::move(table));
       if (input.name == rowsOf_) arguments.offsets.assign(offsets.begin(), offsets.end());
     }
-    if (takesEvents_) arguments.events = exporter.events();
+    if (takesEvents_ || inputs_.empty()) arguments.events = exporter.events();
     return arguments;
   }
 

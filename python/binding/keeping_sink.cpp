@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "exporter.hpp"
+#include "waiting.hpp"
 
 namespace convoy::python {
 
@@ -50,8 +51,8 @@ class KeepingSink : public Sink {
   }
 
   void write(Kept& kept) const {
-    Kept taken = std::exchange(kept, {});
-    inPython([&] { (*deliver_)(std::move(taken.events), std::move(taken.tables)); });
+    const Waiting forTheReader(*this);
+    deliver(std::exchange(kept, {}));
   }
 
   void endJob() override {
@@ -65,10 +66,14 @@ class KeepingSink : public Sink {
       copyOnHost(table);
       none.tables.emplace_back(std::move(table), std::nullopt);
     }
-    write(none);
+    deliver(std::move(none));
   }
 
  private:
+  void deliver(Kept kept) const {
+    inPython([&] { (*deliver_)(std::move(kept.events), std::move(kept.tables)); });
+  }
+
   std::optional<View> findPresent(const EventBatch& batch, int index) const {
     std::vector<std::uint8_t> present(batch.size());
     for (int event = 0; event < batch.size(); ++event)

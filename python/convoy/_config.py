@@ -29,6 +29,8 @@ class Setup:
     def set(self, assignments: Mapping[str, object] | Iterable[str]) -> None:
         if isinstance(assignments, Mapping):
             for key, value in assignments.items():
+                if value is None:
+                    raise ConfigError(f"set cannot remove {key}")
                 self.put(key.split("."), value)
         else:
             for assignment in as_list(assignments):

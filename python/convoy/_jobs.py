@@ -88,6 +88,7 @@ def batches(
 
     Args:
         from_dlpack: With a function such as `torch.from_dlpack`, each table is a `Table` of that library's arrays.
+            An event that lacks a table then has no rows in it.
         on_gpu: Whether those arrays are on the GPU, if the job has one.
 
     The other arguments and the exceptions are those of `run`.
@@ -100,7 +101,13 @@ def batches(
     setup.keep(names, when, mailbox.deliver, on_gpu)
     job = setup.finish()
     _running.log_messages(job)
-    with contextlib.closing(_running.deliveries(job, mailbox, _shows_bar(progress, flags))) as deliveries:
+    return _as_batches(_running.deliveries(job, mailbox, _shows_bar(progress, flags)), names, from_dlpack)
+
+
+def _as_batches(
+    deliveries: Generator[_running.Delivery, None, None], names: list[str], from_dlpack: FromDlpack | None
+) -> Generator[Batch, None, None]:
+    with contextlib.closing(deliveries):
         for headers, tables in deliveries:
             if headers.rows == 0:
                 continue

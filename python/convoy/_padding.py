@@ -1,5 +1,7 @@
 from typing import Any
 
+from ._table import is_on_gpu
+
 
 def pad(values: Any, length: int, *, offsets: Any = None, counts: Any = None, fill: float = 0) -> tuple[Any, Any]:
     """Brings lists of rows to one length, and returns them with a mask that is true for the real rows.
@@ -9,7 +11,7 @@ def pad(values: Any, length: int, *, offsets: Any = None, counts: Any = None, fi
     results have the shapes `(lists, length, ...)` and `(lists, length)`.
 
     The arrays may be of NumPy, PyTorch, CuPy or any other library of the array API standard. On a GPU, the host does
-    not wait for the result.
+    not wait for the result, and so cannot check that the lists have as many rows as `values`.
     """
     from array_api_compat import array_namespace, device
 
@@ -19,9 +21,13 @@ def pad(values: Any, length: int, *, offsets: Any = None, counts: Any = None, fi
         raise ValueError(f"the length must be 0 or more, not {length}")
     xp = array_namespace(values)
     if offsets is None:
-        starts = xp.cumulative_sum(counts, dtype=xp.int64) - counts
+        counts = xp.astype(counts, xp.int64)
+        starts = xp.cumulative_sum(counts) - counts
     else:
+        offsets = xp.astype(offsets, xp.int64)
         starts, counts = offsets[:-1], offsets[1:] - offsets[:-1]
+    if not is_on_gpu(values) and (rows := int(xp.sum(counts))) != values.shape[0]:
+        raise ValueError(f"the lists have {rows} rows in all, but there are {values.shape[0]} values")
     places = xp.arange(length, device=device(values))
     mask = places < counts[:, None]
     filler = xp.full((1, *values.shape[1:]), fill, dtype=values.dtype, device=device(values))

@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._errors import Error
-from ._table import FromDlpack, Table
+from ._table import FromDlpack, Table, is_on_gpu
 
 COLUMN_TYPES = ["bool", *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")), "float32", "float64"]
 MOST_ELEMENTS = 4096
-DLPACK_CUDA = 2
 
 
 class Column(NamedTuple):
@@ -82,17 +81,18 @@ class Producer:
         from_dlpack: FromDlpack | None,
         on_gpu: bool,
     ) -> None:
-        functools.update_wrapper(self, function, updated=())
+        named, bound = (function.func, function.keywords) if isinstance(function, functools.partial) else (function, {})
+        functools.update_wrapper(self, named, updated=())
         self._function = function
         self._from_dlpack = from_dlpack
-        self.name = function.__name__
-        self.description = (inspect.getdoc(function) or "A Python function").splitlines()[0]
+        self.name: str = getattr(named, "__name__", type(named).__name__)
+        self.description = (inspect.getdoc(named) or "A Python function").splitlines()[0]
         self.on_gpu = on_gpu
         self.columns = [Column.declare(name, declared) for name, declared in columns.items()]
 
         arguments = inspect.signature(function, eval_str=True).parameters
         self.takes_events, self._takes_stream = "events" in arguments, "stream" in arguments
-        others = [argument for name, argument in arguments.items() if name not in ("events", "stream")]
+        others = [argument for name, argument in arguments.items() if name not in ("events", "stream", *bound)]
         self.parameters = [Parameter(argument) for argument in others if argument.kind is argument.KEYWORD_ONLY]
         self.inputs: dict[str, list[str] | None] = {}
         for argument in others:
@@ -113,6 +113,10 @@ class Producer:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self._function(*arguments, **keywords)
 
+    def __reduce__(self) -> str:
+        """It is pickled by its name, as a function is."""
+        return str(getattr(self, "__qualname__", self.name))
+
     def bind(self, values: list[list[Any]]) -> Callable[..., tuple[list[Any], list[int] | None]]:
         """Gives what one module calls for each batch, given the values of its parameters."""
         from_dlpack = self._from_dlpack
@@ -126,9 +130,10 @@ class Producer:
             views: list[_core.TableView], events: _core.TableView | None, stream: int | None
         ) -> tuple[list[Any], list[int] | None]:
             arguments: dict[str, Any] = {name: Table(view, from_dlpack) for name, view in zip(self.inputs, views)}
-            if views and stream is not None:
-                from_dlpack(views[0].offsets)  # From here on, all that the library does waits for the batch's stream.
-            if events is not None:
+            if stream is not None:
+                # From here on, all that the library does waits for the batch's stream.
+                from_dlpack(views[0].offsets if events is None else events.columns[0][1])
+            if events is not None and self.takes_events:
                 arguments["events"] = Table(events, from_dlpack)
             if self._takes_stream:
                 arguments["stream"] = stream
@@ -143,6 +148,9 @@ class Producer:
         if not isinstance(results, Mapping) or set(results) != set(names):
             found = f"a dict of {list(results)}" if isinstance(results, Mapping) else f"a {type(results).__name__}"
             raise Error(f"the function has returned {found}, and must return a dict of {names}")
+        for name, array in results.items():
+            if type(array).__name__ == "MaskedArray" and array.mask.any():
+                raise Error(f"the result '{name}' has masked values; its method filled() replaces them")
         arrays = [_ordered_before(stream, results[column.name]) for column in self.columns]
         if self.rows != "any":
             return arrays, None
@@ -155,7 +163,7 @@ class Producer:
 
 def _ordered_before(stream: int | None, array: Any) -> Any:
     """Has Convoy's stream wait for the work that makes an array on a card."""
-    if stream is None or not hasattr(array, "__dlpack__") or array.__dlpack_device__()[0] != DLPACK_CUDA:
+    if stream is None or not is_on_gpu(array):
         return array
     return array.__dlpack__(stream=stream)
 

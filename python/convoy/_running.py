@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import logging
+import os
 import queue
 import sys
 import threading
@@ -50,6 +51,7 @@ def deliveries(job: _core.Job, mailbox: Mailbox, progress: bool | None) -> Gener
     """Runs the job. If the generator is left early, for whatever reason, it cancels the job and waits for its end."""
     failures: list[BaseException] = []
     ended = threading.Event()
+    process = os.getpid()
 
     def work() -> None:
         try:
@@ -63,7 +65,7 @@ def deliveries(job: _core.Job, mailbox: Mailbox, progress: bool | None) -> Gener
     def stop(wait: bool = True) -> None:
         mailbox.closed = True
         job.cancel()
-        if wait:
+        if wait and os.getpid() == process:  # A forked child has none of the job's threads.
             ended.wait()
 
     # The interpreter waits for ordinary threads before it calls `stop`, and so would wait for an unread batch.
@@ -79,6 +81,9 @@ def deliveries(job: _core.Job, mailbox: Mailbox, progress: bool | None) -> Gener
                     yield delivery
                     del delivery
                 update()
+    except KeyboardInterrupt:
+        logger.warning("convoy: finishing the events in flight; interrupt again to leave that to the background")
+        raise
     finally:
         # The garbage collector may close the generator on one of the job's own threads, which cannot wait for itself.
         stop(wait=threading.get_ident() == reader)

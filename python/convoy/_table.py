@@ -6,6 +6,11 @@ from . import _core
 FromDlpack = Callable[[Any], Any]
 
 
+def is_on_gpu(array: Any) -> bool:
+    dlpack_cuda = 2
+    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] == dlpack_cuda
+
+
 class Table:
     """A table of a whole batch, whose columns are arrays over the rows of all its events.
 

@@ -91,8 +91,10 @@ def test_leaving_the_loop_cancels_the_job_and_names_its_output_as_partial():
     assert [path.name for path in Path().iterdir()] == ["out.partial.csv"]
 
 
-def test_a_program_may_end_while_a_job_waits_for_its_reader():
-    outcome = python("-c", f"import convoy; parts = convoy.batches({ENDLESS}, keep='source'); first = next(parts)")
+@pytest.mark.parametrize("then", ["", "os.fork() and os.wait()"])
+def test_a_program_may_end_while_a_job_waits_for_its_reader(then):
+    code = f"import convoy, os; parts = convoy.batches({ENDLESS}, keep='source'); first = next(parts); {then}"
+    outcome = python("-W", "ignore", "-c", code)
     assert (outcome.returncode, outcome.stderr) == (0, "")
 
 

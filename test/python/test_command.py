@@ -1,5 +1,6 @@
 """The package's `convoy` command, with Python files as plugins."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -49,6 +50,13 @@ def test_each_job_has_the_latest_text_of_the_file():
     assert convoy.run("job/job.toml", keep="twice").tables["twice"].twice.to_list() == [1, 3, 5]
     Path("job/code/twice.py").write_text(SCRIPT.replace("+ more", "- more"))
     assert convoy.run("job/job.toml", keep="twice").tables["twice"].twice.to_list() == [-1, 1, 3]
+
+
+def test_each_file_has_its_own_neighbours():
+    shutil.copytree("job", "other")
+    for folder, factor in (("other", 10), ("job", 2), ("other", 300)):
+        Path(folder, "code/neighbour.py").write_text(f"FACTOR = {factor}")
+        assert convoy.run(f"{folder}/job.toml", keep="twice").tables["twice"].twice[1] == factor + 1
 
 
 @pytest.mark.parametrize(

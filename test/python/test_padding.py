@@ -37,3 +37,6 @@ def test_it_pads_as_awkward_does(seed, library):
 def test_it_needs_to_know_the_lists():
     with pytest.raises(TypeError, match="either offsets or counts"):
         convoy.pad(np.zeros(3), 2)
+    for counts in ([2, 2], [1, 1]):
+        with pytest.raises(ValueError, match="rows in all, but there are 3 values"):
+            convoy.pad(np.zeros(3), 2, counts=np.array(counts, np.uint64))

@@ -1,5 +1,7 @@
 """Python functions as batch producers."""
 
+import functools
+import pickle
 import re
 import sys
 import time
@@ -83,6 +85,41 @@ def test_tables_with_no_rows_at_all_cross_too(device):
         return words.word
 
     assert run(Same, words(5, most=0), device=device).to_list() == [[]] * 5
+
+
+@convoy.producer({"word": "uint32"})
+def Unchanged(words):
+    return words.word
+
+
+def test_a_producer_may_be_an_object_or_a_partial_function_and_can_be_pickled():
+    class Model:
+        def __call__(self, words):
+            return words.word
+
+    def apply(words, model):
+        return model(words)
+
+    declare = convoy.producer({"word": "uint32"})
+    for producer in (
+        declare(Model()),
+        declare(functools.partial(apply, model=Model())),
+        pickle.loads(pickle.dumps(Unchanged)),
+    ):
+        assert run(producer, words(5)).to_list() == words(5).to_list()
+
+
+def test_the_timeout_leaves_out_the_wait_for_other_batches_and_for_the_reader():
+    @convoy.producer({"word": "uint32"})
+    def Slow(words):
+        time.sleep(0.2)
+        return words.word
+
+    assert len(run(Slow, words(12), batch=1, threads=12, timeout=1.5)) == 12
+    parts = convoy.batches({}, {"words": words(20)}, keep="source", batch=1, timeout=1.5)
+    next(parts)
+    time.sleep(2)
+    assert len(list(parts)) == 19
 
 
 def test_the_config_sets_the_keyword_arguments():
@@ -205,6 +242,7 @@ def test_an_exception_gives_its_traceback_and_the_events(device):
         (lambda n: np.zeros(n, "f2"), "is of type float16"),
         (lambda n: np.zeros(n, ">f4"), "DLPack cannot read"),
         (lambda n: [0.0] * n, "the result 'x' is a list that DLPack cannot read"),
+        (lambda n: np.ma.log(np.zeros(n, "f4")), "the result 'x' has masked values"),
         (lambda n: None, "NoneType"),
         (lambda n: {"y": np.zeros(n, "f4")}, "has returned a dict of ['y'], and must return a dict of ['x']"),
         (lambda n: sys.exit(3), "SystemExit: 3"),

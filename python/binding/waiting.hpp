@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/workers.hpp"
+
+namespace convoy::python {
+
+/// While this lives, the calling worker counts as idle, so that `timeout` does not take its module
+/// for stuck.
+class Waiting {
+ public:
+  explicit Waiting(const Module& module)
+      : heartbeat_(static_cast<detail::Workers&>(detail::workersOf(module)).heartbeat()),
+        node_(heartbeat_.node),
+        event_(heartbeat_.event) {
+    heartbeat_.enter(detail::Heartbeat::idle);
+  }
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() {
+    heartbeat_.enter(node_);
+    heartbeat_.moveTo(event_);
+  }
+
+ private:
+  detail::Heartbeat& heartbeat_;
+  int node_;
+  std::int64_t event_;
+};
+
+}  // namespace convoy::python
