@@ -13,7 +13,7 @@ namespace convoy::detail {
 namespace {
 
 std::string kindName(const ModuleType& type) {
-  constexpr std::array names{"source", "conditions", "producer", "filter", "sink"};
+  constexpr std::array names{"source", "conditions module", "producer", "filter", "sink"};
   const bool producer = type.kind == Kind::Producer;
   return fmt::format("{}{}{}",
                      type.onDevice ? "device "
