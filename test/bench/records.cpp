@@ -115,6 +115,39 @@ Figures peakMemory(Workloads& loads) {
   return figures;
 }
 
+Figures oneEventProcess(Workloads& loads) {
+  Figures figures;
+  for (const std::string device : {"cpu", "cuda"}) {
+    if (device == "cuda" && detail::whyNoGpu()) continue;
+    const std::string command = "convoy run $CONFIG/jets.toml --max-events 1 --device " + device;
+    figures.emplace_back(device,
+                         median([&] { return timed([&] { loads.folder.must(command); }); }));
+  }
+  return figures;
+}
+
+/// The producer is that of `convoy new`, and each edit changes its default gain.
+Figures editToResult(Workloads& loads) {
+  loads.folder.must(
+      "convoy new Edit; cd Edit; cp edit.cu edit.cpp; mv edit.toml cu.toml\n"
+      "sed s/edit.cu/edit.cpp/ cu.toml >cpp.toml");
+  Figures figures;
+  for (const std::string ending : {"cpp", "cu"}) {
+    const std::string edit = fmt::format("cd Edit; sed -i 's/, 1\\./, 1.1/' edit.{}", ending);
+    const std::string run = fmt::format("cd Edit; convoy run {}.toml --device cpu", ending);
+    figures.emplace_back(
+        ending, median([&] {
+          loads.folder.must(edit);
+          return timed([&] {
+            const test::Outcome outcome = loads.folder.run(run);
+            require(outcome.status == 0 && outcome.err.find("compiling") != std::string::npos,
+                    "the edited plugin has not been compiled and run");
+          });
+        }));
+  }
+  return figures;
+}
+
 Case batchSizes(const std::string& name, const std::string& config, const std::vector<int>& sizes) {
   const auto run = [=](Workloads& loads) {
     const Rate automatic = loads.onCard(config);
@@ -157,6 +190,8 @@ std::vector<Case> records() {
           {"lock", true, lockTimes, "seconds for 262,144 blocks"},
           {"peak_memory", true, peakMemory, "MiB, by events"},
           {"accounting", true, accounting, "percent more time for chain than without any"},
+          {"one_event", false, oneEventProcess, "seconds for a process, by device"},
+          {"edit", false, editToResult, "seconds from an edit to its result, by ending"},
           {"threads_scheduler", false,
            [](Workloads& loads) {
              return scaling([&](int threads) {
