@@ -49,9 +49,9 @@ def through_convoy(rows: ak.Array, **flags: Any) -> int:
     return done
 
 
-@torch.inference_mode()
 def torch_per_event() -> int:
-    scores = [NETWORK(event.cuda(non_blocking=True)).cpu() for event in EACH_EVENT]
+    with torch.inference_mode():
+        scores = [NETWORK(event.cuda(non_blocking=True)).cpu() for event in EACH_EVENT]
     check(torch.stack(scores).numpy(), np.arange(len(scores)))
     return len(scores)
 
