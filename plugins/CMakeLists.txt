@@ -31,9 +31,9 @@ convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/header.cpp csv/la
                       csv/survey.cpp csv/writer.cpp)
 target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers)
 
-convoy_add_own_plugin(hdf5 hdf5/chunk_writer.cpp hdf5/dataset.cpp hdf5/dataset_reader.cpp
-                      hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/filters.cpp hdf5/library.cpp
-                      hdf5/merge.cpp hdf5/raw_file.cpp hdf5/sample.cpp
+convoy_add_own_plugin(hdf5 hdf5/chunk_index.cpp hdf5/chunk_writer.cpp hdf5/dataset.cpp
+                      hdf5/dataset_reader.cpp hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/filters.cpp
+                      hdf5/library.cpp hdf5/merge.cpp hdf5/raw_file.cpp hdf5/sample.cpp
                       hdf5/source.cpp hdf5/writer.cpp)
 target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoy_hdf5 PRIVATE convoy_stored HDF5::HDF5 ZLIB::ZLIB)

@@ -28,7 +28,8 @@ DatasetReader::DatasetReader(Dataset dataset, const Options& options)
       storage_(dataset_),
       file_(RawFile::of(dataset_.handle)),
       options_(options),
-      cache_(2 * options.threads + 2) {}
+      cache_(2 * options.threads + 2),
+      index_(file_, dataset_.handle, storage_.chunkSize) {}
 
 void DatasetReader::read(std::int64_t first, std::int64_t count, void* values,
                          PostponedReads& postponed) const {
@@ -44,7 +45,8 @@ void DatasetReader::read(std::int64_t first, std::int64_t count, void* values,
       file_.read(storage_.address + bytesOf(first), {bytes, bytesOf(count)});
       return;
     }
-    const std::vector<Located> extents = locate(first / size, (end - 1) / size);
+    std::vector<Located> extents((end - 1) / size - first / size + 1);
+    if (storage_.direct) index_.locate(first / size, extents);
     JoinedReads unfiltered(file_);
     for (std::int64_t chunk = first / size; chunk * size < end; ++chunk) {
       const std::int64_t from = std::max(first, chunk * size),
@@ -61,25 +63,6 @@ void DatasetReader::read(std::int64_t first, std::int64_t count, void* values,
     }
     unfiltered.finish();
   });
-}
-
-// The library's lock is taken once for all chunks, since threads that take turns with it for each
-// small chunk spend most of their time in handing it over.
-std::vector<DatasetReader::Located> DatasetReader::locate(std::int64_t first,
-                                                          std::int64_t last) const {
-  std::vector<Located> extents(last - first + 1);
-  if (!storage_.direct) return extents;
-  const std::scoped_lock lock(locatedMutex_);
-  std::optional<Lock> library;
-  for (std::int64_t chunk = first; chunk <= last; ++chunk) {
-    LocatedChunk& known = located_[chunk % located_.size()];
-    if (known.chunk != chunk) {
-      if (!library) library.emplace();
-      known = {chunk, file_.locateChunk(dataset_.handle, chunk * storage_.chunkSize)};
-    }
-    extents[chunk - first] = known.extent;
-  }
-  return extents;
 }
 
 void DatasetReader::readUnfiltered(const Part& part, JoinedReads& reads) const {

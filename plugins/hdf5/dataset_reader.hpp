@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
 #include <functional>
 
 #include "hdf5/chunk_cache.hpp"
+#include "hdf5/chunk_index.hpp"
 #include "hdf5/dataset.hpp"
-#include "hdf5/raw_file.hpp"
 
 namespace convoy::hdf5 {
 
@@ -44,20 +43,15 @@ class DatasetReader {
   void read(std::int64_t first, std::int64_t count, void* values, PostponedReads& postponed) const;
 
  private:
-  using Located = std::optional<Extent>;
+  using Located = ChunkIndex::Located;
   /// The values of a read that are in one chunk.
   struct Part {
     std::int64_t chunk, first, count;
     std::byte* values;
     Located extent;
   };
-  struct LocatedChunk {
-    std::int64_t chunk = -1;
-    Located extent;
-  };
 
   std::size_t bytesOf(std::int64_t values) const { return values * widthOf(dataset_.type); }
-  std::vector<Located> locate(std::int64_t first, std::int64_t last) const;
   void readUnfiltered(const Part& part, JoinedReads& reads) const;
   void readFiltered(const Part& part, std::int64_t shares, PostponedReads& postponed) const;
   void copyOut(const Part& part, SharedChunk& chunk, std::unique_lock<std::mutex> lock) const;
@@ -69,9 +63,7 @@ class DatasetReader {
   RawFile& file_;
   Options options_;
   mutable ChunkCache cache_;
-  /// The latest answers of the library, so that batches in one chunk need not queue for its lock.
-  mutable std::array<LocatedChunk, 16> located_;
-  mutable std::mutex locatedMutex_;
+  mutable ChunkIndex index_;
 };
 
 }  // namespace convoy::hdf5

@@ -31,7 +31,7 @@ herr_t asStatus(const Action& action) noexcept {
 
 /// An open file as the library sees it, and the functions that the library calls on one.
 struct RawFile::Driver : H5FD_t {
-  explicit Driver(const char* path) : H5FD_t{}, file(path) {}
+  explicit Driver(const char* path) : H5FD_t{}, file(path, *this) {}
 
   static Driver& of(H5FD_t* base) { return *static_cast<Driver*>(base); }
   static const Driver& of(const H5FD_t* base) { return *static_cast<const Driver*>(base); }
@@ -47,9 +47,10 @@ struct RawFile::Driver : H5FD_t {
     return 0;
   }
 
-  static herr_t read(H5FD_t* base, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
+  static herr_t read(H5FD_t* base, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t address,
                      std::size_t size, void* bytes) {
     RawFile& file = of(base).file;
+    if (kind == H5FD_MEM_BTREE && !file.firstNodeRead_) file.firstNodeRead_ = {address, size};
     if (bytes != &file.located_)
       return asStatus([&] { file.read(address, {static_cast<std::byte*>(bytes), size}); });
     file.located_ = {address, size};
@@ -100,7 +101,8 @@ struct RawFile::Driver : H5FD_t {
   haddr_t endOfAddresses = 0;
 };
 
-RawFile::RawFile(const char* path) : descriptor_(::open(path, O_RDONLY | O_CLOEXEC)) {
+RawFile::RawFile(const char* path, const H5FD_t& library)
+    : library_(library), descriptor_(::open(path, O_RDONLY | O_CLOEXEC)) {
   if (descriptor_ < 0) throwSystemError();
 }
 
@@ -122,6 +124,7 @@ RawFile& RawFile::of(hid_t dataset) {
 std::optional<Extent> RawFile::locateChunk(hid_t dataset, hsize_t firstValue) {
   std::uint32_t skippedFilters = 0;
   located_ = {};
+  firstNodeRead_.reset();
 #if H5_VERS_MAJOR >= 2
   std::size_t room = SIZE_MAX;
   const herr_t status =

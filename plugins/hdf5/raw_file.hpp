@@ -16,6 +16,8 @@ namespace convoy::hdf5 {
 struct Extent {
   std::uint64_t address = 0;
   std::size_t size = 0;
+
+  bool operator==(const Extent&) const = default;
 };
 
 /// A file that the library has open for reading. It lives as long as any handle into that file.
@@ -34,17 +36,23 @@ class RawFile {
   /// Finds the chunk that begins with that value. Returns nothing if the chunk was never written,
   /// or has skipped one of the dataset's filters. Needs the `Lock`.
   std::optional<Extent> locateChunk(hid_t dataset, hsize_t firstValue);
+  /// The first node of a B-tree that the library had to read for the last such call.
+  std::optional<Extent> firstNodeRead() const { return firstNodeRead_; }
+  /// The addresses that the file holds count from here, which is after a block of the user's own.
+  std::uint64_t baseAddress() const { return library_.base_addr; }
   /// Any thread may call this. Throws an `Error` if the file ends before the last byte.
   void read(std::uint64_t address, std::span<std::byte> bytes) const;
   const FileStamp& stamp() const { return stamp_; }
 
  private:
   struct Driver;
-  explicit RawFile(const char* path);
+  RawFile(const char* path, const H5FD_t& library);
 
+  const H5FD_t& library_;
   int descriptor_;
   FileStamp stamp_{descriptor_};
   Extent located_;  ///< A read into this member notes its extent here, and reads nothing.
+  std::optional<Extent> firstNodeRead_;
 };
 
 /// Makes one read of those that follow each other both in the file and in memory.

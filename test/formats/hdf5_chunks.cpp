@@ -77,6 +77,49 @@ TEST(Hdf5Chunks, AnyStorageGivesTheSameRows) {
   }
 }
 
+TEST(Hdf5Chunks, TinyChunksAreFoundInAnyOrderAndFormat) {
+  const Folder folder;
+  store(folder, "words.h5");
+  // Every seventh chunk is never written, and so has the fill value.
+  constexpr int chunkSize = 23, fill = 5;
+  WordEvents expected = manyWords();
+  for (int row = 0; auto& event : expected) {
+    for (Words::Row& each : event) each.word = row++ / chunkSize % 7 == 3 ? fill : each.word;
+  }
+  for (const std::string format : {"", "userblock_size=1024", "libver='latest'"}) {
+    withH5py(folder, "words.h5",
+             fmt::format(R"(
+import random
+size, name = {}, 'tables/words/columns/word'
+with h5py.File('tiny.h5', 'w', {}) as tiny:
+    tiny.attrs.update(f.attrs)
+    for group in f: f.copy(group, tiny)
+    values = f[name][:]
+    del tiny[name]
+    words = tiny.create_dataset(name, values.shape, values.dtype, chunks=(size,), fillvalue={})
+    chunks = [chunk for chunk in range(-(-len(values) // size)) if chunk % 7 != 3]
+    random.Random(1).shuffle(chunks)
+    for chunk in chunks:
+        stored = values[chunk * size:][:size].tobytes().ljust(size * values.itemsize)
+        words.id.write_direct_chunk((chunk * size,), stored))",
+                         chunkSize, format, fill));
+    EXPECT_TRUE(wordsIn(folder, {"tiny.h5"}, {"job.threads=4", "job.batch=9"}) == expected)
+        << format;
+  }
+}
+
+TEST(Hdf5Chunks, ADamagedListOfChunksFailsTheJob) {
+  const Folder folder;
+  store(folder, "words.h5");
+  withH5py(folder, "words.h5", "again('tables/words/columns/word', chunks=(16,))");
+  std::string bytes = folder.read("words.h5");
+  bytes[bytes.rfind(std::string("TREE\1\0", 6))] = 'X';
+  folder.write("words.h5", bytes);
+  TestJob job = reading(folder, {"words.h5"});
+  job.keep<Words>("source.words");
+  EXPECT_THAT(errorOf(job), AllOf(HasSubstr("words.h5"), HasSubstr("columns/word")));
+}
+
 TEST(Hdf5Chunks, BigEndianValuesAreTurnedRound) {
   const Folder folder;
   store(folder, "words.h5");
