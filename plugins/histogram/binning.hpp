@@ -47,13 +47,16 @@ struct Binning {
   BinnedColumn x, y;  ///< The second has no edges in one dimension.
 
   CONVOY_KERNEL int bins() const { return (x.edges + 1) * (y.edges + 1); }
-  CONVOY_KERNEL Found find(std::int64_t row) const {
-    const double across = x.at(row);
-    const int bin = x.binOf(across);
+  /// In one dimension.
+  CONVOY_KERNEL Found findAcross(double value) const {
     // NOLINTNEXTLINE(readability-redundant-casting): under nvcc, glibc 2.17 gives an int
-    if (y.edges == 0) return {bin, static_cast<bool>(std::isnan(across))};
+    return {x.binOf(value), static_cast<bool>(std::isnan(value))};
+  }
+  CONVOY_KERNEL Found find(std::int64_t row) const {
+    const Found across = findAcross(x.at(row));
+    if (y.edges == 0) return across;
     const double up = y.at(row);
-    return {bin * (y.edges + 1) + y.binOf(up), std::isnan(across) || std::isnan(up)};
+    return {across.bin * (y.edges + 1) + y.binOf(up), across.isNan || std::isnan(up)};
   }
 };
 

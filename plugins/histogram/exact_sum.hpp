@@ -71,8 +71,8 @@ class ExactSums {
     digits_[static_cast<std::size_t>(bin) * places_.count + place - places_.first] += digit;
   }
   /// Adds `value` up to 2^30 times.
-  void addTimes(int bin, double value, std::int64_t times) {
-    Digits(value).forEach([&](int place, std::int64_t digit) { add(bin, place, digit * times); });
+  void addTimes(int bin, const Digits& value, std::int64_t times) {
+    value.forEach([&](int place, std::int64_t digit) { add(bin, place, digit * times); });
   }
   /// The sum, which is rounded only here.
   double value(int bin) const;

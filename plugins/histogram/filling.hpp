@@ -89,7 +89,13 @@ class BatchCounts {
     // These are copies, which no store to the words can change.
     const Binning columns = binning;
     const CountLayout places = layout;
-    if (sameWeights) {
+    if (sameWeights && columns.y.edges == 0) {
+      // Most histograms are such, so this loop is compiled for each type of column.
+      visit(columns.x.type, [&]<class T>(T) {
+        for (const T value : std::span(static_cast<const T*>(columns.x.values), offsets.back()))
+          CountLayout{places.bins}.countEntry(columns.findAcross(static_cast<double>(value)), add);
+      });
+    } else if (sameWeights) {
       for (std::int64_t row = 0, rows = offsets.back(); row < rows; ++row)
         places.countEntry(columns.find(row), add);
     } else {

@@ -35,20 +35,21 @@ class Totals {
 
   void addRow(Binning::Found found, double weight) {
     ++entries_[found.bin];
-    sums_.addTimes(found.bin, weight, 1);
-    squares_.addTimes(found.bin, weight * weight, 1);
+    sums_.addTimes(found.bin, Digits(weight), 1);
+    squares_.addTimes(found.bin, Digits(weight * weight), 1);
     notNumbers_ += found.isNan ? 1 : 0;
   }
 
   void addCounts(const BatchCounts& batch) {
     const CountLayout& layout = batch.layout;
     const std::int64_t* word = batch.words.data();
+    const Digits weight(batch.weights[0]), square(batch.weights[0] * batch.weights[0]);
     for (int bin = 0; bin < size(); ++bin) {
       const std::int64_t entries = *word++;
       entries_[bin] += entries;
       if (batch.sameWeights) {
-        sums_.addTimes(bin, batch.weights[0], entries);
-        squares_.addTimes(bin, batch.weights[0] * batch.weights[0], entries);
+        sums_.addTimes(bin, weight, entries);
+        squares_.addTimes(bin, square, entries);
       }
       for (int i = 0; i < layout.weights.count; ++i)
         sums_.add(bin, layout.weights.first + i, *word++);

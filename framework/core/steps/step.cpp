@@ -61,7 +61,11 @@ bool Step::selectEvents() {
 
 void Step::setOutcomes(Outcome outcome) {
   Outcome* outcomes = batch.events.outcomes(node);
-  for (const int event : events) outcomes[event] = outcome;
+  if (std::ssize(events) == batch.extent().size) {
+    std::fill_n(outcomes, events.size(), outcome);
+  } else {
+    for (const int event : events) outcomes[event] = outcome;
+  }
 }
 
 /// Device memory goes to later work in this node's stream. A node with no events has not called

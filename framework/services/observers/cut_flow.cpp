@@ -14,6 +14,13 @@ WeightSums withPassed(WeightSums sums, const Batch& batch, int node) {
   return sums;
 }
 
+bool hasWeights(const Batch& batch) {
+  for (int event = 0; event < batch.extent().size; ++event) {
+    if (batch.events.header(event).weight != 1) return true;
+  }
+  return false;
+}
+
 int countPassed(const Batch& batch, int node) {
   int passed = 0;
   for (const Outcome outcome : batch.events.outcomes(node))
@@ -25,8 +32,7 @@ int countPassed(const Batch& batch, int node) {
 
 // This is serial, so it avoids adding event by event wherever the result is known without.
 void CutFlow::batchCommitted(const Batch& batch) {
-  for (int event = 0; !weighted_ && event < batch.extent().size; ++event)
-    weighted_ = batch.events.header(event).weight != 1;
+  weighted_ = weighted_ || hasWeights(batch);
   const WeightSums all = weighted_ ? withPassed({}, batch, 0) : WeightSums();
   for (int node = 0; node < std::ssize(passed_); ++node) {
     WeightSums& sums = passed_[node];
