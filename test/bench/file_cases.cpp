@@ -154,24 +154,31 @@ Figures gzipWrite(Workloads& loads) {
 }
 
 Figures fileJets(Workloads& loads) {
-  constexpr std::int64_t events = 500'000;
-  std::int64_t jets = 0;
+  constexpr std::int64_t stored = 500'000;
+  std::int64_t jetsInHundred = 0;
   for (const auto& event : loads.particles("bench/jets"))
-    jets += std::ssize(fastJetPts(event)) * events / 100;
-  const StoredEvents file(loads, "particles.h5", {eventsKey(events)});
+    jetsInHundred += std::ssize(fastJetPts(event));
+  const StoredEvents file(loads, "particles.h5", {eventsKey(stored)});
   Settings settings = loads.checks("bench/jets");
   settings.push_back(file.asSource());
   int runs = 0;
-  const double seconds = bestSeconds({15, 16}, [&](int threads) {
-    TestJob job = loads.job("bench/file_jets", "cuda", settings);
-    // Replacing the last run's output would add the time to delete it.
-    job.set(fmt::format("modules.store.file=jets_{}.h5", ++runs));
-    job.set(threadsKey(threads));
-    job.run();
-    const std::vector<std::int64_t> entries = entriesIn(loads, "spectrum.csv");
-    require(std::reduce(entries.begin(), entries.end()) == jets, "the entries of the spectrum");
-  });
-  return {{"convoy", events / seconds}, {"memory", loads.onCard("bench/jets").perSecond}};
+  const auto rateOn = [&](const std::string& device, std::int64_t events,
+                          const std::vector<int>& threadsToTry) {
+    return static_cast<double>(events) / bestSeconds(threadsToTry, [&](int threads) {
+             TestJob job = loads.job("bench/file_jets", device, settings);
+             // Replacing the last run's output would add the time to delete it.
+             job.set(fmt::format("modules.store.file=jets_{}.h5", ++runs));
+             job.set(threadsKey(threads));
+             job.set(fmt::format("job.max_events={}", events));
+             job.run();
+             const std::vector<std::int64_t> entries = entriesIn(loads, "spectrum.csv");
+             require(std::reduce(entries.begin(), entries.end()) == jetsInHundred * events / 100,
+                     "the entries of the spectrum");
+           });
+  };
+  return {{"convoy", rateOn("cuda", stored, {15, 16})},
+          {"memory", loads.onCard("bench/jets").perSecond},
+          {"cpu", rateOn("cpu", stored / 20, {16})}};
 }
 
 Figures smallEvents(Workloads& loads) {
@@ -182,11 +189,15 @@ Figures smallEvents(Workloads& loads) {
   const double theirs = bestSeconds({8, 12, 16}, [&](int threads) {
     require(byHand(threads) == expected, "the histogram by hand");
   });
-  const double ours = bestSeconds({12, 15, 16}, [&](int threads) {
-    loads.job("bench/small_events", "cuda", {file.asSource(), threadsKey(threads)}).run();
-    require(entriesIn(loads, "peak.csv") == expected, "the two histograms differ");
-  });
-  return {{"convoy", events / ours}, {"columns", events / theirs}};
+  const auto rateOn = [&](const std::string& device, const std::vector<int>& threadsToTry) {
+    return events / bestSeconds(threadsToTry, [&](int threads) {
+             loads.job("bench/small_events", device, {file.asSource(), threadsKey(threads)}).run();
+             require(entriesIn(loads, "peak.csv") == expected, "the two histograms differ");
+           });
+  };
+  return {{"convoy", rateOn("cuda", {12, 15, 16})},
+          {"columns", events / theirs},
+          {"cpu", rateOn("cpu", {16})}};
 }
 
 /// Each run is a process, as it is for a user, so that opening the file counts in full.

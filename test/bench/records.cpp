@@ -101,10 +101,11 @@ Figures scaling(const std::function<double(int)>& rateAt) {
   return figures;
 }
 
-/// In processes of their own, since a peak cannot be reset.
+/// In processes of their own, since a peak cannot be reset. The longer one is a soak test too, as
+/// the config checks the words and the order of every event.
 Figures peakMemory(Workloads& loads) {
   Figures figures;
-  for (const std::string events : {"2e6", "2e7"}) {
+  for (const std::string events : {"2e6", "1e8"}) {
     loads.folder.must(
         "convoy run $CONFIG/chain.toml --device cuda --report peak.json --set source.events=" +
         events);
