@@ -1,6 +1,7 @@
 /// What the configs of files tell about whether they belong together.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include <convoy/module.hpp>

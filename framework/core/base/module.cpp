@@ -1,6 +1,8 @@
 /// The parts of the public headers that are not templates.
 #include <fmt/format.h>
 
+#include <convoy/detail/plugin.hpp>
+
 #include "base/access.hpp"
 #include "base/clock.hpp"
 
@@ -40,6 +42,8 @@ WorkerPool& workersOf(const Module& module) { return Access::services(module).wo
 
 Connector& connectorOf(const Module& module) { return Access::services(module).connector(); }
 
+void Plugin::add(ModuleType type) { modules.push_back(std::move(type)); }
+
 void Link::select(const std::vector<std::string>& columns) {
   std::vector<Column> chosen;
   chosen.reserve(columns.size());
@@ -60,6 +64,8 @@ ParameterSpec::ParameterSpec(Declarations* owner, std::string name, std::string 
   owner->convoyParameters.push_back(this);
 }
 
+ParameterSpec::~ParameterSpec() = default;
+
 InputSpec::InputSpec(Declarations* owner, std::string name, std::string description,
                      ProductType type, Place place, InputNotes notes, bool list)
     : Declaration(std::move(name), std::move(description)),
@@ -69,6 +75,8 @@ InputSpec::InputSpec(Declarations* owner, std::string name, std::string descript
       list(list) {
   owner->convoyInputs.push_back(this);
 }
+
+InputSpec::~InputSpec() = default;
 
 OutputSpec::OutputSpec(Declarations* owner, std::string name, std::string description,
                        ProductType type, Place place)

@@ -2,8 +2,6 @@
 /// it with `CONVOY_MODULE`.
 #pragma once
 
-#include <functional>
-
 #include <convoy/parameter.hpp>
 #include <convoy/ports.hpp>
 #include <convoy/runs.hpp>
@@ -95,7 +93,7 @@ struct MergeRequest {
   std::vector<std::string> inputs;
   std::string output;
   bool ofOneJob;  ///< They are the pieces of a job, and not what a user has given `convoy merge`.
-  std::function<void(const std::string&)> warn;
+  detail::Callback<void(const std::string&)> warn;
 };
 
 /// Takes results out of the job, one event at a time, in input order:

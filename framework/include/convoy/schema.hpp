@@ -110,8 +110,8 @@ class Schema {
   void convoyTakeOffsets(const Schema& whole);
   const detail::ColumnPlace& convoyPlace(int column) const { return places_[column]; }
   /// The schema of a `CONVOY_TABLE`, given the length of each array, and 0 for any other column.
-  static Schema convoyDeclare(std::string name, std::vector<Column> declared,
-                              const std::vector<int>& lengths);
+  [[gnu::cold]] static Schema convoyDeclare(std::string name, std::vector<Column> declared,
+                                            const std::vector<int>& lengths);
   /// The same columns with the values of each side by side, as an `AnyTable` has them. It is this
   /// very schema unless there are arrays.
   const Schema& convoyFlat() const { return flat_ != nullptr ? *flat_ : *this; }

@@ -1,11 +1,14 @@
 /// What a module's members tell the framework about themselves as they are constructed.
+///
+/// In these headers, code that runs once is `cold` or lies in the library. Every plugin would
+/// otherwise spend a second on optimising it.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <typeinfo>
 
+#include <convoy/detail/callback.hpp>
 #include <convoy/error.hpp>
 #include <convoy/schema.hpp>
 
@@ -55,7 +58,8 @@ struct Item {
 using Items = std::vector<Item>;
 
 struct ParameterSpec : Declaration {
-  ParameterSpec(Declarations* owner, std::string name, std::string description);
+  [[gnu::cold]] ParameterSpec(Declarations* owner, std::string name, std::string description);
+  ~ParameterSpec() override;
   virtual void assign(const Items& items) = 0;
 
   ValueKind kind = ValueKind::Text;
@@ -112,8 +116,9 @@ struct Link {
 };
 
 struct InputSpec : Declaration {
-  InputSpec(Declarations* owner, std::string name, std::string description, ProductType type,
-            Place place, InputNotes notes = {}, bool list = false);
+  [[gnu::cold]] InputSpec(Declarations* owner, std::string name, std::string description,
+                          ProductType type, Place place, InputNotes notes = {}, bool list = false);
+  ~InputSpec() override;
 
   /// An input without a name has no key in the config. Its module connects it in `configure`,
   /// through the `Connector`.
@@ -125,13 +130,13 @@ struct InputSpec : Declaration {
   bool list;
   std::vector<Link> links;
   /// For an input without a key: the labels of the modules that `configure` may ask for.
-  std::function<std::vector<std::string>()> findLabels;
+  Callback<std::vector<std::string>()> findLabels;
   bool staysOnHost = false;  ///< A reducer that has such an input does not run on the device.
 };
 
 struct OutputSpec : Declaration {
-  OutputSpec(Declarations* owner, std::string name, std::string description, ProductType type,
-             Place place);
+  [[gnu::cold]] OutputSpec(Declarations* owner, std::string name, std::string description,
+                           ProductType type, Place place);
 
   bool isUnread() const { return type.anyColumns && made == nullptr; }
 

@@ -19,7 +19,7 @@ struct ModuleType {
   const bool* mayDrawRandom = nullptr;  ///< Its library's `libraryDrawsRandom`.
   /// It calls an interpreter. That costs much for each batch, and may keep what it is shown.
   bool scripted = false;
-  std::function<std::unique_ptr<Module>()> make{};
+  Callback<std::unique_ptr<Module>()> make{};
 
   // One of these three runs the module. `start` is for a coroutine, and `load` for conditions.
   void (*call)(Module&, EventLoop&) = nullptr;

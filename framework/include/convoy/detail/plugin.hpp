@@ -19,6 +19,8 @@ struct DeviceType {
 };
 
 struct Plugin {
+  void add(ModuleType type);
+
   int abi = abiVersion;  ///< First in every version.
   std::vector<ModuleType> modules;
   std::vector<DeviceType> devices;
@@ -37,9 +39,9 @@ const void* callOptionalPlugin(std::string_view name, const char* function);
 }
 
 template <class M>
-[[gnu::visibility("hidden")]] bool registerModule(const char* name,
-                                                  const char* description) noexcept {
-  thisPlugin().modules.push_back(describeModule<M>(name, description));
+[[gnu::cold, gnu::visibility("hidden")]] bool registerModule(const char* name,
+                                                             const char* description) noexcept {
+  thisPlugin().add(describeModule<M>(name, description));
   return true;
 }
 
