@@ -40,8 +40,11 @@ STREAM_TEST(Limiter, IsASlowKernel) {
 STREAM_TEST(Limiter, IsASlowSink) {
   EXPECT_EQ(limiterWith(device, "modules.sink.seconds=0.01"), "sink sink");
 }
+// The kernel has no block, since ThreadSanitizer makes the threads of one slower than this bus.
 TEST(Limiter, IsASlowBus) {
-  EXPECT_EQ(limiterWith("simulated", "job.seed=0", {.secondsPerByte = 1e-3}), "transfers ");
+  EXPECT_EQ(limiterWith("simulated", "modules.kernel={type='MultiplyAdd', words='host'}",
+                        {.secondsPerByte = 1e-3}),
+            "transfers ");
 }
 
 // The times are those of chain_large on an H100, whose uploads queue for the bus.
