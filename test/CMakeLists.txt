@@ -77,7 +77,9 @@ if(TARGET convoy_python)
     set_tests_properties(Python.Package${suffix} PROPERTIES LABELS test_python TIMEOUT 600
       ENVIRONMENT "PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${PROJECT_BINARY_DIR}/python:${wheels}/python")
   endforeach()
-  set_tests_properties(Python.Package_cuda PROPERTIES SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped, [0-9]+ deselected")
+  # Its races between streams come out either way if other processes take turns on the GPU.
+  set_tests_properties(Python.Package_cuda PROPERTIES RUN_SERIAL ON
+    SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped, [0-9]+ deselected")
 endif()
 
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS program_options)
