@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <set>
 #include <sstream>
 
 #include "columnar/file.hpp"

@@ -4,6 +4,8 @@
 
 #include "columnar/file.hpp"
 
+class TFile;
+
 namespace convoy::root_format {
 
 /// Writes an RNTuple in which a list is a `std::vector`.

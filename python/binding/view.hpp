@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nanobind/ndarray.h>
+#include <optional>
 #include <vector>
 
 #include <convoy/schema.hpp>
