@@ -11,14 +11,15 @@ std::string limiterOf(const Report& report) {
   return limiter.kind + " " + limiter.label;
 }
 
-/// Of a job in which `setting` or `simulation` makes one thing slow.
+/// Of a job in which `setting` or `simulation` makes one thing slow. Its kernel has no block, since
+/// under ThreadSanitizer the threads of one would be slower still.
 std::string limiterWith(const std::string& device, const std::string& setting,
                         const detail::Simulation& simulation = {.stallChance = 0}) {
   TestJob job = makeJob(device, R"(
       job = {threads = 2, batch = 4}
       source = {type = "PacedSource", events = 60}
       modules.host = {type = "PacedProducer", words = "source"}
-      modules.kernel = {type = "Stalled", words = "host", seconds = 0}
+      modules.kernel = {type = "MultiplyAdd", words = "host"}
       modules.sink = {type = "PacedSink", table = "kernel"})");
   job.set(setting);
   addDevice(job, openDevice(device, simulation));
@@ -35,16 +36,14 @@ STREAM_TEST(Limiter, IsASlowHostModule) {
   EXPECT_EQ(limiterWith(device, "modules.host.seconds=0.02"), "module host");
 }
 STREAM_TEST(Limiter, IsASlowKernel) {
-  EXPECT_EQ(limiterWith(device, "modules.kernel.seconds=0.1"), "module kernel");
+  EXPECT_EQ(limiterWith(device, "modules.kernel={type='Stalled', words='host', seconds=0.1}"),
+            "module kernel");
 }
 STREAM_TEST(Limiter, IsASlowSink) {
   EXPECT_EQ(limiterWith(device, "modules.sink.seconds=0.01"), "sink sink");
 }
-// The kernel has no block, since ThreadSanitizer makes the threads of one slower than this bus.
 TEST(Limiter, IsASlowBus) {
-  EXPECT_EQ(limiterWith("simulated", "modules.kernel={type='MultiplyAdd', words='host'}",
-                        {.secondsPerByte = 1e-3}),
-            "transfers ");
+  EXPECT_EQ(limiterWith("simulated", "job.seed=0", {.secondsPerByte = 1e-3}), "transfers ");
 }
 
 // The times are those of chain_large on an H100, whose uploads queue for the bus.
