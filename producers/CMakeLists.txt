@@ -2,11 +2,12 @@ convoy_add_own_plugin(adl adl/queries.cu)
 convoy_add_own_plugin(dimuon dimuon/dimuon.cu)
 convoy_add_own_plugin(filters filters/count_filter.cpp)
 convoy_add_own_plugin(jets jets/cluster_jets.cu jets/list_constituents.cu jets/select_particles.cu)
-# Without fused multiply-adds, a jet's momentum and mass are the same on every device.
+# Without fused multiply-adds, a jet's momentum and mass are the same on every device, and a
+# distance is the same each time that clustering.hpp works it out.
 target_compile_options(convoy_jets PRIVATE
   $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false -Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
-# Clustering waits for memory, so 28 warps on a multiprocessor do more than the 20 that would spill nothing.
-set_source_files_properties(jets/cluster_jets.cu PROPERTIES COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-maxrregcount=72>)
+# Clustering waits for memory, so 32 warps on a multiprocessor do more than the 20 that would spill nothing.
+set_source_files_properties(jets/cluster_jets.cu PROPERTIES COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-maxrregcount=64>)
 convoy_add_own_plugin(pixels pixels/calibrate_cells.cu pixels/cluster_cells.cu pixels/triggers.cu)
 
 convoy_add_own_plugin(examples examples/chain.cu examples/chain_ends.cpp examples/check_particles.cpp

@@ -14,17 +14,17 @@ CONVOY_KERNEL void sortByTile(const Block& block, const Workspace& memory, const
                               const Direction* directions, int size) {
   int* const starts = memory.starts;
   const auto tileOf = [&](int i) {
-    return tiling.numberOf(tiling.tileOf(directions[i].rapidity, directions[i].phi));
+    return tiling.tileOf(directions[i].rapidity, directions[i].phi);
   };
-  for (const int tile : block.range(tiling.tiles() + 1)) starts[tile] = 0;
+  for (const int tile : block.range(-1, tiling.tiles())) starts[tile] = 0;
   block.sync();
   for (const int i : block.range(size))
     memory.places[i] = block.threads() == 1 ? starts[tileOf(i)]++ : atomicAdd(starts[tileOf(i)], 1);
   block.sync();
-  for (int first = 0, total = 0; first <= tiling.tiles(); first += block.threads()) {
+  for (int first = 0, total = 0; first <= tiling.tiles() + 1; first += block.threads()) {
     const int tile = first + block.thread();
     const auto sums = block.scan(tile < tiling.tiles() ? starts[tile] : 0);
-    if (tile <= tiling.tiles()) starts[tile] = total + sums.before;
+    if (tile <= tiling.tiles() + 1) starts[tile] = total + sums.before;
     total += sums.total;
   }
   block.sync();
@@ -42,14 +42,14 @@ CONVOY_KERNEL void sortByTile(const Block& block, const Workspace& memory, const
 
 /// A bitonic sort by falling pt, in the form whose every comparison points one way, which therefore
 /// needs no padding to a power of two.
-CONVOY_KERNEL void sortByPt(const Block& block, const Body* bodies, int* places, int size) {
+CONVOY_KERNEL void sortByPt(const Block& block, const Momentum* momenta, int* places, int size) {
   for (int half = 1; half < size; half *= 2) {
     for (int distance = half; distance > 0; distance /= 2) {
       for (const int i : block.range(size)) {
         const int j = i ^ (distance == half ? 2 * half - 1 : distance);
         if (j < i || j >= size) continue;
         const int first = places[i], second = places[j];
-        if (bodies[first].momentum.pt2() >= bodies[second].momentum.pt2()) continue;
+        if (momenta[first].pt2() >= momenta[second].pt2()) continue;
         places[i] = second;
         places[j] = first;
       }
@@ -62,20 +62,19 @@ CONVOY_KERNEL void sortByPt(const Block& block, const Body* bodies, int* places,
 CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int* rows, int size,
                              int count, Jets::View jets, JetIndices::View indices) {
   int* const places = memory.lists + size - count;
-  sortByPt(block, memory.bodies, places, count);
+  sortByPt(block, memory.momenta, places, count);
   for (const int place : block.range(size)) rows[place] = -1;
   block.sync();
   for (const int row : block.range(count)) {
-    const Body& body = memory.bodies[places[row]];
-    const Momentum& sum = body.momentum;
+    const Momentum sum = memory.momenta[places[row]];
     jets.store(row, {std::sqrt(sum.pt2()), sum.rapidity(), sum.phi(), sum.mass(),
-                     body.partnerConstituents});
+                     memory.points[places[row]].constituents});
     rows[places[row]] = row;
   }
   block.sync();
   for (const int i : block.range(size)) {
     int place = memory.places[i];
-    while (memory.bodies[place].heir != none) place = memory.bodies[place].heir;
+    while (memory.points[place].tileOrHeir != none) place = memory.points[place].tileOrHeir;
     indices.jet[i] = rows[place];
   }
 }
@@ -83,6 +82,10 @@ CONVOY_KERNEL void writeJets(const Block& block, const Workspace& memory, int* r
 CONVOY_KERNEL void clusterJets(Block block, FourMomenta::ConstView particles, Jets::AppendView jets,
                                JetIndices::View indices, Direction* directions, Workspace memory,
                                Definition definition, Check sane) {
+  assumeOneWarp(block);
+  memory.alignToCache();
+  assumeGlobal(directions, memory.points, memory.momenta, memory.places, memory.lists,
+               memory.nodes);
   const int size = particles.size();
   double lowest = HUGE_VAL, highest = -HUGE_VAL;
   int insane = 0;
@@ -97,17 +100,21 @@ CONVOY_KERNEL void clusterJets(Block block, FourMomenta::ConstView particles, Je
   }
   if (size == 0 || block.sum(insane) > 0) return;
 
-  const Tiling tiling(block.min(lowest), block.max(highest), definition.radius, size);
+  const Tiling tiling(block.min(lowest), block.max(highest), std::sqrt(definition.radius2), size);
+  SharedMemory& shared = *block.shared<SharedMemory>();
+  if (block.leader()) {
+    shared.tiling = tiling;
+    shared.definition = definition;
+  }
   int* const rows = memory.starts;
-  if (tiling.tiles() <= SharedMemory::mostTiles)
-    memory.starts = block.shared<SharedMemory>()->starts.data();
+  memory.starts = (tiling.tiles() <= SharedMemory::mostTiles ? shared.starts.data() : rows) + 1;
   sortByTile(block, memory, tiling, directions, size);
-  Clustering clustering(block, memory, definition, tiling, size);
+  Clustering clustering(block, memory, size);
   for (const int i : block.range(size)) {
     const Momentum momentum = momentumOf(particles, i);
     const auto [rapidity, phi] = directions[i];
     memory.points[memory.places[i]] = clustering.pointOf(momentum, rapidity, phi, 1);
-    memory.bodies[memory.places[i]] = {momentum, 1, none, none};
+    memory.momenta[memory.places[i]] = momentum;
   }
   block.sync();
   const int count = clustering.run();
@@ -133,13 +140,13 @@ struct ClusterJets : Producer {
     const auto in = gpu.read(particles);
     const std::int64_t most = in.capacity();
     const auto memory = gpu.bundle<Workspace>(
-        gpu.scratch<Point>(most), gpu.scratch<Body>(most), gpu.scratch<int>(most + 2),
-        gpu.scratch<int>(most), gpu.scratch<int>(most),
-        gpu.scratch<Tournament::Node>(Tournament::nodesFor(most)));
+        gpu.scratch<Point>(most + Workspace::spare), gpu.scratch<Momentum>(most + Workspace::spare),
+        gpu.scratch<Tournament::Node>(Tournament::nodesFor(most) + Workspace::spare),
+        gpu.scratch<int>(most + 3), gpu.scratch<int>(most), gpu.scratch<int>(most));
     gpu.launch<clusterJets>(
         {.threads = 32, .sharedBytes = sizeof(SharedMemory)}, in, gpu.reserve(jets, most),
         gpu.create(indices, in.size()), gpu.scratch<Direction>(most), memory,
-        Definition{*algorithm, *radius, *minPt},
+        Definition{*radius * *radius, *minPt * *minPt, *algorithm},
         gpu.check("a particle's momentum is not finite, or is above 1e100 GeV"));
   }
 };

@@ -11,34 +11,28 @@
 ///   (the lemma of Cacciari and Salam, hep-ph/0512210). True distances would do too, but then all
 ///   round a growing anti-kt jet would have it as their partner, and go stale at each of its steps.
 ///
+/// A key is still good if the partner's place is no farther away than the key says. That relies on
+/// a distance having the same bits each time, which is one reason to fuse no multiply-adds.
+///
 /// On a card, the warps of a multiprocessor have far more data than its cache holds. A step
-/// therefore asks early for the memory that it will read.
+/// therefore touches as few lines of memory as it can, and asks for them early.
 #pragma once
 
-#include <convoy/jets.hpp>
-
+#include "hints.hpp"
 #include "neighbourhood.hpp"
 #include "search.hpp"
 
 namespace convoy::jets {
 
-enum class Algorithm : std::uint8_t { AntiKt, Kt, Cambridge };
-
-struct Definition {
-  Algorithm algorithm;
-  double radius, minPt;
-};
-
 class Clustering {
  public:
-  CONVOY_KERNEL Clustering(const Block& block, const Workspace& memory,
-                           const Definition& definition, const Tiling& tiling, int size)
+  /// The block's `SharedMemory` has the tiling and the definition.
+  CONVOY_KERNEL Clustering(const Block& block, const Workspace& memory, int size)
       : block_(block),
         memory_(memory),
-        definition_(definition),
-        tiling_(tiling),
+        definition_(block.shared<SharedMemory>()->definition),
+        tiling_(block.shared<SharedMemory>()->tiling),
         tournament_(block, memory.nodes, block.shared<SharedMemory>()->top.data(), size),
-        strays_(block.shared<SharedMemory>()->strays.data(), memory.lists),
         size_(size) {}
 
   CONVOY_KERNEL Point pointOf(const Momentum& momentum, double rapidity, double phi,
@@ -50,23 +44,22 @@ class Clustering {
             algorithm == Algorithm::AntiKt ? 1 / pt2
             : algorithm == Algorithm::Kt   ? pt2
                                            : 1,
-            constituents, tiling_.numberOf(tiling_.tileOf(rapidity, phi))};
+            constituents, tiling_.tileOf(rapidity, phi)};
   }
 
-  /// Clusters the points and bodies, and returns the number of jets above the cut.
+  /// Clusters the points and momenta, and returns the number of jets above the cut.
   CONVOY_KERNEL int run() {
     for (const int place : block_.range(size_)) {
-      Search search(memory_.points[place], place, definition_.radius);
+      Search search = searchFor(memory_.points[place], place);
       around(search.point).visitAll([&](int other) {
         search.consider(other, memory_.points[other]);
       });
       tournament_.enter({search.distance, place, search.partner});
     }
-    for (Tournament::Node least = tournament_.build(); least.key != HUGE_VAL;) {
+    for (Tournament::Node least = tournament_.build(size_); least.key != HUGE_VAL;) {
       block_.sync();
       tournament_.prefetch(least.index);
-      least =
-          least.partner == none ? finish(least.index) : renew(merge(least.index, least.partner));
+      least = least.partner == none ? finish(least.index) : renew(merge(least));
     }
     block_.sync();
     return jets_;
@@ -75,59 +68,60 @@ class Clustering {
  private:
   CONVOY_KERNEL bool isAlone() const { return block_.warp().lanes() == 1; }
 
+  CONVOY_KERNEL Search searchFor(const Point& point, int place) const {
+    return {point, place, definition_.radius2};
+  }
+  /// The point must have its true tile, even if it is a stray.
   CONVOY_KERNEL Neighbourhood around(const Point& point) const {
-    return {memory_.starts, tiling_, tiling_.tileOf(point.rapidity, point.phi), strays_};
+    return {memory_.starts, tiling_, point.tileOrHeir};
   }
 
   // The rest is collective. Every thread works out the same, and one writes it.
 
   CONVOY_KERNEL Tournament::Node finish(int place) {
-    const Body body = memory_.bodies[place];
-    const int constituents = memory_.points[place].constituents;
-    const bool kept = body.momentum.pt2() >= definition_.minPt * definition_.minPt;
+    const bool kept = memory_.momenta[place].pt2() >= definition_.minPt2;
+    const bool stray = memory_.points[place].tileOrHeir == none;
     block_.sync();
-    unlist(body.stray);
+    if (stray) unlist(place);
     jets_ += kept ? 1 : 0;
     if (block_.leader()) {
-      remove(place);
-      memory_.bodies[place].partnerConstituents = constituents;  // Its own, from here on.
+      remove(place, none);
       if (kept) memory_.lists[size_ - jets_] = place;
     }
     return tournament_.update({HUGE_VAL, place, none});
   }
 
-  /// Returns a search for the merged pseudojet's partner. If the partner is no longer what it was
-  /// when the pseudojet chose it, nothing is merged, and the search is for the pseudojet itself.
-  CONVOY_KERNEL Search merge(int place, int partner) {
-    const Point own = memory_.points[place], partnerPoint = memory_.points[partner];
-    const Body body = memory_.bodies[place];
-    // The body may lie across two sectors of the cache.
-    prefetch(block_.leader() ? static_cast<const void*>(&memory_.bodies[partner])
-                             : &memory_.bodies[partner].stray);
-    if (partnerPoint.constituents != body.partnerConstituents)
-      return {own, place, definition_.radius};
-    const Body partnerBody = memory_.bodies[partner];
-    const Momentum sum = body.momentum + partnerBody.momentum;
-    const Point merged =
-        pointOf(sum, sum.rapidity(), sum.phi(), own.constituents + partnerPoint.constituents);
-    const bool stays = merged.tile == own.tile || merged.tile != partnerPoint.tile;
-    const int heir = stays ? place : partner, gone = stays ? partner : place;
-    const int tile = stays ? own.tile : partnerPoint.tile;
-    block_.sync();
-    // The later of the two first, since unlisting moves the last stray.
-    unlist(body.stray > partnerBody.stray ? body.stray : partnerBody.stray);
-    unlist(body.stray > partnerBody.stray ? partnerBody.stray : body.stray);
-    if (block_.leader()) {
-      remove(gone);
-      memory_.bodies[gone].heir = heir;
-      memory_.points[heir] = {merged.rapidity, merged.phi, merged.scale, merged.constituents, tile};
-      memory_.bodies[heir].momentum = sum;
-      if (merged.tile != tile) strays_[memory_.bodies[heir].stray = strays_.size] = heir;
+  /// Returns a search for the merged pseudojet's partner. If the partner has gone or moved away
+  /// since the pseudojet chose it, nothing is merged, and the search is for the pseudojet itself.
+  CONVOY_KERNEL Search merge(const Tournament::Node& least) {
+    const int place = least.index, partner = least.partner;
+    Point own = memory_.points[place];
+    const Point other = memory_.points[partner];
+    const Momentum sum = memory_.momenta[place] + memory_.momenta[partner];
+    tournament_.prefetch(partner);
+    if (searchFor(own, place).distanceTo(other) > least.key) {
+      own.tileOrHeir = tiling_.tileOf(own.rapidity, own.phi);
+      return searchFor(own, place);
     }
-    strays_.size += merged.tile != tile ? 1 : 0;
+    const Point merged =
+        pointOf(sum, sum.rapidity(), sum.phi(), own.constituents + other.constituents);
+    const bool moves = merged.tileOrHeir != own.tileOrHeir && merged.tileOrHeir == other.tileOrHeir;
+    const bool strays = merged.tileOrHeir != own.tileOrHeir && !moves;
+    const int heir = moves ? partner : place, gone = moves ? place : partner;
+    block_.sync();
+    if (own.tileOrHeir == none) unlist(place);
+    if (other.tileOrHeir == none) unlist(partner);
+    if (block_.leader()) {
+      remove(gone, heir);
+      memory_.points[heir] = {merged.rapidity, merged.phi, merged.scale, merged.constituents,
+                              strays ? none : merged.tileOrHeir};
+      memory_.momenta[heir] = sum;
+      if (strays) memory_.lists[strays_] = heir;
+    }
+    strays_ += strays ? 1 : 0;
     tournament_.remove(gone, heir);
     block_.sync();
-    return {merged, heir, definition_.radius};
+    return searchFor(merged, heir);
   }
 
   CONVOY_KERNEL Tournament::Node renew(Search search) {
@@ -136,39 +130,37 @@ class Clustering {
     if (isAlone()) {
       candidates.visitAll(consider);
     } else {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1  // It saves registers.
-#endif
+      CONVOY_JETS_ROLLED
       for (const int k : block_.range(candidates.size())) consider(candidates[k]);
     }
+    CONVOY_JETS_ROLLED
+    for (const int stray : block_.range(strays_)) consider(memory_.lists[stray]);
     const auto [distance, partner] = block_.argMin(search.distance, search.partner);
-    if (partner != none && search.partner == partner)
-      memory_.bodies[search.place].partnerConstituents = search.partnerConstituents;
     return tournament_.update({distance, search.place, partner});
   }
 
-  CONVOY_KERNEL void remove(int place) const {
+  CONVOY_KERNEL void remove(int place, int heir) const {
     memory_.points[place].rapidity = HUGE_VAL;
-    memory_.points[place].constituents = 0;
+    memory_.points[place].tileOrHeir = heir;
   }
 
-  CONVOY_KERNEL void unlist(int stray) {
-    if (stray == none) return;
-    --strays_.size;
-    if (!block_.leader()) return;
-    const int place = strays_[stray];
-    strays_[stray] = strays_[strays_.size];
-    memory_.bodies[strays_[stray]].stray = stray;
-    memory_.bodies[place].stray = none;
+  /// Takes a place out of the list of strays.
+  CONVOY_KERNEL void unlist(int place) {
+    const int last = memory_.lists[--strays_];
+    CONVOY_JETS_ROLLED
+    for (const int stray : block_.range(strays_)) {
+      if (memory_.lists[stray] == place) memory_.lists[stray] = last;
+    }
+    block_.sync();
   }
 
   Block block_;
   Workspace memory_;
-  Definition definition_;
-  Tiling tiling_;
+  const Definition& definition_;
+  const Tiling& tiling_;
   Tournament tournament_;
-  Strays strays_;
   int size_;
+  int strays_ = 0;
   int jets_ = 0;
 };
 

@@ -10,7 +10,7 @@ namespace convoy::jets {
 
 inline constexpr double pi = std::numbers::pi;
 
-struct Momentum {
+struct alignas(16) Momentum {
   double px, py, pz, energy;
 
   CONVOY_KERNEL Momentum operator+(const Momentum& other) const {

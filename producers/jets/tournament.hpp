@@ -4,13 +4,15 @@
 
 #include <convoy/block.hpp>
 
-#include "prefetch.hpp"
+#include "hints.hpp"
 
 namespace convoy::jets {
 
 /// The least of many keys that keep changing: a tree in which each node holds its least child. On a
 /// card a node has a child for each thread of a warp, so the tree is two or three levels deep. Each
 /// thread then reads and writes only the child of its own number.
+///
+/// Nodes are numbered as in a heap, but without a root. The highest level has memory of its own.
 class Tournament {
  public:
   struct alignas(16) Node {
@@ -22,59 +24,64 @@ class Tournament {
   /// The most nodes that the highest level has.
   static constexpr int topNodes = Warp::lanesOnACard;
   /// Enough for the other levels of `size` keys, on any device.
-  static std::int64_t nodesFor(std::int64_t size) { return size + size / 3 + 256; }
+  static std::int64_t nodesFor(std::int64_t size) { return 2 * size + size / 3 + 4 * topNodes; }
 
   CONVOY_KERNEL Tournament(const Block& block, Node* nodes, Node* top, int size)
-      : block_(block), leaves_(nodes), top_(top), size_(size) {}
+      : block_(block), nodes_(nodes), top_(top), firstLeaf_(fanOut()) {
+    while (firstChild(firstLeaf_) - firstLeaf_ < size) firstLeaf_ = firstChild(firstLeaf_);
+  }
 
   /// Sets a key before `build`, from one thread.
-  CONVOY_KERNEL void enter(const Node& leaf) const { leaves_[leaf.index] = leaf; }
+  CONVOY_KERNEL void enter(const Node& leaf) const { nodes_[firstLeaf_ + leaf.index] = leaf; }
 
   // The rest is collective.
 
-  CONVOY_KERNEL Node build() const {
-    Node* level = leaves_;
-    for (int size = size_;; size = parents(size)) {
-      for (const int index : block_.range(size, padded(size))) level[index] = {HUGE_VAL, index, 0};
+  CONVOY_KERNEL Node build(int size) const {
+    for (int first = firstLeaf_, last = first + size - 1;;) {
+      Node* const level = isTop(first) ? top_ : nodes_;
+      for (const int node : block_.range(last + 1, eldest(last) + fanOut()))
+        level[node] = {HUGE_VAL, 0, 0};
       block_.sync();
-      if (size <= fanOut()) return least(level);
-      Node* const above = levelAbove(level, size);
-      for (int parent = 0; parent < parents(size); ++parent) {
-        const Node winner = least(level + firstChild(parent));
-        if (block_.leader()) above[parent] = winner;
+      if (isTop(first)) return least(top_);
+      first = parentOf(first);
+      last = parentOf(last);
+      for (int node = first; node <= last; ++node) {
+        const Node winner = least(nodes_ + firstChild(node));
+        if (block_.leader()) (isTop(node) ? top_ : nodes_)[node] = winner;
       }
-      level = above;
     }
   }
 
   /// Announces a change to that key.
   CONVOY_KERNEL void prefetch(int index) const {
-    jets::prefetch(leaves_ + firstChild(parentOf(index)) + block_.thread());
+    jets::prefetch(nodes_ + (eldest(firstLeaf_ + index) + block_.thread()));
   }
 
   /// Changes a key, and returns the least of all; of equal keys, that of the least index.
   CONVOY_KERNEL Node update(Node winner) const {
-    Node* level = leaves_;
-    for (int size = size_, index = winner.index;; size = parents(size)) {
-      winner = replace(level, index, winner);
-      if (size <= fanOut()) return winner;
-      level = levelAbove(level, size);
-      index = parentOf(index);
-    }
+    int node = firstLeaf_ + winner.index;
+    do {
+      winner = replace(nodes_, node, winner);
+      node = parentOf(node);
+    } while (!isTop(node));
+    return replace(top_, node, winner);
   }
 
   /// Takes a key out. An `update` of the key `next` has to follow, which mends the nodes that the
   /// two have in common.
   CONVOY_KERNEL void remove(int index, int next) const {
-    Node winner{HUGE_VAL, index, 0};
-    Node* level = leaves_;
-    for (int size = size_; parentOf(index) != parentOf(next); size = parents(size)) {
-      winner = replace(level, index, winner);
-      level = levelAbove(level, size);
-      index = parentOf(index);
-      next = parentOf(next);
+    Node winner{HUGE_VAL, 0, 0};
+    int node = firstLeaf_ + index;
+    for (int other = firstLeaf_ + next; eldest(node) != eldest(other); other = parentOf(other)) {
+      winner = replace(nodes_, node, winner);
+      node = parentOf(node);
     }
-    if (owns(index)) level[index] = winner;
+    if (!owns(node)) return;
+    if (isTop(node)) {
+      top_[node] = winner;
+    } else {
+      nodes_[node] = winner;
+    }
   }
 
  private:
@@ -82,40 +89,50 @@ class Tournament {
   CONVOY_KERNEL bool isAlone() const { return block_.warp().lanes() == 1; }
   CONVOY_KERNEL int fanOut() const { return isAlone() ? 4 : 32; }
 
-  CONVOY_KERNEL int parentOf(int index) const { return index >> (isAlone() ? 2 : 5); }
-  CONVOY_KERNEL int parents(int size) const { return parentOf(size + fanOut() - 1); }
-  CONVOY_KERNEL int firstChild(int parent) const { return parent * fanOut(); }
-  CONVOY_KERNEL int padded(int size) const { return firstChild(parents(size)); }
-  CONVOY_KERNEL Node* levelAbove(Node* level, int size) const {
-    return parents(size) <= fanOut() ? top_ : level + padded(size);
-  }
-  CONVOY_KERNEL bool owns(int index) const {
-    return isAlone() || index - firstChild(parentOf(index)) == block_.thread();
+  CONVOY_KERNEL bool isTop(int node) const { return node < fanOut(); }
+  CONVOY_KERNEL int parentOf(int node) const { return (node >> (isAlone() ? 2 : 5)) - 1; }
+  CONVOY_KERNEL int firstChild(int node) const { return (node + 1) * fanOut(); }
+  /// The first of the node and its siblings.
+  CONVOY_KERNEL int eldest(int node) const { return node & -fanOut(); }
+  CONVOY_KERNEL bool owns(int node) const {
+    return isAlone() || node - eldest(node) == block_.thread();
   }
 
-  /// Returns the least of the new node and its siblings.
-  CONVOY_KERNEL Node replace(Node* level, int index, const Node& node) const {
-    if (owns(index)) level[index] = node;
-    return least(level + firstChild(parentOf(index)));
+  /// Returns the least of the new value and its siblings.
+  CONVOY_KERNEL Node replace(Node* level, int node, const Node& value) const {
+    if (isAlone()) {
+      level[node] = value;
+      return least(level + eldest(node));
+    }
+    Node& stored = level[eldest(node) + block_.thread()];
+    Node own = value;
+    if (!owns(node)) own = stored;
+    const Node winner = leastOfLanes(own);
+    // The store comes last. On an H100 the whole kernel takes half as long again if it is made
+    // while the siblings are still being loaded.
+    block_.sync();
+    if (owns(node)) stored = own;
+    return winner;
   }
 
   CONVOY_KERNEL Node least(const Node* children) const {
-    if (!isAlone()) {
-      const Node own = children[block_.thread()];
-      const auto [key, lane] = block_.argMin(own.key, block_.thread());
-      const Warp warp = block_.warp();
-      return {key, warp.shuffle(own.index, lane), warp.shuffle(own.partner, lane)};
-    }
+    if (!isAlone()) return leastOfLanes(children[block_.thread()]);
     // Without branches, since which child wins cannot be predicted.
     const Node* left = children + (children[1].key < children[0].key ? 1 : 0);
     const Node* right = children + (children[3].key < children[2].key ? 3 : 2);
     return left[(right->key < left->key ? 1 : 0) * (right - left)];
   }
 
+  CONVOY_KERNEL Node leastOfLanes(Node own) const {
+    const auto [key, lane] = block_.argMin(own.key, block_.thread());
+    const Warp warp = block_.warp();
+    return {key, warp.shuffle(own.index, lane), warp.shuffle(own.partner, lane)};
+  }
+
   Block block_;
-  Node* leaves_;
+  Node* nodes_;
   Node* top_;
-  int size_;
+  int firstLeaf_;
 };
 
 }  // namespace convoy::jets
