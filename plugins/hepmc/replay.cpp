@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include <convoy/producer.hpp>
+#include <convoy/batch.hpp>
 
 #include "hepmc/weights.hpp"
 
 namespace convoy::hepmc {
 
-class HepMCReplay : public Source {
+class HepMCReplay : public BatchSource {
  public:
-  using Record = std::int64_t;
+  using Range = std::int64_t;  ///< The number of its first event.
 
   void configure() override {
     if (*pileup_ > 0 && pileupFiles_->empty()) pileup_.reject("needs pileup_files");
@@ -33,21 +33,35 @@ class HepMCReplay : public Source {
     }
   }
 
-  Next next(Record& number) {
+  Next claim(Range& first, Claim& claim) {
     if (next_ == *events_) return Next::End;
-    number = next_++;
+    claim.add(static_cast<int>(std::min<std::int64_t>(claim.room(), *events_ - next_)));
+    first = std::exchange(next_, next_ + claim.size());
     return Next::Event;
   }
 
-  void produce(const Record& number, SourceEvent& event) const {
-    const Stored& stored = stored_[number % stored_.size()];
-    event.setWeight(stored.weight);
-    const Particles::View particles = event.create(particles_, std::ssize(stored.px));
-    std::ranges::copy(stored.px, particles.px);
-    std::ranges::copy(stored.py, particles.py);
-    std::ranges::copy(stored.pz, particles.pz);
-    std::ranges::copy(stored.energy, particles.energy);
-    std::ranges::copy(stored.codes, particles.pdg_id);
+  void fill(const Range& first, SourceBatch& batch) const {
+    const auto storedAt = [&](int index) -> const Stored& {
+      return stored_[(first + batch.first() + index) % stored_.size()];
+    };
+    std::vector<std::int64_t> offsets{0};
+    for (int index = 0; index < batch.size(); ++index) {
+      batch[index].setWeight(storedAt(index).weight);
+      offsets.push_back(offsets.back() + std::ssize(storedAt(index).px));
+    }
+    if (particles_.columnsInUse() == nullptr) return;
+    const AnyTable::View table = batch.create(particles_, offsets);
+    const auto copyColumn = [&]<class T>(const char* name, std::vector<T> Stored::*column) {
+      if (table.schema().find(name) == nullptr) return;
+      auto* values = static_cast<T*>(table.data(table.schema().column(name)));
+      for (int index = 0; index < batch.size(); ++index)
+        std::ranges::copy(storedAt(index).*column, values + offsets[index]);
+    };
+    copyColumn("px", &Stored::px);
+    copyColumn("py", &Stored::py);
+    copyColumn("pz", &Stored::pz);
+    copyColumn("energy", &Stored::energy);
+    copyColumn("pdg_id", &Stored::codes);
   }
 
   std::optional<double> progress() const override {
@@ -87,7 +101,8 @@ class HepMCReplay : public Source {
       this, "pileup_files", {}, "HepMC files of events to overlay, which are used in turn"};
   Parameter<int> pileup_{
       this, "pileup", 0, "How many of those each event gets", {.atLeast = 0, .atMost = 10'000}};
-  Output<Particles> particles_{this, "particles", "The final state (status 1), in GeV"};
+  Output<AnyTable> particles_{this, "particles", "The final state (status 1), in GeV",
+                              Particles::schema()};
   std::vector<Stored> stored_;
   alignas(64) std::int64_t next_ = 0;  ///< Apart from what the other threads read.
 };
