@@ -135,12 +135,21 @@ void PlainKernel::launch(const detail::Launch& launch, cudaStream_t stream) {
 }
 
 void PlainKernel::launchTwin(const detail::Launch& launch, cudaStream_t stream) const {
-  detail::ArgumentTable table = launch.table;
-  std::array<void*, 3> arguments{static_cast<void*>(&table.entries), &table.count,
-                                 &table.teamsEach};
-  check(cudaLaunchKernel(static_cast<const void*>(twin_), table.teams, shapeOf(kind_.block),
-                         arguments.data(), launch.grid.sharedBytes, stream),
-        "the launch");
+  const detail::ArgumentTable& table = launch.table;
+  const auto launchFrom = [&](int first, dim3 grid, int searched) {
+    const void* entries = static_cast<const std::byte*>(table.entries) + first * merged_.entryBytes;
+    std::array<void*, 2> arguments{static_cast<void*>(&entries), &searched};
+    check(cudaLaunchKernel(static_cast<const void*>(twin_), grid, shapeOf(kind_.block),
+                           arguments.data(), launch.grid.sharedBytes, stream),
+          "the launch");
+  };
+  if (table.teamsEach == 0) {
+    launchFrom(0, table.teams, table.count);
+    return;
+  }
+  const int mostRows = card_.maxGridSize[1];
+  for (int first = 0; first < table.count; first += mostRows)
+    launchFrom(first, dim3(table.teamsEach, std::min(table.count - first, mostRows)), 0);
 }
 
 void PlainKernel::launchEach(const detail::Launch& launch, cudaStream_t stream) const {

@@ -12,8 +12,9 @@
 namespace convoy::cuda {
 
 /// The twin has its kernel's name, then this, and then the number of the kernel's parameters, which
-/// CUDA does not tell. Its own parameters are the `entries`, `count` and `teamsEach` of an
-/// `ArgumentTable`.
+/// CUDA does not tell. Its own parameters are the entries, and the number of them that a block has
+/// to search for its own. If all entries have as many blocks, that number is 0 and the grid has a
+/// row for each entry, since even a division slows a short kernel down.
 inline constexpr std::string_view twinSuffix = "$merged";
 
 /// The start of an entry. The kernel's arguments follow it.

@@ -6,24 +6,19 @@ namespace convoy::cuda {
 
 namespace {
 
-/// Begins a twin. As `findEntry` does, it finds the block's entry, and its number among the blocks
-/// of that entry.
+/// Begins a twin. It finds the block's entry, and its number among the blocks of that entry.
 constexpr std::string_view findEntryCode = R"(
 	.reg .b64 %convoy_entry, %convoy_entries;
-	.reg .b32 %convoy_block, %convoy_each, %convoy_low, %convoy_high, %convoy_middle, %convoy_first;
+	.reg .b32 %convoy_block, %convoy_low, %convoy_high, %convoy_middle, %convoy_first;
 	.reg .pred %convoy_test;
 	ld.param.u64 %convoy_entries, [convoy_entries];
 	cvta.to.global.u64 %convoy_entries, %convoy_entries;
-	ld.param.u32 %convoy_each, [convoy_teams_each];
+	ld.param.u32 %convoy_high, [convoy_searched];
 	mov.u32 %convoy_block, %ctaid.x;
-	setp.eq.u32 %convoy_test, %convoy_each, 0;
-	@%convoy_test bra.uni $convoy_search;
-	div.u32 %convoy_low, %convoy_block, %convoy_each;
-	mul.lo.u32 %convoy_first, %convoy_low, %convoy_each;
-	bra.uni $convoy_found;
-$convoy_search:
-	mov.u32 %convoy_low, 0;
-	ld.param.u32 %convoy_high, [convoy_count];
+	mov.u32 %convoy_low, %ctaid.y;
+	mov.u32 %convoy_first, 0;
+	setp.eq.u32 %convoy_test, %convoy_high, 0;
+	@%convoy_test bra.uni $convoy_found;
 $convoy_halve:
 	add.u32 %convoy_middle, %convoy_low, %convoy_high;
 	shr.u32 %convoy_middle, %convoy_middle, 1;
@@ -151,8 +146,8 @@ std::string TwinWriter::twinOf(const ptx::Function& kernel, const BlockSizes& bl
   if (const auto size = blockSizes.find(kernel.name); size != blockSizes.end() && !bounded)
     directives += fmt::format("\n.maxntid {}", size->second);
   return fmt::format(
-      "\n{} .entry {}{}{}(.param .u64 convoy_entries, .param .u32 convoy_count, .param .u32 "
-      "convoy_teams_each){}\n{{{}{}{}{}\n}}\n",
+      "\n{} .entry {}{}{}(.param .u64 convoy_entries, .param .u32 convoy_searched)"
+      "{}\n{{{}{}{}{}\n}}\n",
       kernel.linkage, kernel.name, twinSuffix, kernel.listParameters().size(), directives,
       fmt::format(findEntryCode, fmt::arg("entryBytes", layout.entryBytes()),
                   fmt::arg("firstTeam", offsetof(detail::EntryHeader, firstTeam))),

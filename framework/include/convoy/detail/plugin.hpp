@@ -8,8 +8,9 @@ namespace convoy::detail {
 class Cluster;
 class Device;
 
-/// Raise this with any change to a layout or a virtual function in the installed headers.
-inline constexpr int abiVersion = 4;
+/// Raise this with any change to a layout or a virtual function in the installed headers, or to the
+/// parameters of a kernel's twin.
+inline constexpr int abiVersion = 5;
 
 struct DeviceType {
   const char* name;
