@@ -27,4 +27,19 @@ TEST(BatchSizer, DoesNotShrinkBatchesThatWaitForEachOther) {
   EXPECT_GT(sizer.batchSize() * eachEvent, eachBatch);
 }
 
+TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillACard) {
+  const auto sizeAfter = [](double firstWait, double laterWait, std::size_t memory) {
+    detail::BatchSizer sizer({.threads = 16, .asynchronous = true});
+    for (int batch = 0; batch < 10; ++batch) {
+      const int events = sizer.batchSize();
+      sizer.waited(batch == 0 ? firstWait : laterWait);
+      sizer.completed(events, events * 1e-4, std::size_t{8 << 20} * events, memory);
+    }
+    return sizer.batchSize();
+  };
+  EXPECT_EQ(sizeAfter(0.1, 0.1, 1ULL << 37), 128);
+  EXPECT_EQ(sizeAfter(0.001, 0.1, 1ULL << 37), 32) << "later batches only queue";
+  EXPECT_EQ(sizeAfter(0.1, 0.1, 1ULL << 34), 16) << "no more fit";
+}
+
 }  // namespace convoy::test

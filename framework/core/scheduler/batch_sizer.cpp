@@ -31,6 +31,10 @@ constexpr int firstSize = 4;
 constexpr int growth = 32;
 /// Enough to fill a card with kernels that are long and narrow, while each worker has a batch too.
 constexpr int slotsForACard = 24;
+/// If every batch waits this many seconds, even the first and smallest, its kernels are such. They
+/// fill a card only with some thousands of events, and 32 streams then need this many each.
+constexpr double longKernel = 0.03;
+constexpr int eventsForLongKernels = 128;
 /// Blocks are larger than what is used of them, and events vary.
 constexpr double memoryMargin = 2;
 constexpr int batchesBeforeGrowth = 32;
@@ -109,6 +113,8 @@ void BatchSizer::update() {
     size = std::min({std::max(target.events, target.leastBytes / bytesEach),
                      sharing * target.hostSeconds / std::max(secondsEach_, 1e-9),
                      scale * target.bytes / bytesEach, 1.0 * growth * largest_});
+    if (setup_.asynchronous && shortestWait_ > longKernel)
+      size = std::max<double>(size, eventsForLongKernels);
     size = std::min({std::max<double>(size, leastSize_), fitting / slots_, 1.0 * mostEvents,
                      longestBatch * recentEvents_ / std::max(recentSeconds_, 1e-9)});
     // Few sizes, and seldom a change, so that batches can reuse each other's blocks.

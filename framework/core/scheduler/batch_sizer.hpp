@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 
@@ -30,6 +31,8 @@ class BatchSizer {
   /// How long a batch may be kept open for a slow source.
   double claimSeconds() const;
 
+  /// A batch has run, and has spent that long waiting for its device.
+  void waited(double seconds) { shortestWait_ = std::fmin(shortestWait_, seconds); }
   /// A batch has ended. `memory` is what all batches together may use.
   void completed(int events, double hostSeconds, std::size_t bytes, std::size_t memory);
   /// A batch of that many events has not fitted.
@@ -47,6 +50,7 @@ class BatchSizer {
 
   double secondsEach_ = 0;
   double recentSeconds_ = 0, recentEvents_ = 0;  ///< Sums in which old batches fade.
+  double shortestWait_ = NAN;
   double bytesEach_ = 0;
   double memory_ = 0;
   int largest_ = 0;           ///< Of the batches that have ended.

@@ -101,6 +101,7 @@ void Scheduler::start(Slot& slot, Lock& lock) {
 void Scheduler::finished(Slot& slot) {
   Lock lock(mutex_);
   balancer_.finished(slot.assignment, slot.batch.extent().size);
+  sizer_.waited(now() - slot.assignment.start - slot.traversal.hostSeconds());
   if (!replay_.takeIfOutOfMemory(slot)) {
     slot.state = Slot::State::Finished;
     if (const auto failure = slot.batch.failures.batchError()) fail(slot, *failure);
