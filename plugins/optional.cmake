@@ -63,6 +63,10 @@ if(CONVOY_ROOT)
     target_link_libraries(convoy_root PRIVATE convoy_bins ${CONVOY_ZSTD})
     # ROOT's headers warn if it was built for another standard of C++, which matters to no call here.
     target_compile_options(convoy_root PRIVATE -Wno-cpp)
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+      # A TTree is big-endian, and swapping its bytes can be vectorised only from SSSE3 on.
+      target_compile_options(convoy_root PRIVATE -msse4.1)
+    endif()
   endif()
 endif()
 

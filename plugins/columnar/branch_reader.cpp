@@ -52,6 +52,31 @@ void Stretch::readOffsets(std::size_t branch, std::int64_t from, std::int64_t co
                });
 }
 
+bool Stretch::hasOffsets(std::size_t branch, std::int64_t from,
+                         std::span<const std::int64_t> offsets) const {
+  const std::int64_t* expected = offsets.data();
+  std::int64_t differences = 0;
+  forEachChunk(*this, branch, from, std::ssize(offsets) - 1,
+               [&](const Values& values, std::int64_t first, std::int64_t end) {
+                 const std::int64_t* own = std::exchange(expected, expected + (end - first));
+                 const std::int64_t shift = own[0] - values.offsetOf(first);
+                 std::int64_t bits = 0;
+                 for (std::int64_t event = 1; event <= end - first; ++event)
+                   bits |= (values.offsetOf(first + event) + shift) ^ own[event];
+                 differences |= bits;
+               });
+  return differences == 0;
+}
+
+std::int64_t Stretch::countValues(std::size_t branch, std::int64_t from, std::int64_t count) const {
+  std::int64_t all = 0;
+  forEachChunk(*this, branch, from, count,
+               [&](const Values& values, std::int64_t first, std::int64_t end) {
+                 all += values.offsetOf(end) - values.offsetOf(first);
+               });
+  return all;
+}
+
 void Stretch::readValues(std::size_t branch, std::int64_t from, std::int64_t count,
                          void* values) const {
   const int width = widthOf(branches[branch]->type);

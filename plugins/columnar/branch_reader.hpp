@@ -29,6 +29,10 @@ struct Stretch {
   /// Sets `offsets` to those of the events, from 0 on.
   void readOffsets(std::size_t branch, std::int64_t from, std::int64_t count,
                    std::vector<std::int64_t>& offsets) const;
+  /// Whether `readOffsets` would give these.
+  bool hasOffsets(std::size_t branch, std::int64_t from,
+                  std::span<const std::int64_t> offsets) const;
+  std::int64_t countValues(std::size_t branch, std::int64_t from, std::int64_t count) const;
   void readValues(std::size_t branch, std::int64_t from, std::int64_t count, void* values) const;
   /// For `std::int64_t` or `double`, from a branch that has one value for each event. Throws for a
   /// value that should be an integer and would change.

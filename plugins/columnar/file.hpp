@@ -25,6 +25,8 @@ struct Branch {
   Shape shape = Shape::Other;
   ColumnType type = ColumnType::Double;
   std::string otherType{};  ///< What the file calls the type, if it cannot be read.
+  /// If the file takes the lengths of its lists from a counter, that counter's name.
+  std::string counter{};
 
   /// "float", "a list of float", or the other type.
   std::string describeType() const;
@@ -33,7 +35,7 @@ struct Branch {
 /// One branch of consecutive events.
 struct Values {
   std::vector<std::int64_t> offsets;  ///< Into the values, from 0 on. Empty for a scalar.
-  std::vector<std::byte> bytes;
+  std::vector<std::byte> bytes;       ///< What follows the values has no meaning.
 
   std::int64_t offsetOf(std::int64_t event) const {
     return offsets.empty() ? event : offsets[event];

@@ -46,7 +46,8 @@ bool unpackBlock(unsigned char* block, int blockBytes, unsigned char* plain, int
 }
 
 /// It grows a block at a time, so a size that the key only claims allocates nothing.
-void decompress(Bytes packed, std::int64_t size, std::vector<std::byte>& plain) {
+void decompress(Bytes packed, std::int64_t size, columnar::Values& values) {
+  std::vector<std::byte>& plain = values.bytes;
   for (std::int64_t done = 0; done < size;) {
     // Older releases of ROOT ask for a pointer through which they could write.
     auto* source = reinterpret_cast<unsigned char*>(const_cast<std::byte*>(packed.data()));
@@ -54,7 +55,8 @@ void decompress(Bytes packed, std::int64_t size, std::vector<std::byte>& plain) 
     require(packed.size() > blockHeaderBytes &&
             R__unzip_header(&packedBytes, source, &plainBytes) == 0 &&
             packedBytes <= std::ssize(packed) && plainBytes > 0 && plainBytes <= size - done);
-    if (std::ssize(plain) < done + plainBytes) plain.resize(done + plainBytes);
+    if (std::ssize(plain) < done + plainBytes)
+      done == 0 ? values.makeRoom(plainBytes) : plain.resize(done + plainBytes);
     require(unpackBlock(source, packedBytes, reinterpret_cast<unsigned char*>(&plain[done]),
                         plainBytes));
     packed = packed.subspan(packedBytes);
@@ -63,21 +65,12 @@ void decompress(Bytes packed, std::int64_t size, std::vector<std::byte>& plain) 
 }
 
 template <class Word>
-void swapWords(Bytes from, std::byte* to) {
-  for (std::size_t at = 0; at < from.size(); at += sizeof(Word)) {
+void swapWords(std::span<std::byte> bytes) {
+  for (std::size_t at = 0; at + sizeof(Word) <= bytes.size(); at += sizeof(Word)) {
     Word word;
-    std::memcpy(&word, from.data() + at, sizeof word);
+    std::memcpy(&word, &bytes[at], sizeof word);
     word = boost::endian::big_to_native(word);
-    std::memcpy(to + at, &word, sizeof word);
-  }
-}
-
-void copySwapped(Bytes from, int width, std::byte* to) {
-  switch (width) {
-    case 2: swapWords<std::uint16_t>(from, to); break;
-    case 4: swapWords<std::uint32_t>(from, to); break;
-    case 8: swapWords<std::uint64_t>(from, to); break;
-    default: std::ranges::copy(from, to);
+    std::memcpy(&bytes[at], &word, sizeof word);
   }
 }
 
@@ -98,86 +91,87 @@ Bytes valuesIn(Bytes entry, const EntryLayout& layout) {
 
 // A record is a key and then the data, which may be compressed. The key ends with the number of
 // entries, the end of their bytes, and a flag. A table of their starts may follow those bytes.
-void Basket::unpack(Bytes record, std::int64_t count) {
-  entries = count;
+Basket::Basket(Bytes record, std::int64_t entries, columnar::Values& values)
+    : values_(values), entries_(entries) {
   constexpr int sizeAt = 6, keyBytesAt = 14, entriesFromEnd = 9, lastFromEnd = 5;
-  const std::int64_t size = numberAt<std::int32_t>(record, sizeAt);
+  const std::int64_t whole = numberAt<std::int32_t>(record, sizeAt);
   const std::int64_t keyBytes = numberAt<std::int16_t>(record, keyBytesAt);
-  const std::int64_t end = numberAt<std::int32_t>(record, keyBytes - lastFromEnd) - keyBytes;
+  size_ = numberAt<std::int32_t>(record, keyBytes - lastFromEnd) - keyBytes;
   require(numberAt<std::int32_t>(record, 0) == std::ssize(record) &&
           keyBytes <= std::ssize(record) &&
-          numberAt<std::int32_t>(record, keyBytes - entriesFromEnd) == entries && end >= 0 &&
-          end <= size);
+          numberAt<std::int32_t>(record, keyBytes - entriesFromEnd) == entries && size_ >= 0 &&
+          size_ <= whole);
   const Bytes stored = record.subspan(keyBytes);
-  if (size > std::ssize(stored)) {
-    decompress(stored, size, data);
+  if (whole > std::ssize(stored)) {
+    decompress(stored, whole, values);
   } else {
-    data.assign(stored.begin(), stored.end());
+    values.makeRoom(stored.size());
+    std::ranges::copy(stored, values.bytes.begin());
   }
-  require(end == size || end + 4 + 4 * entries <= size);
-  starts.resize(end < size ? entries : 0);
-  const auto* table = reinterpret_cast<const unsigned char*>(data.data()) + end;
-  for (std::int64_t& start : starts) start = boost::endian::load_big_s32(table += 4) - keyBytes;
-  data.resize(end);
+  require(size_ == whole || size_ + 4 + 4 * entries <= whole);
+  starts_.resize(size_ < whole ? entries : 0);
+  const auto* table = reinterpret_cast<const unsigned char*>(values.bytes.data()) + size_;
+  for (std::uint32_t& start : starts_)
+    start = boost::endian::load_big_u32(table += 4) - static_cast<std::uint32_t>(keyBytes);
+}
+
+Basket::Basket(Bytes data, std::vector<std::uint32_t> starts, std::int64_t entries,
+               columnar::Values& values)
+    : values_(values), entries_(entries), size_(std::ssize(data)), starts_(std::move(starts)) {
+  values.bytes.assign(data.begin(), data.end());
+}
+
+void Basket::decode(const EntryLayout& layout) {
+  if (starts_.empty() && layout.length == 0)
+    throw Error(
+        "its baskets do not say where their entries begin; write it without kGenerateOffsetMap");
+  require(!starts_.empty() || (size_ > 0 && size_ % entries_ == 0));
+  !layout.isVector&& layout.length == 0 ? findArrays(layout.width) : gatherValues(layout);
+  const std::span bytes = std::span(values_.bytes).first(values_.offsetOf(entries_) * layout.width);
+  if (layout.width == 2) swapWords<std::uint16_t>(bytes);
+  if (layout.width == 4) swapWords<std::uint32_t>(bytes);
+  if (layout.width == 8) swapWords<std::uint64_t>(bytes);
 }
 
 Bytes Basket::entryAt(std::int64_t entry) const {
-  const std::int64_t size = std::ssize(data);
-  if (starts.empty()) return Bytes(data).subspan(entry * (size / entries), size / entries);
-  const std::int64_t start = starts[entry], end = entry + 1 < entries ? starts[entry + 1] : size;
-  require(start >= 0 && start <= end && end <= size);
-  return Bytes(data).subspan(start, end - start);
+  const Bytes data = values_.bytes;
+  if (starts_.empty()) return data.subspan(entry * (size_ / entries_), size_ / entries_);
+  const std::int64_t start = starts_[entry],
+                     end = entry + 1 < entries_ ? starts_[entry + 1] : size_;
+  require(start <= end && end <= size_);
+  return data.subspan(start, end - start);
 }
 
-// Most branches of most files are such arrays, so this checks all entries at once.
-void Basket::copyArraysTo(int width, columnar::Values& values) const {
+// Most branches of most files are such arrays, so this checks all entries at once, in a loop that
+// can be vectorised.
+void Basket::findArrays(int width) {
   const int shift = std::countr_zero(static_cast<unsigned>(width));
-  values.offsets.resize(entries + 1);
-  std::int64_t* offset = values.offsets.data();
-  std::int64_t previous = 0, allBits = 0;  // Those of the entries' sizes.
-  const auto add = [&](std::int64_t start) {
-    allBits |= start - previous;
-    previous = start;
-    *offset++ = start >> shift;
-  };
-  for (const std::int64_t start : starts) add(start);
-  add(std::ssize(data));
-  require(starts[0] == 0 && allBits >= 0 && (allBits & (width - 1)) == 0);
-  for (std::int64_t entry = 0; allBits > limits::eventRows && entry < entries; ++entry)
-    columnar::checkListLength(values.offsets[entry + 1] - values.offsets[entry]);
-  values.makeRoom(data.size());
-  copySwapped(data, width, values.bytes.data());
+  std::vector<std::int64_t>& offsets = values_.offsets;
+  offsets.resize(entries_ + 1);
+  std::uint32_t startBits = 0, sizeBits = size_ - starts_.back();
+  for (std::size_t entry = 1; entry < starts_.size(); ++entry) {
+    startBits |= starts_[entry];
+    sizeBits |= starts_[entry] - starts_[entry - 1];
+    offsets[entry] = starts_[entry] >> shift;
+  }
+  offsets.front() = 0;
+  offsets.back() = size_ >> shift;
+  require(starts_[0] == 0 && (startBits | sizeBits) <= INT32_MAX && (sizeBits & (width - 1)) == 0);
+  for (std::int64_t entry = 0; sizeBits > limits::eventRows && entry < entries_; ++entry)
+    columnar::checkListLength(offsets[entry + 1] - offsets[entry]);
 }
 
-void Basket::copyTo(const EntryLayout& layout, columnar::Values& values) const {
-  const std::int64_t size = std::ssize(data), stride = size / entries;
-  if (starts.empty() && layout.length == 0)
-    throw Error(
-        "its baskets do not say where their entries begin; write it without kGenerateOffsetMap");
-  require(!starts.empty() || (stride > 0 && stride * entries == size));
-  if (!layout.isVector && layout.length == 0) {
-    copyArraysTo(layout.width, values);
-    return;
-  }
-  const bool dense = !layout.isVector && stride == std::int64_t{layout.length} * layout.width;
-  values.offsets.assign(layout.isList ? entries + 1 : 0, 0);
-  values.makeRoom(size);
-  std::int64_t copied = 0;
+void Basket::gatherValues(const EntryLayout& layout) {
+  values_.offsets.assign(layout.isList ? entries_ + 1 : 0, 0);
+  if (!layout.isList && size_ == entries_ * layout.width) return;
   const int shift = std::countr_zero(static_cast<unsigned>(layout.width));
-  for (std::int64_t entry = 0; entry < entries && (layout.isList || !dense); ++entry) {
+  for (std::int64_t entry = 0, gathered = 0; entry < entries_; ++entry) {
     const Bytes own = valuesIn(entryAt(entry), layout);
-    require(copied + std::ssize(own) <= size);
-    if (!dense) copySwapped(own, layout.width, values.bytes.data() + copied);
-    copied += std::ssize(own);
-    if (layout.isList) values.offsets[entry + 1] = copied >> shift;
+    std::memmove(values_.bytes.data() + gathered, own.data(), own.size());
+    gathered += std::ssize(own);
+    if (layout.isList) values_.offsets[entry + 1] = gathered >> shift;
     if (std::ssize(own) > limits::eventRows) columnar::checkListLength(std::ssize(own) >> shift);
   }
-  if (!dense) {
-    values.bytes.resize(copied);
-    return;
-  }
-  require(layout.isList ? copied == size : stride * entries == size);
-  copySwapped(data, layout.width, values.bytes.data());
 }
 
 }  // namespace convoy::root_format

@@ -16,20 +16,29 @@ struct EntryLayout {
   int offset = 0;         ///< The bytes of the branch's earlier leaves.
 };
 
-struct Basket {
-  /// Becomes the basket that the file has as `record`, in the memory that it has already. Throws
-  /// `Error` if the record is damaged.
-  void unpack(std::span<const std::byte> record, std::int64_t count);
+/// Turns one basket into `Values`. It works in their memory, so that the bytes are not copied.
+class Basket {
+ public:
+  /// Each throws `Error` if the basket is damaged. This takes the file's record of it.
+  Basket(std::span<const std::byte> record, std::int64_t entries, columnar::Values& values);
+  /// This takes the bytes of the entries, and their starts unless all are of one size.
+  Basket(std::span<const std::byte> data, std::vector<std::uint32_t> starts, std::int64_t entries,
+         columnar::Values& values);
 
+  /// Completes the values. Throws `Error` if the entries do not fit the layout.
+  void decode(const EntryLayout& layout);
+
+ private:
   std::span<const std::byte> entryAt(std::int64_t entry) const;
-  /// Throws `Error` if the entries do not fit the layout.
-  void copyTo(const EntryLayout& layout, columnar::Values& values) const;
-  /// The same for entries that are nothing but a varying number of values.
-  void copyArraysTo(int width, columnar::Values& values) const;
+  /// For entries that are nothing but a varying number of values.
+  void findArrays(int width);
+  /// For all others. It moves their values together.
+  void gatherValues(const EntryLayout& layout);
 
-  std::int64_t entries = 0;
-  std::vector<std::byte> data;
-  std::vector<std::int64_t> starts;  ///< Of the entries in `data`. Empty if all are of one size.
+  columnar::Values& values_;
+  std::int64_t entries_;
+  std::int64_t size_;  ///< Of the entries, in bytes.
+  std::vector<std::uint32_t> starts_;
 };
 
 }  // namespace convoy::root_format

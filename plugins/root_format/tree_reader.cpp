@@ -56,7 +56,8 @@ std::optional<ColumnType> typeInVector(const std::string& name) {
 }
 
 /// A tree that was saved while it was being filled has its last baskets inside itself.
-Basket lastBasketOf(TBranch& branch, std::int64_t entries) {
+std::function<void(columnar::Values&)> unpackerOfLast(TBranch& branch, std::int64_t entries,
+                                                      const EntryLayout& layout) {
   const Messages messages;
   TBasket* held = branch.GetBasket(branch.GetWriteBasket());
   messages.require(held != nullptr && held->GetBufferRef() != nullptr);
@@ -64,12 +65,13 @@ Basket lastBasketOf(TBranch& branch, std::int64_t entries) {
       held->GetLast() < held->GetKeylen() || held->GetLast() > held->GetBufferRef()->BufferSize())
     throw Error("its last basket is damaged");
   const auto* bytes = reinterpret_cast<const std::byte*>(held->GetBufferRef()->Buffer());
-  Basket basket{entries, {bytes + held->GetKeylen(), bytes + held->GetLast()}, {}};
-  if (const int* starts = held->GetEntryOffset()) {
-    for (const int start : std::span(starts, entries))
-      basket.starts.push_back(start - held->GetKeylen());
+  const std::vector<std::byte> data(bytes + held->GetKeylen(), bytes + held->GetLast());
+  std::vector<std::uint32_t> starts;
+  if (const int* offsets = held->GetEntryOffset()) {
+    for (const std::uint32_t offset : std::span(offsets, entries))
+      starts.push_back(offset - held->GetKeylen());
   }
-  return basket;
+  return [=](columnar::Values& values) { Basket(data, starts, entries, values).decode(layout); };
 }
 
 }  // namespace
@@ -127,6 +129,7 @@ void TreeReader::addLeaves(TBranch& branch, const std::string& name) {
     }
     add(branch, own, *type,
         {.length = varies ? 0 : length, .isList = varies || length > 1, .offset = offset});
+    if (varies) branches_.back().counter = leaf.GetLeafCount()->GetFullName().Data();
     offset += length * widthOf(*type);
   }
 }
@@ -182,23 +185,16 @@ columnar::ChunkFinder TreeReader::chunksOf(int branch) const {
     const std::int64_t first = firsts[index], end = index + 1 < std::ssize(firsts)
                                                         ? firsts[index + 1]
                                                         : stored.GetEntries();
-    if (index == onDisk) {
-      return {first, end,
-              [source, basket = lastBasketOf(stored, end - first)](columnar::Values& values) {
-                basket.copyTo(source.layout, values);
-              }};
-    }
+    if (index == onDisk) return {first, end, unpackerOfLast(stored, end - first, source.layout)};
     const std::int64_t offset = stored.GetBasketSeek(index), bytes = stored.GetBasketBytes()[index];
     if (offset <= 0 || bytes <= 0 || offset > fileBytes_ - bytes)
       throw Error("a basket lies outside the file");
     return {first, end, [=, this](columnar::Values& values) {
               // Fresh memory for each basket would have to be mapped and cleared each time.
               thread_local std::vector<std::byte> record;
-              thread_local Basket basket;
               record.resize(bytes);
               read_(offset, record);
-              basket.unpack(record, end - first);
-              basket.copyTo(source.layout, values);
+              Basket(record, end - first, values).decode(source.layout);
             }};
   };
 }

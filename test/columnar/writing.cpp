@@ -133,7 +133,8 @@ TEST_P(Writing, MemoryIsFlatAtTenTimesTheInput) {
 #endif
   const Stored folder(GetParam());
   std::vector<double> peaks;
-  for (const int events : {5000, 50'000}) {
+  // A batch can span two baskets, so the smaller file has several of the full size.
+  for (const int events : {8000, 80'000}) {
     const std::string flags =
         " --threads 1 --batch 16 --set modules.store.compression=lz4 --report r.json";
     for (const std::string& command :
@@ -145,8 +146,8 @@ TEST_P(Writing, MemoryIsFlatAtTenTimesTheInput) {
       peaks.push_back(static_cast<double>(detail::readReport(folder / "r.json").peakResidentBytes));
     }
   }
-  EXPECT_LT(peaks[2], 1.1 * peaks[0]);
-  EXPECT_LT(peaks[3], 1.1 * peaks[1]);
+  EXPECT_LT(peaks[2], 1.05 * peaks[0]);
+  EXPECT_LT(peaks[3], 1.05 * peaks[1]);
 }
 
 TEST(Columnar, AKeyMapsOtherBranchesOntoATableType) {
