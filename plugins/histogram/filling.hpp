@@ -60,6 +60,14 @@ class BatchCounts {
   // One of these two comes first. They divide the rows into groups of one weight.
 
   void weighByEvent(const EventBatch& batch, Offsets rowsOfEvents) {
+    const double first = batch[0].weight();
+    int alike = 1;
+    while (alike < batch.size() && batch[alike].weight() == first) ++alike;
+    if (alike == batch.size()) {
+      weights = {first};
+      offsets = ownOffsets_ = {0, rowsOfEvents.back()};
+      return;
+    }
     offsets = rowsOfEvents;
     weights.resize(batch.size());
     for (int event = 0; event < batch.size(); ++event) weights[event] = batch[event].weight();

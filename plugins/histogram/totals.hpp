@@ -46,6 +46,10 @@ class Totals {
     const Digits weight(batch.weights[0]), square(batch.weights[0] * batch.weights[0]);
     for (int bin = 0; bin < size(); ++bin) {
       const std::int64_t entries = *word++;
+      if (entries == 0) {
+        word += layout.wordsInBin() - 1;
+        continue;
+      }
       entries_[bin] += entries;
       if (batch.sameWeights) {
         sums_.addTimes(bin, weight, entries);

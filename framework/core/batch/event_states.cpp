@@ -38,12 +38,25 @@ void EventStates::select(int node, std::span<const Failure> excluded, std::vecto
     std::iota(events.begin(), events.end(), 0);
     return;
   }
-  int count = 0;
+  int* next = events.data();
   for (int event = 0; event < all; ++event) {  // With no branch, which a filter would make random.
-    events[count] = event;
-    count += own[event] != Outcome::NotRun ? 1 : 0;
+    *next = event;
+    next += own[event] != Outcome::NotRun ? 1 : 0;
   }
-  events.resize(count);
+  events.resize(next - events.data());
+}
+
+int EventStates::count(int node, Outcome outcome) const {
+  int all = 0;
+  // A count that fits a byte is vectorised four times as widely.
+  for (std::span<const Outcome> left = outcomes(node); !left.empty();) {
+    const std::size_t size = std::min<std::size_t>(left.size(), 240);
+    std::uint8_t some = 0;
+    for (const Outcome each : left.first(size)) some += each == outcome ? 1 : 0;
+    all += some;
+    left = left.subspan(size);
+  }
+  return all;
 }
 
 void EventStates::applyDecisions(int filter) {

@@ -43,6 +43,7 @@ class EventStates {
   const EventHeader& header(int event) const { return headers_[event]; }
   Outcome* outcomes(int node) { return outcomes_[node].data(); }
   std::span<const Outcome> outcomes(int node) const { return outcomes_[node]; }
+  int count(int node, Outcome outcome) const;
   const AlarmCause** alarm(int event) const { return alarms_ + event; }
 
  private:

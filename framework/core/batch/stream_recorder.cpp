@@ -66,6 +66,7 @@ StreamRecorder::Call& StreamRecorder::addCall() {
   call.node = node_;
   call.launch = {};
   call.entries = {};
+  call.room = 0;
   return call;
 }
 
@@ -84,8 +85,7 @@ void StreamRecorder::checkGrid(const KernelInfo& kernel, const Grid& grid) const
   }
 }
 
-void* StreamRecorder::recordLaunch(const KernelInfo& kernel, const Grid& grid,
-                                   const Counter* counter) {
+void StreamRecorder::prepareCall(const KernelInfo& kernel, const Grid& grid) {
   if (kernel.form == Form::Launch) checkGrid(kernel, grid);
   // Either limit keeps the number of teams within an int.
   const std::int64_t mostExtents = kernel.form == Form::ForEach ? std::int64_t{1} << 40 : INT32_MAX;
@@ -103,15 +103,11 @@ void* StreamRecorder::recordLaunch(const KernelInfo& kernel, const Grid& grid,
   } else if (kernel.form == Form::PlainUnmerged) {
     ++traffic_->launches;
   }
-  Call& call = calls_[cursor_++];
-  const std::size_t offset = call.launch.table.count * kernel.entryBytes;
-  if (offset == call.entries.size()) growEntries(call);
-  ++call.launch.table.count;
-  call.extents += grid.blocks;
-  call.leastExtent = std::min(call.leastExtent, grid.blocks);
-  call.mostExtent = std::max(call.mostExtent, grid.blocks);
+  Call& call = calls_[cursor_];
+  if (call.launch.table.count * kernel.entryBytes == call.entries.size()) growEntries(call);
+  if (kernel.form != Form::PlainUnmerged)
+    call.room = static_cast<int>(call.entries.size() / kernel.entryBytes);
   call.launch.grid.sharedBytes = std::max(call.launch.grid.sharedBytes, grid.sharedBytes);
-  return new (call.entries.data() + offset) EntryHeader{counter, grid.blocks, event_, 0};
 }
 
 /// A short table is written to a buffer, and staged once its size is known. A long one is written

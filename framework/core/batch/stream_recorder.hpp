@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -40,6 +41,12 @@ class StreamRecorder {
     Arena::Forecast staged = 1024;  ///< At first, enough for the arguments of about ten launches.
   };
 
+  struct Staged {
+    std::byte* device;
+    std::byte* pinned;
+    std::size_t bytes;
+  };
+
   /// An `exclusive` stream is shared with no other batch, since a module's own code may see it.
   StreamRecorder(const Batch& batch, const Observers& observers, bool exclusive)
       : batch_(batch), observers_(observers), exclusive_(exclusive) {}
@@ -62,7 +69,16 @@ class StreamRecorder {
   }
 
   /// See `DeviceScope::record`.
-  void* recordLaunch(const KernelInfo& kernel, const Grid& grid, const Counter* counter);
+  void* recordLaunch(const KernelInfo& kernel, const Grid& grid, const Counter* counter) {
+    // Nearly always an event makes the same calls as the one before it.
+    if (cursor_ == count_ || !calls_[cursor_].isReadyFor(kernel, grid)) prepareCall(kernel, grid);
+    Call& call = calls_[cursor_++];
+    call.extents += grid.blocks;
+    call.leastExtent = std::min(call.leastExtent, grid.blocks);
+    call.mostExtent = std::max(call.mostExtent, grid.blocks);
+    std::byte* entry = call.entries.data() + call.launch.table.count++ * kernel.entryBytes;
+    return new (entry) EntryHeader{counter, grid.blocks, event_, 0};
+  }
   /// Records `copyRow` for the first `rows` rows, or fewer if the table turns out to have fewer.
   void recordTableCopy(const TableCopy& copy, int rows) {
     recordOwn(*traits_->kernels.copyRow, copy, rows, copy.from.counter);
@@ -78,6 +94,8 @@ class StreamRecorder {
   /// Has the observers told when the stream gets here.
   void recordMark();
 
+  /// Returns memory that will be uploaded by the next `submit`.
+  Staged reserveStaged(std::size_t bytes);
   /// Returns device memory that holds these bytes, or zeros for null, before any recorded call
   /// runs.
   void* stage(const void* data, std::size_t bytes);
@@ -111,14 +129,17 @@ class StreamRecorder {
     Launch launch{};
     std::span<std::byte> entries;  ///< The argument table and its spare room: `buffer`, or staged.
     std::vector<std::byte> buffer;
+    int room = 0;  ///< The number of entries that fit, or 0 if each is a launch of its own.
     std::int64_t extents = 0;  ///< The sum over the entries.
     int leastExtent = 0, mostExtent = 0;
     std::function<void(Stream&)> action;
-  };
-  struct Staged {
-    std::byte* device;
-    std::byte* pinned;
-    std::size_t bytes;
+
+    /// Whether the launch can be added with no check, and with no change but to its entries.
+    bool isReadyFor(const KernelInfo& kernel, const Grid& grid) const {
+      return launch.kernel == &kernel && launch.grid.threads == grid.threads &&
+             launch.grid.sharedBytes == grid.sharedBytes && grid.blocks > 0 &&
+             extents + grid.blocks <= INT32_MAX && launch.table.count < room;
+    }
   };
 
   template <class T>
@@ -129,9 +150,9 @@ class StreamRecorder {
     new (&static_cast<Entry<OneArgument<T>>*>(entry)->arguments) OneArgument<T>(argument);
   }
   Call& addCall();
+  /// Moves the cursor to the call that a launch is to join, and makes room there for its entry.
+  void prepareCall(const KernelInfo& kernel, const Grid& grid);
   void growEntries(Call& call);
-  /// Returns memory that will be uploaded by the next `submit`.
-  Staged reserveStaged(std::size_t bytes);
   void checkGrid(const KernelInfo& kernel, const Grid& grid) const;
   static void formTeams(Call& call);
   void enqueue(const Call& call);

@@ -99,7 +99,9 @@ void MemoryPool::give(const MemoryBlock& block) noexcept {
   const auto first = keepers_.lower_bound(block.data);
   const auto last = keepers_.lower_bound(block.data + block.bytes);
   if (first == last && !debug_) {
-    spare_[index(block.space)].emplace(block.bytes, block.data);
+    auto& spare =
+        spare_[index(block.space)];  // The latest is reused first, while it is in the cache.
+    spare.emplace_hint(spare.lower_bound(block.bytes), block.bytes, block.data);
     return;
   }
   owner.reset(block.data, [device = device_, space = block.space](void* memory) {

@@ -18,7 +18,7 @@ struct Target {
 // On a card a batch has to outweigh some tens of microseconds of CUDA calls. On the CPU it has only
 // a few tasks to pay for, and is better off staying in the cache.
 constexpr Target onCard{0.02, 256 << 20, 1024, 8 << 20};
-constexpr Target onHost{1e-3, 1 << 20, 2048, 0};
+constexpr Target onHost{2e-3, 1 << 20, 2048, 0};
 // A call of a network takes most of a millisecond, during which other batches wait for it.
 constexpr Target scriptedOnCard{0.2, 256 << 20, 8192, 64 << 20};
 constexpr Target scriptedOnHost{0.2, 32 << 20, 8192, 0};
@@ -42,12 +42,18 @@ constexpr int batchesBeforeGrowth = 32;
 /// filter may have kept its events from a heavy module.
 constexpr double longestBatch = 0.25;
 
+int slotsFor(const BatchSizer::Setup& setup) {
+  if (setup.asynchronous)
+    return setup.threads + std::max(setup.threads, slotsForACard * setup.cards);
+  // A lone worker that never waits has no use for a second batch, which would only share its cache.
+  return setup.threads == 1 && !setup.awaits ? 1 : 2 * setup.threads;
+}
+
 }  // namespace
 
 BatchSizer::BatchSizer(const Setup& setup)
     : setup_(setup),
-      slots_(setup.threads +
-             std::max(setup.threads, setup.asynchronous ? slotsForACard * setup.cards : 0)),
+      slots_(slotsFor(setup)),
       mostInFlight_(setup.fixedSize || !setup.asynchronous ? slots_ : 2 * setup.cards) {
   if (setup.serial) {
     setup_.fixedSize = slots_ = mostInFlight_ = 1;

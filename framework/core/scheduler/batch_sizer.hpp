@@ -20,6 +20,7 @@ class BatchSizer {
     bool asynchronous = false;
     bool serial = false;    ///< One event at a time.
     bool scripted = false;  ///< See `ModuleType::scripted`.
+    bool awaits = false;    ///< Some module is a coroutine.
   };
 
   explicit BatchSizer(const Setup& setup);

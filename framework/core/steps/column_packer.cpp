@@ -81,15 +81,14 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
     return inPlace(made);
 
   const int* sizes = fetchedSizes_.contains(link.product) ? fetchedSizes_[link.product] : nullptr;
-  std::vector<std::int64_t>& offsets = offsets_.emplace_back(1, 0);
-  offsets.reserve(events_.size() + 1);
+  std::vector<std::int64_t>& offsets = offsets_.emplace_back(events_.size() + 1);
   bool adjoining = true;
-  for (const int event : events_) {
+  std::int64_t rows = 0;
+  for (std::int64_t* end = offsets.data(); const int event : events_) {
     const TableRef& ref = refs[event];
-    adjoining &= ref.data == head.data && ref.stride == head.stride &&
-                 ref.first == head.first + offsets.back();
-    offsets.push_back(offsets.back() +
-                      (sizes != nullptr ? sizes[event] : rowCount(ref.counter, ref.capacity)));
+    adjoining = adjoining && ref.data == head.data && ref.stride == head.stride &&
+                ref.first == head.first + rows;
+    *++end = rows += sizes != nullptr ? sizes[event] : rowCount(ref.counter, ref.capacity);
   }
   if (adjoining) return inPlace(offsets);
   // A selection's columns lie as they do in the whole table, with gaps that the copy has no use
@@ -138,10 +137,10 @@ TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
                           *batch_.job.plan.products[output.product].schema);
   all.capacity -= overruns_.rows();
   if (overruns_.rows() > 0) overruns_.paint(output.product, events_[0], all);
-  for (std::size_t place = 0; place < events_.size(); ++place) {
-    refs[events_[place]] = {all.data, nullptr,
-                            static_cast<int>(offsets[place + 1] - offsets[place]), all.stride,
-                            static_cast<int>(offsets[place])};
+  for (const std::int64_t* start = offsets.data(); const int event : events_) {
+    refs[event] = {all.data, nullptr, static_cast<int>(start[1] - *start), all.stride,
+                   static_cast<int>(*start)};
+    ++start;
   }
   batch_.products.offsets(output.product).assign(offsets.begin(), offsets.end());
   return all;

@@ -9,7 +9,7 @@ namespace convoy::detail {
 DeviceStep::DeviceStep(Batch& batch, int node)
     : ModuleStep(batch, node), recorder_(batch.streamOf(node)) {
   for (const OutputSpec* output : module.convoyOutputs) {
-    overflowSites_[output] = {
+    appended_[output].overflow = {
         node, fmt::format("a kernel went past the capacity of table '{}'; reserve more rows",
                           output->name)};
   }
@@ -18,11 +18,12 @@ DeviceStep::DeviceStep(Batch& batch, int node)
 bool DeviceStep::advance(int round) {
   if (round == 0) {
     if (!begin()) return true;
-    asynchronous_ = batch.card().traits().asynchronous;
+    asynchronous = batch.card().traits().asynchronous;
     native_ = false;
     merged_ = nullptr;
     fetchMaps_.clear();
     checkSites_.clear();
+    for (auto& [output, table] : appended_) table.counters = nullptr;
     joinStream();
     awaitingEarlierKernels_ = mustAwaitEarlierKernels();
     if (awaitingEarlierKernels_) {
@@ -76,7 +77,7 @@ bool DeviceStep::callWithMergedStream() {
 void DeviceStep::finish() {
   if (type.kind == Kind::Filter) {
     MaskWord* decisions = ensureMask();
-    if (asynchronous_) {
+    if (asynchronous) {
       const std::size_t bytes = batch.extent().size * sizeof(MaskWord);
       auto* onHost = reinterpret_cast<MaskWord*>(recorder_.fetched.allocateForAll(bytes));
       recorder_.recordTransfer(Space::Pinned, onHost, decisions, bytes);
@@ -85,9 +86,9 @@ void DeviceStep::finish() {
     batch.events.expectDecisions(node, decisions);
   }
   endNode();
-  if (asynchronous_) return;
+  if (asynchronous) return;
   // The kernels have run, and no download will follow that could notice what they have found.
-  dropMaskedEvents();
+  if (!checkSites_.empty() || !appended_.empty()) dropMaskedEvents();
   batch.events.applyDecisions(node);
 }
 
@@ -173,7 +174,7 @@ void* DeviceStep::stage(const void* data, std::size_t bytes) {
 }
 
 void DeviceStep::countMoved(std::size_t bytes) {
-  if (asynchronous_) batch.workOf(node).traffic.bytes += static_cast<std::int64_t>(bytes);
+  if (asynchronous) batch.workOf(node).traffic.bytes += static_cast<std::int64_t>(bytes);
 }
 
 Alarm DeviceStep::alarm(const char* message) {
@@ -190,8 +191,22 @@ MaskWord* DeviceStep::maskWord() {
   return mask;
 }
 
-Alarm DeviceStep::overflowAlarm(const OutputSpec& output) {
-  return {batch.events.alarm(event_), &overflowSites_.at(&output), maskWord()};
+Counter* DeviceStep::counterOf(const OutputSpec& output) {
+  Appended& table = appended_.at(&output);
+  if (table.counters == nullptr) stageCounters(table);
+  return table.counters + event_;
+}
+
+[[gnu::noinline]] void DeviceStep::stageCounters(Appended& table) {
+  MaskWord* mask = ensureMask();
+  const std::size_t bytes = (events.back() + 1) * sizeof(Counter);
+  const StreamRecorder::Staged room = batch.allocateFor(
+      node, Failure::unknownEvent, [&] { return recorder_.reserveStaged(bytes); });
+  auto* counters = reinterpret_cast<Counter*>(room.pinned);
+  for (const int event : events)
+    counters[event] = {0, {batch.events.alarm(event), &table.overflow, mask + event}};
+  table.counters = reinterpret_cast<Counter*>(room.device);
+  countMoved(bytes);
 }
 
 const TableRef* DeviceStep::fetch(const TableRef& table, const Schema& schema) {

@@ -10,6 +10,12 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
   DeviceStep(Batch& batch, int node);
 
  private:
+  /// What is kept for an output that kernels may append to.
+  struct Appended {
+    AlarmCause overflow;
+    Counter* counters = nullptr;  ///< By event, on the device. They are staged on first use.
+  };
+
   bool advance(int round) override;
   bool mustAwaitEarlierKernels();
   bool callWithMergedStream();
@@ -26,8 +32,8 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
   void* scratch(std::int64_t count, std::size_t bytesEach) override;
   void* stage(const void* data, std::size_t bytes) override;
   Alarm alarm(const char* message) override;
-  Alarm overflowAlarm(const OutputSpec& output) override;
   MaskWord* maskWord() override;
+  Counter* counterOf(const OutputSpec& output) override;
   const TableRef* fetch(const TableRef& table, const Schema& schema) override;
 
   void flush() override;
@@ -37,17 +43,17 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
   void noteUnmerged(std::string_view call, const char* reason) override;
 
   void requireCudaProducer(const char* function) const;
+  void stageCounters(Appended& table);
   void countMoved(std::size_t bytes);
 
   StreamRecorder& recorder_;
-  bool asynchronous_ = false;
   int event_ = 0;
   bool awaitingEarlierKernels_ = false;
   bool fetching_ = false;           ///< An event has asked for a fetch in this round.
   bool native_ = false;             ///< The module has been given the stream in this batch.
   MergedStream* merged_ = nullptr;  ///< Set once the module has been given that in this batch.
   std::map<const Schema*, const ColumnMap*> fetchMaps_;
-  std::map<const OutputSpec*, AlarmCause> overflowSites_;
+  std::map<const OutputSpec*, Appended> appended_;
   std::map<std::string, AlarmCause, std::less<>> checkSites_;
 };
 

@@ -1,6 +1,7 @@
 #include "steps/step.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace convoy::detail {
 
@@ -54,8 +55,13 @@ void Step::perform(Activity::Kind kind, const std::function<void()>& work) noexc
 bool Step::selectEvents() {
   const bool sink = planned.is(Kind::Sink);
   batch.events.select(node, sink ? batch.failures.failedEvents : std::span<Failure>(), events);
-  for (const int product : planned.outputs)
-    std::fill_n(batch.products.refs(product), batch.extent().size, TableRef{});
+  for (const int product : planned.outputs) {
+    const OutputSpec* output = batch.job.plan.products[product].output;
+    if (output != nullptr && output->isUnread())
+      continue;  // A file may have dozens of such tables.
+    void* refs = batch.products.refs(product);
+    std::memset(refs, 0, batch.extent().size * sizeof(TableRef));
+  }
   return !events.empty();
 }
 

@@ -187,21 +187,17 @@ class ScopedContext : public DeviceContext {
   /// Makes a table of `rows` uninitialised rows.
   template <Table T>
   DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Size rows) {
-    detail::TableRef& table = event_->scope_->makeTable(output, event_->index_, rows.bound(), 0,
-                                                        T::convoyWidths().bytes());
-    table.counter = rows.convoyCounter();
-    // A copy of the whole struct would wait for the stores above, and so for all before them.
-    return DeviceTable<typename T::View>({table.data, table.counter, table.capacity, table.stride});
+    return DeviceTable<typename T::View>(event_->scope_->makeTable(
+        output, event_->index_, rows.bound(), T::convoyWidths().bytes(), rows.convoyCounter()));
   }
 
   /// Makes an empty table, which kernels fill through an `AppendView`.
   template <class T>
   DeviceTable<typename T::AppendView> reserve(const DeviceOutput<T>& output,
                                               std::int64_t capacity) {
-    detail::TableRef& table =
-        event_->scope_->makeTable(output, event_->index_, capacity, 1, T::convoyWidths().bytes());
-    const detail::Counter empty{0, device().overflowAlarm(output)};
-    table.counter = static_cast<detail::Counter*>(stage(&empty, sizeof empty));
+    const detail::TableRef table = event_->scope_->makeTable(
+        output, event_->index_, capacity, T::convoyWidths().bytes(), device().counterOf(output), 1);
+    submitIfImmediate();
     return DeviceTable<typename T::AppendView>(table);
   }
 

@@ -67,11 +67,11 @@ class Event {
   template <Table T>
   typename T::View create(const Output<T>& output, std::int64_t rows) {
     return T::template convoyView<typename T::View>(
-        scope_->makeTable(output, index_, rows, 0, T::convoyWidths().bytes()));
+        scope_->makeTable(output, index_, rows, T::convoyWidths().bytes()));
   }
   AnyTable::View create(const Output<AnyTable>& output, std::int64_t rows) {
     if (output.made == nullptr) detail::refuseUnread(output);
-    return {scope_->makeTable(output, index_, rows, 0, output.made->rowBytes()), *output.made};
+    return {scope_->makeTable(output, index_, rows, output.made->rowBytes()), *output.made};
   }
 
   /// Makes a value-initialised product that is not a table, to be filled in place.

@@ -26,7 +26,7 @@ class Size {
 template <class View>
 class DeviceTable {
  public:
-  explicit DeviceTable(const detail::TableRef& table) : table_(table) {}
+  explicit DeviceTable(const detail::TableRef& table) : table_(table.copy()) {}
 
   Size size() const { return {table_.capacity, table_.counter}; }
   int capacity() const { return table_.capacity; }

@@ -21,13 +21,6 @@ bool hasWeights(const Batch& batch) {
   return false;
 }
 
-int countPassed(const Batch& batch, int node) {
-  int passed = 0;
-  for (const Outcome outcome : batch.events.outcomes(node))
-    passed += outcome == Outcome::Passed ? 1 : 0;
-  return passed;
-}
-
 }  // namespace
 
 // This is serial, so it avoids adding event by event wherever the result is known without.
@@ -36,7 +29,7 @@ void CutFlow::batchCommitted(const Batch& batch) {
   const WeightSums all = weighted_ ? withPassed({}, batch, 0) : WeightSums();
   for (int node = 0; node < std::ssize(passed_); ++node) {
     WeightSums& sums = passed_[node];
-    const int events = countPassed(batch, node);
+    const int events = batch.events.count(node, Outcome::Passed);
     if (!weighted_) {
       sums = {sums.events + events, sums.sumW + events, sums.sumW2 + events};
     } else if (node > 0 && events == all.events) {

@@ -63,14 +63,10 @@ void StatsCollector::addNodes(const Batch& batch) {
   for (const DeviceTimer::Interval& interval : timer_->intervalsOf(batch))
     deviceSeconds[interval.node] += interval.seconds;
   for (int node = 0; node < std::ssize(report_.rows); ++node) {
-    int seen = 0, passed = 0;
-    for (const Outcome outcome : batch.events.outcomes(node)) {
-      seen += outcome != Outcome::NotRun ? 1 : 0;
-      passed += outcome == Outcome::Passed ? 1 : 0;
-    }
+    const int seen = batch.extent().size - batch.events.count(node, Outcome::NotRun);
     Report::NodeStats& stats = report_.rows[node].stats;
     stats.seen += seen;
-    stats.passed += passed;
+    stats.passed += batch.events.count(node, Outcome::Passed);
     stats.launches += batch.workOf(node).traffic.launches;
     stats.bytes += batch.workOf(node).traffic.bytes;
     for (const auto& [call, reasons] : batch.workOf(node).traffic.unmerged) {

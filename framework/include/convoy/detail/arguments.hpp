@@ -29,7 +29,7 @@ struct Argument<P, DeviceTable<View>> {
                     std::is_convertible_v<View, P>,
                 "an input cannot be written to, and only a table from gpu.reserve can be appended "
                 "to: the kernel asks for more than this table allows");
-  explicit Argument(const DeviceTable<View>& given) noexcept : table(given.convoyRef()) {}
+  explicit Argument(const DeviceTable<View>& given) noexcept : table(given.convoyRef().copy()) {}
   CONVOY_KERNEL P get() const { return P::Table::template convoyView<P>(table); }
   TableRef table;
 };

@@ -113,8 +113,10 @@ CONVOY_KERNEL void runTeam(const ArgumentTable& table, int team, int thread, int
 
 /// With all of the kernel inlined here, the compiler sees that a block has one thread.
 template <auto Kernel, class Stored>
-[[gnu::flatten]] void runBlockAlone(const ArgumentTable& table, int team, std::byte* shared) {
-  runTeam<Kernel, Stored>(table, team, 0, 1, shared);
+[[gnu::flatten]] void runTeamsAlone(const ArgumentTable table, int firstTeam, int lastTeam,
+                                    std::byte* shared) {
+  for (int team = firstTeam; team < lastTeam; ++team)
+    runTeam<Kernel, Stored>(table, team, 0, 1, shared);
 }
 
 template <auto Kernel, class Stored>
@@ -134,15 +136,14 @@ void runBlockInThreads(const ArgumentTable& table, int team, std::byte* shared,
 template <auto Kernel, class Stored>
 void runOnHost(const ArgumentTable& table, int firstTeam, int lastTeam, std::byte* shared,
                [[maybe_unused]] HostThreads* threads) {
-  for (int team = firstTeam; team < lastTeam; ++team) {
-    if constexpr (isForEach<Kernel>) {
-      runTeam<Kernel, Stored>(table, team, 0, 1, shared);
-    } else if (threads == nullptr) {
-      runBlockAlone<Kernel, Stored>(table, team, shared);
-    } else {
-      runBlockInThreads<Kernel, Stored>(table, team, shared, *threads);
+  if constexpr (!isForEach<Kernel>) {
+    if (threads != nullptr) {
+      for (int team = firstTeam; team < lastTeam; ++team)
+        runBlockInThreads<Kernel, Stored>(table, team, shared, *threads);
+      return;
     }
   }
+  runTeamsAlone<Kernel, Stored>(table, firstTeam, lastTeam, shared);
 }
 
 #ifdef __CUDACC__

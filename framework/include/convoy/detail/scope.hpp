@@ -60,14 +60,14 @@ class Scope {
   std::uint64_t seed = 0;     ///< Of the job and the module.
   int guardRows = 0;          ///< Under `--debug`, the rows that each table has beyond its end.
 
-  /// Allocates an output, leaving its `counter` to the caller.
-  TableRef& makeTable(const OutputSpec& output, int event, std::int64_t capacity, int spareRows,
-                      std::size_t rowBytes) {
+  /// Allocates an output. It does not read the stored value back; see `TableRef::copy`.
+  TableRef makeTable(const OutputSpec& output, int event, std::int64_t capacity,
+                     std::size_t rowBytes, Counter* counter = nullptr, int spareRows = 0) {
     const int rows = checkedSize(capacity), stride = rows + spareRows + guardRows;
     std::byte* data = allocateQuickly(output, event, stride * rowBytes);
-    TableRef& table = refs[output.product][event] = {data, nullptr, rows, stride};
+    refs[output.product][event] = {data, counter, rows, stride};
     if (guardRows > 0) guard(output, event);
-    return table;
+    return {data, counter, rows, stride};
   }
   /// Allocates an output that is not a table, and lets `construct` make it at that address.
   template <class T, class Construct>
@@ -133,6 +133,9 @@ class DeviceScope {
   /// Stands for the event in a call that is made once for a whole batch.
   static constexpr int wholeBatch = -1;
 
+  /// False on the CPU device, whose memory is the host's, and which has run all earlier nodes.
+  bool asynchronous = false;
+
   /// Called before each stretch of an event's code, and after it if that has taken a stream.
   virtual void beforeEvent(int event) = 0;
   virtual void afterEvent() = 0;
@@ -157,8 +160,9 @@ class DeviceScope {
   /// For a whole batch, this and `maskWord` give the words of its first event, and the others
   /// follow. It is then for the kernels to skip an event that they have masked.
   virtual Alarm alarm(const char* message) = 0;
-  virtual Alarm overflowAlarm(const OutputSpec& output) = 0;
   virtual MaskWord* maskWord() = 0;
+  /// The event's count of rows for a table that kernels append to. It starts at 0.
+  virtual Counter* counterOf(const OutputSpec& output) = 0;
   /// Returns the host's copy of the rows in use, which is filled by the time the batch resumes.
   virtual const TableRef* fetch(const TableRef& table, const Schema& schema) = 0;
 

@@ -24,6 +24,10 @@ struct TableRef {
   int stride = 0;  ///< The rows of the allocation. A table that is appended to has a spare one.
   int first = 0;   ///< The row of the allocation at which this table begins.
 
+  /// A plain copy of one that was just made would go through memory in wider words, for which the
+  /// CPU has to wait until all earlier stores are done.
+  TableRef copy() const { return {data, counter, capacity, stride, first}; }
+
   /// The first value of a column, given the bytes that a row has before it and its own width.
   CONVOY_KERNEL std::byte* column(int offset, int width) const {
     return data + static_cast<std::size_t>(stride) * offset +
