@@ -38,12 +38,14 @@ convoy_add_own_plugin(hdf5 hdf5/chunk_index.cpp hdf5/chunk_writer.cpp hdf5/datas
 target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoy_hdf5 PRIVATE convoy_stored HDF5::HDF5 ZLIB::ZLIB)
 
-convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/fragment.cpp expressions/names.cpp
-                  expressions/parser.cpp expressions/tables.cpp)
+convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/fragment.cpp expressions/host_kernels.cpp
+                  expressions/names.cpp expressions/parser.cpp expressions/shortcut.cpp expressions/tables.cpp)
 target_link_libraries(convoy_expression_compiler PRIVATE Boost::headers)
 # Without fused multiply-adds, arithmetic gives the same results on every device.
-target_compile_options(convoy_expression_compiler INTERFACE
+target_compile_options(convoy_expression_compiler PUBLIC
   $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false -Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+# GCC vectorises a choice between doubles only if it may work out both.
+target_compile_options(convoy_expression_compiler PRIVATE -fno-trapping-math)
 convoy_add_own_plugin(expressions expressions/modules.cu)
 target_link_libraries(convoy_expressions PRIVATE convoy_expression_compiler)
 

@@ -5,12 +5,12 @@
 
 #include <convoy/event_batch.hpp>
 
+#include "expressions/host_kernels.hpp"
 #include "expressions/program.hpp"
-#include "expressions/row_kernels.hpp"
 
 namespace convoy::expressions {
 
-/// Records the launches that run a program on one batch.
+/// Runs a program on one batch. On a card that means to record launches.
 class Evaluation {
  public:
   /// Makes `output`, if that is given, with as many rows as the program's own table has.
@@ -19,12 +19,11 @@ class Evaluation {
         gpu_(gpu),
         loop_(gpu.convoyLoop()),
         events_(loop_.next, loop_.end),
-        output_(output),
         inputs_(program.tables.links().size()),
         uploadedOffsets_(inputs_.size()) {
     for (std::size_t table = 0; table < inputs_.size(); ++table) readInput(static_cast<int>(table));
     offsets_ = program.ownTable ? inputs_[*program.ownTable].offsets : oneRowEach();
-    if (output != nullptr) made_ = loop_.batch.makePacked(*output, offsets_);
+    if (output != nullptr) make(*output, offsets_);
 
     std::vector<Operand> operands;
     operands.reserve(program.operands.size());
@@ -57,9 +56,14 @@ class Evaluation {
       gpu_.launch<copyAllRows>(gridForRows(), machine_, columns);
   }
 
-  /// The same with some rows only. The totals of the expressions in `choice` have to be folded
-  /// first.
-  void copyRows(const RowChoice& choice) {
+  /// Makes `output` of some rows of the program's own table. The totals of the expressions in
+  /// `choice` have to be folded first.
+  void select(const RowChoice& choice, const detail::OutputSpec& output) {
+    if (isOnCpu() && choice.onlyFilters()) {
+      filterOnCpu(choice.where, output);
+      return;
+    }
+    make(output, offsets_);
     auto* counters = static_cast<detail::Counter*>(
         loop_.device->stage(nullptr, events_.size() * sizeof(detail::Counter)));
     for (std::size_t event = 0; event < events_.size(); ++event)
@@ -72,11 +76,26 @@ class Evaluation {
   }
 
   void foldTotals(const Expression& expression) {
-    for (const Total& total : expression.totals) run(total.forEach, FoldRows{total});
+    for (const Total& total : expression.totals) {
+      if (isOnCpu() && total.forEach == RowOf::Event) {
+        const Offsets rows = inputs_[program_.operands[total.rows].table].offsets;
+        finish(machine_, FoldRows{total}, takeShortcut(total.code, rows));
+      } else {
+        launch(total.forEach, FoldRows{total});
+        if (isOnCpu()) loop_.device->submit();  // What follows reads its results at once.
+      }
+    }
   }
 
  private:
   int size() const { return static_cast<int>(events_.size()); }
+
+  bool isOnCpu() const { return !loop_.device->asynchronous; }
+
+  void make(const detail::OutputSpec& output, Offsets offsets) {
+    output_ = &output;
+    made_ = loop_.batch.makePacked(output, offsets);
+  }
 
   void readInput(int table) {
     inputs_[table] = loop_.batch.pack(program_.tables.links()[table], detail::Place::Device);
@@ -144,8 +163,33 @@ class Evaluation {
     return {size(), static_cast<int>(std::clamp(std::bit_floor(rows), 32U, 256U))};
   }
 
+  /// Without offsets, it is taken for each event.
+  KnownValues takeShortcut(int code, Offsets offsets) {
+    const std::int64_t rows = offsets.empty() ? size() : offsets.back();
+    if (std::ssize(known_) < rows) known_ = std::span(gpu_.scratch<double>(rows).raw(), rows);
+    Shortcut(machine_.operands, offsets).run(machine_.code + code, known_.first(rows));
+    return {known_.first(rows), offsets};
+  }
+
+  void filterOnCpu(int condition, const detail::OutputSpec& output) {
+    int* rows = gpu_.scratch<int>(offsets_.back()).raw();
+    const auto kept = chooseRows(machine_, condition, takeShortcut(condition, offsets_), rows);
+    make(output, kept);
+    copiedColumns().copy(Block(0, 1, nullptr), 0, static_cast<int>(kept.back()), rows);
+  }
+
   template <class Work>
   void run(RowOf each, const Work& work) {
+    if (isOnCpu()) {
+      const bool byRow = each == RowOf::Current && program_.ownTable;
+      finish(machine_, work, takeShortcut(work.code, byRow ? offsets_ : Offsets()));
+    } else {
+      launch(each, work);
+    }
+  }
+
+  template <class Work>
+  void launch(RowOf each, const Work& work) {
     if (each == RowOf::Current && program_.ownTable) {
       gpu_.launch<onRows<Work>>(gridForRows(), machine_, work);
     } else {
@@ -157,13 +201,14 @@ class Evaluation {
   BatchContext& gpu_;
   detail::EventLoop& loop_;
   std::span<const int> events_;
-  const detail::OutputSpec* output_;
+  const detail::OutputSpec* output_ = nullptr;
   std::vector<detail::PackedTable> inputs_;
   std::vector<const std::int64_t*> uploadedOffsets_;
   std::vector<std::int64_t> counting_;
   Offsets offsets_;
   detail::TableRef made_;
   Machine machine_{};
+  std::span<double> known_;
 };
 
 }  // namespace convoy::expressions

@@ -51,6 +51,8 @@ struct RowChoice {
   bool sortsReals = false, ascending = false;
   int mostRows = INT32_MAX;
 
+  bool onlyFilters() const { return where != none && sortBy == none && mostRows == INT32_MAX; }
+
   /// Rises in the order that is asked for, which ends with what is not a number.
   CONVOY_KERNEL Integer keyOf(Value value) const {
     if (sortsReals) {

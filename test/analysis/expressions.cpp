@@ -87,6 +87,37 @@ CONVOY_TEST(Expressions, IntegersStayExact) {
   EXPECT_THAT(valuesOf<Wholes>(device, "id >> 60"), ElementsAre(15, 0, 0));
 }
 
+// The CPU first tries doubles, which would get each of these wrong.
+CONVOY_TEST(Expressions, IntegersAndNansAreNotMistakenForDoubles) {
+  const std::map<std::string, std::vector<double>> expected{
+      {"count * 900719925474099 + 3 - count * 900719925474099", {3, 3, 3}},
+      {"sum(source.count * 200000000000000 + 1) % 10", {3, 3, 3}},
+      {"1. / (tiny * 0) > 0 && 1. / -(tiny - tiny) > 0", {1, 1, 1}},
+      {"pow(narrow, 0) + (narrow != narrow) + isnan(narrow)", {1, 3, 1}},
+      {"narrow > 1 || !(narrow <= 1) ? 1 : narrow < 0 ? 2 : 3", {3, 1, 1}},
+      {"small < 2 ? source.wide[small + 1] : 9", {9, -2, 4}}};
+  for (const auto& [expression, values] : expected)
+    EXPECT_EQ(valuesOf(device, expression), values) << expression;
+}
+
+CONVOY_TEST(Expressions, EachRowOfALargeBatchFindsItsEvent) {
+  WordEvents input = randomWords(700, 0, 3);
+  input[300] = randomWords(1, 600, 600)[0];
+  TestJob job = makeJob(device, R"([modules]
+      d = {type = 'Define', table = 'source', columns = {value = 'word - source.word[0] + sum(source.word) + count(source) * event.number'}})");
+  job.set("job.batch=700");
+  job.feed<Words>("words", input);
+  const auto& kept = job.keep<Wholes>("d");
+  job.run();
+  for (std::int64_t event = 0; event < std::ssize(input); ++event) {
+    std::int64_t shared = std::ssize(input[event]) * event;
+    for (const auto& row : input[event]) shared += row.word;
+    ASSERT_EQ(kept.at(event).size(), input[event].size());
+    for (std::size_t row = 0; row < input[event].size(); ++row)
+      ASSERT_EQ(kept[event][row].value, shared + input[event][row].word - input[event][0].word);
+  }
+}
+
 CONVOY_TEST(Expressions, AFloatEqualsTheNumberThatItIsWrittenAs) {
   EXPECT_THAT(valuesOf(device, "narrow >= 0.7 && -0.7 == -abs(narrow)"), ElementsAre(1, 0, 0));
 }

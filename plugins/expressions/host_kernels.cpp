@@ -1,0 +1,76 @@
+#include "expressions/host_kernels.hpp"
+
+namespace convoy::expressions {
+
+void finish(const Machine& machine, const RejectUnless& work, const KnownValues& known) {
+  for (int event = 0; event < known.size(); ++event) {
+    if (const double passes = known.values[event]; std::isnan(passes)) {
+      work(machine, {event, event});
+    } else {
+      work.mask[machine.indexInBatch[event]] = static_cast<int>(passes) ^ 1;
+    }
+  }
+}
+
+void finish(const Machine& machine, const StoreColumn& work, const KnownValues& known) {
+  visit(work.type, [&]<class T>(T) {
+    for (int row = 0; row < known.size(); ++row) {
+      const double value = known.values[row];
+      bool stored = !std::isnan(value);
+      T& cell = static_cast<T*>(work.column)[row];
+      if constexpr (std::is_floating_point_v<T>) {
+        cell = static_cast<T>(value);
+      } else if (stored) {
+        const Integer whole = static_cast<std::int64_t>(value);
+        cell = static_cast<T>(whole);
+        stored = cell == whole;
+      }
+      if (!stored) work(machine, known.placeOf(row));
+    }
+  });
+}
+
+void finish(const Machine& machine, const FoldRows& work, const KnownValues& known) {
+  const Total total = work.total;
+  auto* results = static_cast<Result*>(const_cast<void*>(machine.operands[total.result].values));
+  const double start = total.real ? total.start.real : static_cast<double>(total.start.integer);
+  const double bound = total.real ? HUGE_VAL : Shortcut::exactBelow;
+  const auto foldWith = [&](auto combine) {
+    for (int event = 0; event + 1 < std::ssize(known.offsets); ++event) {
+      double sum = start;
+      const double *next = known.values.data() + known.offsets[event],
+                   *end = known.values.data() + known.offsets[event + 1];
+      while (next != end && std::abs(sum = combineReals(combine, sum, *next++)) < bound) {
+      }
+      // The extreme of no rows is beyond the bound too.
+      if (!(std::abs(sum) < bound)) {
+        work(machine, {event, event});
+      } else if (total.real) {
+        results[event] = {{.real = sum}};
+      } else {
+        results[event] = {{.integer = static_cast<std::int64_t>(sum)}};
+      }
+    }
+  };
+  total.combine == Op::Add ? foldWith(std::integral_constant<Op, Op::Add>())
+                           : foldWith(total.combine);
+}
+
+// It has no loop over the rows of an event, whose end the CPU could not predict.
+std::vector<std::int64_t> chooseRows(const Machine& machine, int code, const KnownValues& known,
+                                     int* rows) {
+  std::vector<int> keptBefore(known.size() + 1);
+  for (int row = 0, kept = 0; row < known.size(); ++row) {
+    const double keeps = known.values[row];
+    rows[kept] = row;
+    kept += std::isnan(keeps) ? static_cast<int>(machine.valueOf(code, known.placeOf(row)).integer)
+                              : static_cast<int>(keeps);
+    keptBefore[row + 1] = kept;
+  }
+  std::vector<std::int64_t> offsets(known.offsets.size());
+  std::ranges::transform(known.offsets, offsets.begin(),
+                         [&](std::int64_t row) { return keptBefore[row]; });
+  return offsets;
+}
+
+}  // namespace convoy::expressions
