@@ -106,6 +106,21 @@ INSTANTIATE_TEST_SUITE_P(MergedStream, PlainCuda,
                            return plainExpectations()[test.param].name + "_cuda";
                          });
 
+// That is one event more than a grid can have rows.
+TEST(MergedStream, ServesTheLargestBatch_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  const auto run = [](const std::string& batch) {
+    TestJob job = plainJob("add");
+    job.set("job.batch=" + batch);
+    job.feed<Words>("words", randomWords(65'536, 2, 2));
+    const WordEvents& output = job.keep<Words>("plain");
+    job.run();
+    EXPECT_EQ(std::to_string(job.report().batchSize), batch);
+    return output;
+  };
+  EXPECT_TRUE(run("65536") == run("1000"));
+}
+
 TEST(MergedStream, MixesWithConvoysLaunchesAndAwaits_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
   for (const char* name : {"grid_stride", "cooperative", "through_malloc", "both_streams"}) {
