@@ -65,6 +65,13 @@ int ColumnarSource::useForHeader(const Parameter<std::optional<std::string>>& ke
 }
 
 void ColumnarSource::beginJob() {
+  // These branches can take longer to unpack than all that a histogram needs.
+  const bool named = *eventColumn_ || *runColumn_ || *blockColumn_;
+  if (!named && weightAt_ == absent && detail::jobIgnoresIdentity(*this)) {
+    numberAt_ = runAt_ = blockAt_ = absent;
+    branchesInUse_.clear();
+    places_.clear();
+  }
   const BranchIndex index(first_->branches);
   for (std::size_t table = 0; table < tables_.size(); ++table) {
     if (outputs_[table].columnsInUse() != nullptr) useTable(tables_[table], outputs_[table], index);
@@ -172,24 +179,23 @@ void ColumnarSource::fill(const Range& range, SourceBatch& batch) const {
 void ColumnarSource::fillHeaders(const Range& range, SourceBatch& batch, Scratch& scratch) const {
   const int events = batch.size();
   const std::int64_t first = range.stretch.first + batch.first();
-  const auto read = [&](int branch, auto& values) {
+  const auto read = [&](int branch, auto& values, auto set) {
+    if (branch == absent) return;
     values.resize(events);
-    if (branch != absent) range.stretch.readScalars(branch, first, std::span(values));
-    return branch != absent ? values.data() : nullptr;
+    range.stretch.readScalars(branch, first, std::span(values));
+    for (int index = 0; index < events; ++index) set(batch[index], values[index]);
   };
-  const std::int64_t *numbers = read(numberAt_, scratch.numbers),
-                     *runs = read(runAt_, scratch.runs), *blocks = read(blockAt_, scratch.blocks);
-  const double* weights = read(weightAt_, scratch.weights);
   const std::uint64_t* keys = range.keys.empty() ? nullptr : &range.keys[batch.first()];
   const std::uint64_t keyOfFile = EventKeys::ofFile(range.file);
   for (int index = 0; index < events; ++index) {
-    SourceEvent event = batch[index];
-    event.setNumber(numbers != nullptr ? numbers[index] : first + index);
-    event.setRun(runs != nullptr ? runs[index] : 0);
-    event.setLuminosityBlock(blocks != nullptr ? blocks[index] : 0);
-    event.setWeight(weights != nullptr ? weights[index] : 1);
-    event.distinguish(keys != nullptr ? keys[index] : keyOfFile);
+    batch[index].setNumber(first + index);
+    batch[index].distinguish(keys != nullptr ? keys[index] : keyOfFile);
   }
+  read(numberAt_, scratch.numbers, [](SourceEvent event, auto value) { event.setNumber(value); });
+  read(runAt_, scratch.numbers, [](SourceEvent event, auto value) { event.setRun(value); });
+  read(blockAt_, scratch.numbers,
+       [](SourceEvent event, auto value) { event.setLuminosityBlock(value); });
+  read(weightAt_, scratch.weights, [](SourceEvent event, auto value) { event.setWeight(value); });
 }
 
 void ColumnarSource::fillTable(const Stretch& stretch, const TableInUse& table, SourceBatch& batch,
@@ -200,9 +206,14 @@ void ColumnarSource::fillTable(const Stretch& stretch, const TableInUse& table, 
   for (const int branch : std::span(table.branches).subspan(1)) {
     const Branch& other = *stretch.branches[branch];
     if (leader.shape == Branch::Shape::Scalar && other.shape == leader.shape) continue;
-    stretch.readOffsets(branch, first, batch.size(), scratch.otherOffsets);
-    if (scratch.offsets == scratch.otherOffsets) continue;
-    const auto [own, theirs] = std::ranges::mismatch(scratch.offsets, scratch.otherOffsets);
+    // Lists of one counter differ only in a damaged file, which must not make the table overflow.
+    if (!leader.counter.empty() && other.counter == leader.counter
+            ? stretch.countValues(branch, first, batch.size()) == scratch.offsets.back()
+            : stretch.hasOffsets(branch, first, scratch.offsets))
+      continue;
+    std::vector<std::int64_t> otherOffsets;
+    stretch.readOffsets(branch, first, batch.size(), otherOffsets);
+    const auto [own, theirs] = std::ranges::mismatch(scratch.offsets, otherOffsets);
     throw Error(fmt::format(
         "table {} of {} has columns of different lengths: the event at position {} has {} values "
         "in "

@@ -40,7 +40,7 @@ class ColumnarSource : public BatchSource {
     std::vector<int> branches;  ///< Of each column, or one for the length if no column is in use.
   };
   struct Scratch {
-    std::vector<std::int64_t> numbers, runs, blocks, offsets, otherOffsets;
+    std::vector<std::int64_t> numbers, offsets;
     std::vector<double> weights;
   };
   /// The file that is being read.

@@ -29,6 +29,7 @@ class TableMaker : public BatchProducer {
                                          program.tables.product(*program.ownTable));
     }
     program.tables.selectColumnsInUse();
+    convoyIgnoresIdentity = program.ignoresIdentity();
   }
 
   Program program{this};
@@ -66,10 +67,10 @@ class Select : public TableMaker {
   }
 
   void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
-    Evaluation evaluation(program, gpu, &*output);
+    Evaluation evaluation(program, gpu);
     evaluation.foldTotals(condition_);
     evaluation.foldTotals(key_);
-    evaluation.copyRows(choice_);
+    evaluation.select(choice_, *output);
   }
 
  private:
@@ -152,6 +153,7 @@ class Cut : public BatchProducer {
   void configure() override {
     condition_ = underKey(where_, [&] { return program_.compileCondition(*where_, "where"); });
     program_.tables.selectColumnsInUse();
+    convoyIgnoresIdentity = program_.ignoresIdentity();
   }
 
   void produce(EventBatch& /*batch*/, BatchContext& gpu) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "expressions/instructions.hpp"
 #include "expressions/tables.hpp"
 
@@ -45,6 +47,14 @@ struct Program {
   Expression compileValue(const std::string& text, const std::string& key);
   Expression compileDouble(const std::string& text, const std::string& key);
   Expression compileCondition(const std::string& text, const std::string& key);
+
+  /// See `Module::convoyIgnoresIdentity`.
+  bool ignoresIdentity() const {
+    using enum Origin::Kind;
+    return faults.empty() && std::ranges::none_of(operands, [](const Origin& origin) {
+             return origin.kind == Number || origin.kind == Run || origin.kind == LuminosityBlock;
+           });
+  }
 
   Tables tables;
   std::optional<int> ownTable;

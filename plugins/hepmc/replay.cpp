@@ -51,7 +51,7 @@ class HepMCReplay : public BatchSource {
     }
     if (particles_.columnsInUse() == nullptr) return;
     const AnyTable::View table = batch.create(particles_, offsets);
-    const auto copyColumn = [&]<class T>(const char* name, std::vector<T> Stored::*column) {
+    const auto copyColumn = [&]<class T>(const char* name, std::vector<T> Stored::* column) {
       if (table.schema().find(name) == nullptr) return;
       auto* values = static_cast<T*>(table.data(table.schema().column(name)));
       for (int index = 0; index < batch.size(); ++index)

@@ -23,6 +23,8 @@ class Histogram : public Reducer, public PlotMaker {
   };
 
   Histogram() {
+    // It looks for counter-events by their numbers, but only a source that gives weights has any.
+    convoyIgnoresIdentity = true;
     weight_.takesNumbersAsText = variations_.takesNumbersAsText = true;
     // Exact sums need to know the range of the weights before they count.
     rowWeights_.staysOnHost = true;

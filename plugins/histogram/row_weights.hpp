@@ -28,6 +28,7 @@ class RowWeights : public BatchProducer {
 
   void connect(const Module& histogram, detail::InputSpec& input) {
     program_.tables.selectColumnsInUse();
+    convoyIgnoresIdentity = program_.ignoresIdentity();
     output_.emplace(this, "weights", "",
                     detail::ProductType{.schema = &schema_.emplace("weights", columns_)},
                     detail::Place::Device);

@@ -235,6 +235,29 @@ pq.write_table(pa.table({"event": np.arange(30, dtype="uint64") % 7, "genWeight"
   EXPECT_EQ(folder.must("for i in 0 1 2; do " + draw + "--shard $i/3 | tail -n +2; done"), all);
 }
 
+TEST(Identity, IsReadOnlyIfSomethingCouldShowIt) {
+  const Plotting folder;
+  folder.python(R"(
+pq.write_table(pa.table({"event": np.full(3, 2**63, "uint64"), "n": [1, 2, 3], "w": np.ones(3)}), "in.parquet"))");
+  const auto reads = [&](const std::string& flags) {
+    const Outcome outcome = folder.plot("in.parquet", "event", "n", flags);
+    const bool refused = outcome.err.find("which is not an int64") != std::string::npos;
+    EXPECT_EQ(outcome.status != 0, refused) << outcome.err;
+    return refused;
+  };
+  const auto withCut = [](const std::string& where) {
+    return R"(--set 'modules.c={type="Cut", where=")" + where + R"("}' --set 'modules.h.when=!c')";
+  };
+  EXPECT_FALSE(reads(""));
+  EXPECT_FALSE(reads(withCut("source.event.n > 1")));
+  EXPECT_TRUE(reads(withCut("event.number > 1")));
+  EXPECT_TRUE(reads(withCut("6 / source.event.n > 1")));
+  EXPECT_TRUE(reads("--set modules.h.weight=event.run"));
+  EXPECT_TRUE(reads("--set source.weight_column=w"));
+  EXPECT_TRUE(reads("--set source.event_column=event"));
+  EXPECT_TRUE(reads(R"(--set 'modules.w={type="CsvWriter", file="w.csv", table="source.event"}')"));
+}
+
 TEST(Inspect, ShowsTheTablesOfAnyInput) {
   const Workspace folder;
   folder.python(

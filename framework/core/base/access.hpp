@@ -16,6 +16,7 @@ class JobServices {
   virtual WorkerPool& workers() const = 0;
   virtual Connector& connector() const = 0;
   virtual bool drawsRandom() const = 0;
+  virtual bool ignoresIdentity() const = 0;
 
  protected:
   ~JobServices() = default;

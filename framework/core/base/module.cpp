@@ -40,6 +40,8 @@ JobServices& Access::services(const Module& module) {
 
 WorkerPool& workersOf(const Module& module) { return Access::services(module).workers(); }
 
+bool jobIgnoresIdentity(const Module& module) { return Access::services(module).ignoresIdentity(); }
+
 Connector& connectorOf(const Module& module) { return Access::services(module).connector(); }
 
 void Plugin::add(ModuleType type) { modules.push_back(std::move(type)); }

@@ -22,7 +22,9 @@ class WorkerPool {
 
 namespace detail {
 WorkerPool& workersOf(const Module& module);
-}
+/// From `beginJob` on: whether every module but the source has set `convoyIgnoresIdentity`.
+bool jobIgnoresIdentity(const Module& module);
+}  // namespace detail
 
 /// Makes products for a whole batch at once, as a library call or a network does:
 ///

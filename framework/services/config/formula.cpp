@@ -70,7 +70,9 @@ const ModuleType& formulaType() {
   static constexpr bool drawsRandom = false;
   static const ModuleType type{
       .name = "when", .kind = Kind::Filter, .mayDrawRandom = &drawsRandom, .make = [] {
-        return std::make_unique<Module>();
+        auto module = std::make_unique<Module>();
+        module->convoyIgnoresIdentity = true;
+        return module;
       }};
   return type;
 }

@@ -147,6 +147,13 @@ bool Pipeline::drawsRandom() const {
   });
 }
 
+bool Pipeline::ignoresIdentity() const {
+  return std::ranges::all_of(order_, [](const ConfiguredModule* instance) {
+    return !instance->needed || instance->type->kind == Kind::Source ||
+           instance->module->convoyIgnoresIdentity;
+  });
+}
+
 void Pipeline::log(Level level, const std::string& message) const {
   if (level != Level::Info || !*options_.quiet) log_(level, message);
 }

@@ -66,6 +66,7 @@ class Pipeline final : private JobServices {
   const std::optional<SampleTotals>& sampleTotals() const override { return sample_; }
   WorkerPool& workers() const override;
   Connector& connector() const override;
+  bool ignoresIdentity() const override;
 
   void readOptions();
   void doubtRepeatedFiles(const std::string& key, const Items& files);

@@ -158,6 +158,9 @@ struct Declarations {
   std::vector<InputSpec*> convoyInputs;
   std::vector<OutputSpec*> convoyOutputs;
   std::vector<StateFactory> convoyStates;
+  /// The module neither looks at an event's number, run or block, nor can fail an event, whose
+  /// message would give them. It may set this up to the end of `configure`.
+  bool convoyIgnoresIdentity = false;
 };
 
 }  // namespace detail
