@@ -130,13 +130,32 @@ class Clustering {
     if (isAlone()) {
       candidates.visitAll(consider);
     } else {
-      CONVOY_JETS_ROLLED
-      for (const int k : block_.range(candidates.size())) consider(candidates[k]);
+      considerOwnShare(search, candidates);
     }
     CONVOY_JETS_ROLLED
     for (const int stray : block_.range(strays_)) consider(memory_.lists[stray]);
     const auto [distance, partner] = block_.argMin(search.distance, search.partner);
     return tournament_.update({distance, search.place, partner});
+  }
+
+  /// Among pile-up there are hundreds of candidates, and a thread then waits for several at once.
+  CONVOY_KERNEL void considerOwnShare(Search& search, const Neighbourhood& candidates) const {
+    constexpr int atOnce = 3;
+    const int threads = block_.threads();
+    int k = block_.thread();
+    CONVOY_JETS_ROLLED
+    for (int left = candidates.size(); left > 2 * threads; left -= atOnce * threads) {
+      std::array<int, atOnce> places{};
+      std::array<Point, atOnce> points{};
+      for (int i = 0; i < atOnce; ++i, k += threads) {
+        places[i] = candidates[k < candidates.size() ? k : 0];
+        points[i] = memory_.points[places[i]];
+      }
+      for (int i = 0; i < atOnce; ++i) search.consider(places[i], points[i]);
+    }
+    CONVOY_JETS_ROLLED
+    for (; k < candidates.size(); k += threads)
+      search.consider(candidates[k], Point(memory_.points[candidates[k]]));
   }
 
   CONVOY_KERNEL void remove(int place, int heir) const {
