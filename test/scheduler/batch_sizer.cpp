@@ -42,4 +42,15 @@ TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillACard) {
   EXPECT_EQ(sizeAfter(0.1, 0.1, 1ULL << 34), 16) << "no more fit";
 }
 
+TEST(BatchSizer, GivesLongKernelsAllSlotsAfterOneBatch) {
+  const auto inFlightAfter = [](double wait) {
+    detail::BatchSizer sizer({.threads = 16, .asynchronous = true});
+    sizer.waited(wait);
+    sizer.completed(4, 1e-4, 4096, 1U << 30);
+    return sizer.allowedInFlight();
+  };
+  EXPECT_EQ(inFlightAfter(0.1), 40);
+  EXPECT_EQ(inFlightAfter(0.001), 5);
+}
+
 }  // namespace convoy::test

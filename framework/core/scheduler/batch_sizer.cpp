@@ -78,7 +78,9 @@ void BatchSizer::completed(int events, double hostSeconds, std::size_t bytes, st
     if (sizeCap_ < mostEvents && sizeCap_ <= size_) {
       sizeCap_ *= 2;
     } else {
-      mostInFlight_ = std::min(mostInFlight_ + (memoryRanOut_ ? 1 : 3), slots_);
+      // Each round of long kernels that has too few batches leaves the card idle for long.
+      const int more = hasLongKernels() ? slots_ : 3;
+      mostInFlight_ = std::min(mostInFlight_ + (memoryRanOut_ ? 1 : more), slots_);
     }
   }
   update();
@@ -95,6 +97,10 @@ void BatchSizer::ranOutOfMemory(int events) {
 void BatchSizer::setLeastSize(int events) {
   leastSize_ = static_cast<int>(std::bit_ceil<unsigned>(std::clamp(events, 1, mostEvents)));
   update();
+}
+
+bool BatchSizer::hasLongKernels() const {
+  return setup_.asynchronous && shortestWait_ > longKernel;
 }
 
 void BatchSizer::update() {
@@ -119,8 +125,7 @@ void BatchSizer::update() {
     size = std::min({std::max(target.events, target.leastBytes / bytesEach),
                      sharing * target.hostSeconds / std::max(secondsEach_, 1e-9),
                      scale * target.bytes / bytesEach, 1.0 * growth * largest_});
-    if (setup_.asynchronous && shortestWait_ > longKernel)
-      size = std::max<double>(size, eventsForLongKernels);
+    if (hasLongKernels()) size = std::max<double>(size, eventsForLongKernels);
     size = std::min({std::max<double>(size, leastSize_), fitting / slots_, 1.0 * mostEvents,
                      longestBatch * recentEvents_ / std::max(recentSeconds_, 1e-9)});
     // Few sizes, and seldom a change, so that batches can reuse each other's blocks.

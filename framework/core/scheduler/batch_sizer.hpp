@@ -42,6 +42,7 @@ class BatchSizer {
   void setLeastSize(int events);
 
  private:
+  bool hasLongKernels() const;
   void update();
 
   Setup setup_;
