@@ -40,7 +40,7 @@ def time_rdataframe(queries: int) -> Timed:
 def measure(config: Path, queries: int, further_branches: int) -> dict[str, float]:
     maker = REPOSITORY / "config/data/make_toy_nano.py"
     run(sys.executable, maker, "events.root", EVENTS, further_branches, PYTHONPATH=f"{REPOSITORY}/build-wheels/uproot")
-    rounds = [{"convoy": time_convoy(config, queries), "rdataframe": time_rdataframe(queries)} for _ in range(6)][1:]
+    rounds = [{"convoy": time_convoy(config, queries), "rdataframe": time_rdataframe(queries)} for _ in range(16)][1:]
     if any(sides["convoy"][1] != sides["rdataframe"][1] for sides in rounds):
         sys.exit(f"the histograms differ: {rounds}")
     return {side: EVENTS / statistics.median(sides[side][0] for sides in rounds) for side in rounds[0]}
