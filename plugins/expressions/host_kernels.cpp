@@ -2,6 +2,22 @@
 
 namespace convoy::expressions {
 
+namespace {
+
+template <class T>
+bool storeIfItFits(double value, T& cell) {
+  if constexpr (std::is_floating_point_v<T>) {
+    cell = static_cast<T>(value);
+    return true;
+  } else {
+    const Integer whole = static_cast<std::int64_t>(value);
+    cell = static_cast<T>(whole);
+    return cell == whole;
+  }
+}
+
+}  // namespace
+
 void finish(const Machine& machine, const RejectUnless& work, const KnownValues& known) {
   for (int event = 0; event < known.size(); ++event) {
     if (const double passes = known.values[event]; std::isnan(passes)) {
@@ -16,16 +32,8 @@ void finish(const Machine& machine, const StoreColumn& work, const KnownValues& 
   visit(work.type, [&]<class T>(T) {
     for (int row = 0; row < known.size(); ++row) {
       const double value = known.values[row];
-      bool stored = !std::isnan(value);
-      T& cell = static_cast<T*>(work.column)[row];
-      if constexpr (std::is_floating_point_v<T>) {
-        cell = static_cast<T>(value);
-      } else if (stored) {
-        const Integer whole = static_cast<std::int64_t>(value);
-        cell = static_cast<T>(whole);
-        stored = cell == whole;
-      }
-      if (!stored) work(machine, known.placeOf(row));
+      if (std::isnan(value) || !storeIfItFits(value, static_cast<T*>(work.column)[row]))
+        work(machine, known.placeOf(row));
     }
   });
 }
@@ -38,9 +46,9 @@ void finish(const Machine& machine, const FoldRows& work, const KnownValues& kno
   const auto foldWith = [&](auto combine) {
     for (int event = 0; event + 1 < std::ssize(known.offsets); ++event) {
       double sum = start;
-      const double *next = known.values.data() + known.offsets[event],
-                   *end = known.values.data() + known.offsets[event + 1];
-      while (next != end && std::abs(sum = combineReals(combine, sum, *next++)) < bound) {
+      for (std::int64_t row = known.offsets[event]; row < known.offsets[event + 1]; ++row) {
+        sum = combineReals(combine, sum, known.values[row]);
+        if (!(std::abs(sum) < bound)) break;
       }
       // The extreme of no rows is beyond the bound too.
       if (!(std::abs(sum) < bound)) {

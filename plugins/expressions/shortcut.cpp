@@ -33,6 +33,10 @@ double cellOf(const void* column, std::int64_t row) {
   return std::is_integral_v<T> && sizeof(T) == 8 ? ifExact(value) : value;
 }
 
+constexpr auto eitherSide = [](double condition, double ifTrue, double ifFalse) {
+  return std::isnan(condition) ? unknown : condition != 0 ? ifTrue : ifFalse;
+};
+
 /// Calls `use(op)`, with a constant if it is among the `Quick`. Their loops can be vectorised.
 template <Op... Quick, class Use>
 void withOp(Op op, const Use& use) {
@@ -71,9 +75,7 @@ void Shortcut::execute(const Instruction* next, const Instruction* end) {
     } else if (op == SkipUnless) {
       executeSkipped();  // This ends at the `Skip` past the other side.
       executeSkipped();
-      replace<3>([](double condition, double ifTrue, double ifFalse) {
-        return std::isnan(condition) ? unknown : condition != 0 ? ifTrue : ifFalse;
-      });
+      replace<3>(eitherSide);
     } else {
       executeSkipped();
       replace<2>([goesOn = op == AndThen ? 1.0 : 0.0](double left, double right) {

@@ -22,7 +22,8 @@ CONVOY_KERNEL void prefetch([[maybe_unused]] const void* address) {
 /// Lets the compiler drop what the block's collective functions do for several warps.
 CONVOY_KERNEL void assumeOneWarp([[maybe_unused]] const Block& block) {
 #ifdef __CUDA_ARCH__
-  __builtin_assume(block.threads() == Warp::lanesOnACard);
+  const int threads = block.threads();
+  __builtin_assume(threads == Warp::lanesOnACard);
 #endif
 }
 

@@ -24,7 +24,7 @@ class Tournament {
   /// The most nodes that the highest level has.
   static constexpr int topNodes = Warp::lanesOnACard;
   /// Enough for the other levels of `size` keys, on any device.
-  static std::int64_t nodesFor(std::int64_t size) { return 2 * size + size / 3 + 4 * topNodes; }
+  static std::int64_t nodesFor(std::int64_t size) { return 2 * size + size / 3 + 4L * topNodes; }
 
   CONVOY_KERNEL Tournament(const Block& block, Node* nodes, Node* top, int size)
       : block_(block), nodes_(nodes), top_(top), firstLeaf_(fanOut()) {
