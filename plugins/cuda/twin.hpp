@@ -15,7 +15,10 @@ namespace convoy::cuda {
 /// CUDA does not tell. Its own parameters are the entries, and the number of them that a block has
 /// to search for its own. If all entries have as many blocks, that number is 0 and the grid has a
 /// row for each entry, since even a division slows a short kernel down.
-inline constexpr std::string_view twinSuffix = "$merged";
+///
+/// The digit is the version of this contract, and has to rise with any change to it or to the
+/// entries. A library that was not rebuilt then runs unmerged, and not with the wrong arguments.
+inline constexpr std::string_view twinSuffix = "$merged2_";
 
 /// The start of an entry. The kernel's arguments follow it.
 struct PlainEntry {

@@ -19,6 +19,7 @@ set_target_properties(step_relocatable PROPERTIES
 convoy_merge_launches(step_relocatable)
 
 add_step_library(step_unprepared_archive STATIC stepInUnpreparedArchive)
+target_compile_definitions(step_unprepared_archive PRIVATE OLD_TWIN)
 add_step_library(step_unprepared SHARED stepInUnpreparedLibrary)
 
 convoy_add_plugin(plain_modules algorithms.cu kernels.cu modules.cu)

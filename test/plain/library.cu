@@ -16,7 +16,13 @@ void stepThroughAnotherFile(const std::uint32_t* in, std::uint32_t* out, int siz
 }
 #endif
 
+#ifdef OLD_TWIN
+extern "C" {
+/// Stands for what an earlier version of Convoy has left in a library. It must not be launched.
+__global__ void stepInLibrary$merged3() {}
+#else
 namespace {
+#endif
 __global__ void stepInLibrary(const std::uint32_t* in, std::uint32_t* out, int size) {
   const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i < size) out[i] += in[i] * 5 + gridDim.x;
