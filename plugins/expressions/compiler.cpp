@@ -257,7 +257,7 @@ class Compiler {
       startExtreme(syntax, total);
     }
     totals_.push_back(total);
-    return {{{.op = Op::LoadTotal, .row = row, .operand = total.result}},
+    return {{{.op = Op::LoadTotal, .real = total.real, .row = row, .operand = total.result}},
             each.type,
             {.unit = each.notes.unit},
             1,

@@ -16,6 +16,27 @@ bool storeIfItFits(double value, T& cell) {
   }
 }
 
+/// Works out `count`, `any`, `all` or a sum of integers with no loop over the rows of an event,
+/// whose end the CPU could not predict. Returns false, and has set nothing, for any other total, or
+/// if a row is unknown or large.
+bool foldByRunningSum(const Total& total, const KnownValues& known, Result* results) {
+  const bool isAny = total.stopsAt == 1, isAll = total.stopsAt == 0;
+  if (total.real || (total.combine != Op::Add && !isAny && !isAll)) return false;
+  std::vector<std::int64_t> sumBefore(known.size() + 1);
+  std::int64_t sum = 0;
+  for (std::int64_t* next = sumBefore.data(); const double value : known.values) {
+    if (!(std::abs(value) <= INT32_MAX)) return false;
+    *++next = sum += static_cast<std::int64_t>(value);
+  }
+  for (int event = 0; event + 1 < std::ssize(known.offsets); ++event) {
+    const std::int64_t first = known.offsets[event], end = known.offsets[event + 1];
+    const std::int64_t own = sumBefore[end] - sumBefore[first];
+    const bool holds = isAny ? own > 0 : own == end - first;
+    results[event] = {{.integer = isAny || isAll ? static_cast<std::int64_t>(holds) : own}};
+  }
+  return true;
+}
+
 }  // namespace
 
 void finish(const Machine& machine, const RejectUnless& work, const KnownValues& known) {
@@ -41,6 +62,7 @@ void finish(const Machine& machine, const StoreColumn& work, const KnownValues& 
 void finish(const Machine& machine, const FoldRows& work, const KnownValues& known) {
   const Total total = work.total;
   auto* results = static_cast<Result*>(const_cast<void*>(machine.operands[total.result].values));
+  if (foldByRunningSum(total, known, results)) return;
   const double start = total.real ? total.start.real : static_cast<double>(total.start.integer);
   const double bound = total.real ? HUGE_VAL : Shortcut::exactBelow;
   const auto foldWith = [&](auto combine) {

@@ -94,7 +94,7 @@ inline constexpr Fault noFault = -1;
 
 struct Instruction {
   Op op;
-  bool real = false;          ///< The kind of its arguments.
+  bool real = false;          ///< The kind of its arguments, or of the total that it loads.
   bool withConstant = false;  ///< Its second argument is `constant`, and is not on the stack.
   RowOf row = RowOf::Event;
   ColumnType type = ColumnType::Double;  ///< Of the column that it loads.

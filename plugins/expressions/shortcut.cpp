@@ -22,11 +22,6 @@ double ifExact(Integer value) {
   return narrow == value ? ifExact(static_cast<double>(narrow)) : unknown;
 }
 
-/// Constants and totals leave the member that they do not use at 0.
-double toDouble(const Value& value) {
-  return value.integer != 0 ? ifExact(value.integer) : value.real;
-}
-
 template <class T>
 double cellOf(const void* column, std::int64_t row) {
   const auto value = static_cast<double>(static_cast<const T*>(column)[row]);
@@ -99,14 +94,17 @@ void Shortcut::pushOperand(const Instruction& instruction) {
     push(instruction.row,
          [starts = offsets](int row) { return static_cast<int>(starts[row + 1] - starts[row]); });
   } else {
-    push(instruction.row, [totals = static_cast<const Result*>(values)](int row) {
-      return totals[row].fault == noFault ? toDouble(totals[row].value) : unknown;
-    });
+    push(instruction.row,
+         [totals = static_cast<const Result*>(values), real = instruction.real](int row) {
+           const auto& [value, fault] = totals[row];
+           return fault != noFault ? unknown : real ? value.real : ifExact(value.integer);
+         });
   }
 }
 
 void Shortcut::pushConstant(const Value& value) {
-  std::fill_n(pushStrip(), size_, toDouble(value));
+  // A constant leaves the member that it does not use at 0.
+  std::fill_n(pushStrip(), size_, value.integer != 0 ? ifExact(value.integer) : value.real);
 }
 
 void Shortcut::loadIndexed(const Instruction& instruction) {
