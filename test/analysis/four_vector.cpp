@@ -21,4 +21,13 @@ TEST(FourVector, AnglesWrapRound) {
   EXPECT_NEAR(deltaR(1, 0.1, 1.3, 0.5 + 4 * std::numbers::pi), 0.5, 1e-14);
 }
 
+TEST(FourVector, DeltaRHasTheAngleOfDeltaPhiToTheLastBit) {
+  for (int step = -400; step <= 400; ++step) {
+    for (const double phi : {step / 30.0, step * std::numbers::pi / 100})
+      EXPECT_EQ(deltaR(2, phi, 2, 0), std::abs(deltaPhi(phi, 0))) << phi;
+  }
+  EXPECT_TRUE(std::isnan(deltaR(0, NAN, 0, 0)));
+  EXPECT_TRUE(std::isnan(deltaR(0, HUGE_VAL, 0, 0)));
+}
+
 }  // namespace convoy::test

@@ -44,7 +44,10 @@ CONVOY_KERNEL double deltaPhi(double phi1, double phi2) {
 }
 
 CONVOY_KERNEL double deltaR(double eta1, double phi1, double eta2, double phi2) {
-  const double eta = eta1 - eta2, phi = deltaPhi(phi1, phi2);
+  // For usual angles this is `deltaPhi` but for its sign, with no branch that a CPU must guess.
+  constexpr double turn = 2 * std::numbers::pi;
+  const double eta = eta1 - eta2, apart = std::abs(phi1 - phi2), back = turn - apart;
+  const double phi = apart > turn ? deltaPhi(phi1, phi2) : apart < back ? apart : back;
   return std::sqrt(eta * eta + phi * phi);
 }
 
