@@ -46,13 +46,17 @@ CONVOY_KERNEL void findTrijet(const Block& block, AdlJets::ConstView jets, FourV
                               AdlTrijets::View out) {
   for (const int i : block.range(jets.size())) p[i] = momentumOf(jets.load(i));
   block.sync();
+  constexpr double top = 172.5;
   double nearest = HUGE_VAL;
   int a = 0, b = 0, c = 0;
   for (const int i : block.range(jets.size() - 2)) {
     for (int j = i + 1; j < jets.size() - 1; ++j) {
       const FourVector pair = p[i] + p[j];
       for (int k = j + 1; k < jets.size(); ++k) {
-        const double distance = std::abs((pair + p[k]).mass() - 172.5);
+        const FourVector three = pair + p[k];
+        // Most are so far off that their squared mass shows it, which saves the square root.
+        if (std::abs(three.mass2() - top * top) > nearest * (nearest + 2 * top)) continue;
+        const double distance = std::abs(three.mass() - top);
         if (distance < nearest) nearest = distance, a = i, b = j, c = k;
       }
     }

@@ -35,13 +35,16 @@ bool hasZCandidate(const Momenta& muons, const RVecI& charge) {
 using Trijet = std::pair<double, float>;
 
 Trijet findTrijet(const Momenta& jets, const RVecF& btag) {
+  constexpr double top = 172.5;
   double nearest = HUGE_VAL;
   std::size_t a = 0, b = 0, c = 0;
   for (std::size_t i = 0; i < jets.size() - 2; ++i) {
     for (std::size_t j = i + 1; j < jets.size() - 1; ++j) {
       const FourVector pair = jets[i] + jets[j];
       for (std::size_t k = j + 1; k < jets.size(); ++k) {
-        const double distance = std::abs((pair + jets[k]).mass() - 172.5);
+        const FourVector three = pair + jets[k];
+        if (std::abs(three.mass2() - top * top) > nearest * (nearest + 2 * top)) continue;
+        const double distance = std::abs(three.mass() - top);
         if (distance < nearest) nearest = distance, a = i, b = j, c = k;
       }
     }
@@ -113,7 +116,11 @@ Histograms bookTheOthers(ROOT::RDF::RNode events) {
                  .Define("trijet", findTrijet, {"Jet_p4", "Jet_btag"})
                  .Define("pt", [](const Trijet& trijet) { return trijet.first; }, {"trijet"})
                  .Define("btag", [](const Trijet& trijet) { return trijet.second; }, {"trijet"});
-  auto isolated = events
+  // This spares the reading of the leptons.
+  const auto hasHardJet = [](const RVecF& pt) {
+    return std::ranges::any_of(pt, [](float each) { return each > 30; });
+  };
+  auto isolated = events.Filter(hasHardJet, {"Jet_pt"})
                       .Define("ht", isolatedHt,
                               {"Jet_pt", "Jet_eta", "Jet_phi", "Muon_pt", "Muon_eta", "Muon_phi",
                                "Electron_pt", "Electron_eta", "Electron_phi"})
