@@ -82,8 +82,11 @@ void finish(const Machine& machine, const FoldRows& work, const KnownValues& kno
       }
     }
   };
-  total.combine == Op::Add ? foldWith(std::integral_constant<Op, Op::Add>())
-                           : foldWith(total.combine);
+  if (total.combine == Op::Add) {
+    foldWith(std::integral_constant<Op, Op::Add>());  // Sums are common, and get their own loop.
+  } else {
+    foldWith(total.combine);
+  }
 }
 
 // It has no loop over the rows of an event, whose end the CPU could not predict.

@@ -55,8 +55,8 @@ void decompress(Bytes packed, std::int64_t size, columnar::Values& values) {
     require(packed.size() > blockHeaderBytes &&
             R__unzip_header(&packedBytes, source, &plainBytes) == 0 &&
             packedBytes <= std::ssize(packed) && plainBytes > 0 && plainBytes <= size - done);
-    if (std::ssize(plain) < done + plainBytes)
-      done == 0 ? values.makeRoom(plainBytes) : plain.resize(done + plainBytes);
+    if (done == 0 && std::ssize(plain) < plainBytes) values.makeRoom(plainBytes);
+    if (std::ssize(plain) < done + plainBytes) plain.resize(done + plainBytes);
     require(unpackBlock(source, packedBytes, reinterpret_cast<unsigned char*>(&plain[done]),
                         plainBytes));
     packed = packed.subspan(packedBytes);
@@ -126,7 +126,11 @@ void Basket::decode(const EntryLayout& layout) {
     throw Error(
         "its baskets do not say where their entries begin; write it without kGenerateOffsetMap");
   require(!starts_.empty() || (size_ > 0 && size_ % entries_ == 0));
-  !layout.isVector&& layout.length == 0 ? findArrays(layout.width) : gatherValues(layout);
+  if (!layout.isVector && layout.length == 0) {
+    findArrays(layout.width);
+  } else {
+    gatherValues(layout);
+  }
   const std::span bytes = std::span(values_.bytes).first(values_.offsetOf(entries_) * layout.width);
   if (layout.width == 2) swapWords<std::uint16_t>(bytes);
   if (layout.width == 4) swapWords<std::uint32_t>(bytes);

@@ -99,8 +99,8 @@ void MemoryPool::give(const MemoryBlock& block) noexcept {
   const auto first = keepers_.lower_bound(block.data);
   const auto last = keepers_.lower_bound(block.data + block.bytes);
   if (first == last && !debug_) {
-    auto& spare =
-        spare_[index(block.space)];  // The latest is reused first, while it is in the cache.
+    // The latest block is reused first, while it is still in the cache.
+    auto& spare = spare_[index(block.space)];
     spare.emplace_hint(spare.lower_bound(block.bytes), block.bytes, block.data);
     return;
   }

@@ -57,8 +57,8 @@ bool Step::selectEvents() {
   batch.events.select(node, sink ? batch.failures.failedEvents : std::span<Failure>(), events);
   for (const int product : planned.outputs) {
     const OutputSpec* output = batch.job.plan.products[product].output;
-    if (output != nullptr && output->isUnread())
-      continue;  // A file may have dozens of such tables.
+    // A file may have dozens of tables that no module reads.
+    if (output != nullptr && output->isUnread()) continue;
     void* refs = batch.products.refs(product);
     std::memset(refs, 0, batch.extent().size * sizeof(TableRef));
   }
