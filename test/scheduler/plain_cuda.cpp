@@ -241,7 +241,8 @@ TEST(MergedStream, EveryKernelOfAVariedSetHasATwinThatAssembles) {
     if (kernel.find('$') != std::string::npos || kernel.find("runOnDevice") != std::string::npos)
       continue;
     const auto next = kernels.upper_bound(kernel);
-    if (next == kernels.end() || !next->starts_with(kernel + "$merged")) without.push_back(kernel);
+    if (next == kernels.end() || !next->starts_with(kernel + "$merged2_"))
+      without.push_back(kernel);
     fromCub += kernel.starts_with("_ZN3cub") ? 1 : 0;
   }
   EXPECT_GE(fromCub, 12);
