@@ -65,7 +65,7 @@ void finish(const Machine& machine, const FoldRows& work, const KnownValues& kno
   if (foldByRunningSum(total, known, results)) return;
   const double start = total.real ? total.start.real : static_cast<double>(total.start.integer);
   const double bound = total.real ? HUGE_VAL : Shortcut::exactBelow;
-  const auto foldWith = [&](auto combine) {
+  withOp<Op::Add>(total.combine, [&](auto combine) {
     for (int event = 0; event + 1 < std::ssize(known.offsets); ++event) {
       double sum = start;
       for (std::int64_t row = known.offsets[event]; row < known.offsets[event + 1]; ++row) {
@@ -81,12 +81,7 @@ void finish(const Machine& machine, const FoldRows& work, const KnownValues& kno
         results[event] = {{.integer = static_cast<std::int64_t>(sum)}};
       }
     }
-  };
-  if (total.combine == Op::Add) {
-    foldWith(std::integral_constant<Op, Op::Add>());  // Sums are common, and get their own loop.
-  } else {
-    foldWith(total.combine);
-  }
+  });
 }
 
 // It has no loop over the rows of an event, whose end the CPU could not predict.

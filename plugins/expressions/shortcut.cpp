@@ -32,12 +32,6 @@ constexpr auto eitherSide = [](double condition, double ifTrue, double ifFalse) 
   return std::isnan(condition) ? unknown : condition != 0 ? ifTrue : ifFalse;
 };
 
-/// Calls `use(op)`, with a constant if it is among the `Quick`. Their loops can be vectorised.
-template <Op... Quick, class Use>
-void withOp(Op op, const Use& use) {
-  if (!((op == Quick && (use(std::integral_constant<Op, Quick>()), true)) || ...)) use(op);
-}
-
 }  // namespace
 
 void Shortcut::run(const Instruction* code, std::span<double> values) {

@@ -1,11 +1,18 @@
 #pragma once
 
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "expressions/interpreter.hpp"
 
 namespace convoy::expressions {
+
+/// Calls `use(op)`, with a constant if it is among the `Quick`. Each gets a loop of its own.
+template <Op... Quick, class Use>
+void withOp(Op op, const Use& use) {
+  if (!((op == Quick && (use(std::integral_constant<Op, Quick>()), true)) || ...)) use(op);
+}
 
 /// Works out an expression for a whole column on the CPU, one instruction for many rows at a time,
 /// which is several times as fast as the `Interpreter`.
