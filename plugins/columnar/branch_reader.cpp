@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fmt/format.h>
+#include <map>
 #include <numeric>
 
 #include "exact_int64.hpp"
@@ -15,16 +16,17 @@ std::string leadFor(const File& file, const Branch& branch) {
   return fmt::format("cannot read branch '{}' of {}", branch.name, file.path);
 }
 
-/// Calls `use(values, first, end)` for each chunk's share of the events, counted within the chunk.
+/// Calls `use(lists, bytes, first, end)` for each chunk's share of the events, counted within the
+/// chunk. `lists` has the offsets, and `bytes` the values.
 template <class Use>
 void forEachChunk(const Stretch& stretch, std::size_t branch, std::int64_t from, std::int64_t count,
                   const Use& use) {
   for (const std::shared_ptr<PendingChunk>& chunk : stretch.chunks[branch]) {
     const std::int64_t first = std::max(from, chunk->first),
                        end = std::min(from + count, chunk->end);
-    // Threads may share a future only through copies of it.
-    if (first < end)
-      use(*std::shared_future(chunk->values).get(), first - chunk->first, end - chunk->first);
+    if (first >= end) continue;
+    const auto& [values, lists] = chunk->get();
+    use(*lists, values->bytes.data(), first - chunk->first, end - chunk->first);
   }
 }
 
@@ -33,47 +35,76 @@ void normaliseBools(Values& values) {
   for (std::byte& flag : values.bytes) flag = std::min(flag, std::byte{1});
 }
 
+/// With a `leader`, the chunk's own offsets are unpacked only if the two differ in size, which
+/// leaves it to the readers to say where.
+PendingChunk::Unpacked unpackChunk(const File& file, const Branch& branch, const Chunk& chunk,
+                                   const PendingChunk* leader,
+                                   const std::shared_ptr<Values>& values) {
+  const auto namingErrors = [&](const auto& work) {
+    withErrorsAfter(leadFor(file, branch), [&] {
+      try {
+        work();
+      } catch (const std::exception&) {
+        file.checkUnchanged();
+        throw;
+      }
+      file.checkUnchanged();
+    });
+  };
+  std::shared_ptr<const Values> lists = values;
+  if (leader != nullptr) {
+    std::int64_t count = 0;
+    namingErrors([&] { count = chunk.unpackWithoutOffsets(*values); });
+    if (leader->get().lists->offsetOf(chunk.end - chunk.first) == count)
+      lists = leader->get().lists;
+  }
+  if (lists == values) namingErrors([&] { chunk.unpack(*values); });
+  if (branch.type == ColumnType::Bool) normaliseBools(*values);
+  return {values, lists};
+}
+
 }  // namespace
 
 void Stretch::readOffsets(std::size_t branch, std::int64_t from, std::int64_t count,
                           std::vector<std::int64_t>& offsets) const {
   offsets.resize(count + 1);
   std::int64_t* last = &(offsets[0] = 0);
-  forEachChunk(*this, branch, from, count,
-               [&](const Values& values, std::int64_t first, std::int64_t end) {
-                 const std::int64_t shift = *last - values.offsetOf(first);
-                 std::int64_t* next = std::exchange(last, last + (end - first)) + 1;
-                 if (values.offsets.empty()) {
-                   std::iota(next, last + 1, first + 1 + shift);
-                 } else {
-                   std::transform(&values.offsets[first] + 1, &values.offsets[end] + 1, next,
-                                  [=](std::int64_t offset) { return offset + shift; });
-                 }
-               });
+  forEachChunk(
+      *this, branch, from, count,
+      [&](const Values& lists, const std::byte* /*bytes*/, std::int64_t first, std::int64_t end) {
+        const std::int64_t shift = *last - lists.offsetOf(first);
+        std::int64_t* next = std::exchange(last, last + (end - first)) + 1;
+        if (lists.offsets.empty()) {
+          std::iota(next, last + 1, first + 1 + shift);
+        } else {
+          std::transform(&lists.offsets[first] + 1, &lists.offsets[end] + 1, next,
+                         [=](std::int64_t offset) { return offset + shift; });
+        }
+      });
 }
 
 bool Stretch::hasOffsets(std::size_t branch, std::int64_t from,
                          std::span<const std::int64_t> offsets) const {
   const std::int64_t* expected = offsets.data();
   std::int64_t differences = 0;
-  forEachChunk(*this, branch, from, std::ssize(offsets) - 1,
-               [&](const Values& values, std::int64_t first, std::int64_t end) {
-                 const std::int64_t* own = std::exchange(expected, expected + (end - first));
-                 const std::int64_t shift = own[0] - values.offsetOf(first);
-                 std::int64_t bits = 0;
-                 for (std::int64_t event = 1; event <= end - first; ++event)
-                   bits |= (values.offsetOf(first + event) + shift) ^ own[event];
-                 differences |= bits;
-               });
+  forEachChunk(
+      *this, branch, from, std::ssize(offsets) - 1,
+      [&](const Values& lists, const std::byte* /*bytes*/, std::int64_t first, std::int64_t end) {
+        const std::int64_t* own = std::exchange(expected, expected + (end - first));
+        const std::int64_t shift = own[0] - lists.offsetOf(first);
+        std::int64_t bits = 0;
+        for (std::int64_t event = 1; event <= end - first; ++event)
+          bits |= (lists.offsetOf(first + event) + shift) ^ own[event];
+        differences |= bits;
+      });
   return differences == 0;
 }
 
 std::int64_t Stretch::countValues(std::size_t branch, std::int64_t from, std::int64_t count) const {
   std::int64_t all = 0;
   forEachChunk(*this, branch, from, count,
-               [&](const Values& values, std::int64_t first, std::int64_t end) {
-                 all += values.offsetOf(end) - values.offsetOf(first);
-               });
+               [&](const Values& lists, const std::byte* /*bytes*/, std::int64_t first,
+                   std::int64_t end) { all += lists.offsetOf(end) - lists.offsetOf(first); });
   return all;
 }
 
@@ -81,11 +112,12 @@ void Stretch::readValues(std::size_t branch, std::int64_t from, std::int64_t cou
                          void* values) const {
   const int width = widthOf(branches[branch]->type);
   auto* target = static_cast<std::byte*>(values);
-  forEachChunk(*this, branch, from, count,
-               [&](const Values& stored, std::int64_t first, std::int64_t end) {
-                 target = std::copy(stored.bytes.begin() + stored.offsetOf(first) * width,
-                                    stored.bytes.begin() + stored.offsetOf(end) * width, target);
-               });
+  forEachChunk(
+      *this, branch, from, count,
+      [&](const Values& lists, const std::byte* bytes, std::int64_t first, std::int64_t end) {
+        target = std::copy(bytes + lists.offsetOf(first) * width,
+                           bytes + lists.offsetOf(end) * width, target);
+      });
 }
 
 template <class T>
@@ -98,17 +130,17 @@ void Stretch::readScalars(std::size_t branch, std::int64_t from, std::span<T> va
   };
   forEachChunk(
       *this, branch, from, std::ssize(values),
-      [&](const Values& stored, std::int64_t first, std::int64_t end) {
-        for (std::int64_t event = first; !stored.offsets.empty() && event < end; ++event) {
-          if (const std::int64_t length = stored.offsets[event + 1] - stored.offsets[event];
+      [&](const Values& lists, const std::byte* bytes, std::int64_t first, std::int64_t end) {
+        for (std::int64_t event = first; !lists.offsets.empty() && event < end; ++event) {
+          if (const std::int64_t length = lists.offsets[event + 1] - lists.offsets[event];
               length != 1)
             refuse(event - first, fmt::format("{} values, where one is needed", length));
         }
         visit(branches[branch]->type,
               [&, next = target, count = end - first]<class Type>(Type value) {
-                const std::byte* bytes = &stored.bytes[stored.offsetOf(first) * sizeof value];
+                const std::byte* own = bytes + lists.offsetOf(first) * sizeof value;
                 for (std::int64_t index = 0; index < count; ++index) {
-                  std::memcpy(&value, bytes + index * sizeof value, sizeof value);
+                  std::memcpy(&value, own + index * sizeof value, sizeof value);
                   if (std::is_integral_v<T> && !isExactInt64(+value))
                     refuse(index, fmt::format("the value {}, which is not an int64", +value));
                   next[index] = static_cast<T>(+value);
@@ -126,7 +158,11 @@ BranchReader::BranchReader(std::shared_ptr<const File> file, std::vector<const B
     : file_(std::move(file)),
       branches_(std::move(branches)),
       workers_(workers != nullptr && workers->threads() > 1 ? workers : nullptr) {
-  for (const Branch* branch : branches_) queues_.push_back({branch});
+  std::map<const void*, std::size_t> leaders;
+  for (const Branch* branch : branches_) {
+    const void* counter = branch->lengthsFrom != nullptr ? branch->lengthsFrom : branch;
+    queues_.push_back({branch, leaders.emplace(counter, queues_.size()).first->second});
+  }
 }
 
 void BranchReader::take(std::int64_t first, std::int64_t end, Stretch& stretch) {
@@ -181,26 +217,27 @@ void BranchReader::addChunk(Queue& queue, std::int64_t event) {
   }
   const auto previous =
       chunk.followsPrevious && !queue.chunks.empty() ? queue.chunks.back() : nullptr;
-  auto unpack = [&branch, previous = previous, file = file_, buffers = queue.buffers,
-                 work = std::move(chunk.unpack)]() mutable {
-    // The future keeps this function, which must not keep all earlier chunks alive in turn.
-    if (const auto before = std::exchange(previous, nullptr))
-      std::shared_future(before->values).get();
-    const std::shared_ptr<Values> values = buffers.take();
-    withErrorsAfter(leadFor(*file, branch), [&] {
-      try {
-        std::exchange(work, nullptr)(*values);
-      } catch (const std::exception&) {
-        file->checkUnchanged();
-        throw;
-      }
-      file->checkUnchanged();
-    });
-    if (branch.type == ColumnType::Bool) normaliseBools(*values);
-    return std::shared_ptr<const Values>(values);
+  const auto leader = findLeader(queue, chunk);
+  const auto pending = std::make_shared<PendingChunk>(chunk.first, chunk.end);
+  // The future keeps this function, which must not keep other chunks or their data alive in turn.
+  auto unpack = [&branch, previous = previous, leader = leader, file = file_,
+                 buffers = queue.buffers, chunk = std::move(chunk)]() mutable {
+    if (const auto before = std::exchange(previous, nullptr)) before->get();
+    return unpackChunk(*file, branch, std::exchange(chunk, {}),
+                       std::exchange(leader, nullptr).get(), buffers.take());
   };
-  queue.chunks.push_back(std::make_shared<PendingChunk>(
-      chunk.first, chunk.end, std::async(std::launch::deferred, std::move(unpack))));
+  pending->unpacked = std::async(std::launch::deferred, std::move(unpack));
+  queue.chunks.push_back(pending);
+}
+
+std::shared_ptr<PendingChunk> BranchReader::findLeader(const Queue& queue,
+                                                       const Chunk& chunk) const {
+  const Queue& leader = queues_[queue.leader];
+  if (&leader == &queue || !chunk.unpackWithoutOffsets) return nullptr;
+  const auto found = std::ranges::lower_bound(leader.chunks, chunk.first, {}, &PendingChunk::first);
+  const bool matches =
+      found != leader.chunks.end() && (*found)->first == chunk.first && (*found)->end == chunk.end;
+  return matches ? *found : nullptr;
 }
 
 void BranchReader::offerLast(const Queue& queue) const {
@@ -208,7 +245,7 @@ void BranchReader::offerLast(const Queue& queue) const {
   // An offer that no worker gets to in time must neither keep the chunk alive nor unpack it in
   // vain.
   workers_->offer([offered = std::weak_ptr(queue.chunks.back())] {
-    if (const auto wanted = offered.lock()) std::shared_future(wanted->values).wait();
+    if (const auto wanted = offered.lock()) std::shared_future(wanted->unpacked).wait();
   });
 }
 

@@ -12,8 +12,16 @@ namespace convoy::columnar {
 
 /// A chunk that is unpacked once, by a worker or else by whoever first needs it.
 struct PendingChunk {
+  struct Unpacked {
+    std::shared_ptr<const Values> values;
+    std::shared_ptr<const Values> lists;  ///< Has the offsets. It may be of another branch.
+  };
+
+  /// Threads may share a future only through copies of it.
+  const Unpacked& get() const { return std::shared_future(unpacked).get(); }
+
   std::int64_t first, end;
-  std::shared_future<std::shared_ptr<const Values>> values;
+  std::shared_future<Unpacked> unpacked{};
 };
 
 /// Some branches of consecutive events of one file. Any thread may read them, which unpacks what is
@@ -54,12 +62,15 @@ class BranchReader {
  private:
   struct Queue {
     const Branch* branch;
+    std::size_t leader;  ///< The first queue that has the same counter, or else this one.
     ChunkFinder finder{};
     std::deque<std::shared_ptr<PendingChunk>> chunks{};
     Pool<Values> buffers{};
   };
 
   void addChunk(Queue& queue, std::int64_t event);
+  /// Null unless an earlier branch has a chunk of the same events, whose offsets can serve.
+  std::shared_ptr<PendingChunk> findLeader(const Queue& queue, const Chunk& chunk) const;
   void offerLast(const Queue& queue) const;
   void readAhead(int chunks);
 

@@ -207,7 +207,7 @@ void ColumnarSource::fillTable(const Stretch& stretch, const TableInUse& table, 
     const Branch& other = *stretch.branches[branch];
     if (leader.shape == Branch::Shape::Scalar && other.shape == leader.shape) continue;
     // Lists of one counter differ only in a damaged file, which must not make the table overflow.
-    if (!leader.counter.empty() && other.counter == leader.counter
+    if (leader.lengthsFrom != nullptr && other.lengthsFrom == leader.lengthsFrom
             ? stretch.countValues(branch, first, batch.size()) == scratch.offsets.back()
             : stretch.hasOffsets(branch, first, scratch.offsets))
       continue;

@@ -25,8 +25,8 @@ struct Branch {
   Shape shape = Shape::Other;
   ColumnType type = ColumnType::Double;
   std::string otherType{};  ///< What the file calls the type, if it cannot be read.
-  /// If the file takes the lengths of its lists from a counter, that counter's name.
-  std::string counter{};
+  /// Identifies the counter, if the file takes the lengths of these lists from one.
+  const void* lengthsFrom = nullptr;
 
   /// "float", "a list of float", or the other type.
   std::string describeType() const;
@@ -58,6 +58,9 @@ struct Chunk {
   /// Overwrites all of its argument, or throws. Any thread may call it while the `File` lives.
   std::function<void(Values&)> unpack;
   bool followsPrevious = false;  ///< It must not be unpacked until the chunk before it is.
+  /// May be set as a faster form of `unpack`, for a branch with a counter. It sets only the bytes,
+  /// and returns the number of values.
+  std::function<std::int64_t(Values&)> unpackWithoutOffsets{};
 };
 
 /// Gives the chunk that holds an event, without reading it. After the first call, each is for the

@@ -16,11 +16,16 @@ struct EntryLayout {
   int offset = 0;         ///< The bytes of the branch's earlier leaves.
 };
 
+/// See `Chunk::unpackWithoutOffsets`. It takes the file's record of a basket whose entries are
+/// nothing but values of that width.
+std::int64_t unpackWithoutStarts(std::span<const std::byte> bytes, std::int64_t entries, int width,
+                                 columnar::Values& values);
+
 /// Turns one basket into `Values`. It works in their memory, so that the bytes are not copied.
 class Basket {
  public:
   /// Each throws `Error` if the basket is damaged. This takes the file's record of it.
-  Basket(std::span<const std::byte> record, std::int64_t entries, columnar::Values& values);
+  Basket(std::span<const std::byte> bytes, std::int64_t entries, columnar::Values& values);
   /// This takes the bytes of the entries, and their starts unless all are of one size.
   Basket(std::span<const std::byte> data, std::vector<std::uint32_t> starts, std::int64_t entries,
          columnar::Values& values);

@@ -129,7 +129,7 @@ void TreeReader::addLeaves(TBranch& branch, const std::string& name) {
     }
     add(branch, own, *type,
         {.length = varies ? 0 : length, .isList = varies || length > 1, .offset = offset});
-    if (varies) branches_.back().counter = leaf.GetLeafCount()->GetFullName().Data();
+    if (varies) branches_.back().lengthsFrom = leaf.GetLeafCount();
     offset += length * widthOf(*type);
   }
 }
@@ -189,13 +189,24 @@ columnar::ChunkFinder TreeReader::chunksOf(int branch) const {
     const std::int64_t offset = stored.GetBasketSeek(index), bytes = stored.GetBasketBytes()[index];
     if (offset <= 0 || bytes <= 0 || offset > fileBytes_ - bytes)
       throw Error("a basket lies outside the file");
-    return {first, end, [=, this](columnar::Values& values) {
-              // Fresh memory for each basket would have to be mapped and cleared each time.
-              thread_local std::vector<std::byte> record;
-              record.resize(bytes);
-              read_(offset, record);
-              Basket(record, end - first, values).decode(source.layout);
-            }};
+    const auto readRecord = [=, this] {
+      // Fresh memory for each basket would have to be mapped and cleared each time.
+      thread_local std::vector<std::byte> record;
+      record.resize(bytes);
+      read_(offset, record);
+      return std::span(record);
+    };
+    return {.first = first,
+            .end = end,
+            .unpack =
+                [=](columnar::Values& values) {
+                  Basket(readRecord(), end - first, values).decode(source.layout);
+                },
+            .unpackWithoutOffsets =
+                [=](columnar::Values& values) {
+                  return unpackWithoutStarts(readRecord(), end - first, source.layout.width,
+                                             values);
+                }};
   };
 }
 

@@ -18,6 +18,37 @@ TEST(SeededFiles, TreesOfUprootReadExactly) {
             "27 equal, 0 refused\n");
 }
 
+// Zstd has blocks of 128 KiB, and ROOT cuts a basket into frames of 16 MiB. The values of the later
+// branches end within each, and on the edge of a block.
+TEST(SeededFiles, LargeBasketsOfOneCounterReadExactly) {
+  const Workspace folder;
+  folder.python(R"(
+import ROOT
+ROOT.gInterpreter.ProcessLine(r"""{
+  TFile file("in.root", "RECREATE", "", 501);
+  TTree tree("Events", "");
+  int n; short a[64]; double b[64]; float c[64];
+  tree.Branch("n", &n, "n/I");
+  tree.Branch("Hit_a", a, "Hit_a[n]/S", 1 << 25);
+  tree.Branch("Hit_b", b, "Hit_b[n]/D", 1 << 25);
+  tree.Branch("Hit_c", c, "Hit_c[n]/F", 1 << 25);
+  tree.SetAutoFlush(0);
+  for (const int length : {0, 1, 3, 53}) {
+    for (int event = 0; event < (length == 1 ? 32768 : 40000); ++event) {
+      n = length > 1 ? length + event % 3 - 1 : length;
+      for (int i = 0; i < n; ++i) c[i] = b[i] = a[i] = event % 1001 + i;
+      tree.Fill();
+    }
+    tree.FlushBaskets();
+  }
+  tree.Write();
+  tree.SetDirectory(nullptr);
+}""")
+assert uproot.open("in.root")["Events"]["Hit_b"].basket_uncompressed_bytes(3) > 2**24)");
+  EXPECT_EQ(folder.inPython("python $SCRIPTS/same_as_library.py in.root Events"),
+            "4 equal, 0 refused\n");
+}
+
 TEST(SeededFiles, TreesOfRootReadExactly) {
   EXPECT_EQ(Workspace().inPython(fmt::format(R"(
       python $SCRIPTS/make_files.py root >/dev/null
@@ -198,6 +229,26 @@ for name, place in places.items():
   for (const std::string file : {"size.root", "last.root", "start.root"})
     EXPECT_THAT(folder.plot(file, "Mu", "pt").err,
                 HasSubstr("branch 'Mu_pt' of " + file + ": a basket is damaged"));
+}
+
+TEST(DamagedFiles, ABranchThatBorrowsItsLengthsIsStillChecked) {
+  const Plotting folder;
+  folder.python(R"(
+values = ak.unflatten(np.arange(6000.) % 7, np.full(2000, 3))
+with uproot.recreate("in.root", compression=uproot.ZSTD(1)) as file:
+    file.mktree("Events", {"Mu": ak.zip({"pt": values, "eta": values})})
+branch = uproot.open("in.root")["Events"]["Mu_eta"]
+data = int(branch.member("fBasketSeek")[0]) + branch.basket_key(0).fKeylen
+whole = open("in.root", "rb").read()
+last = int.from_bytes(whole[data - 5 : data - 1], "big")
+for name, place, word in ("fewer", data - 5, last - 8), ("ragged", data - 5, last - 3), ("frame", data + 9, 0):
+    open(name + ".root", "wb").write(whole[:place] + word.to_bytes(4, "big") + whole[place + 4 :]))");
+  const std::string both = "--set modules.h.weight=eta";
+  ASSERT_EQ(folder.plot("in.root", "Mu", "pt", both).status, 0);
+  EXPECT_EQ(folder.entries(), 6000);
+  for (const std::string file : {"fewer.root", "ragged.root", "frame.root"})
+    EXPECT_THAT(folder.plot(file, "Mu", "pt", both).err,
+                HasSubstr("branch 'Mu_eta' of " + file + ": a basket is damaged"));
 }
 
 TEST(Trees, AKeyChoosesAmongSeveral) {

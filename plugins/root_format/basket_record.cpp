@@ -1,0 +1,79 @@
+#include "root_format/basket_record.hpp"
+
+#include <RZip.h>
+#include <algorithm>
+#include <utility>
+#include <zstd.h>
+
+namespace convoy::root_format {
+
+namespace {
+
+// Where a key has its numbers. It ends with that of the entries, the end of their bytes, and a
+// flag.
+constexpr int dataBytesAt = 6, keyBytesAt = 14, entriesFromEnd = 9, lastFromEnd = 5;
+constexpr std::size_t blockHeaderBytes = 9;
+
+/// Returns whether the block fills `plain`, of which zstd may fill only the first `wanted` bytes.
+/// ROOT would make a new context for each block of zstd, which in a virtual machine takes longer
+/// than to unpack a small one.
+bool unpackBlock(unsigned char* block, int blockBytes, unsigned char* plain, int plainBytes,
+                 std::size_t wanted) {
+  if (block[0] == 'Z' && block[1] == 'S') {
+    thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
+        ZSTD_createDCtx(), ZSTD_freeDCtx);
+    ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_only);
+    ZSTD_inBuffer in{block, static_cast<std::size_t>(blockBytes), blockHeaderBytes};
+    ZSTD_outBuffer out{plain, wanted, 0};
+    const std::size_t left = ZSTD_decompressStream(context.get(), &out, &in);
+    return ZSTD_isError(left) == 0 && out.pos == wanted &&
+           (left == 0) == std::cmp_equal(wanted, plainBytes);
+  }
+  int made = 0;
+  R__unzip(&blockBytes, block, &plainBytes, plain, &made);
+  return made == plainBytes;
+}
+
+}  // namespace
+
+BasketRecord::BasketRecord(Bytes bytes, std::int64_t entries)
+    : keyBytes(numberAt<std::int16_t>(bytes, keyBytesAt)),
+      entryBytes(numberAt<std::int32_t>(bytes, keyBytes - lastFromEnd) - keyBytes),
+      dataBytes(numberAt<std::int32_t>(bytes, dataBytesAt)) {
+  require(numberAt<std::int32_t>(bytes, 0) == std::ssize(bytes) && keyBytes <= std::ssize(bytes) &&
+          numberAt<std::int32_t>(bytes, keyBytes - entriesFromEnd) == entries);
+  require(entryBytes >= 0 &&
+          (entryBytes == dataBytes || entryBytes + 4 + 4 * entries <= dataBytes));
+  stored_ = bytes.subspan(keyBytes);
+}
+
+void BasketRecord::unpack(std::int64_t wanted, columnar::Values& values) const {
+  if (dataBytes > std::ssize(stored_)) {
+    decompress(wanted, values);
+  } else {
+    values.makeRoom(wanted);
+    std::ranges::copy(stored_.first(wanted), values.bytes.begin());
+  }
+}
+
+// It grows a block at a time, so a size that the key only claims allocates nothing.
+void BasketRecord::decompress(std::int64_t wanted, columnar::Values& values) const {
+  std::vector<std::byte>& plain = values.bytes;
+  Bytes packed = stored_;
+  for (std::int64_t done = 0; done < wanted;) {
+    // Older releases of ROOT ask for a pointer through which they could write.
+    auto* source = reinterpret_cast<unsigned char*>(const_cast<std::byte*>(packed.data()));
+    int packedBytes = 0, plainBytes = 0;
+    require(packed.size() > blockHeaderBytes &&
+            R__unzip_header(&packedBytes, source, &plainBytes) == 0 &&
+            packedBytes <= std::ssize(packed) && plainBytes > 0 && plainBytes <= dataBytes - done);
+    if (done == 0 && std::ssize(plain) < plainBytes) values.makeRoom(plainBytes);
+    if (std::ssize(plain) < done + plainBytes) plain.resize(done + plainBytes);
+    require(unpackBlock(source, packedBytes, reinterpret_cast<unsigned char*>(&plain[done]),
+                        plainBytes, std::min<std::int64_t>(plainBytes, wanted - done)));
+    packed = packed.subspan(packedBytes);
+    done += plainBytes;
+  }
+}
+
+}  // namespace convoy::root_format

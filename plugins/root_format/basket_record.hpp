@@ -1,0 +1,41 @@
+/// A basket as it lies in a file: a key and then the data, which may be compressed. The data are
+/// the bytes of the entries, and a table of their starts may follow those.
+#pragma once
+
+#include <boost/endian/conversion.hpp>
+
+#include "columnar/file.hpp"
+
+namespace convoy::root_format {
+
+using Bytes = std::span<const std::byte>;
+
+inline void require(bool holds) {
+  if (!holds) throw Error("a basket is damaged");
+}
+
+template <class T>
+std::int64_t numberAt(Bytes bytes, std::int64_t offset) {
+  require(offset >= 0 && offset + std::int64_t{sizeof(T)} <= std::ssize(bytes));
+  return boost::endian::endian_load<T, sizeof(T), boost::endian::order::big>(
+      reinterpret_cast<const unsigned char*>(&bytes[offset]));
+}
+
+/// Its functions throw `Error` if the basket is damaged.
+class BasketRecord {
+ public:
+  /// The bytes have to outlive this.
+  BasketRecord(Bytes bytes, std::int64_t entries);
+
+  /// Puts at least the first `wanted` bytes of the data into `values`.
+  void unpack(std::int64_t wanted, columnar::Values& values) const;
+
+  std::int64_t keyBytes, entryBytes, dataBytes;
+
+ private:
+  void decompress(std::int64_t wanted, columnar::Values& values) const;
+
+  Bytes stored_;
+};
+
+}  // namespace convoy::root_format
