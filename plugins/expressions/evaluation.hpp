@@ -32,9 +32,9 @@ class Evaluation {
     alarms.reserve(program.faults.size());
     for (const std::string& cause : program.faults)
       alarms.push_back(loop_.device->alarm(cause.c_str()));
-    machine_ = {gpu.upload(program.code).raw(), gpu.upload(operands).raw(),
+    machine_ = {onDevice(std::span(program.code)), gpu.upload(operands).raw(),
                 program.ownTable ? offsetsOf(*program.ownTable) : nullptr, gpu.upload(alarms).raw(),
-                gpu.upload(events_).raw()};
+                onDevice(events_)};
   }
 
   /// Fills a column of the output.
@@ -79,7 +79,8 @@ class Evaluation {
     for (const Total& total : expression.totals) {
       if (isOnCpu() && total.forEach == RowOf::Event) {
         const Offsets rows = inputs_[program_.operands[total.rows].table].offsets;
-        finish(machine_, FoldRows{total}, takeShortcut(total.code, rows));
+        if (!foldComparison(machine_, total, rows))
+          finish(machine_, FoldRows{total}, takeShortcut(total.code, rows));
       } else {
         launch(total.forEach, FoldRows{total});
         if (isOnCpu()) loop_.device->submit();  // What follows reads its results at once.
@@ -91,6 +92,12 @@ class Evaluation {
   int size() const { return static_cast<int>(events_.size()); }
 
   bool isOnCpu() const { return !loop_.device->asynchronous; }
+
+  /// For what lasts as long as the batch, which the CPU can therefore read where it lies.
+  template <class T>
+  const T* onDevice(std::span<const T> values) {
+    return isOnCpu() ? values.data() : gpu_.upload(values).raw();
+  }
 
   void make(const detail::OutputSpec& output, Offsets offsets) {
     output_ = &output;
@@ -113,7 +120,7 @@ class Evaluation {
 
   const std::int64_t* offsetsOf(int table) {
     const std::int64_t*& uploaded = uploadedOffsets_[table];
-    return uploaded != nullptr ? uploaded : uploaded = gpu_.upload(inputs_[table].offsets).raw();
+    return uploaded != nullptr ? uploaded : uploaded = onDevice(inputs_[table].offsets);
   }
 
   static const void* columnOf(const detail::PackedTable& table, const std::string& name) {

@@ -16,36 +16,42 @@ bool storeIfItFits(double value, T& cell) {
   }
 }
 
+Result* resultsOf(const Machine& machine, const Total& total) {
+  return static_cast<Result*>(const_cast<void*>(machine.operands[total.result].values));
+}
+
 /// Works out `count`, `any`, `all` or a sum of integers with no loop over the rows of an event,
-/// whose end the CPU could not predict. Returns false, and has set nothing, for any other total, or
-/// if a row is unknown or large.
-bool foldByRunningSum(const Total& total, const KnownValues& known, Result* results) {
+/// whose end the CPU could not predict. The sum of all `valueAt(row)` must fit 64 bits.
+template <class ValueAt>
+void foldByRunningSum(const Machine& machine, const Total& total, Offsets offsets,
+                      ValueAt valueAt) {
+  const std::int64_t rows = offsets.back();
+  const auto sumBefore =
+      std::make_unique_for_overwrite<std::int64_t[]>(rows + 1);  // NOLINT(*-c-arrays)
+  for (std::int64_t row = 0, sum = sumBefore[0] = 0; row < rows; ++row)
+    sumBefore[row + 1] = sum += valueAt(row);
   const bool isAny = total.stopsAt == 1, isAll = total.stopsAt == 0;
-  if (total.real || (total.combine != Op::Add && !isAny && !isAll)) return false;
-  std::vector<std::int64_t> sumBefore(known.size() + 1);
-  std::int64_t sum = 0;
-  for (std::int64_t* next = sumBefore.data(); const double value : known.values) {
-    if (!(std::abs(value) <= INT32_MAX)) return false;
-    *++next = sum += static_cast<std::int64_t>(value);
-  }
-  for (int event = 0; event + 1 < std::ssize(known.offsets); ++event) {
-    const std::int64_t first = known.offsets[event], end = known.offsets[event + 1];
+  Result* const results = resultsOf(machine, total);
+  for (int event = 0; event + 1 < std::ssize(offsets); ++event) {
+    const std::int64_t first = offsets[event], end = offsets[event + 1];
     const std::int64_t own = sumBefore[end] - sumBefore[first];
     const bool holds = isAny ? own > 0 : own == end - first;
     results[event] = {{.integer = isAny || isAll ? static_cast<std::int64_t>(holds) : own}};
   }
-  return true;
+}
+
+bool isRunningSum(const Total& total) {
+  return !total.real && (total.combine == Op::Add || total.stopsAt == 0 || total.stopsAt == 1);
 }
 
 }  // namespace
 
 void finish(const Machine& machine, const RejectUnless& work, const KnownValues& known) {
+  detail::MaskWord* const mask = work.mask;
+  for (const int* index = machine.indexInBatch; const double passes : known.values)
+    mask[*index++] = passes == 1 ? 0 : 1;
   for (int event = 0; event < known.size(); ++event) {
-    if (const double passes = known.values[event]; std::isnan(passes)) {
-      work(machine, {event, event});
-    } else {
-      work.mask[machine.indexInBatch[event]] = static_cast<int>(passes) ^ 1;
-    }
+    if (std::isnan(known.values[event])) work(machine, {event, event});
   }
 }
 
@@ -59,10 +65,31 @@ void finish(const Machine& machine, const StoreColumn& work, const KnownValues& 
   });
 }
 
+bool foldComparison(const Machine& machine, const Total& total, Offsets offsets) {
+  const Instruction* code = machine.code + total.code;
+  if (code[0].op != Op::Load || code[0].type != ColumnType::Float ||
+      code[0].row != RowOf::Element || code[1].op < Op::Less || code[1].op > Op::Unequal ||
+      !code[1].withConstant || code[2].op != Op::Return || !isRunningSum(total))
+    return false;
+  const auto* column = static_cast<const float*>(machine.operands[code[0].operand].values);
+  withOp<Op::Less, Op::Greater>(code[1].op, [&, limit = code[1].constant.real](auto op) {
+    foldByRunningSum(machine, total, offsets, [=](std::int64_t row) {
+      return compare<double>(op, column[row], limit) ? 1 : 0;
+    });
+  });
+  return true;
+}
+
 void finish(const Machine& machine, const FoldRows& work, const KnownValues& known) {
   const Total total = work.total;
-  auto* results = static_cast<Result*>(const_cast<void*>(machine.operands[total.result].values));
-  if (foldByRunningSum(total, known, results)) return;
+  const auto isSmall = [](double value) { return std::abs(value) <= INT32_MAX; };
+  if (isRunningSum(total) && std::ranges::all_of(known.values, isSmall)) {
+    foldByRunningSum(machine, total, known.offsets, [values = known.values](std::int64_t row) {
+      return static_cast<std::int64_t>(values[row]);
+    });
+    return;
+  }
+  Result* const results = resultsOf(machine, total);
   const double start = total.real ? total.start.real : static_cast<double>(total.start.integer);
   const double bound = total.real ? HUGE_VAL : Shortcut::exactBelow;
   withOp<Op::Add>(total.combine, [&](auto combine) {

@@ -26,6 +26,10 @@ void finish(const Machine& machine, const StoreColumn& work, const KnownValues& 
 /// For a total of each event. `known` has the values of its elements.
 void finish(const Machine& machine, const FoldRows& work, const KnownValues& known);
 
+/// Works out a total of each event such as `count(Jet.pt > 40)`, the commonest of all, in one pass
+/// over its column of floats. Returns false, and has done nothing, for any other form.
+bool foldComparison(const Machine& machine, const Total& total, Offsets offsets);
+
 /// Lists the rows for which the condition at `code` holds, and gives their offsets. `rows` has room
 /// for all.
 std::vector<std::int64_t> chooseRows(const Machine& machine, int code, const KnownValues& known,

@@ -22,6 +22,11 @@ double ifExact(Integer value) {
   return narrow == value ? ifExact(static_cast<double>(narrow)) : unknown;
 }
 
+/// A constant leaves the member that it does not use at 0.
+double valueOf(const Value& constant) {
+  return constant.integer != 0 ? ifExact(constant.integer) : constant.real;
+}
+
 template <class T>
 double cellOf(const void* column, std::int64_t row) {
   const auto value = static_cast<double>(static_cast<const T*>(column)[row]);
@@ -38,10 +43,10 @@ void Shortcut::run(const Instruction* code, std::span<double> values) {
   const auto rows = static_cast<int>(values.size());
   for (first_ = 0; first_ < rows; first_ += stripRows) {
     size_ = std::min(stripRows, rows - first_);
+    bottom_ = &values[first_];
     depth_ = 0;
     events_.clear();
     execute(code, nullptr);
-    std::copy_n(stack_.data(), size_, &values[first_]);
   }
 }
 
@@ -76,7 +81,7 @@ void Shortcut::execute(const Instruction* next, const Instruction* end) {
 
 void Shortcut::pushOperand(const Instruction& instruction) {
   if (instruction.op == Constant) {
-    pushConstant(instruction.constant);
+    std::fill_n(pushStrip(), size_, valueOf(instruction.constant));
     return;
   }
   const auto [values, offsets] = operands_[instruction.operand];
@@ -94,11 +99,6 @@ void Shortcut::pushOperand(const Instruction& instruction) {
            return fault != noFault ? unknown : real ? value.real : ifExact(value.integer);
          });
   }
-}
-
-void Shortcut::pushConstant(const Value& value) {
-  // A constant leaves the member that it does not use at 0.
-  std::fill_n(pushStrip(), size_, value.integer != 0 ? ifExact(value.integer) : value.real);
 }
 
 void Shortcut::loadIndexed(const Instruction& instruction) {
@@ -132,11 +132,12 @@ void Shortcut::applyToOne(const Instruction& instruction) {
 }
 
 void Shortcut::applyToTwo(const Instruction& instruction) {
-  if (instruction.withConstant) pushConstant(instruction.constant);
-  const auto ifKnown = [this](const auto& function) {
-    replace<2>([=](double left, double right) {
+  const auto ifKnown = [&](const auto& function) {
+    const auto apply = [=](double left, double right) {
       return std::isunordered(left, right) ? unknown : function(left, right);
-    });
+    };
+    if (!instruction.withConstant) return replace<2>(apply);
+    replace<1>([=, right = valueOf(instruction.constant)](double x) { return apply(x, right); });
   };
   const Op op = instruction.op;
   if (op <= Unequal) {
@@ -159,10 +160,12 @@ void Shortcut::applyToTwo(const Instruction& instruction) {
 template <int Arguments, class Function>
 void Shortcut::replace(const Function& function) {
   depth_ -= Arguments;
-  double* const strips = pushStrip();
+  double* const first = pushStrip();
+  const double* const others = stack_.data() + std::size_t{stripRows} * (depth_ - 1);
   [&, size = size_]<std::size_t... Index>(std::index_sequence<Index...>) {
-    for (int row = 0; row < size; ++row) strips[row] = function(strips[Index * stripRows + row]...);
-  }(std::make_index_sequence<Arguments>());
+    for (int row = 0; row < size; ++row)
+      first[row] = function(first[row], others[Index * stripRows + row]...);
+  }(std::make_index_sequence<Arguments - 1>());
 }
 
 template <class Function>
@@ -177,7 +180,8 @@ void Shortcut::push(RowOf row, const Function& valueAt) {
 }
 
 double* Shortcut::pushStrip() {
-  const std::size_t start = std::size_t{stripRows} * depth_++;
+  if (depth_++ == 0) return bottom_;
+  const std::size_t start = std::size_t{stripRows} * (depth_ - 2);
   if (stack_.size() == start) stack_.resize(start + stripRows);
   return &stack_[start];
 }

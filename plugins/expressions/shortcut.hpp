@@ -38,7 +38,6 @@ class Shortcut {
   /// Runs the instructions up to `end`, a `Skip` or a `Return`, for the rows of one strip.
   void execute(const Instruction* next, const Instruction* end);
   void pushOperand(const Instruction& instruction);
-  void pushConstant(const Value& value);
   void loadIndexed(const Instruction& instruction);
   void applyToOne(const Instruction& instruction);
   void applyToTwo(const Instruction& instruction);
@@ -55,6 +54,8 @@ class Shortcut {
   const Operand* operands_;
   std::span<const std::int64_t> offsets_;
   int first_ = 0, size_ = 0;  ///< The rows of the strip.
+  /// The bottom of the stack lies in the result, which so needs no copy. `stack_` has the rest.
+  double* bottom_ = nullptr;
   std::vector<double> stack_;
   int depth_ = 0;
   std::vector<int> events_;  ///< Of the strip's rows, or empty until they are needed.

@@ -122,6 +122,21 @@ CONVOY_TEST(Expressions, AFloatEqualsTheNumberThatItIsWrittenAs) {
   EXPECT_THAT(valuesOf(device, "narrow >= 0.7 && -0.7 == -abs(narrow)"), ElementsAre(1, 0, 0));
 }
 
+// The CPU has a loop of its own for this form. The floats are 0.7, NaN and 3.
+CONVOY_TEST(Expressions, ATotalOfAFloatAgainstANumberHeedsEdgesAndNans) {
+  const std::map<std::string, int> counts{{"< 3", 1},  {"<= 3", 2},   {"> 0.7", 1}, {">= 0.7", 2},
+                                          {"== 3", 1}, {"!= 0.7", 2}, {"!= 5", 3},  {"> 3", 0}};
+  for (const auto& [test, count] : counts) {
+    const int all = count + (count > 0 ? 10 : 0) + (count == 3 ? 100 : 0);
+    EXPECT_THAT(valuesOf(device, fmt::format("count({0}) + 10 * any({0}) + 100 * all({0})",
+                                             "source.narrow " + test)),
+                ElementsAre(all, all, all))
+        << test;
+  }
+  EXPECT_THAT(valuesOf(device, "sum(source.narrow > 1 ? 2 : source.tiny)"),
+              ElementsAre(-5, -5, -5));
+}
+
 CONVOY_TEST(Expressions, ATotalGoesThroughTheTableThatItsArgumentNames) {
   EXPECT_THAT(valuesOf(device, "count / (1. * sum(count))"), ElementsAre(0.2, 0.4, 0.4));
   EXPECT_THAT(valuesOf(device, "count(source.wide > wide)"), ElementsAre(1, 2, 0));
