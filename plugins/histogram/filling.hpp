@@ -61,7 +61,7 @@ class BatchCounts {
 
   void weighByEvent(const EventBatch& batch, Offsets rowsOfEvents) {
     const double first = batch[0].weight();
-    int alike = 1;
+    int alike = batch.convoyMayBeWeighted() ? 1 : batch.size();
     while (alike < batch.size() && batch[alike].weight() == first) ++alike;
     if (alike == batch.size()) {
       weights = {first};

@@ -9,6 +9,7 @@ namespace convoy::detail {
 void EventStates::open(std::int64_t position, int events, const AlarmCause** alarms) {
   headers_.resize(events);
   for (int event = 0; event < events; ++event) headers_[event] = {.number = position + event};
+  weighted = false;
   for (auto& outcomes : outcomes_) outcomes.assign(events, Outcome::NotRun);
   std::ranges::fill(decisions_, nullptr);
   alarms_ = alarms;

@@ -46,6 +46,8 @@ class EventStates {
   int count(int node, Outcome outcome) const;
   const AlarmCause** alarm(int event) const { return alarms_ + event; }
 
+  std::atomic<bool> weighted = false;  ///< See `Scope::weighted`.
+
  private:
   void skipUnlessNeedsPassed(int node);
 

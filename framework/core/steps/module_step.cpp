@@ -23,6 +23,7 @@ void* ModuleStep::parcel(std::size_t stretch) {
 bool ModuleStep::begin() {
   batch.products.attach(*this);
   headers = batch.events.headers();
+  weighted = &batch.events.weighted;
   position = batch.extent().position;
   packer.reset();
   overruns.reset();

@@ -121,7 +121,10 @@ class SourceEvent : public Event {
   void setNumber(std::int64_t number) { header().number = number; }
   void setRun(std::int64_t run) { header().run = run; }
   void setLuminosityBlock(std::int64_t block) { header().block = block; }
-  void setWeight(double weight) { header().weight = weight; }
+  void setWeight(double weight) {
+    header().weight = weight;
+    if (weight != 1) scope_->weighted->store(true, std::memory_order_relaxed);
+  }
   /// Events of one run and number get different random numbers only if their keys differ. A key
   /// must not depend on which events the job reads: the event's place in its file is a good one.
   void distinguish(std::uint64_t key) { header().key = key; }

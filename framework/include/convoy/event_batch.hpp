@@ -57,6 +57,9 @@ class EventBatch {
   /// Fails one event. An exception from a batch module belongs to no event, and ends the job.
   void fail(int event, const std::string& cause) { loop_->batch.fail(loop_->next[event], cause); }
 
+  /// If this is false, every event has the weight 1.
+  bool convoyMayBeWeighted() const { return *loop_->scope.weighted; }
+
  protected:
   detail::EventLoop& loop() const { return *loop_; }
 

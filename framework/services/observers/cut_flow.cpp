@@ -14,18 +14,11 @@ WeightSums withPassed(WeightSums sums, const Batch& batch, int node) {
   return sums;
 }
 
-bool hasWeights(const Batch& batch) {
-  for (int event = 0; event < batch.extent().size; ++event) {
-    if (batch.events.header(event).weight != 1) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 // This is serial, so it avoids adding event by event wherever the result is known without.
 void CutFlow::batchCommitted(const Batch& batch) {
-  weighted_ = weighted_ || hasWeights(batch);
+  weighted_ = weighted_ || batch.events.weighted;
   const WeightSums all = weighted_ ? withPassed({}, batch, 0) : WeightSums();
   for (int node = 0; node < std::ssize(passed_); ++node) {
     WeightSums& sums = passed_[node];

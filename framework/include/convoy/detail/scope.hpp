@@ -2,6 +2,7 @@
 /// batch.
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <utility>
 
@@ -56,9 +57,10 @@ class Scope {
   /// By product. Null while several threads share the scope, which then allocates under a lock.
   BumpAllocator* const* allocators = nullptr;
   EventHeader* headers = nullptr;
-  std::int64_t position = 0;  ///< Of the first event, in the input.
-  std::uint64_t seed = 0;     ///< Of the job and the module.
-  int guardRows = 0;          ///< Under `--debug`, the rows that each table has beyond its end.
+  std::atomic<bool>* weighted = nullptr;  ///< Whether any event has a weight other than 1.
+  std::int64_t position = 0;              ///< Of the first event, in the input.
+  std::uint64_t seed = 0;                 ///< Of the job and the module.
+  int guardRows = 0;  ///< Under `--debug`, the rows that each table has beyond its end.
 
   /// Allocates an output. It does not read the stored value back; see `TableRef::copy`.
   TableRef makeTable(const OutputSpec& output, int event, std::int64_t capacity,
