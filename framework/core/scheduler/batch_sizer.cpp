@@ -18,7 +18,7 @@ struct Target {
 // On a card a batch has to outweigh some tens of microseconds of CUDA calls. On the CPU it has only
 // a few tasks to pay for, and is better off staying in the cache.
 constexpr Target onCard{0.02, 256 << 20, 1024, 8 << 20};
-constexpr Target onHost{2e-3, 1 << 20, 2048, 0};
+constexpr Target onHost{2e-3, 2 << 20, 2048, 0};
 // A call of a network takes most of a millisecond, during which other batches wait for it.
 constexpr Target scriptedOnCard{0.2, 256 << 20, 8192, 64 << 20};
 constexpr Target scriptedOnHost{0.2, 32 << 20, 8192, 0};
