@@ -16,6 +16,18 @@ TEST(FourVector, GivesBackItsCoordinatesAndAddsToAMass) {
   EXPECT_EQ((FourVector{0, 0, -3, 5}).eta(), -HUGE_VAL);
 }
 
+TEST(FourVector, PointsWhereTheLibrarysSineAndCosineDo) {
+  for (int step = -70'000; step <= 70'000; ++step) {
+    const double phi = step * 1e-4;
+    const auto unit = FourVector::fromPtEtaPhiMass(1, 0, phi, 0);
+    ASSERT_NEAR(unit.px, std::cos(phi), 2e-15) << phi;
+    ASSERT_NEAR(unit.py, std::sin(phi), 2e-15) << phi;
+  }
+  for (const double phi : {0.0, 1e-300, std::numbers::pi, -std::numbers::pi})
+    EXPECT_EQ(FourVector::fromPtEtaPhiMass(1, 0, phi, 0).phi(), phi);
+  EXPECT_TRUE(std::isnan(FourVector::fromPtEtaPhiMass(1, 0, NAN, 0).px));
+}
+
 TEST(FourVector, AnglesWrapRound) {
   EXPECT_NEAR(deltaPhi(3, -3), 6 - 2 * std::numbers::pi, 1e-15);
   EXPECT_NEAR(deltaR(1, 0.1, 1.3, 0.5 + 4 * std::numbers::pi), 0.5, 1e-14);

@@ -8,13 +8,40 @@
 
 namespace convoy {
 
+namespace detail {
+
+struct Direction {
+  double cosine, sine;
+};
+
+/// Its error is below 2e-15. The library's functions choose among several ranges, which a CPU
+/// cannot guess for the angles of particles, so they take three times as long.
+CONVOY_KERNEL Direction directionOf(double phi) {
+  if (!(std::abs(phi) < 3.14)) return {std::cos(phi), std::sin(phi)};
+  // Taylor's series give twice the cosine and sine of an eighth of the angle, which is then
+  // doubled.
+  const double x = phi / 8, y = -x * x;
+  const auto series = [y](double last, auto... earlier) {
+    double sum = 2 / last;
+    return ((sum = sum * y + 2 / earlier), ...);
+  };
+  Direction twice{series(479001600., 3628800., 40320., 720., 24., 2., 1.),
+                  x * series(6227020800., 39916800., 362880., 5040., 120., 6., 1.)};
+  for (int doubling = 0; doubling < 3; ++doubling)
+    twice = {2 - twice.sine * twice.sine, twice.sine * twice.cosine};
+  return {twice.cosine / 2, twice.sine / 2};
+}
+
+}  // namespace detail
+
 struct FourVector {
   double px = 0, py = 0, pz = 0, energy = 0;
 
   CONVOY_KERNEL static FourVector fromPtEtaPhiMass(double pt, double eta, double phi, double mass) {
     // This is sinh, in a third of the time. Its error is 1e-16 of the energy.
     const double growth = std::exp(eta), pz = pt * (growth - 1 / growth) / 2;
-    return {pt * std::cos(phi), pt * std::sin(phi), pz, std::sqrt(pt * pt + pz * pz + mass * mass)};
+    const auto [cosine, sine] = detail::directionOf(phi);
+    return {pt * cosine, pt * sine, pz, std::sqrt(pt * pt + pz * pz + mass * mass)};
   }
 
   CONVOY_KERNEL FourVector operator+(const FourVector& other) const {
