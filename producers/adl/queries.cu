@@ -47,17 +47,18 @@ CONVOY_KERNEL void findTrijet(const Block& block, AdlJets::ConstView jets, FourV
   for (const int i : block.range(jets.size())) p[i] = momentumOf(jets.load(i));
   block.sync();
   constexpr double top = 172.5;
-  double nearest = HUGE_VAL;
+  // Only a squared mass within `reach` of `middle` is nearer, which saves most square roots.
+  double nearest = HUGE_VAL, middle = 0, reach = HUGE_VAL;
   int a = 0, b = 0, c = 0;
-  for (const int i : block.range(jets.size() - 2)) {
-    for (int j = i + 1; j < jets.size() - 1; ++j) {
-      const FourVector pair = p[i] + p[j];
-      for (int k = j + 1; k < jets.size(); ++k) {
-        const FourVector three = pair + p[k];
-        // Most are so far off that their squared mass shows it, which saves the square root.
-        if (std::abs(three.mass2() - top * top) > nearest * (nearest + 2 * top)) continue;
-        const double distance = std::abs(three.mass() - top);
-        if (distance < nearest) nearest = distance, a = i, b = j, c = k;
+  for (const int k : block.range(2, jets.size())) {
+    for (int j = 1; j < k; ++j) {
+      const FourVector pair = p[j] + p[k];
+      for (int i = 0; i < j; ++i) {
+        const FourVector three = p[i] + pair;
+        if (!(std::abs(three.mass2() - middle) < reach)) continue;
+        nearest = std::abs(three.mass() - top), a = i, b = j, c = k;
+        const double least = (top - nearest) * std::abs(top - nearest);
+        reach = ((top + nearest) * (top + nearest) - least) / 2, middle = least + reach;
       }
     }
   }

@@ -36,16 +36,18 @@ using Trijet = std::pair<double, float>;
 
 Trijet findTrijet(const Momenta& jets, const RVecF& btag) {
   constexpr double top = 172.5;
-  double nearest = HUGE_VAL;
+  double middle = 0, reach = HUGE_VAL;
   std::size_t a = 0, b = 0, c = 0;
-  for (std::size_t i = 0; i < jets.size() - 2; ++i) {
-    for (std::size_t j = i + 1; j < jets.size() - 1; ++j) {
-      const FourVector pair = jets[i] + jets[j];
-      for (std::size_t k = j + 1; k < jets.size(); ++k) {
-        const FourVector three = pair + jets[k];
-        if (std::abs(three.mass2() - top * top) > nearest * (nearest + 2 * top)) continue;
-        const double distance = std::abs(three.mass() - top);
-        if (distance < nearest) nearest = distance, a = i, b = j, c = k;
+  for (std::size_t k = 2; k < jets.size(); ++k) {
+    for (std::size_t j = 1; j < k; ++j) {
+      const FourVector pair = jets[j] + jets[k];
+      for (std::size_t i = 0; i < j; ++i) {
+        const FourVector three = jets[i] + pair;
+        if (!(std::abs(three.mass2() - middle) < reach)) continue;
+        a = i, b = j, c = k;
+        const double nearest = std::abs(three.mass() - top);
+        const double least = (top - nearest) * std::abs(top - nearest);
+        reach = ((top + nearest) * (top + nearest) - least) / 2, middle = least + reach;
       }
     }
   }
@@ -73,24 +75,30 @@ double isolatedHt(const RVecF& pt, const RVecF& eta, const RVecF& phi, const RVe
 }
 
 /// Negative if the event has no pair.
-double transverseMass(const Momenta& muons, const RVecI& muonCharge, const Momenta& electrons,
-                      const RVecI& electronCharge, float met, float metPhi) {
-  const Momenta leptons = Concatenate(muons, electrons);
-  const RVecI charge = Concatenate(muonCharge, electronCharge);
+double transverseMass(const Momenta& muons, const RVecI& muonCharge, const RVecF& muonPt,
+                      const RVecF& muonPhi, const Momenta& electrons, const RVecI& electronCharge,
+                      const RVecF& electronPt, const RVecF& electronPhi, float met, float metPhi) {
+  const std::size_t count = muons.size() + electrons.size();
+  const auto at = [&](const auto& ofMuons, const auto& ofElectrons, std::size_t i) {
+    return i < muons.size() ? ofMuons[i] : ofElectrons[i - muons.size()];
+  };
   double nearest = HUGE_VAL;
   std::size_t first = 0, second = 0;
-  for (std::size_t i = 0; i < leptons.size(); ++i) {
-    for (std::size_t j = i + 1; j < (i < muons.size() ? muons.size() : leptons.size()); ++j) {
-      const double distance = std::abs((leptons[i] + leptons[j]).mass() - 91.2);
-      if (charge[i] != charge[j] && distance < nearest) nearest = distance, first = i, second = j;
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = i + 1; j < (i < muons.size() ? muons.size() : count); ++j) {
+      if (at(muonCharge, electronCharge, i) == at(muonCharge, electronCharge, j)) continue;
+      const double distance =
+          std::abs((at(muons, electrons, i) + at(muons, electrons, j)).mass() - 91.2);
+      if (distance < nearest) nearest = distance, first = i, second = j;
     }
   }
-  FourVector third;
-  for (std::size_t i = 0; i < leptons.size(); ++i) {
-    if (i != first && i != second && leptons[i].pt() > third.pt()) third = leptons[i];
+  if (first == second) return -1;
+  double pt = 0, phi = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i != first && i != second && at(muonPt, electronPt, i) > pt)
+      pt = at(muonPt, electronPt, i), phi = at(muonPhi, electronPhi, i);
   }
-  return first == second ? -1
-                         : std::sqrt(2 * third.pt() * met * (1 - std::cos(third.phi() - metPhi)));
+  return std::sqrt(2 * pt * met * (1 - std::cos(phi - metPhi)));
 }
 
 template <class T>
@@ -125,13 +133,13 @@ Histograms bookTheOthers(ROOT::RDF::RNode events) {
                               {"Jet_pt", "Jet_eta", "Jet_phi", "Muon_pt", "Muon_eta", "Muon_phi",
                                "Electron_pt", "Electron_eta", "Electron_phi"})
                       .Filter([](double ht) { return ht > 0; }, {"ht"});
-  auto third =
-      events
-          .Filter([](int muons, int electrons) { return muons + electrons >= 3; },
-                  {"nMuon", "nElectron"})
-          .Define("mt", transverseMass,
-                  {"Muon_p4", "Muon_charge", "Electron_p4", "Electron_charge", "MET_pt", "MET_phi"})
-          .Filter([](double mt) { return mt >= 0; }, {"mt"});
+  auto third = events
+                   .Filter([](int muons, int electrons) { return muons + electrons >= 3; },
+                           {"nMuon", "nElectron"})
+                   .Define("mt", transverseMass,
+                           {"Muon_p4", "Muon_charge", "Muon_pt", "Muon_phi", "Electron_p4",
+                            "Electron_charge", "Electron_pt", "Electron_phi", "MET_pt", "MET_phi"})
+                   .Filter([](double mt) { return mt >= 0; }, {"mt"});
   return {fill<RVecF>(events, "Jet_pt", 15, 60), fill<RVecF>(central, "central", 15, 60),
           fill<float>(dijet, "MET_pt", 0, 2000), fill<float>(z, "MET_pt", 0, 2000),
           fill<double>(top, "pt", 15, 40),       fill<float>(top, "btag", 0, 1),
