@@ -35,8 +35,8 @@ void normaliseBools(Values& values) {
   for (std::byte& flag : values.bytes) flag = std::min(flag, std::byte{1});
 }
 
-/// With a `leader`, the chunk's own offsets are unpacked only if the two differ in size, which
-/// leaves it to the readers to say where.
+/// The chunk borrows the offsets of its `leader`, if it has one with as many values. If the numbers
+/// differ, the file is damaged, and the chunk's own offsets let a reader name the event.
 PendingChunk::Unpacked unpackChunk(const File& file, const Branch& branch, const Chunk& chunk,
                                    const PendingChunk* leader,
                                    const std::shared_ptr<Values>& values) {

@@ -2,7 +2,6 @@
 
 #include <RZip.h>
 #include <algorithm>
-#include <utility>
 #include <zstd.h>
 
 namespace convoy::root_format {
@@ -14,24 +13,24 @@ namespace {
 constexpr int dataBytesAt = 6, keyBytesAt = 14, entriesFromEnd = 9, lastFromEnd = 5;
 constexpr std::size_t blockHeaderBytes = 9;
 
-/// Returns whether the block fills `plain`, of which zstd may fill only the first `wanted` bytes.
-/// ROOT would make a new context for each block of zstd, which in a virtual machine takes longer
-/// than to unpack a small one.
-bool unpackBlock(unsigned char* block, int blockBytes, unsigned char* plain, int plainBytes,
-                 std::size_t wanted) {
-  if (block[0] == 'Z' && block[1] == 'S') {
-    thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
-        ZSTD_createDCtx(), ZSTD_freeDCtx);
-    ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_only);
-    ZSTD_inBuffer in{block, static_cast<std::size_t>(blockBytes), blockHeaderBytes};
-    ZSTD_outBuffer out{plain, wanted, 0};
-    const std::size_t left = ZSTD_decompressStream(context.get(), &out, &in);
-    return ZSTD_isError(left) == 0 && out.pos == wanted &&
-           (left == 0) == std::cmp_equal(wanted, plainBytes);
-  }
-  int made = 0;
-  R__unzip(&blockBytes, block, &plainBytes, plain, &made);
-  return made == plainBytes;
+// These two return whether the block has filled `plain`.
+
+/// Unless `plain` is `whole`, the block must go on beyond it. ROOT would make a new context for
+/// each block, which in a virtual machine takes longer than to unpack a small one.
+bool unpackZstd(Bytes block, std::span<std::byte> plain, bool whole) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
+      ZSTD_createDCtx(), ZSTD_freeDCtx);
+  ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_only);
+  ZSTD_inBuffer in{block.data(), block.size(), blockHeaderBytes};
+  ZSTD_outBuffer out{plain.data(), plain.size(), 0};
+  const std::size_t left = ZSTD_decompressStream(context.get(), &out, &in);
+  return ZSTD_isError(left) == 0 && out.pos == out.size && (left == 0) == whole;
+}
+
+bool unpackByRoot(unsigned char* block, int blockBytes, std::span<std::byte> plain) {
+  int room = static_cast<int>(plain.size()), made = 0;
+  R__unzip(&blockBytes, block, &room, reinterpret_cast<unsigned char*>(plain.data()), &made);
+  return made == std::ssize(plain);
 }
 
 }  // namespace
@@ -67,10 +66,12 @@ void BasketRecord::decompress(std::int64_t wanted, columnar::Values& values) con
     require(packed.size() > blockHeaderBytes &&
             R__unzip_header(&packedBytes, source, &plainBytes) == 0 &&
             packedBytes <= std::ssize(packed) && plainBytes > 0 && plainBytes <= dataBytes - done);
-    if (done == 0 && std::ssize(plain) < plainBytes) values.makeRoom(plainBytes);
-    if (std::ssize(plain) < done + plainBytes) plain.resize(done + plainBytes);
-    require(unpackBlock(source, packedBytes, reinterpret_cast<unsigned char*>(&plain[done]),
-                        plainBytes, std::min<std::int64_t>(plainBytes, wanted - done)));
+    const bool isZstd = source[0] == 'Z' && source[1] == 'S';
+    const std::int64_t end = isZstd ? std::min(done + plainBytes, wanted) : done + plainBytes;
+    if (std::ssize(plain) < end) done == 0 ? values.makeRoom(end) : plain.resize(end);
+    const std::span part = std::span(plain).first(end).subspan(done);
+    require(isZstd ? unpackZstd(packed.first(packedBytes), part, end == done + plainBytes)
+                   : unpackByRoot(source, packedBytes, part));
     packed = packed.subspan(packedBytes);
     done += plainBytes;
   }

@@ -18,8 +18,8 @@ struct Direction {
 /// cannot guess for the angles of particles, so they take three times as long.
 CONVOY_KERNEL Direction directionOf(double phi) {
   if (!(std::abs(phi) < 3.14)) return {std::cos(phi), std::sin(phi)};
-  // Taylor's series give twice the cosine and sine of an eighth of the angle, which is then
-  // doubled.
+  // The Taylor series are for an eighth of the angle, which is then doubled three times. With twice
+  // the cosine and twice the sine, a doubling takes fewer operations.
   const double x = phi / 8, y = -x * x;
   const auto series = [y](double last, auto... earlier) {
     double sum = 2 / last;
