@@ -60,7 +60,10 @@ if(CONVOY_ROOT)
   endif()
   if(TARGET convoy_root)
     find_library(CONVOY_ZSTD zstd REQUIRED)
-    target_link_libraries(convoy_root PRIVATE convoy_bins ${CONVOY_ZSTD})
+    target_link_libraries(convoy_root PRIVATE convoy_bins)
+    # ROOT may export a zstd of its own. The one whose header the plugin includes has to come first.
+    get_target_property(libraries convoy_root LINK_LIBRARIES)
+    set_target_properties(convoy_root PROPERTIES LINK_LIBRARIES "${CONVOY_ZSTD};${libraries}")
     # ROOT's headers warn if it was built for another standard of C++, which matters to no call here.
     target_compile_options(convoy_root PRIVATE -Wno-cpp)
     if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
