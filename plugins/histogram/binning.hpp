@@ -22,13 +22,20 @@ struct BinnedColumn {
         type, [&]<class T>(T) { return static_cast<double>(static_cast<const T*>(values)[row]); });
   }
 
-  /// Bin 0 is the underflow and bin `edges` the overflow, which also takes what is not a number.
-  CONVOY_KERNEL int binOf(double value) const {
-    // For equal bins, arithmetic nearly always finds the right one. The bounds themselves decide.
+  /// For equal bins, this is nearly always the right one. The bounds themselves decide.
+  CONVOY_KERNEL int guessBin(double value) const {
     const double place = 1 + (value - bounds[1]) * binsInUnit, last = edges;
     const double capped = place < last ? place : last;
-    const auto guess = static_cast<int>(capped > 0 ? capped : 0);
-    if (!(value < bounds[guess]) && !(value >= bounds[guess + 1])) return guess;
+    return static_cast<int>(capped > 0 ? capped : 0);
+  }
+  /// False for what is not a number.
+  CONVOY_KERNEL bool isInBin(double value, int bin) const {
+    return value >= bounds[bin] && !(value >= bounds[bin + 1]);
+  }
+  /// Bin 0 is the underflow and bin `edges` the overflow, which also takes what is not a number.
+  CONVOY_KERNEL int binOf(double value) const {
+    if (const int guess = guessBin(value); isInBin(value, guess)) return guess;
+    if (std::isnan(value)) return edges;
     int bin = 0;
     for (int above = edges + 1; above - bin > 1;) {
       const int middle = (bin + above) / 2;

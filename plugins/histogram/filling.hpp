@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include <convoy/event_batch.hpp>
@@ -53,6 +54,28 @@ CONVOY_KERNEL void countRow(int row, const Binning& binning, const std::int64_t*
   layout.countWeight(start, Digits(weight), Digits(weight * weight), add);
 }
 
+/// For one dimension and one weight, as most histograms have. The guesses of a strip of rows are
+/// made in a loop of their own, which can be vectorised.
+template <class T, class Add>
+void countInStrips(std::span<const T> values, const Binning& binning, const Add& add) {
+  const CountLayout layout{binning.bins()};
+  std::array<int, 256> guesses{};
+  while (!values.empty()) {
+    const std::span strip = values.first(std::min(values.size(), guesses.size()));
+    std::ranges::transform(strip, guesses.begin(),
+                           [&](T value) { return binning.x.guessBin(static_cast<double>(value)); });
+    for (std::size_t row = 0; row < strip.size(); ++row) {
+      const auto value = static_cast<double>(strip[row]);
+      if (binning.x.isInBin(value, guesses[row])) [[likely]] {
+        layout.countEntry({guesses[row], false}, add);
+      } else {
+        layout.countEntry(binning.findAcross(value), add);
+      }
+    }
+    values = values.subspan(strip.size());
+  }
+}
+
 /// What one batch adds to one series of a histogram: its counts, or its rows themselves if there
 /// are fewer of those than bins, so that a batch never costs more than its rows.
 class BatchCounts {
@@ -98,10 +121,9 @@ class BatchCounts {
     const Binning columns = binning;
     const CountLayout places = layout;
     if (sameWeights && columns.y.edges == 0) {
-      // Most histograms are such, so this loop is compiled for each type of column.
       visit(columns.x.type, [&]<class T>(T) {
-        for (const T value : std::span(static_cast<const T*>(columns.x.values), offsets.back()))
-          CountLayout{places.bins}.countEntry(columns.findAcross(static_cast<double>(value)), add);
+        countInStrips(std::span(static_cast<const T*>(columns.x.values), offsets.back()), columns,
+                      add);
       });
     } else if (sameWeights) {
       for (std::int64_t row = 0, rows = offsets.back(); row < rows; ++row)

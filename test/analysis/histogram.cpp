@@ -102,6 +102,25 @@ CONVOY_TEST(Histogram, EqualWeightsGiveTheSameSumsAsOthers) {
   EXPECT_EQ(fill("1"), mixed);
 }
 
+TEST(Histogram, CountsOddValuesAnywhereInALongUnweightedColumn) {
+  const Folder folder;
+  TestJob job = histogramJob(folder);
+  job.set("modules.h.bins=10");
+  // Arithmetic puts the value just below 0.9 into the bin above it.
+  const std::vector<double> odd{NAN, HUGE_VAL, -HUGE_VAL, -1e300, 0, 1, std::nextafter(0.9, 0)};
+  std::vector<Reals::Row> rows;
+  for (int round = 0; round < 111; ++round) {
+    for (const double value : odd) rows.push_back({value});
+  }
+  job.feed<Reals>("values", {rows});
+  job.run();
+
+  std::vector<double> entries;
+  for (const auto& bin : numbersIn(folder.read("h.csv"))) entries.push_back(bin[5]);
+  EXPECT_THAT(entries, ElementsAre(222, 111, 0, 0, 0, 0, 0, 0, 0, 111, 0, 333));
+  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("111 values were NaN")));
+}
+
 STREAM_TEST(Histogram, IsFilledOnTheDeviceIfItsColumnLiesThere) {
   const Folder folder;
   TestJob job = makeJob(device, chainOf(1) + R"(
