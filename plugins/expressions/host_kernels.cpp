@@ -48,10 +48,12 @@ bool isRunningSum(const Total& total) {
 
 void finish(const Machine& machine, const RejectUnless& work, const KnownValues& known) {
   detail::MaskWord* const mask = work.mask;
-  for (const int* index = machine.indexInBatch; const double passes : known.values)
-    mask[*index++] = passes == 1 ? 0 : 1;
-  for (int event = 0; event < known.size(); ++event) {
-    if (std::isnan(known.values[event])) work(machine, {event, event});
+  const int* const indexInBatch = machine.indexInBatch;
+  for (int event = 0; const double passes : known.values) {
+    mask[indexInBatch[event]] = passes > 0 ? 0 : 1;
+    if (std::isnan(passes)) [[unlikely]]
+      work(machine, {event, event});
+    ++event;
   }
 }
 
