@@ -39,10 +39,13 @@ void EventStates::select(int node, std::span<const Failure> excluded, std::vecto
     std::iota(events.begin(), events.end(), 0);
     return;
   }
+  // This has no branch, which a filter would make random. Each outcome is one of two by now.
+  static_assert(static_cast<int>(Outcome::NotRun) == 0 && static_cast<int>(Outcome::Failed) == 1);
   int* next = events.data();
-  for (int event = 0; event < all; ++event) {  // With no branch, which a filter would make random.
+#pragma GCC unroll 4
+  for (int event = 0; event < all; ++event) {
     *next = event;
-    next += own[event] != Outcome::NotRun ? 1 : 0;
+    next += static_cast<int>(own[event]);
   }
   events.resize(next - events.data());
 }
