@@ -88,7 +88,8 @@ CONVOY_TABLE(AdlSums, (double, ht, .unit = "GeV"));
 
 CONVOY_KERNEL bool hasLeptonNear(const AdlJets::Row& jet, const AdlLeptons::ConstView& leptons) {
   for (int i = 0; i < leptons.size(); ++i) {
-    if (leptons.pt[i] > 10 && deltaR(jet.eta, jet.phi, leptons.eta[i], leptons.phi[i]) < 0.4)
+    // The rarer condition comes first, so that a CPU can guess the outcome.
+    if (deltaR(jet.eta, jet.phi, leptons.eta[i], leptons.phi[i]) < 0.4 && leptons.pt[i] > 10)
       return true;
   }
   return false;

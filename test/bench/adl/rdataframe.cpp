@@ -61,8 +61,8 @@ double isolatedHt(const RVecF& pt, const RVecF& eta, const RVecF& phi, const RVe
   for (std::size_t jet = 0; jet < pt.size(); ++jet) {
     const auto isNear = [&](const RVecF& leptonPt, const RVecF& leptonEta, const RVecF& leptonPhi) {
       for (std::size_t i = 0; i < leptonPt.size(); ++i) {
-        if (leptonPt[i] > 10 &&
-            convoy::deltaR(eta[jet], phi[jet], leptonEta[i], leptonPhi[i]) < 0.4)
+        if (convoy::deltaR(eta[jet], phi[jet], leptonEta[i], leptonPhi[i]) < 0.4 &&
+            leptonPt[i] > 10)
           return true;
       }
       return false;
