@@ -160,8 +160,10 @@ BranchReader::BranchReader(std::shared_ptr<const File> file, std::vector<const B
       workers_(workers != nullptr && workers->threads() > 1 ? workers : nullptr) {
   std::map<const void*, std::size_t> leaders;
   for (const Branch* branch : branches_) {
-    const void* counter = branch->lengthsFrom != nullptr ? branch->lengthsFrom : branch;
-    queues_.push_back({branch, leaders.emplace(counter, queues_.size()).first->second});
+    std::size_t leader = queues_.size();
+    if (branch->lengthsFrom != nullptr)
+      leader = leaders.emplace(branch->lengthsFrom, leader).first->second;
+    queues_.push_back({branch, leader});
   }
 }
 

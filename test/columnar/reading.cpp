@@ -286,6 +286,28 @@ pq.write_table(pa.table({"event": np.arange(30, dtype="uint64") % 7, "genWeight"
   EXPECT_EQ(folder.must("for i in 0 1 2; do " + draw + "--shard $i/3 | tail -n +2; done"), all);
 }
 
+// The leaf is read twice, and has no counter whose lengths the second reading could borrow.
+TEST(Identity, OneLeafCanBeBothNumberAndRun) {
+  const Workspace folder;
+  folder.python(R"(
+import ROOT
+ROOT.gInterpreter.ProcessLine(r"""{
+  TFile file("in.root", "RECREATE");
+  TTree tree("Events", "");
+  struct { Long64_t number; int other; } id{};
+  tree.Branch("id", &id, "number/L:other/I");
+  for (id.number = 0; id.number < 3; ++id.number) tree.Fill();
+  tree.Write();
+  tree.SetDirectory(nullptr);
+}"""))");
+  folder.write("draw.toml", R"(
+      source = {type = "RootSource", files = ["in.root"], event_column = "id.number", run_column = "id.number"}
+      modules.draw.type = "DrawUniform"
+      modules.csv = {type = "CsvWriter", table = "draw", file = "out.csv"})");
+  folder.must("convoy run draw.toml --plugins $MODULES");
+  EXPECT_EQ(numbersIn(folder.read("out.csv")).size(), 3);
+}
+
 TEST(Identity, IsReadOnlyIfSomethingCouldShowIt) {
   const Plotting folder;
   folder.python(R"(
