@@ -68,7 +68,8 @@ void BasketRecord::decompress(std::int64_t wanted, columnar::Values& values) con
             packedBytes <= std::ssize(packed) && plainBytes > 0 && plainBytes <= dataBytes - done);
     const bool isZstd = source[0] == 'Z' && source[1] == 'S';
     const std::int64_t end = isZstd ? std::min(done + plainBytes, wanted) : done + plainBytes;
-    if (std::ssize(plain) < end) done == 0 ? values.makeRoom(end) : plain.resize(end);
+    if (done == 0 && std::ssize(plain) < end) values.makeRoom(end);
+    if (std::ssize(plain) < end) plain.resize(end);
     const std::span part = std::span(plain).first(end).subspan(done);
     require(isZstd ? unpackZstd(packed.first(packedBytes), part, end == done + plainBytes)
                    : unpackByRoot(source, packedBytes, part));
