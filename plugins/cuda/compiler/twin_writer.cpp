@@ -35,6 +35,8 @@ $convoy_found:
 	sub.u32 %convoy_block, %convoy_block, %convoy_first;)";
 
 /// Works out what stands in for the special registers. ptxas drops what the function does not use.
+/// The loop runs at most once. It is there because ptxas turns a mere branch into predicates, and
+/// the blocks of a flat grid would then step through the divisions too.
 constexpr std::string_view readEntryCode = R"(
 	.reg .v4 .b32 %convoy_ctaid, %convoy_nctaid;
 	.reg .b32 %convoy_dynamic_smem_size;
@@ -42,12 +44,14 @@ constexpr std::string_view readEntryCode = R"(
 	ld.global.nc.v2.u32 {{%convoy_nctaid.x, %convoy_nctaid.y}}, [%convoy_entry+{grid}];
 	ld.global.nc.v2.u32 {{%convoy_nctaid.z, %convoy_dynamic_smem_size}}, [%convoy_entry+{grid}+8];
 	mov.v4.b32 %convoy_ctaid, {{%convoy_block, 0, 0, 0}};
-	setp.lt.u32 %convoy_flat, %convoy_block, %convoy_nctaid.x;
+$convoy_place:
+	setp.lt.u32 %convoy_flat, %convoy_ctaid.x, %convoy_nctaid.x;
 	@%convoy_flat bra.uni $convoy_placed;
-	rem.u32 %convoy_ctaid.x, %convoy_block, %convoy_nctaid.x;
-	div.u32 %convoy_ctaid.z, %convoy_block, %convoy_nctaid.x;
+	div.u32 %convoy_ctaid.z, %convoy_ctaid.x, %convoy_nctaid.x;
+	rem.u32 %convoy_ctaid.x, %convoy_ctaid.x, %convoy_nctaid.x;
 	rem.u32 %convoy_ctaid.y, %convoy_ctaid.z, %convoy_nctaid.y;
 	div.u32 %convoy_ctaid.z, %convoy_ctaid.z, %convoy_nctaid.y;
+	bra.uni $convoy_place;
 $convoy_placed:)";
 static_assert(offsetof(PlainEntry, sharedBytes) == offsetof(PlainEntry, grid) + 12);
 
