@@ -63,23 +63,22 @@ struct Places {
 /// A sum for each bin.
 class ExactSums {
  public:
+  using Wide = __int128_t;
+
   explicit ExactSums(int bins = 0) : bins_(bins) {}
 
-  void add(int bin, int place, std::int64_t digit) {
+  void add(int bin, int place, Wide digit) {
     if (digit == 0) return;
     if (place < places_.first || place >= places_.first + places_.count) widen(place);
     digits_[static_cast<std::size_t>(bin) * places_.count + place - places_.first] += digit;
   }
-  /// Adds `value` up to 2^30 times.
   void addTimes(int bin, const Digits& value, std::int64_t times) {
-    value.forEach([&](int place, std::int64_t digit) { add(bin, place, digit * times); });
+    value.forEach([&](int place, std::int64_t digit) { add(bin, place, Wide{digit} * times); });
   }
   /// The sum, which is rounded only here.
   double value(int bin) const;
 
  private:
-  using Wide = __int128_t;
-
   void widen(int place);
 
   int bins_;

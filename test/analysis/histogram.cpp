@@ -84,7 +84,7 @@ TEST(Histogram, ASumOfWeightsIsExact) {
 // A batch whose events have one weight counts only its entries.
 CONVOY_TEST(Histogram, EqualWeightsGiveTheSameSumsAsOthers) {
   std::vector<TestJob::Header> headers(90, {.weight = 0.1});
-  for (int event = 40; event < 90; ++event) headers[event].weight = -1 / 3.0;
+  for (int event = 30; event < 90; ++event) headers[event].weight = event < 40 ? 1 : -1 / 3.0;
   const auto fill = [&](const std::string& batch) {
     const Folder folder;
     TestJob job = makeJob(device, chainOf(1) + R"(
