@@ -167,6 +167,14 @@ BranchReader::BranchReader(std::shared_ptr<const File> file, std::vector<const B
   }
 }
 
+std::int64_t BranchReader::fitBatch(std::int64_t first, std::int64_t wanted) const {
+  constexpr int leastBatches = 8;
+  if (queues_.empty() || queues_[0].chunks.empty()) return wanted;
+  const PendingChunk& chunk = *queues_[0].chunks.front();
+  const bool servesMany = chunk.end - chunk.first >= leastBatches * wanted;
+  return servesMany && chunk.end > first ? std::min(wanted, chunk.end - first) : wanted;
+}
+
 void BranchReader::take(std::int64_t first, std::int64_t end, Stretch& stretch) {
   stretch.file = file_;
   stretch.first = first;

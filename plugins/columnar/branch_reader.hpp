@@ -56,6 +56,10 @@ class BranchReader {
   BranchReader(std::shared_ptr<const File> file, std::vector<const Branch*> branches,
                WorkerPool* workers);
 
+  /// How many of the `wanted` events from `first` on a batch had best take. It ends with a chunk
+  /// that serves many batches, since the next chunk can then reuse memory that is still in the
+  /// cache.
+  std::int64_t fitBatch(std::int64_t first, std::int64_t wanted) const;
   /// Reads nothing itself.
   void take(std::int64_t first, std::int64_t end, Stretch& stretch);
 

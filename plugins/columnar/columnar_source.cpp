@@ -142,8 +142,8 @@ bool ColumnarSource::findEvents() {
 Next ColumnarSource::claim(Range& range, Claim& claim) {
   range.keys.clear();
   if (!findEvents()) return Next::End;
-  const std::int64_t count =
-      std::min<std::int64_t>(claim.room(), input_->file->events - input_->position);
+  const std::int64_t count = std::min(input_->reader.fitBatch(input_->position, claim.room()),
+                                      input_->file->events - input_->position);
   if (keys_) findKeys(count, range.keys);
   input_->reader.take(input_->position, input_->position + count, range.stretch);
   range.file = file_;

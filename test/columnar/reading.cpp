@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "columnar/workspace.hpp"
+#include "report/json.hpp"
 
 namespace convoy::test::columnar_reading {
 
@@ -135,6 +136,21 @@ print(ak.sum(ak.sum(events.Hit_q < 9, axis=1) * events.w)))");
       }
       EXPECT_EQ(sum, std::stod(expected)) << file;
     }
+  }
+}
+
+TEST(LargeGroups, EndABatchButSmallOnesDoNot) {
+  const Plotting folder;
+  folder.python(R"(
+with uproot.recreate("in.root") as file:
+    file.mktree("Events", {"Hit_q": "int8"})
+    for _ in range(4):
+        file["Events"].extend({"Hit_q": np.ones(1010, "int8")}))");
+  for (const auto& [size, batches] : {std::pair{100, 4 * 11}, {500, 9}}) {
+    const std::string flags = fmt::format("--report r.json --batch {}", size);
+    ASSERT_EQ(folder.plot("in.root", "Hit", "q", flags).status, 0);
+    EXPECT_EQ(folder.entries(), 4040);
+    EXPECT_EQ(detail::readReport(folder / "r.json").batches, batches);
   }
 }
 
