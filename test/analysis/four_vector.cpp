@@ -20,8 +20,8 @@ TEST(FourVector, PointsWhereTheLibrarysSineAndCosineDo) {
   for (int step = -70'000; step <= 70'000; ++step) {
     const double phi = step * 1e-4;
     const auto unit = FourVector::fromPtEtaPhiMass(1, 0, phi, 0);
-    ASSERT_NEAR(unit.px, std::cos(phi), 2e-15) << phi;
-    ASSERT_NEAR(unit.py, std::sin(phi), 2e-15) << phi;
+    ASSERT_NEAR(unit.px, std::cos(phi), 1e-15) << phi;
+    ASSERT_NEAR(unit.py, std::sin(phi), 1e-15) << phi;
   }
   for (const double phi : {0.0, 1e-300, std::numbers::pi, -std::numbers::pi})
     EXPECT_EQ(FourVector::fromPtEtaPhiMass(1, 0, phi, 0).phi(), phi);

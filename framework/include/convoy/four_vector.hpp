@@ -14,22 +14,18 @@ struct Direction {
   double cosine, sine;
 };
 
-/// Its error is below 2e-15. The library's functions choose among several ranges, which a CPU
+/// Its error is below 1e-15. The library's functions choose among several ranges, which a CPU
 /// cannot guess for the angles of particles, so they take three times as long.
 CONVOY_KERNEL Direction directionOf(double phi) {
   if (!(std::abs(phi) < 3.14)) return {std::cos(phi), std::sin(phi)};
-  // The Taylor series are for an eighth of the angle, which is then doubled three times. With twice
-  // the cosine and twice the sine, a doubling takes fewer operations.
-  const double x = phi / 8, y = -x * x;
-  const auto series = [y](double last, auto... earlier) {
-    double sum = 2 / last;
-    return ((sum = sum * y + 2 / earlier), ...);
+  // Padé's approximant of exp(i phi), of degree 11, is (a + ib) / (a - ib).
+  const auto series = [y = -phi * phi](double sum, auto... lower) {
+    return ((sum = sum * y + lower), ...);
   };
-  Direction twice{series(479001600., 3628800., 40320., 720., 24., 2., 1.),
-                  x * series(6227020800., 39916800., 362880., 5040., 120., 6., 1.)};
-  for (int doubling = 0; doubling < 3; ++doubling)
-    twice = {2 - twice.sine * twice.sine, twice.sine * twice.cosine};
-  return {twice.cosine / 2, twice.sine / 2};
+  const double a = series(132., 360360., 242161920., 52929676800., 3352212864000., 28158588057600.);
+  const double b = phi * series(1., 8580., 10810800., 4116752640., 502831929600., 14079294028800.);
+  const double norm = a * a + b * b;
+  return {(a * a - b * b) / norm, 2 * a * b / norm};
 }
 
 }  // namespace detail
