@@ -36,7 +36,7 @@ void foldByRunningSum(const Machine& machine, const Total& total, Offsets offset
     const std::int64_t first = offsets[event], end = offsets[event + 1];
     const std::int64_t own = sumBefore[end] - sumBefore[first];
     const bool holds = isAny ? own > 0 : own == end - first;
-    results[event] = {{.integer = isAny || isAll ? static_cast<std::int64_t>(holds) : own}};
+    results[event] = {.integer = isAny || isAll ? static_cast<std::int64_t>(holds) : own};
   }
 }
 
@@ -105,9 +105,9 @@ void finish(const Machine& machine, const FoldRows& work, const KnownValues& kno
       if (!(std::abs(sum) < bound)) {
         work(machine, {event, event});
       } else if (total.real) {
-        results[event] = {{.real = sum}};
+        results[event] = {.real = sum};
       } else {
-        results[event] = {{.integer = static_cast<std::int64_t>(sum)}};
+        results[event] = {.integer = static_cast<std::int64_t>(sum)};
       }
     }
   });

@@ -25,8 +25,10 @@ struct Place {
   }
 };
 
+/// It repeats the members of a `Value`, so that the fault can lie in what would be padding.
 struct Result {
-  Value value{};
+  Integer integer = 0;
+  double real = 0;
   Fault fault = noFault;
 };
 
@@ -135,7 +137,7 @@ class Interpreter {
         next += next->operand;
       }
     }
-    return {top_, fault_};
+    return {top_.integer, top_.real, fault_};
   }
 
  private:
@@ -169,7 +171,7 @@ class Interpreter {
     } else {
       // A total is worked out beforehand, but fails the event only if it is used.
       const Result& total = static_cast<const Result*>(operands_[instruction.operand].values)[row];
-      top_ = total.value;
+      top_ = {total.integer, total.real};
       fault_ = total.fault;
     }
   }

@@ -28,7 +28,7 @@ struct Machine {
   CONVOY_KERNEL Value valueOf(int start, Place place) const {
     const Result result = interpret(code + start, operands, place);
     if (result.fault != noFault) fail(place.event, result.fault);
-    return {result.fault != noFault ? 0 : result.value.integer, result.value.real};
+    return {result.fault != noFault ? 0 : result.integer, result.real};
   }
 };
 
@@ -62,14 +62,14 @@ struct FoldRows {
       const Result each = interpret(machine.code + total.code, machine.operands, place);
       if (each.fault != noFault) return each;
       if (total.real) {
-        sum.real = combineReals(total.combine, sum.real, each.value.real);
+        sum.real = combineReals(total.combine, sum.real, each.real);
       } else {
-        sum.integer = combineIntegers(total.combine, sum.integer, each.value.integer);
+        sum.integer = combineIntegers(total.combine, sum.integer, each.integer);
         if (!isInRange(sum.integer)) return {.fault = total.ifTooLarge};
         if (sum.integer == total.stopsAt) break;
       }
     }
-    return {sum};
+    return {sum.integer, sum.real};
   }
 };
 

@@ -95,8 +95,8 @@ void Shortcut::pushOperand(const Instruction& instruction) {
   } else {
     push(instruction.row,
          [totals = static_cast<const Result*>(values), real = instruction.real](int row) {
-           const auto& [value, fault] = totals[row];
-           return fault != noFault ? unknown : real ? value.real : ifExact(value.integer);
+           const Result& total = totals[row];
+           return total.fault != noFault ? unknown : real ? total.real : ifExact(total.integer);
          });
   }
 }
