@@ -35,12 +35,13 @@ struct HostBatchMultiplyAdd : BatchProducer {
   Parameter<std::uint32_t> addend{this, "addend", 1, "What is added"};
   Parameter<std::int64_t> failAt{this, "fail_at", -1, "An event's number"};
   Parameter<std::string> how{this, "how", "", "What else goes wrong"};
+  Parameter<std::vector<std::int64_t>> wrong{this, "offsets", {}, "In place of the right ones"};
 
   void produce(EventBatch& batch) const {
     if (*how == "throw") throw std::logic_error("as asked");
     if (*how == "forget") return;
     const auto [words, offsets] = batch.read(input);
-    const Words::View out = batch.create(output, offsets.subspan(*how == "offsets" ? 1 : 0));
+    const Words::View out = batch.create(output, wrong->empty() ? offsets : Offsets(*wrong));
     for (int row = 0; row < words.size(); ++row) stepAllWords(row, words, out, *addend);
     for (int event = 0; event < batch.size(); ++event) {
       if (batch[event].number() == *failAt) batch.fail(event, "as asked");

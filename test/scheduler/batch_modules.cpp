@@ -82,8 +82,12 @@ TEST(BatchProducers, CanFailOneEventButAnExceptionEndsTheJob) {
   EXPECT_THAT(job.report().skipped.at(3).message, HasSubstr("product 'words' was not made"));
   job.set("modules.m.how=throw");
   EXPECT_THAT(errorOf(job), AllOf(HasSubstr("'m' (HostBatchMultiplyAdd)"), HasSubstr("as asked")));
-  job.set("modules.m.how=offsets");
-  EXPECT_THAT(errorOf(job), HasSubstr("product 'words' needs 5 offsets"));
+  job.set("modules.m.how=''");
+  for (const std::string offsets : {"0, 1, 2, 30", "1, 1, 2, 3, 30", "0, 2, 1, 3, 30",
+                                    "0, 9223372036854775807, -9223372036854775807, -1, 30"}) {
+    job.set("modules.m.offsets=[" + offsets + "]");
+    EXPECT_THAT(errorOf(job), HasSubstr("product 'words' needs 5 offsets")) << offsets;
+  }
 }
 
 TEST(BatchProducers, TheCublasExampleBoostsEveryParticle_cuda) {

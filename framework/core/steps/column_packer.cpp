@@ -33,6 +33,16 @@ void gatherOnHost(const ColumnCopy& column, const TableRef* refs, std::span<cons
   visit(column.to.type, gatherAs);
 }
 
+/// Unlike `is_sorted`, this only gathers sign bits, in a loop that can be vectorised.
+bool riseFromZero(Offsets offsets) {
+  std::uint64_t signs = 0;
+  for (std::size_t index = 1; index < offsets.size(); ++index) {
+    const std::uint64_t start = offsets[index - 1], end = offsets[index];
+    signs |= end | (end - start);
+  }
+  return offsets[0] == 0 && signs <= INT64_MAX;
+}
+
 }  // namespace
 
 void ColumnPacker::reset() {
@@ -128,7 +138,7 @@ void ColumnPacker::copyRows(const Link& link, const PackedTable& packed) {
 TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
   TableRef* refs = batch_.products.refs(output.product);
   checkNotMade(output, refs[events_[0]]);
-  if (offsets.size() != events_.size() + 1 || offsets[0] != 0 || !std::ranges::is_sorted(offsets)) {
+  if (offsets.size() != events_.size() + 1 || !riseFromZero(offsets)) {
     throw Error(fmt::format(
         "product '{}' needs {} offsets, one for each event and one more, that rise from 0",
         output.name, events_.size() + 1));
