@@ -202,28 +202,38 @@ TEST(MergedStream, WhatCannotBeRecordedFailsTheJob_cuda) {
   EXPECT_EQ(runPlain("add", {}).words.size(), plainEvents);
 }
 
-TEST(MergedStream, TheProgramPrintsAssertsComparesAndSummarises_cuda) {
-  CONVOY_SKIP_WITHOUT_GPU();
-  const Folder folder;
-  folder.write("job.toml", fmt::format(R"(
+/// Runs a case through the `convoy` program, on one batch of three events.
+struct PlainProgram : Folder {
+  Outcome runCase(const std::string& command, const std::string& name) const {
+    write("job.toml", fmt::format(R"(
       plugins = ["{}"]
       source = {{type = "WordSource", events = 3, words = 100}}
       modules.plain = {{type = "PlainCase", words = "source"}}
       modules.out = {{type = "CsvWriter", table = "plain", file = "out.csv"}})",
-                                       plainModules().string()));
-  const auto run = [&](const std::string& command, const std::string& name) {
-    return folder.run("convoy " + command + " job.toml --batch 3 --set modules.plain.case=" + name);
-  };
-  EXPECT_THAT(run("run", "print").out,
+                                  plainModules().string()));
+    return run("convoy " + command + " job.toml --batch 3 --set modules.plain.case=" + name);
+  }
+};
+
+TEST(MergedStream, AFailedAssertIsShown_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  EXPECT_THAT(PlainProgram().runCase("run", "assert").err, HasSubstr("Assertion `number != 1"));
+}
+
+TEST(MergedStream, TheProgramPrintsComparesAndSummarises_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  const PlainProgram folder;
+  EXPECT_THAT(folder.runCase("run", "print").out,
               AllOf(HasSubstr("event 0 of block 1"), HasSubstr("event 2 of block 1")));
-  EXPECT_THAT(run("run", "assert").err, HasSubstr("Assertion `number != 1"));
-  const Outcome summary = run("run --resume --piece-events 2 --report r.json", "cooperative");
+  const Outcome summary =
+      folder.runCase("run --resume --piece-events 2 --report r.json", "cooperative");
   EXPECT_THAT(summary.out + summary.err,
               HasSubstr("not merged in 'plain': rotateTogether, since it is a cooperative launch"));
   EXPECT_THAT(folder.read("r.json"),
               HasSubstr(R"("unmerged":[{"module":"plain","call":"rotateTogether")"));
-  EXPECT_THAT(run("compare --against unmerged", "shapes").out, HasSubstr("All tables agree"));
-  const Outcome racing = run("compare --against unmerged", "racing");
+  EXPECT_THAT(folder.runCase("compare --against unmerged", "shapes").out,
+              HasSubstr("All tables agree"));
+  const Outcome racing = folder.runCase("compare --against unmerged", "racing");
   EXPECT_EQ(racing.status, 1);
   EXPECT_THAT(racing.out, HasSubstr("first diverge"));
 }
