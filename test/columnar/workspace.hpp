@@ -1,12 +1,13 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "support/jobs.hpp"
 
 namespace convoy::test {
 
 /// A folder whose commands have `python`, with uproot, pyarrow and ROOT, and this suite's scripts
-/// in
-/// `$SCRIPTS`.
+/// in `$SCRIPTS`.
 struct Workspace : Folder {
   std::string inPython(const std::string& command) const {
     const std::string wheels = fs::canonical(testFolder()).parent_path() / "build-wheels";
@@ -21,6 +22,21 @@ struct Workspace : Folder {
         "import awkward as ak, numpy as np, pyarrow as pa, pyarrow.parquet as pq, uproot\n" + code);
     return inPython("python script.py");
   }
+};
+
+/// A job that plots one column.
+struct Plotting : Workspace {
+  Outcome plot(const std::string& files, const std::string& table, const std::string& column,
+               const std::string& flags = "") const {
+    write("plot.toml",
+          fmt::format(R"(
+        source.type = "{}"
+        modules.h = {{type = "Histogram", table = "source.{}", column = "{}", min = 0, max = 9, bins = 1, file = "h.csv"}})",
+                      files.find(".root") != std::string::npos ? "RootSource" : "ParquetSource",
+                      table, column));
+    return run("convoy run plot.toml " + files + " " + flags);
+  }
+  double entries() const { return numbersIn(read("h.csv"))[1].back(); }
 };
 
 /// The three ways to store events.

@@ -1,0 +1,74 @@
+// The branches that give an event its number, run and weight.
+#include "columnar/workspace.hpp"
+
+namespace convoy::test::columnar_event_identity {
+
+TEST(Identity, KeysNameTheBranchesAndRepeatsGetTheirOwnRandomNumbers) {
+  const Plotting folder;
+  folder.python(R"(
+pq.write_table(pa.table({"event": np.arange(30, dtype="uint64") % 7, "genWeight": np.full(30, 2, "float32"), "x": np.ones(30),
+    "huge": np.full(30, 2**63, "uint64")}), "in.parquet", row_group_size=4))");
+  EXPECT_THAT(folder.plot("in.parquet", "event", "x").err,
+              HasSubstr("set weight_column to \"genWeight\""));
+  EXPECT_THAT(folder.plot("in.parquet", "event", "x", "--set source.weight_column=genWeight").err,
+              Not(HasSubstr("warning")));
+  EXPECT_EQ(numbersIn(folder.read("h.csv"))[1][2], 60);
+  EXPECT_THAT(folder.plot("in.parquet", "event", "x", "--set source.run_column=huge").err,
+              HasSubstr("which is not an int64"));
+
+  folder.write("draw.toml", R"(
+      source = {type = "ParquetSource", files = ["in.parquet", "in.parquet"]}
+      modules.draw.type = "DrawUniform"
+      modules.csv = {type = "CsvWriter", table = "draw", file = "-"})");
+  const std::string draw = "convoy run draw.toml --plugins $MODULES ";
+  const std::string all = folder.must(draw + "| tail -n +2");
+  EXPECT_EQ(folder.must(draw + "| tail -n +2 | sort -u | wc -l"), "60\n");
+  EXPECT_EQ(folder.must("for i in 0 1 2; do " + draw + "--shard $i/3 | tail -n +2; done"), all);
+}
+
+// The leaf is read twice, and has no counter whose lengths the second reading could borrow.
+TEST(Identity, OneLeafCanBeBothNumberAndRun) {
+  const Workspace folder;
+  folder.python(R"(
+import ROOT
+ROOT.gInterpreter.ProcessLine(r"""{
+  TFile file("in.root", "RECREATE");
+  TTree tree("Events", "");
+  struct { Long64_t number; int other; } id{};
+  tree.Branch("id", &id, "number/L:other/I");
+  for (id.number = 0; id.number < 3; ++id.number) tree.Fill();
+  tree.Write();
+  tree.SetDirectory(nullptr);
+}"""))");
+  folder.write("draw.toml", R"(
+      source = {type = "RootSource", files = ["in.root"], event_column = "id.number", run_column = "id.number"}
+      modules.draw.type = "DrawUniform"
+      modules.csv = {type = "CsvWriter", table = "draw", file = "out.csv"})");
+  folder.must("convoy run draw.toml --plugins $MODULES");
+  EXPECT_EQ(numbersIn(folder.read("out.csv")).size(), 3);
+}
+
+TEST(Identity, IsReadOnlyIfSomethingCouldShowIt) {
+  const Plotting folder;
+  folder.python(R"(
+pq.write_table(pa.table({"event": np.full(3, 2**63, "uint64"), "n": [1, 2, 3], "w": np.ones(3)}), "in.parquet"))");
+  const auto reads = [&](const std::string& flags) {
+    const Outcome outcome = folder.plot("in.parquet", "event", "n", flags);
+    const bool refused = outcome.err.find("which is not an int64") != std::string::npos;
+    EXPECT_EQ(outcome.status != 0, refused) << outcome.err;
+    return refused;
+  };
+  const auto withCut = [](const std::string& where) {
+    return R"(--set 'modules.c={type="Cut", where=")" + where + R"("}' --set 'modules.h.when=!c')";
+  };
+  EXPECT_FALSE(reads(""));
+  EXPECT_FALSE(reads(withCut("source.event.n > 1")));
+  EXPECT_TRUE(reads(withCut("event.number > 1")));
+  EXPECT_TRUE(reads(withCut("6 / source.event.n > 1")));
+  EXPECT_TRUE(reads("--set modules.h.weight=event.run"));
+  EXPECT_TRUE(reads("--set source.weight_column=w"));
+  EXPECT_TRUE(reads("--set source.event_column=event"));
+  EXPECT_TRUE(reads(R"(--set 'modules.w={type="CsvWriter", file="w.csv", table="source.event"}')"));
+}
+
+}  // namespace convoy::test::columnar_event_identity
