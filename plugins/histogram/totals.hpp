@@ -12,13 +12,15 @@ class Totals {
   explicit Totals(int bins) : entries_(bins), ones_(bins), sums_(bins), squares_(bins) {}
 
   void add(const BatchCounts& batch) {
-    if (!batch.words.empty()) {
-      batch.sameWeights&& batch.weights[0] == 1 ? addOnes(batch.words) : addCounts(batch);
-      return;
-    }
-    for (std::size_t group = 0; group < batch.weights.size(); ++group) {
-      for (std::int64_t row = batch.offsets[group]; row < batch.offsets[group + 1]; ++row)
-        addRow(batch.binning.find(row), batch.weights[group]);
+    if (batch.words.empty()) {
+      for (std::size_t group = 0; group < batch.weights.size(); ++group) {
+        for (std::int64_t row = batch.offsets[group]; row < batch.offsets[group + 1]; ++row)
+          addRow(batch.binning.find(row), batch.weights[group]);
+      }
+    } else if (batch.sameWeights && batch.weights[0] == 1) {
+      addOnes(batch.words);
+    } else {
+      addCounts(batch);
     }
   }
 
