@@ -1,0 +1,2 @@
+/// The modules for every device.
+#include "modules.hpp"
