@@ -21,7 +21,7 @@ macro(convoy_add_test name)
 endmacro()
 
 # convoy_merge_launches(TARGET) has the kernels of a library merged when it launches them on
-# gpu.mergedStream(). The two macros above do this themselves, for a target that has a .cu file.
+# gpu.mergedStream(). The two macros above do this themselves.
 function(convoy_merge_launches target)
   if(NOT Convoy_CUDA)
     return()
@@ -56,10 +56,18 @@ macro(_convoy_add_sources target)
     enable_language(CUDA)
   endif()
   _convoy_configure(${target} ${ARGN})
-  if("${ARGN};" MATCHES "[.]cu;")
-    convoy_merge_launches(${target})
+  convoy_merge_launches(${target})
+  if(Convoy_CUDA AND NOT "${ARGN};" MATCHES "[.]cu;")
+    _convoy_link_runtime(${target})
   endif()
 endmacro()
+
+# CMake does this itself for a target that nvcc compiles.
+function(_convoy_link_runtime target)
+  find_library(CONVOY_CUDART cudart HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_link_libraries(${target} PRIVATE ${CONVOY_CUDART})
+endfunction()
 
 function(_convoy_configure target)
   target_sources(${target} PRIVATE ${ARGN})

@@ -17,22 +17,13 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/convoy)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework/skeleton ${PROJECT_BINARY_DIR}/share/convoy/skeleton SYMBOLIC)
 
 # What code that includes Convoy's headers is compiled with. A dropped awaitable is only a warning
-# unless it is made an error here.
-set(cxx_flags -Werror=unused-result)
-set(cuda_flags -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Werror=unused-result)
+# unless it is made an error here. A huge array must not step over the guard of an event's stack.
+set(cxx_flags -Werror=unused-result -fstack-clash-protection)
+set(cuda_flags -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Werror=unused-result,-fstack-clash-protection)
 
-# The linker flags that send a library's CUDA calls to Convoy's wrappers. The first takes those from
-# their archive, wherever that stands among the libraries.
-set(wrap_flags --undefined=__wrap_exit,--wrap=exit)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plugins/cuda/wrappers.cpp)
-file(STRINGS plugins/cuda/wrappers.cpp wrappers REGEX "^CONVOY_WRAP")
-foreach(wrapper IN LISTS wrappers)
-  string(REGEX MATCH "^CONVOY_WRAP(_BOTH)?.([_a-zA-Z]+)" wrapper "${wrapper}")
-  string(APPEND wrap_flags ,--wrap=${CMAKE_MATCH_2})
-  if(CMAKE_MATCH_1)
-    string(APPEND wrap_flags ,--wrap=${CMAKE_MATCH_2}_ptsz)
-  endif()
-endforeach()
+if(Convoy_CUDA)
+  include(${PROJECT_SOURCE_DIR}/plugins/cuda/wrappers/wrap_flags.cmake)
+endif()
 
 # The commands that compile a source file which a config lists, a word a line.
 function(convoy_write_command file)
@@ -40,8 +31,11 @@ function(convoy_write_command file)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/convoy/${file} CONTENT "${words}\n")
 endfunction()
 
+if(Convoy_CUDA)
+  list(TRANSFORM CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES PREPEND -isystem OUTPUT_VARIABLE cuda_includes)
+endif()
 convoy_write_command(cxx.flags ${CMAKE_CXX_COMPILER} -std=c++20 ${cxx_flags} -O3 -g1 -shared -fPIC
-                     -fvisibility=hidden)
+                     -fvisibility=hidden ${cuda_includes})
 if(Convoy_CUDA)
   foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
     if(architecture MATCHES "^([0-9]+[a-z]?)-real$")
@@ -57,9 +51,12 @@ if(Convoy_CUDA)
   endif()
   convoy_write_command(cuda.flags ${CMAKE_CUDA_COMPILER} ${cuda_flags} ${codes} -O3 -shared
                        -cudart=shared -Xlinker=-rpath,${cudart_folder} -Xcompiler=-fPIC,-fvisibility=hidden
-                       -lineinfo -Xlinker=${wrap_flags})
+                       -lineinfo -Xlinker=${take_wrappers},${wrap_flags})
+  # What a .cpp file needs to call CUDA. It is used only where the last word, the runtime, exists.
+  convoy_write_command(cudart.flags -Wl,${wrap_flags},-rpath,${cudart_folder},--as-needed
+                       -lconvoy_cuda_wrappers ${CONVOY_CUDART})
 else()
-  file(REMOVE ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags)
+  file(REMOVE ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags ${PROJECT_BINARY_DIR}/share/convoy/cudart.flags)
 endif()
 
 # A plugin that comes with Convoy, and that every job loads. Its launches are merged only if it asks.

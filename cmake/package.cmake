@@ -6,7 +6,9 @@ install(TARGETS convoy_headers convoy convoy_cli EXPORT ConvoyTargets LIBRARY DE
 install(EXPORT ConvoyTargets NAMESPACE Convoy:: DESTINATION lib/cmake/Convoy)
 install(DIRECTORY framework/include/convoy DESTINATION include)
 install(DIRECTORY framework/skeleton config docs DESTINATION share/convoy)
+install(FILES CHANGELOG.md DESTINATION share/convoy)
 install(FILES ${PROJECT_BINARY_DIR}/share/convoy/cxx.flags ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags
+              ${PROJECT_BINARY_DIR}/share/convoy/cudart.flags
         DESTINATION share/convoy OPTIONAL)
 
 # The build tree is a package too.

@@ -22,7 +22,7 @@ function(convoy_add_layer name)
 endfunction()
 
 convoy_add_layer(core)
-target_link_libraries(convoy_core PUBLIC convoy_headers fmt::fmt Threads::Threads PRIVATE Boost::headers TBB::tbb)
+target_link_libraries(convoy_core PUBLIC convoy_headers fmt::fmt Threads::Threads PRIVATE Boost::context TBB::tbb)
 if(CONVOY_SANITIZE STREQUAL thread)
   set_source_files_properties(core/base/workers.cpp PROPERTIES
     COMPILE_OPTIONS "-fno-sanitize=thread;-O2" COMPILE_DEFINITIONS CONVOY_THREAD_SANITIZER)
@@ -30,10 +30,10 @@ endif()
 
 convoy_add_layer(services)
 # The simulated device changes threads millions of times, also in a build that is not optimised.
-set_source_files_properties(services/devices/fiber.cpp services/devices/fiber_threads.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(core/base/fiber.cpp services/devices/fiber_threads.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(convoy_services PRIVATE BOOST_DLL_USE_STD_FS CONVOY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoy_services
-  PUBLIC convoy_core PRIVATE Boost::context Boost::json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PUBLIC convoy_core PRIVATE Boost::json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # Both layers are one library, of which plugins and users' programs see the public headers alone.
 add_library(convoy SHARED)

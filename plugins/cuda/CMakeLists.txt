@@ -1,4 +1,6 @@
-convoy_add_own_plugin(cuda device.cu merged_stream.cpp plain_kernel.cpp)
+file(GLOB sources CONFIGURE_DEPENDS calls/*.cpp streams/*.cpp)
+convoy_add_own_plugin(cuda device.cu plain_kernel.cpp ${sources})
+target_include_directories(convoy_cuda PRIVATE .. ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(convoy_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_link_libraries(convoy_cuda PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 
@@ -14,15 +16,16 @@ set_target_properties(convoy_ptxas PROPERTIES
   OUTPUT_NAME ptxas EXPORT_NAME ptxas RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${tools})
 configure_file(compiler/convoy-nvcc ${PROJECT_BINARY_DIR}/${tools}/convoy-nvcc COPYONLY)
 
-add_library(convoy_cuda_wrappers STATIC wrappers.cpp)
+add_library(convoy_cuda_wrappers STATIC wrappers/runtime_wrappers.cpp wrappers/thread_wrappers.cpp)
 add_library(Convoy::cuda_wrappers ALIAS convoy_cuda_wrappers)
 target_include_directories(convoy_cuda_wrappers SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_include_directories(convoy_cuda_wrappers PRIVATE .. ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(convoy_cuda_wrappers PRIVATE convoy)
-string(REPLACE , ";" options ${wrap_flags})
+string(REPLACE , ";" options ${take_wrappers},${wrap_flags})
 list(TRANSFORM options REPLACE ".+" "$<HOST_LINK:LINKER:\\0>")
 target_link_options(convoy_cuda_wrappers INTERFACE ${options})
 set_target_properties(convoy_cuda_wrappers PROPERTIES
-  EXPORT_NAME cuda_wrappers CXX_VISIBILITY_PRESET hidden ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  UNITY_BUILD OFF EXPORT_NAME cuda_wrappers CXX_VISIBILITY_PRESET hidden ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_dependencies(convoy_cli convoy_ptxas convoy_cuda_wrappers)
 install(TARGETS convoy_ptxas convoy_cuda_wrappers EXPORT ConvoyTargets

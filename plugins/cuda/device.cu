@@ -3,8 +3,12 @@
 
 #include <convoy/producer.hpp>
 
+#include "cuda/byte_kernels.hpp"
+#include "cuda/calls/handlers.hpp"
+#include "cuda/streams/lifetimes.hpp"
+#include "cuda/streams/memory_locator.hpp"
+#include "cuda/streams/module_streams.hpp"
 #include "memory.hpp"
-#include "merged_stream.hpp"
 #include "stream.hpp"
 
 namespace convoy::cuda {
@@ -13,9 +17,22 @@ namespace {
 
 using detail::Space;
 
+/// Makes a twin skip the events that have failed. A twin does not read the mask itself, since its
+/// blocks could then disagree, and one might wait for another that has left.
+__global__ void skipMasked(detail::ArgumentTable table, std::size_t entryBytes) {
+  const std::size_t index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (index >= static_cast<std::size_t>(table.count)) return;
+  auto* entries = static_cast<std::byte*>(const_cast<void*>(table.entries));
+  auto& header = *reinterpret_cast<detail::EntryHeader*>(entries + index * entryBytes);
+  if (isMasked(table, header)) header.extent = 0;
+}
+
 class CudaDevice final : public detail::Device {
  public:
-  CudaDevice(int ordinal, int cards) : ordinal_(ordinal) {
+  CudaDevice(int ordinal, int cards)
+      : ordinal_(ordinal),
+        kernels_(ordinal, card_, detail::kernelInfo<writeBytes, detail::OneArgument<ByteRange>>(),
+                 reinterpret_cast<const void*>(&skipMasked)) {
     const RelaxedCapture relaxed;
     select(ordinal);
     const cudaDeviceProp& card = card_;
@@ -45,6 +62,7 @@ class CudaDevice final : public detail::Device {
   void* allocate(Space space, std::size_t bytes) override {
     const RelaxedCapture relaxed;
     select(ordinal_);
+    const auto noted = onExit([] { noteAllocation(); });
     if (space == Space::Pinned && registers_) return allocateRegistered(bytes);
     void* memory = nullptr;
     const cudaError_t status =
@@ -57,6 +75,7 @@ class CudaDevice final : public detail::Device {
   void free(Space space, void* memory) noexcept override {
     const RelaxedCapture relaxed;
     release(cudaSetDevice(ordinal_));
+    noteRelease();
     if (space == Space::Pinned && registers_) {
       freeRegistered(memory);
     } else {
@@ -76,9 +95,13 @@ class CudaDevice final : public detail::Device {
   std::unique_ptr<detail::Guard> makeGuard(bool timed) override {
     return std::make_unique<CudaGuard>(ordinal_, timed);
   }
-  std::unique_ptr<detail::MergedStream> makeMergedStream() override {
-    return std::make_unique<CudaMergedStream>(
-        ordinal_, card_, detail::kernelInfo<writeBytes, detail::OneArgument<ByteRange>>());
+  std::unique_ptr<detail::EventStreams> makeEventStreams(detail::BatchStream& batch,
+                                                         const detail::ModuleType& type,
+                                                         bool merges) override {
+    return makeModuleStreams(batch, kernels_, type, merges);
+  }
+  void runToCompletion(const detail::Callback<void()>& hook) override {
+    if (enqueuesWork(hook)) check(cudaDeviceSynchronize(), "the work that it has enqueued");
   }
 
   void beginRange(const char* name) override { nvtxRangePushA(name); }
@@ -87,6 +110,7 @@ class CudaDevice final : public detail::Device {
  private:
   int ordinal_;
   cudaDeviceProp card_{};
+  CardKernels kernels_;
   int sharedBytes_ = 0;
   bool registers_ = false;  ///< Whether kernels can reach registered memory at the host's address.
   detail::DeviceTraits traits_;
@@ -114,8 +138,10 @@ std::unique_ptr<detail::Device> openCard(int ordinal) {
   return std::make_unique<CudaDevice>(ordinal, cards);
 }
 
-[[maybe_unused]] const detail::DeviceType& registered =
-    detail::thisPlugin().devices.emplace_back(detail::DeviceType{"cuda", countCards, openCard});
+[[gnu::constructor]] void offerCuda() {
+  detail::thisPlugin().devices.push_back({"cuda", countCards, openCard});
+  installHandlers();
+}
 
 }  // namespace
 

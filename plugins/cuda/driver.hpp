@@ -4,7 +4,7 @@
 #include <cuda.h>
 #include <vector>
 
-#include "calls.hpp"
+#include "status.hpp"
 
 namespace convoy::cuda {
 
@@ -12,9 +12,7 @@ namespace convoy::cuda {
 template <class Function>
 Function* driverFunction(const char* name) {
   void* function = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION / 1000 * 1000,
-                                         cudaEnableDefault),
-        name);
+  check(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault), name);
   if (function == nullptr) throw Error(std::string("the CUDA driver has no ") + name);
   return reinterpret_cast<Function*>(function);
 }

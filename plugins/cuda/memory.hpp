@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "calls.hpp"
+#include "status.hpp"
 
 namespace convoy::cuda {
 

@@ -1,4 +1,4 @@
-#include "plain_kernel.hpp"
+#include "cuda/plain_kernel.hpp"
 
 #include <cstring>
 
@@ -26,38 +26,79 @@ cudaFuncAttributes attributesOf(cudaKernel_t kernel) {
 
 }  // namespace
 
-PlainKernel::PlainKernel(const LaunchKind& kind, const cudaDeviceProp& card)
+LaunchKind LaunchKind::of(const void* function, const cudaLaunchConfig_t& config) {
+  LaunchKind kind{function, {config.blockDim.x, config.blockDim.y, config.blockDim.z}};
+  for (const auto& [id, padding, value] : std::span(config.attrs, config.numAttrs)) {
+    switch (id) {
+      case cudaLaunchAttributeCooperative: kind.cooperative = value.cooperative != 0; break;
+      case cudaLaunchAttributeClusterDimension:
+        kind.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+        break;
+      // These are hints, which change no result.
+      case cudaLaunchAttributeIgnore:
+      case cudaLaunchAttributeAccessPolicyWindow:
+      case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+      case cudaLaunchAttributePreferredSharedMemoryCarveout:
+      case cudaLaunchAttributePriority:
+      case cudaLaunchAttributeProgrammaticStreamSerialization: break;
+      default: kind.hasUnknownAttribute = true;
+    }
+  }
+  return kind;
+}
+
+PlainKernel::PlainKernel(const LaunchKind& kind, const WrappedLibrary& library,
+                         const CardKernels& card)
     : kind_(kind),
       card_(card),
-      threads_(isWithin(shapeOf(kind.block), card.maxThreadsDim)
+      threads_(isWithin(shapeOf(kind.block), card.properties.maxThreadsDim)
                    ? static_cast<int>(kind.block[0] * kind.block[1] * kind.block[2])
                    : INT_MAX) {
   const RelaxedCapture relaxed;
-  const std::string symbol = symbolOf(kind.kernel);
+  // The runtime that the library is linked with is the one that knows its functions.
+  if (library.getKernel(&kernel_, kind.function) != cudaSuccess) {
+    library.getLastError();
+    kernel_ = static_cast<cudaKernel_t>(const_cast<void*>(kind.function));
+  }
+  const cudaFuncAttributes attributes = attributesOf(kernel_);
+  mostThreads_ = attributes.maxThreadsPerBlock;
+  mostSharedBytes_ = attributes.maxDynamicSharedSizeBytes;
+  findTwins(library.hasVariables);
+  if (kind.hasUnknownAttribute)
+    whyNotRecorded_ = "its launch has an attribute which Convoy does not know";
+}
+
+void PlainKernel::findTwins(bool libraryHasVariables) {
+  const std::string symbol = symbolOf(kernel_);
   name_ = shortName(symbol);
-  attributes_ = attributesOf(kind.kernel);
-  const std::string twin = symbol + std::string(twinSuffix);
-  const std::string obstacle = symbol + std::string(obstacleSuffix);
-  for (cudaKernel_t other : kernelsBeside(kind.kernel)) {
+  // Where the build could not read all of a kernel's code, that may write to any variable.
+  mayWriteVariable_ = libraryHasVariables;
+  for (cudaKernel_t other : kernelsBeside(kernel_)) {
     const std::string name = symbolOf(other);
-    if (name.starts_with(obstacle)) {
-      const int number = name.at(obstacle.size()) - '0';
-      obstacle_ = obstacleTexts.at(number);
-      whyNotRecorded_ = number == static_cast<int>(Obstacle::WritesVariable) ? obstacle_ : nullptr;
-      placeArguments(std::stoul(name.substr(obstacle.size() + 1)));
-    } else if (name.starts_with(twin)) {
+    if (!name.starts_with(symbol)) continue;
+    const std::string ending = name.substr(symbol.size());
+    if (ending.starts_with(obstacleSuffix)) {
+      const auto obstacle = static_cast<Obstacle>(ending.at(obstacleSuffix.size()) - '0');
+      obstacle_ = obstacleTexts.at(static_cast<std::size_t>(obstacle));
+      mayWriteVariable_ = obstacle == Obstacle::WritesVariable ||
+                          (obstacle != Obstacle::Clusters && libraryHasVariables);
+      placeArguments(std::stoul(ending.substr(obstacleSuffix.size() + 1)));
+    } else if (ending.starts_with(twinSuffix)) {
       twin_ = other;
-      obstacle_ = prepareTwin();
-      whyNotRecorded_ = nullptr;
-      placeArguments(std::stoul(name.substr(twin.size())));
+      mayWriteVariable_ = false;
+      placeArguments(std::stoul(ending.substr(twinSuffix.size())));
+    } else if (ending.starts_with(sweeperSuffix)) {
+      sweeper_ = other;
     }
   }
+  if (twin_ != nullptr) obstacle_ = prepareTwins();
 }
 
 void PlainKernel::placeArguments(std::size_t count) {
+  whyNotRecorded_ = nullptr;
   EntryLayout layout;
   for (std::size_t index = 0; index < count; ++index) {
-    const std::size_t bytes = argumentBytes(kind_.kernel, index);
+    const std::size_t bytes = argumentBytes(kernel_, index);
     arguments_.push_back({layout.add(bytes), bytes});
   }
   using enum detail::KernelInfo::Form;
@@ -65,61 +106,50 @@ void PlainKernel::placeArguments(std::size_t count) {
   unmerged_ = {{name_.c_str(), layout.entryBytes(), PlainUnmerged, nullptr, nullptr}, this};
 }
 
-const char* PlainKernel::prepareTwin() {
+const char* PlainKernel::prepareTwins() {
   if (kind_.cooperative) return "it is a cooperative launch";
   if (kind_.cluster[0] != 0) return obstacleTexts[static_cast<int>(Obstacle::Clusters)];
-  const cudaFuncAttributes attributes = attributesOf(twin_);
-  if (attributes.maxThreadsPerBlock < threads_)
+  const int residentTwins = prepare(twin_);
+  if (residentTwins == 0)
     return "its merged form needs too many registers for this block; give it __launch_bounds__";
-  const void* function = twin_;
-  // The next call clears the last error even if it succeeds.
-  check(cudaPeekAtLastError(), "a CUDA call of the module's");
-  // Always the same amount, since other threads launch the same function.
-  check(cudaFuncSetAttribute(
-            function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-            static_cast<int>(card_.sharedMemPerBlockOptin - attributes.sharedSizeBytes)),
-        "cudaFuncSetAttribute");
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&residentBlocks_, function, threads_, 0),
-        "finding a kernel's occupancy");
-  residentBlocks_ *= card_.multiProcessorCount;
+  if (sweeper_ != nullptr) residentSweepers_ = prepare(sweeper_);
+  // Its loop can take registers that the kernel's own work would miss.
+  if (residentSweepers_ < residentTwins * 3 / 4) sweeper_ = nullptr;
   return nullptr;
 }
 
+int PlainKernel::prepare(cudaKernel_t twin) const {
+  const cudaFuncAttributes attributes = attributesOf(twin);
+  if (attributes.maxThreadsPerBlock < threads_) return 0;
+  const void* function = twin;
+  check(cudaFuncSetAttribute(
+            function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+            static_cast<int>(card_.properties.sharedMemPerBlockOptin - attributes.sharedSizeBytes)),
+        "cudaFuncSetAttribute");
+  int resident = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, threads_, 0),
+        "finding a kernel's occupancy");
+  return resident * card_.properties.multiProcessorCount;
+}
+
 bool PlainKernel::isValid(const cudaLaunchConfig_t& config) {
-  const auto fitsShared = [&] {
-    return config.dynamicSmemBytes <=
-           static_cast<std::size_t>(attributes_.maxDynamicSharedSizeBytes);
-  };
-  if (!fitsShared())
-    attributes_ = attributesOf(kind_.kernel);  // The module may have asked for more.
-  return fitsShared() && threads_ <= attributes_.maxThreadsPerBlock &&
-         isWithin(config.gridDim, card_.maxGridSize);
+  // The module may have asked for more.
+  if (config.dynamicSmemBytes > mostSharedBytes_)
+    mostSharedBytes_ = attributesOf(kernel_).maxDynamicSharedSizeBytes;
+  return config.dynamicSmemBytes <= mostSharedBytes_ && threads_ <= mostThreads_ &&
+         isWithin(config.gridDim, card_.properties.maxGridSize);
 }
 
-/// A grid that fills the card gains nothing from merging, and its twin is a little slower.
-const char* PlainKernel::whyUnmerged(std::int64_t blocks, std::size_t sharedBytes) const {
-  if (obstacle_ != nullptr) return obstacle_;
-  bool fills = blocks >= residentBlocks_;
-  if (sharedBytes > 0) {
-    const std::size_t each =
-        attributes_.sharedSizeBytes + sharedBytes + card_.reservedSharedMemPerBlock;
-    fills |= std::cmp_greater_equal(
-        blocks, card_.sharedMemPerMultiprocessor / each * card_.multiProcessorCount);
-  }
-  return fills ? "one event's grid fills the card" : nullptr;
-}
-
-void PlainKernel::record(detail::PlainCallRecorder& recorder, const cudaLaunchConfig_t& config,
+void PlainKernel::record(detail::BatchStream& batch, const cudaLaunchConfig_t& config,
                          void** arguments) const {
   const dim3 grid = config.gridDim;
   const std::int64_t blocks = std::int64_t{grid.x} * grid.y * grid.z;
-  const char* unmerged = whyUnmerged(blocks, config.dynamicSmemBytes);
-  if (unmerged != nullptr) recorder.noteUnmerged(name_, unmerged);
+  const char* unmerged = blocks > INT32_MAX ? "its grid has over 2^31 blocks" : obstacle_;
+  if (unmerged != nullptr) batch.noteUnmerged(name_, unmerged);
   const auto shared = static_cast<int>(config.dynamicSmemBytes);
-  void* start =
-      unmerged != nullptr
-          ? recorder.record(unmerged_, {1, threads_, shared}, nullptr)
-          : recorder.record(merged_, {static_cast<int>(blocks), threads_, shared}, nullptr);
+  void* start = unmerged != nullptr
+                    ? batch.record(unmerged_, {1, threads_, shared}, nullptr)
+                    : batch.record(merged_, {static_cast<int>(blocks), threads_, shared}, nullptr);
   auto* entry = static_cast<PlainEntry*>(start);
   entry->grid = {grid.x, grid.y, grid.z};
   entry->sharedBytes = shared;
@@ -130,26 +160,47 @@ void PlainKernel::record(detail::PlainCallRecorder& recorder, const cudaLaunchCo
 void PlainKernel::launch(const detail::Launch& launch, cudaStream_t stream) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): only `record` makes these
   const PlainKernel& kernel = *static_cast<const Info*>(launch.kernel)->owner;
-  launch.kernel == &kernel.merged_ ? kernel.launchTwin(launch, stream)
-                                   : kernel.launchEach(launch, stream);
+  // A twin is a little slower than its kernel, and one event has no other to share it with.
+  const bool isAlone = launch.table.count == 1 && launch.table.mask == nullptr;
+  launch.kernel == &kernel.merged_ && !isAlone ? kernel.launchTwin(launch, stream)
+                                               : kernel.launchEach(launch, stream);
 }
 
 void PlainKernel::launchTwin(const detail::Launch& launch, cudaStream_t stream) const {
-  const detail::ArgumentTable& table = launch.table;
+  detail::ArgumentTable table = launch.table;
+  std::size_t entryBytes = merged_.entryBytes;
+  if (table.mask != nullptr) {
+    constexpr int threads = 256;
+    std::array<void*, 2> arguments{&table, &entryBytes};
+    check(cudaLaunchKernel(card_.skipMasked, (table.count - 1) / threads + 1, threads,
+                           arguments.data(), 0, stream),
+          "the launch");
+  }
+  const int sweeping = sweepingBlocks(table), columns = sweeping > 0 ? sweeping : table.teamsEach;
   const auto launchFrom = [&](int first, dim3 grid, int searched) {
-    const void* entries = static_cast<const std::byte*>(table.entries) + first * merged_.entryBytes;
+    const void* entries = static_cast<const std::byte*>(table.entries) + first * entryBytes;
     std::array<void*, 2> arguments{static_cast<void*>(&entries), &searched};
-    check(cudaLaunchKernel(static_cast<const void*>(twin_), grid, shapeOf(kind_.block),
-                           arguments.data(), launch.grid.sharedBytes, stream),
+    check(cudaLaunchKernel(static_cast<const void*>(sweeping > 0 ? sweeper_ : twin_), grid,
+                           shapeOf(kind_.block), arguments.data(), launch.grid.sharedBytes, stream),
           "the launch");
   };
-  if (table.teamsEach == 0) {
+  if (columns == 0) {
     launchFrom(0, table.teams, table.count);
     return;
   }
-  const int mostRows = card_.maxGridSize[1];
+  const int mostRows = card_.properties.maxGridSize[1];
   for (int first = 0; first < table.count; first += mostRows)
-    launchFrom(first, dim3(table.teamsEach, std::min(table.count - first, mostRows)), 0);
+    launchFrom(first, dim3(columns, std::min(table.count - first, mostRows)), 0);
+}
+
+/// Grids whose sizes differ have been fitted to their events, and so have few idle blocks. The
+/// sweeper gets blocks enough to fill the card several times, so that no few are left at the end.
+int PlainKernel::sweepingBlocks(const detail::ArgumentTable& table) const {
+  constexpr int leastGrid = 64, leastWaves = 4, mostSwept = 64;
+  if (sweeper_ == nullptr || table.teamsEach < leastGrid) return 0;
+  const int swept = std::min(table.teams / (leastWaves * residentSweepers_), mostSwept);
+  // An odd number of columns does not give one block all the work of a grid's first column.
+  return swept > 1 ? (table.teamsEach / swept) | 1 : 0;
 }
 
 void PlainKernel::launchEach(const detail::Launch& launch, cudaStream_t stream) const {
@@ -171,7 +222,7 @@ void PlainKernel::launchEach(const detail::Launch& launch, cudaStream_t stream) 
     const cudaLaunchConfig_t config{shapeOf(entry.grid), shapeOf(kind_.block),
                                     entry.sharedBytes,   stream,
                                     attributes.data(),   static_cast<unsigned>(attributes.size())};
-    check(cudaLaunchKernelExC(&config, kind_.kernel, arguments.data()), "the launch");
+    check(cudaLaunchKernelExC(&config, kernel_, arguments.data()), "the launch");
   }
 }
 

@@ -1,6 +1,7 @@
 /// What the build and a running job agree on about a kernel's *twin*. The twin is a copy of a
 /// `__global__` function that serves many launches in one grid. Each of its blocks looks up its own
 /// launch in an argument table, and takes its arguments, `blockIdx` and `gridDim` from that entry.
+/// A block does nothing if its entry's extent has been set to 0.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +19,12 @@ namespace convoy::cuda {
 ///
 /// The digit is the version of this contract, and has to rise with any change to it or to the
 /// entries. A library that was not rebuilt then runs unmerged, and not with the wrong arguments.
-inline constexpr std::string_view twinSuffix = "$merged2_";
+inline constexpr std::string_view twinSuffix = "$merged3_";
+
+/// A card starts only about one block in each cycle, however little the block does. So a kernel may
+/// also have a *sweeper*: a twin whose blocks each do the work of several, one after the other. Its
+/// name is made as the twin's is. Its grid has a row for each entry, and any number of columns.
+inline constexpr std::string_view sweeperSuffix = "$swept3_";
 
 /// The start of an entry. The kernel's arguments follow it.
 struct PlainEntry {
@@ -58,7 +64,7 @@ enum class Obstacle : std::uint8_t {
   Register,
   DebugBuild,
   NotAssembled,
-  WritesVariable,  ///< The calls around such a kernel cannot be merged either.
+  WritesVariable,  ///< Events that launch such a kernel take turns.
 };
 inline constexpr std::string_view obstacleSuffix = "$unmerged";
 inline constexpr std::array obstacleTexts{

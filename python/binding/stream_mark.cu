@@ -1,7 +1,7 @@
 #include "stream_mark.hpp"
 
 #ifdef __CUDACC__
-#include "cuda/calls.hpp"
+#include "cuda/status.hpp"
 #endif
 
 namespace convoy::python {

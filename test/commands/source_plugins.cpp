@@ -154,33 +154,81 @@ TEST(SourcePlugin, ADeviceFunctionIsRefusedWithoutACard) {
   }
 }
 
-TEST(SourcePlugin, CallingCublasOnTheMergedStreamFailsTheJob_cuda) {
+TEST(SourcePlugin, CublasOnTheMergedStreamRunsUnmerged_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
   const Folder folder;
-  folder.write("scale.cu", R"(
+  folder.write("scale.cpp", R"(
       #include <cublas_v2.h>
       #include <convoy/producer.hpp>
       CONVOY_TABLE(Hits, (float, energy));
+      struct Blas {
+        Blas() { cublasCreate(&handle); }
+        ~Blas() { cublasDestroy(handle); }
+        cublasHandle_t handle = nullptr;
+      };
       struct Scale : convoy::CudaProducer {
         DeviceOutput<Hits> hits{this, "hits", ""};
-        cublasHandle_t handle = nullptr;
-        void beginJob() override { cublasCreate(&handle); }
-        void produce(convoy::Event&, convoy::ScopedContext& gpu) const {
-          const float factor = 2;
-          cublasSetStream(handle, gpu.mergedStream());
-          cublasSscal(handle, 1, &factor, gpu.create(hits, 1).raw().energy, 1);
+        SlotState<Blas> blas{this};
+        void produce(convoy::Event& event, convoy::ScopedContext& gpu) const {
+          const float factor = 2, number = event.number();
+          float* energy = gpu.create(hits, 1).raw().energy;
+          cudaMemcpyAsync(energy, &number, sizeof number, cudaMemcpyDefault, gpu.mergedStream());
+          cublasSetStream(event.state(blas).handle, gpu.mergedStream());
+          cublasSscal(event.state(blas).handle, 1, &factor, energy, 1);
         }
       };
       CONVOY_MODULE(Scale, "");)");
   folder.write("job.toml", R"(
-      plugins = [{sources = ["scale.cu"], libraries = ["cublas"]}]
-      source = {type = "WordSource", events = 1}
+      plugins = [{sources = ["scale.cpp"], libraries = ["cublas"]}]
+      source = {type = "WordSource", events = 3}
       modules.scale.type = "Scale"
       modules.out = {type = "CsvWriter", table = "scale", file = "out.csv"})");
   const Outcome outcome = folder.run("convoy run job.toml");
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("module 'scale'"), HasSubstr("cannot see"),
-                                 HasSubstr("gpu.stream()"), HasSubstr("batch producer")));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(folder.read("out.csv"), "event,energy\n0,0\n1,2\n2,4\n");
+  EXPECT_THAT(outcome.out + outcome.err, HasSubstr("not merged in 'scale': libcublas.so"));
+}
+
+namespace {
+
+struct CopyInCpp : Folder {
+  CopyInCpp() {
+    write("copy.cpp", R"(
+      #include <cuda_runtime.h>
+      #include <convoy/producer.hpp>
+      CONVOY_TABLE(Hits, (int, channel));
+      struct Copy : convoy::CudaProducer {
+        DeviceOutput<Hits> hits{this, "hits", ""};
+        void produce(convoy::Event& event, convoy::ScopedContext& gpu) const {
+          int channel = 7;
+          cudaMemcpy(&channel, gpu.zeros<int>(1).raw(), sizeof channel, cudaMemcpyDeviceToHost);
+          channel += event.number();
+          cudaMemcpy(gpu.create(hits, 1).raw().channel, &channel, sizeof channel, cudaMemcpyDefault);
+        }
+      };
+      CONVOY_MODULE(Copy, "");)");
+    write("job.toml", R"(
+      plugins = ["copy.cpp"]
+      source = {type = "WordSource", events = 3}
+      modules.copy.type = "Copy"
+      modules.out = {type = "CsvWriter", table = "copy", file = "out.csv"})");
+  }
+};
+
+}  // namespace
+
+TEST(SourcePlugin, ACppFileThatCallsCudaCompilesAndLoads) {
+  if (!builtWithCuda()) GTEST_SKIP() << "Convoy was built without CUDA";
+  EXPECT_THAT(CopyInCpp().must("convoy list --plugins copy.cpp"), HasSubstr("Copy"));
+}
+
+TEST(SourcePlugin, ACudaProducerInACppFileIsMerged_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  const CopyInCpp folder;
+  folder.must("convoy run job.toml --batch 3 --report report.json");
+  EXPECT_EQ(folder.read("out.csv"), "event,channel\n0,0\n1,1\n2,2\n");
+  EXPECT_THAT(folder.read("report.json"),
+              AllOf(HasSubstr(R"("launches":3,)"), HasSubstr(R"("unmerged":[])")));
 }
 
 }  // namespace convoy::test

@@ -19,7 +19,7 @@ std::string kernelsFrom(const std::string& source, const std::string& flags) {
 TEST(ConvoyNvcc, BuildsWhatNvccBuildsAndLeavesTheReasonInPlaceOfATwin) {
   if (!builtWithCuda()) GTEST_SKIP() << "Convoy was built without CUDA";
   const std::string plain = R"(extern "C" __global__ void k(int* p) { p[blockIdx.x] = 1; })";
-  EXPECT_EQ(kernelsFrom(plain, ""), "k\nk$merged2_1\n");
+  EXPECT_EQ(kernelsFrom(plain, ""), "k\nk$merged3_1\nk$swept3_1\n");
   EXPECT_EQ(kernelsFrom(plain, "-G"), "k\nk$unmerged51\n");
   // The twin declares a register of this name too.
   EXPECT_EQ(

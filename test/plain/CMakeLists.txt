@@ -20,9 +20,24 @@ convoy_merge_launches(step_relocatable)
 
 add_step_library(step_unprepared_archive STATIC stepInUnpreparedArchive)
 target_compile_definitions(step_unprepared_archive PRIVATE OLD_TWIN)
-add_step_library(step_unprepared SHARED stepInUnpreparedLibrary)
+add_step_library(step_unprepared SHARED stepInUnpreparedLibrary random_calls.cu)
 
-convoy_add_plugin(plain_modules algorithms.cu kernels.cu modules.cu)
-target_link_libraries(plain_modules PRIVATE step_shared step_relocatable step_unprepared_archive step_unprepared)
+add_library(plain_case OBJECT)
+_convoy_add_sources(plain_case modules.cu)
+
+convoy_add_plugin(plain_modules algorithms.cu failures.cu kernels.cu memory.cu ownership.cu random_calls.cu
+                  unmerged.cu waits.cu)
+target_link_libraries(plain_modules PRIVATE plain_case step_shared step_relocatable step_unprepared_archive TBB::tbb)
+
+# Each of these keeps all modules of its plugin from being merged.
+foreach(cause unseen_calls thread_locals variable_address)
+  convoy_add_plugin(plain_${cause} ${cause}.cu)
+  target_link_libraries(plain_${cause} PRIVATE plain_case)
+  add_dependencies(plain_modules plain_${cause})
+endforeach()
+target_link_libraries(plain_unseen_calls PRIVATE step_unprepared)
+
 # A test reads the names of the kernels from the library.
-target_compile_options(plain_modules PRIVATE -lineinfo -Xfatbin=-compress=false)
+foreach(target plain_case plain_modules)
+  target_compile_options(${target} PRIVATE -lineinfo -Xfatbin=-compress=false)
+endforeach()

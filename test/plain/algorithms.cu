@@ -2,6 +2,8 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
+#include <cub/util_allocator.cuh>
+#include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
@@ -29,45 +31,56 @@ struct ByLowBits {
 
 }  // namespace
 
-Cases algorithmCases() {
-  return {{"cub_sort",
-           [](const Call& c) {
-             withWorkspace(c, [&](void* space, std::size_t& bytes) {
-               return cub::DeviceRadixSort::SortKeys(space, bytes, c.in, c.out, c.size, 0, 32,
-                                                     c.stream);
-             });
-           }},
-          {"cub_scan",
-           [](const Call& c) {
-             withWorkspace(c, [&](void* space, std::size_t& bytes) {
-               return cub::DeviceScan::InclusiveSum(space, bytes, c.in, c.out, c.size, c.stream);
-             });
-           }},
-          {"cub_reduce",
-           [](const Call& c) {
-             withWorkspace(c, [&](void* space, std::size_t& bytes) {
-               return cub::DeviceReduce::Sum(space, bytes, c.in, c.out, c.size, c.stream);
-             });
-           }},
-          {"cub_select",
-           [](const Call& c) {
-             int* count = c.scratch<int>(1);
-             withWorkspace(c, [&](void* space, std::size_t& bytes) {
-               return cub::DeviceSelect::If(space, bytes, c.in, c.out, count, c.size, IsOdd(),
-                                            c.stream);
-             });
-           }},
-          {"thrust",
-           [](const Call& c) {
-             const auto policy = thrust::cuda::par_nosync.on(c.stream);
-             thrust::transform(policy, c.in, c.in + c.size, c.out, ::cuda::std::negate<>());
-             thrust::stable_sort(policy, c.out, c.out + c.size, ByLowBits());
-             thrust::inclusive_scan(policy, c.out, c.out + c.size, c.out);
-           }},
-          {"thrust_waits", [](const Call& c) {
-             thrust::transform(thrust::cuda::par.on(c.stream), c.in, c.in + c.size, c.out,
-                               ::cuda::std::negate<>());
-           }}};
-}
+const bool hasAlgorithmCases = addCases(
+    {{"cub_sort",
+      [](const Call& c) {
+        withWorkspace(c, [&](void* space, std::size_t& bytes) {
+          return cub::DeviceRadixSort::SortKeys(space, bytes, c.in, c.out, c.size, 0, 32, c.stream);
+        });
+      }},
+     {"cub_scan",
+      [](const Call& c) {
+        withWorkspace(c, [&](void* space, std::size_t& bytes) {
+          return cub::DeviceScan::InclusiveSum(space, bytes, c.in, c.out, c.size, c.stream);
+        });
+      }},
+     {"cub_reduce",
+      [](const Call& c) {
+        withWorkspace(c, [&](void* space, std::size_t& bytes) {
+          return cub::DeviceReduce::Sum(space, bytes, c.in, c.out, c.size, c.stream);
+        });
+      }},
+     {"cub_select",
+      [](const Call& c) {
+        int* count = c.scratch<int>(1);
+        withWorkspace(c, [&](void* space, std::size_t& bytes) {
+          return cub::DeviceSelect::If(space, bytes, c.in, c.out, count, c.size, IsOdd(), c.stream);
+        });
+      }},
+     {"thrust",
+      [](const Call& c) {
+        const auto policy = thrust::cuda::par_nosync.on(c.stream);
+        thrust::transform(policy, c.in, c.in + c.size, c.out, ::cuda::std::negate<>());
+        thrust::stable_sort(policy, c.out, c.out + c.size, ByLowBits());
+        thrust::inclusive_scan(policy, c.out, c.out + c.size, c.out);
+      }},
+     {"thrust_with_no_stream",
+      [](const Call& c) {
+        const thrust::device_ptr<const Word> in(c.in);
+        thrust::device_vector<Word> words(in, in + c.size);
+        thrust::stable_sort(words.begin(), words.end(), ByLowBits());
+        const Word least = words[0];
+        if (least % 1024 > words[c.size - 1] % 1024) throw Error("it is not sorted");
+        tripleInto(c, words.data().get());
+        answerFrom(c, words.data().get());
+      }},
+     {"caching_allocator", [](const Call& c) {
+        static cub::CachingDeviceAllocator allocator(true);
+        void* block = nullptr;
+        must(allocator.DeviceAllocate(&block, c.bytes(), c.stream));
+        tripleInto(c, static_cast<Word*>(block));
+        answerFrom(c, static_cast<Word*>(block));
+        must(allocator.DeviceFree(block));
+      }}});
 
 }  // namespace convoy::test

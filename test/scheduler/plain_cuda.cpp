@@ -1,85 +1,43 @@
 /// `gpu.mergedStream()`, on the cases in test/plain.
-#include <fmt/format.h>
-
-#include "support/jobs.hpp"
+#include "scheduler/plain_jobs.hpp"
 
 namespace convoy::test {
 namespace {
 
-fs::path plainModules() { return detail::installationRoot() / "lib/plain_modules.so"; }
-
-TestJob plainJob(const std::string& name, const std::string& type = "PlainCase") {
-  TestJob job("cuda", fmt::format("modules.plain = {{type = '{}', words = 'source', case = '{}'}}",
-                                  type, name));
-  job.convoySetup().config.addPlugin(plainModules());
-  return job;
-}
-
-constexpr int plainEvents = 40;
-
-struct PlainRun {
-  WordEvents words;
-  std::int64_t launches;
-  std::string unmerged;
-};
-
-PlainRun runPlain(const std::string& name, const std::vector<std::string>& settings,
-                  const std::string& type = "PlainCase") {
-  // CUB takes other kernels for the larger events than for the smaller.
-  WordEvents input = randomWords(plainEvents, 1, 3'000);
-  for (const int event : {4, 5, 20}) input[event] = randomWords(1, 20'000, 40'000, event)[0];
-  input[6].resize(1);
-  TestJob job = plainJob(name, type);
-  for (const std::string& setting : settings) job.set(setting);
-  job.feed<Words>("words", input);
-  const WordEvents& output = job.keep<Words>("plain");
-  job.run();
-  std::string unmerged;
-  for (const Report::Unmerged& call : job.report().unmerged)
-    unmerged += fmt::format("{}: {}: {}\n", call.module, call.call, call.reason);
-  return {output, statsOf(job, "plain").launches, unmerged};
-}
-
-struct PlainExpectation {
-  std::string name;
-  int launches;            ///< The most, if all events are in one batch.
-  std::string unmerged{};  ///< A part of what the report says. Empty if it says nothing.
-};
-
 std::vector<PlainExpectation> plainExpectations() {
   constexpr int oneUnmerged = plainEvents + 3, allUnmerged = 3 * plainEvents;
-  return {
-      {"grid_stride", 2},
-      {"shapes", 5},
-      {"static_shared", 3},
-      {"dynamic_shared", 2},
-      {"large_shared", 2},
-      {"arguments", 2},
-      {"many_registers", 2},
-      {"functions", 2},
-      {"variables", 2},
-      {"by_function", 2},
-      {"fill_and_copy", 3},
-      {"from_pageable", 2},
-      {"through_pinned", 3},
-      {"through_malloc", 3},
-      {"through_pool", 3},
-      {"shared_library", 2},
-      {"relocatable", 2},
-      {"cub_sort", 25, "HistogramKernel: one event's grid fills the card"},
-      {"cub_scan", 3},
-      {"cub_reduce", 4},
-      {"cub_select", 3},
-      {"thrust", 30},
-      {"cooperative", oneUnmerged, "plain: rotateTogether: it is a cooperative launch"},
-      {"clusters", oneUnmerged, "markCluster: it uses clusters"},
-      {"pointer", oneUnmerged, "callPointer: it calls through a pointer"},
-      {"huge_grid", oneUnmerged, "addInput: one event's grid fills the card"},
-      {"another_file", oneUnmerged, "stepAtForeignIndex: it calls a device function of another"},
-      {"unprepared_archive", allUnmerged, "stepInLibrary: Convoy did not get its PTX"},
-      {"unknown_attribute", allUnmerged, "an attribute which Convoy does not know"},
-      {"through_pageable", allUnmerged, "cudaMemcpyAsync: its memory is pageable"},
-      {"both_streams", allUnmerged, "addInput: the module also uses gpu.stream()"}};
+  return {{"grid_stride", 2},
+          {"shapes", 5},
+          {"static_shared", 3},
+          {"dynamic_shared", 2},
+          {"large_shared", 2},
+          {"arguments", 2},
+          {"many_registers", 2},
+          {"functions", 2},
+          {"variables", 2},
+          {"by_function", 2},
+          {"fill_and_copy", 3},
+          {"from_pageable", 2},
+          {"through_pinned", 3},
+          {"through_malloc", 3},
+          {"through_pool", 3},
+          {"shared_library", 2},
+          {"relocatable", 2},
+          {"cub_sort", 25},
+          {"cub_scan", 3},
+          {"cub_reduce", 4},
+          {"cub_select", 3},
+          {"thrust", 30},
+          {"huge_grid", 4},
+          {"idle_blocks", 2},
+          {"through_pageable", 4},
+          {"cooperative", oneUnmerged, "plain: rotateTogether: it is a cooperative launch"},
+          {"clusters", oneUnmerged, "markCluster: it uses clusters"},
+          {"pointer", allUnmerged, "callPointer: it may write"},
+          {"another_file", allUnmerged, "stepAtForeignIndex: it may write"},
+          {"unprepared_archive", allUnmerged, "stepInLibrary: Convoy did not get its PTX"},
+          {"unknown_attribute", allUnmerged, "an attribute which Convoy does not know"},
+          {"both_streams", allUnmerged, "the module also uses gpu.stream()"}};
 }
 
 }  // namespace
@@ -88,7 +46,8 @@ class PlainCuda : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(PlainCuda, GivesTheBytesOfTheRealStream) {
   CONVOY_SKIP_WITHOUT_GPU();
-  const auto [name, launches, unmerged] = plainExpectations()[GetParam()];
+  const PlainExpectation expectation = plainExpectations()[GetParam()];
+  const std::string& name = expectation.name;
   const WordEvents expected = runPlain(name, {"modules.plain.merged=false"}).words;
   ASSERT_TRUE(std::ranges::any_of(expected[0], &Words::Row::word));
   for (const char* batch : {"1", "7", "auto"})
@@ -96,14 +55,12 @@ TEST_P(PlainCuda, GivesTheBytesOfTheRealStream) {
 
   const PlainRun whole = runPlain(name, {fmt::format("job.batch={}", plainEvents)});
   EXPECT_TRUE(whole.words == expected);
-  EXPECT_LE(whole.launches, launches);
-  EXPECT_EQ(whole.unmerged.empty(), unmerged.empty()) << whole.unmerged;
-  EXPECT_THAT(whole.unmerged, HasSubstr(unmerged));
+  expectation.check(whole);
 }
 INSTANTIATE_TEST_SUITE_P(MergedStream, PlainCuda,
                          testing::Range<std::size_t>(0, plainExpectations().size()),
                          [](const auto& test) {
-                           return plainExpectations()[test.param].name + "_cuda";
+                           return plainExpectations()[test.param].testName();
                          });
 
 // That is one event more than a grid can have rows.
@@ -113,7 +70,7 @@ TEST(MergedStream, ServesTheLargestBatch_cuda) {
     TestJob job = plainJob("add");
     job.set("job.batch=" + batch);
     job.feed<Words>("words", randomWords(65'536, 2, 2));
-    const WordEvents& output = job.keep<Words>("plain");
+    const WordEvents& output = job.keep<Words>("plain.words");
     job.run();
     EXPECT_EQ(std::to_string(job.report().batchSize), batch);
     return output;
@@ -133,9 +90,8 @@ TEST(MergedStream, MixesWithConvoysLaunchesAndAwaits_cuda) {
 
 TEST(MergedStream, AVariableThatEachEventSetsKeepsTheEventsApart_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
-  // Batches that run side by side would share the variable on any stream.
   for (const char* name : {"variable_per_event", "variable_from_kernel", "last_block"}) {
-    const PlainRun merged = runPlain(name, {"job.batch=40"});
+    const PlainRun merged = runPlain(name, {"job.batch=4"});
     EXPECT_TRUE(merged.words == runPlain(name, {"job.debug=true"}).words) << name;
     EXPECT_THAT(merged.unmerged, HasSubstr("all events share"));
   }
@@ -146,14 +102,15 @@ TEST(MergedStream, TwinsSeeTheVariablesThatTheHostSets_cuda) {
   TestJob job = plainJob("variables");
   job.set("modules.plain.factor=10");
   job.feed<Words>("words", {{{1}, {6}}, {{3}}});
-  const WordEvents& output = job.keep<Words>("plain");
+  const WordEvents& output = job.keep<Words>("plain.words");
   job.run();
   EXPECT_EQ(output, (WordEvents{{{21}, {82}}, {{49}}}));
 }
 
 TEST(MergedStream, ACallThatCudaRefusesFailsItsEventAlone_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
-  for (const char* name : {"empty_grid", "checked_launch", "peeked_launch", "checked_call"}) {
+  for (const char* name :
+       {"empty_grid", "checked_launch", "peeked_launch", "checked_call", "unchecked_call"}) {
     for (const char* merged : {"true", "false"}) {
       SCOPED_TRACE(fmt::format("{}, merged={}", name, merged));
       TestJob job = plainJob(name);
@@ -161,7 +118,7 @@ TEST(MergedStream, ACallThatCudaRefusesFailsItsEventAlone_cuda) {
       job.set("job.on_error=skip");
       job.set("job.batch=8");
       job.feed<Words>("words", randomWords(8, 1, 10));
-      const WordEvents& output = job.keep<Words>("plain");
+      const WordEvents& output = job.keep<Words>("plain.words");
       job.run();
       EXPECT_EQ(output.size(), 7U);
       ASSERT_EQ(job.report().skipped.size(), 1U);
@@ -170,50 +127,6 @@ TEST(MergedStream, ACallThatCudaRefusesFailsItsEventAlone_cuda) {
     }
   }
 }
-
-TEST(MergedStream, AnErrorThatTheModuleOverlooksFailsTheJob_cuda) {
-  CONVOY_SKIP_WITHOUT_GPU();
-  TestJob job = plainJob("unchecked_call");
-  job.feed<Words>("words", randomWords(1, 1, 10));
-  job.keep<Words>("plain");
-  EXPECT_THAT(errorOf(job), AllOf(HasSubstr("module 'plain'"), HasSubstr("cudaErrorInvalid")));
-}
-
-TEST(MergedStream, WhatCannotBeRecordedFailsTheJob_cuda) {
-  CONVOY_SKIP_WITHOUT_GPU();
-  const std::map<std::string, std::string> messages{{"wait", "a wait for"},
-                                                    {"query", "a wait for"},
-                                                    {"device_wait", "a wait for"},
-                                                    {"thrust_waits", "par_nosync"},
-                                                    {"unseen_call", "cannot see"},
-                                                    {"unprepared_library", "convoy_merge_launches"},
-                                                    {"event", "records a CUDA event"},
-                                                    {"shared_workspace", "the same memory"}};
-  for (const auto& [name, message] : messages) {
-    TestJob job = plainJob(name);
-    job.set("job.on_error=skip");
-    job.set("job.batch=4");
-    job.feed<Words>("words", randomWords(4, 1, 10));
-    job.keep<Words>("plain");
-    EXPECT_THAT(errorOf(job), AllOf(HasSubstr("module 'plain' (PlainCase)"), HasSubstr(message),
-                                    HasSubstr("gpu.stream()")))
-        << name;
-  }
-  EXPECT_EQ(runPlain("add", {}).words.size(), plainEvents);
-}
-
-/// Runs a case through the `convoy` program, on one batch of three events.
-struct PlainProgram : Folder {
-  Outcome runCase(const std::string& command, const std::string& name) const {
-    write("job.toml", fmt::format(R"(
-      plugins = ["{}"]
-      source = {{type = "WordSource", events = 3, words = 100}}
-      modules.plain = {{type = "PlainCase", words = "source"}}
-      modules.out = {{type = "CsvWriter", table = "plain", file = "out.csv"}})",
-                                  plainModules().string()));
-    return run("convoy " + command + " job.toml --batch 3 --set modules.plain.case=" + name);
-  }
-};
 
 TEST(MergedStream, AFailedAssertIsShown_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
@@ -243,23 +156,38 @@ TEST(MergedStream, EveryKernelOfAVariedSetHasATwinThatAssembles) {
   // Machine code has a section for each kernel's parameters.
   const Folder folder;
   std::istringstream lines(
-      folder.must("strings -a " + plainModules().string() + " | sed -n 's/^.nv.constant0.//p'"));
+      folder.must("strings -a " + plainPlugin().string() + " | sed -n 's/^.nv.constant0.//p'"));
   const std::set<std::string> kernels(std::istream_iterator<std::string>(lines), {});
-  std::vector<std::string> without;
+  const auto has = [&](const std::string& kernel, const char* suffix) {
+    const auto next = kernels.lower_bound(kernel + suffix);
+    return next != kernels.end() && next->starts_with(kernel + suffix);
+  };
+  std::vector<std::string> without, swept;
   int fromCub = 0;
   for (const std::string& kernel : kernels) {
     if (kernel.find('$') != std::string::npos || kernel.find("runOnDevice") != std::string::npos)
       continue;
-    const auto next = kernels.upper_bound(kernel);
-    if (next == kernels.end() || !next->starts_with(kernel + "$merged2_"))
+    // Whether this has a twin depends on the architecture, since only some have clusters.
+    if (kernel.find("markCluster") != std::string::npos) {
+      EXPECT_TRUE(has(kernel, "$merged3_") || has(kernel, "$unmerged0"));
+    } else if (!has(kernel, "$merged3_") || has(kernel, "$unmerged")) {
       without.push_back(kernel);
+    }
+    if (has(kernel, "$swept3_")) swept.push_back(kernel);
     fromCub += kernel.starts_with("_ZN3cub") ? 1 : 0;
   }
   EXPECT_GE(fromCub, 12);
-  EXPECT_THAT(without, testing::UnorderedElementsAre(
-                           HasSubstr("callPointer"), HasSubstr("markCluster"),
-                           HasSubstr("setPerEvent"), HasSubstr("markLastBlock"),
-                           HasSubstr("stepInLibrary"), HasSubstr("stepAtForeignIndex")));
+  EXPECT_THAT(without,
+              testing::UnorderedElementsAre(
+                  HasSubstr("callPointer"), HasSubstr("setPerEvent"), HasSubstr("markLastBlock"),
+                  HasSubstr("stepInLibrary"), HasSubstr("stepAtForeignIndex"),
+                  HasSubstr("writeByStore"), HasSubstr("writeByExchange"),
+                  HasSubstr("writeByAdding"), HasSubstr("writeByFunctionPointer"),
+                  HasSubstr("writeByPointer"), HasSubstr("writeByCall")));
+  EXPECT_THAT(swept, AllOf(testing::Contains(HasSubstr("addInput")),
+                           testing::Contains(HasSubstr("reverseFirstTiles")),
+                           Not(testing::Contains(HasSubstr("reverseTiles"))),
+                           Not(testing::Contains(HasSubstr("rotateTogether")))));
 }
 
 }  // namespace convoy::test

@@ -53,8 +53,10 @@ class Spy final : public detail::Device {
   std::unique_ptr<detail::Stream> makeStream() override {
     return std::make_unique<SpiedStream>(*this);
   }
-  std::unique_ptr<detail::MergedStream> makeMergedStream() override {
-    return device_->makeMergedStream();
+  std::unique_ptr<detail::EventStreams> makeEventStreams(detail::BatchStream& batch,
+                                                         const detail::ModuleType& type,
+                                                         bool merges) override {
+    return device_->makeEventStreams(batch, type, merges);
   }
   void beginRange(const char* name) override {
     openRanges().emplace_back(name);

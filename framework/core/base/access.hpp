@@ -44,7 +44,8 @@ struct Access {
     return {event, device, immediate};
   }
   static std::int64_t position(const Event& event) { return event.scope_->position + event.index_; }
-  static Task::Handle handle(const Task& task) { return task.handle_; }
+  static Task::Handle& handle(Task& task) { return task.handle_; }
+  static DeviceScope& device(const ScopedContext& context) { return context.device(); }
 };
 
 }  // namespace convoy::detail

@@ -1,6 +1,7 @@
 /// The parts of the public headers that are not templates.
 #include <fmt/format.h>
 
+#include <convoy/detail/event_streams.hpp>
 #include <convoy/detail/plugin.hpp>
 
 #include "base/access.hpp"
@@ -100,6 +101,11 @@ void refuseAbsent(const InputSpec& input) {
 }
 
 // Of the producer and the answer, whichever arrives second releases the batch.
+WrapperLinks& wrapperLinks() {
+  static constinit WrapperLinks links;
+  return links;
+}
+
 bool Rendezvous::await(Scope& scope) {
   scope_ = &scope;
   scope.addHold();

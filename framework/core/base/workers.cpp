@@ -131,6 +131,8 @@ void spread(int count, const std::function<void(int, int)>& body,
   if (done < count) body(done, count);
 }
 
+void isolate(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
+
 double workClock() { return now() + borrowedSeconds(); }
 
 }  // namespace convoy::detail

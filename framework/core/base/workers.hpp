@@ -42,6 +42,9 @@ class Workers final : public WorkerPool {
 void spread(int count, const std::function<void(int, int)>& body,
             const std::function<void()>& sharing = {});
 
+/// Calls `work`. If that waits for tasks of its own, its thread takes up no other task meanwhile.
+void isolate(const std::function<void()>& work);
+
 /// Seconds on a clock that also counts what other workers did for this one in `spread`.
 double workClock();
 

@@ -11,13 +11,6 @@ namespace convoy::detail {
 
 using Form = KernelInfo::Form;
 
-MergedStream*& MergedStream::current() {
-  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): CUDA's calls have no
-  // context
-  thread_local MergedStream* open = nullptr;
-  return open;
-}
-
 std::string kernelName(const KernelInfo& kernel) {
   if (kernel.isPlain()) return kernel.signature;
   std::string_view name = kernel.signature;
@@ -235,12 +228,6 @@ Stream& StreamRecorder::useStream() {
   if (stream_ == nullptr) stream_ = card_->leaseStream(exclusive_);
   busy_ = traits_->asynchronous;
   return *stream_;
-}
-
-MergedStream& StreamRecorder::mergedStream() {
-  std::unique_ptr<MergedStream>& merged = mergedStreams_[card_];
-  if (merged == nullptr) merged = card_->device().makeMergedStream();
-  return *merged;
 }
 
 }  // namespace convoy::detail

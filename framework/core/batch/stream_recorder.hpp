@@ -89,6 +89,9 @@ class StreamRecorder {
   void recordMaskMerge(const MaskMerge& merge, int events) {
     recordOwn(*traits_->kernels.mergeMasks, merge, events);
   }
+  void recordZeros(void* memory, int bytes) {
+    recordOwn(*traits_->kernels.zeroByte, Bytes{static_cast<std::byte*>(memory)}, bytes);
+  }
   /// Records a copy of one range of bytes, to the device or to pinned memory.
   void recordTransfer(Space to, void* target, const void* source, std::size_t bytes);
   /// Has the observers told when the stream gets here.
@@ -113,8 +116,6 @@ class StreamRecorder {
 
   /// The stream, which from now on counts as having work.
   Stream& useStream();
-  /// Made on first use, and then kept for later batches, since that is slow.
-  MergedStream& mergedStream();
   bool busy() const { return busy_; }
   /// A guard behind all of the stream's work was seen to be ready.
   void markDrained() { busy_ = false; }
@@ -164,7 +165,6 @@ class StreamRecorder {
   const DeviceTraits* traits_ = nullptr;
   Card::StreamLease stream_;
   bool busy_ = false;
-  std::map<const Card*, std::unique_ptr<MergedStream>> mergedStreams_;
 
   std::vector<Call> calls_;
   std::size_t count_ = 0;   ///< Of the calls in use.

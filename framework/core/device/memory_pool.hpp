@@ -8,20 +8,9 @@
 
 namespace convoy::detail {
 
-class OutOfMemory : public Error {
- public:
-  using Error::Error;
-};
-
-struct MemoryBlock {
-  std::byte* data = nullptr;
-  std::size_t bytes = 0;
-  Space space = Space::Host;
-};
-
 /// Large blocks of one device's memory, in all three spaces, under one budget. Blocks are kept for
 /// reuse, since allocating is slow and freeing makes a card wait for all of its streams.
-class MemoryPool {
+class MemoryPool final : public BlockSource {
  public:
   explicit MemoryPool(std::shared_ptr<Device> device) : device_(std::move(device)) {}
   MemoryPool(const MemoryPool&) = delete;
@@ -32,19 +21,14 @@ class MemoryPool {
   void configure(std::size_t budget, bool debug);
   bool debug() const { return debug_; }
 
-  /// About `wanted` bytes if there is room, and at least `needed`. If 0 are wanted, a new block has
-  /// exactly what is needed. Throws `OutOfMemory`.
-  MemoryBlock take(Space space, std::size_t wanted, std::size_t needed);
-  /// No stream may still be using the block.
-  void give(const MemoryBlock& block) noexcept;
-  /// The block in use that has this address leaves the pool when it is given back. It is freed once
-  /// the result is gone too. That waits for a card's streams, so any of them may use it until then.
-  std::shared_ptr<void> keep(const void* address);
+  MemoryBlock take(Space space, std::size_t wanted, std::size_t needed) override;
+  void give(const MemoryBlock& block) noexcept override;
+  std::shared_ptr<void> keep(const void* address) override;
+  std::size_t limit() const override;
+
   /// Frees the blocks that are not in use, and returns whether there were any.
   bool trim() noexcept;
 
-  /// The budget, or less once the device itself has run out.
-  std::size_t limit() const;
   std::size_t peak(Space space) const;
 
  private:

@@ -124,6 +124,7 @@ void Scheduler::dispatch(Lock& lock, bool mayCommit) {
       if (slot->state == Finished || slot->state == AwaitingReplay) free(*slot);
     }
   } else if (Slot* again = replay_.next(inFlight_)) {
+    for (Slot& slot : slots_) slot.traversal.freeMemory();
     again->state = Running;
     job_.workers.offer([this, again] {
       Lock own(mutex_);

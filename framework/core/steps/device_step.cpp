@@ -7,7 +7,9 @@
 namespace convoy::detail {
 
 DeviceStep::DeviceStep(Batch& batch, int node)
-    : ModuleStep(batch, node), recorder_(batch.streamOf(node)) {
+    : ModuleStep(batch, node),
+      recorder_(batch.streamOf(node)),
+      streamsByCard_(batch.job.cards.size()) {
   for (const OutputSpec* output : module.convoyOutputs) {
     appended_[output].overflow = {
         node, fmt::format("a kernel went past the capacity of table '{}'; reserve more rows",
@@ -15,12 +17,14 @@ DeviceStep::DeviceStep(Batch& batch, int node)
   }
 }
 
+// The states give their memory back to the streams.
+DeviceStep::~DeviceStep() { freeMemory(); }
+
 bool DeviceStep::advance(int round) {
   if (round == 0) {
     if (!begin()) return true;
     asynchronous = batch.card().traits().asynchronous;
     native_ = false;
-    merged_ = nullptr;
     fetchMaps_.clear();
     checkSites_.clear();
     for (auto& [output, table] : appended_) table.counters = nullptr;
@@ -35,10 +39,10 @@ bool DeviceStep::advance(int round) {
     recorder_.setMask(batch.workOf(node).mask = nullptr);
   }
 
-  fetching_ = false;
+  awaitsStream_ = false;
   recorder_.recordMark();
   recorder_.endMerging();
-  const bool ended = callWithMergedStream();
+  const bool ended = runRound();
   if (batch.halted()) return true;
   batch.job.workers.heartbeat().moveTo(events.size() == 1 ? headers[events[0]].number
                                                           : Heartbeat::noEvent);
@@ -46,7 +50,7 @@ bool DeviceStep::advance(int round) {
   if (ended) {
     finish();
   } else {
-    fetching_ ? awaitStream(recorder_) : recorder_.submit();
+    awaitsStream_ ? awaitStream(recorder_) : recorder_.submit();
   }
   return ended;
 }
@@ -61,16 +65,33 @@ bool DeviceStep::mustAwaitEarlierKernels() {
          (planned.needsDecisions && !planned.openFilters.empty());
 }
 
-bool DeviceStep::callWithMergedStream() {
-  if (merged_ != nullptr) merged_->open(*this);  // A coroutine may have kept it.
-  bool ended = true;
-  try {
-    ended = callModule(this);
-  } catch (...) {
-    afterThrow();
-    batch.failures.recordException(node, Failure::unknownEvent, false);
+bool DeviceStep::runRound() {
+  if (type.onFiber && streams_ == nullptr) {
+    std::unique_ptr<EventStreams>& made = streamsByCard_[batch.extent().card];
+    const RunSettings& settings = batch.job.settings;
+    if (made == nullptr) {
+      made = batch.card().device().makeEventStreams(*this, type,
+                                                    settings.mergesPlainCalls && !settings.debug);
+    }
+    streams_ = made.get();
   }
-  if (merged_ != nullptr) merged_->close();
+  bool ended = true;
+  const auto callThrough = [&](DeviceScope* device) {
+    try {
+      ended = callModule(device);
+    } catch (...) {
+      afterThrow();
+      batch.failures.recordException(node, Failure::unknownEvent, false);
+    }
+  };
+  if (streams_ == nullptr) {
+    callThrough(this);
+    return ended;
+  }
+  streams_->beginRound();
+  // The CUDA calls of another task would be taken for those of the event that is running.
+  isolate([&] { callThrough(streams_); });
+  streams_->endRound();
   return ended;
 }
 
@@ -92,6 +113,15 @@ void DeviceStep::finish() {
   batch.events.applyDecisions(node);
 }
 
+void DeviceStep::drained() {
+  frames.unwind();
+  if (streams_ != nullptr) streams_->drained();
+}
+
+std::size_t DeviceStep::endBatch() {
+  return streams_ != nullptr ? std::exchange(streams_, nullptr)->endBatch() : 0;
+}
+
 void DeviceStep::beforeEvent(int event) {
   event_ = event;
   recorder_.beginEvent(event);
@@ -99,9 +129,14 @@ void DeviceStep::beforeEvent(int event) {
 }
 
 void DeviceStep::afterEvent() {
-  if (!native_ && (merged_ == nullptr || !std::exchange(merged_->hasPassedOn, false))) return;
+  if (!native_) return;
   recorder_.useStream().checkNativeCalls();
   if (batch.job.settings.debug) recorder_.useStream().synchronize();
+}
+
+bool DeviceStep::atAwait(bool /*forReply*/) {
+  afterEvent();
+  return true;
 }
 
 void DeviceStep::afterThrow() noexcept {
@@ -129,19 +164,20 @@ CUstream_st* DeviceStep::stream() {
   requireCudaProducer("stream");
   submit();
   native_ = true;
-  if (realStream() == nullptr) recorder_.useStream().synchronize();
-  return realStream();
+  if (realStream().native() == nullptr) realStream().synchronize();
+  return realStream().native();
 }
 
 CUstream_st* DeviceStep::mergedStream() {
   requireCudaProducer("mergedStream");
-  if (batch.job.settings.debug || !batch.job.settings.mergesPlainCalls) return nullptr;
-  if (merged_ == nullptr) {
-    MergedStream& merged = recorder_.mergedStream();
-    merged.open(*this);
-    merged_ = &merged;
-  }
-  return merged_->handle();
+  return stream();
+}
+
+bool DeviceStep::suspend() {
+  awaitsStream_ = true;
+  // With no work the round would not wait, and an event that polls would keep its worker for good.
+  recorder_.useStream();
+  return frames.suspend();
 }
 
 void DeviceStep::flush() {
@@ -166,6 +202,10 @@ void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {
   return batch.allocateFor(node, event_, [&] {
     return event_ == wholeBatch ? arena.allocateForAll(bytes) : arena.allocate(bytes);
   });
+}
+
+void DeviceStep::zero(void* memory, int bytes) {
+  batch.allocateFor(node, event_, [&] { recorder_.recordZeros(memory, bytes); });
 }
 
 void* DeviceStep::stage(const void* data, std::size_t bytes) {
@@ -220,7 +260,7 @@ const TableRef* DeviceStep::fetch(const TableRef& table, const Schema& schema) {
   recorder_.recordTableCopy({table, *copy, map, &copy->capacity},
                             bytes > 0 ? table.capacity : std::min(table.capacity, 1));
   countMoved(bytes + sizeof(int));
-  fetching_ = true;
+  awaitsStream_ = true;
   // A launch of the module's own that follows must not overtake the copy.
   if (native_ || batch.job.settings.debug) submit();
   return copy;

@@ -5,9 +5,10 @@
 namespace convoy::detail {
 
 /// Calls a module that has kernels, and is the `DeviceScope` behind its contexts.
-class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCallRecorder {
+class DeviceStep final : public ModuleStep, private BatchStream {
  public:
   DeviceStep(Batch& batch, int node);
+  ~DeviceStep() override;
 
  private:
   /// What is kept for an output that kernels may append to.
@@ -18,11 +19,15 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
 
   bool advance(int round) override;
   bool mustAwaitEarlierKernels();
-  bool callWithMergedStream();
+  bool runRound();
   void finish();
+  void drained() override;
+  std::size_t endBatch() override;
+  int stateSet() override { return streams_ != nullptr ? streams_->stateSet() : 0; }
 
   void beforeEvent(int event) override;
   void afterEvent() override;
+  bool atAwait(bool forReply) override;
   void afterThrow() noexcept override;
   void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) override;
   void submit() override;
@@ -30,6 +35,7 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
   CUstream_st* mergedStream() override;
   const void* selectCard() override;
   void* scratch(std::int64_t count, std::size_t bytesEach) override;
+  void zero(void* memory, int bytes) override;
   void* stage(const void* data, std::size_t bytes) override;
   Alarm alarm(const char* message) override;
   MaskWord* maskWord() override;
@@ -37,10 +43,17 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
   const TableRef* fetch(const TableRef& table, const Schema& schema) override;
 
   void flush() override;
-  CUstream_st* realStream() override { return recorder_.useStream().native(); }
-  bool hasRealStream() const override { return native_; }
-  int currentEvent() const override { return event_; }
+  void endMerging() override { recorder_.endMerging(); }
+  Stream& realStream() override { return recorder_.useStream(); }
   void noteUnmerged(std::string_view call, const char* reason) override;
+  bool suspend() override;
+  [[noreturn]] void abandon() override { frames.abandon(); }
+  bool hasAlarm(int event) const override { return batch.events.hasAlarm(event); }
+  void fail(int event) override {
+    batch.failures.recordException(node, event, event != wholeBatch);
+  }
+  BlockSource& memory() override { return batch.card().memory(); }
+  bool hasAllMemory() const override { return batch.extent().hasAllMemory; }
 
   void requireCudaProducer(const char* function) const;
   void stageCounters(Appended& table);
@@ -49,9 +62,10 @@ class DeviceStep final : public ModuleStep, private DeviceScope, private PlainCa
   StreamRecorder& recorder_;
   int event_ = 0;
   bool awaitingEarlierKernels_ = false;
-  bool fetching_ = false;           ///< An event has asked for a fetch in this round.
-  bool native_ = false;             ///< The module has been given the stream in this batch.
-  MergedStream* merged_ = nullptr;  ///< Set once the module has been given that in this batch.
+  bool awaitsStream_ = false;  ///< Some event has fetched or waited in this round.
+  bool native_ = false;        ///< The module has been given the stream in this batch.
+  std::vector<std::unique_ptr<EventStreams>> streamsByCard_;
+  EventStreams* streams_ = nullptr;  ///< Those of this batch, for a `CudaProducer`.
   std::map<const Schema*, const ColumnMap*> fetchMaps_;
   std::map<const OutputSpec*, Appended> appended_;
   std::map<std::string, AlarmCause, std::less<>> checkSites_;

@@ -8,7 +8,7 @@ ModuleStep::ModuleStep(Batch& batch, int node)
       module(*planned.instance->module),
       overruns(batch, node),
       packer(batch, node, events, overruns),
-      slotStates_(module.convoyStates.size()) {
+      frames(batch, node, *this) {
   seed = batch.job.seedOf(planned);
   guardRows = overruns.rows();
   parcel();  // It is made now, since several threads may ask for it at once.
@@ -76,11 +76,11 @@ void ModuleStep::forEachStretch(
 
 bool ModuleStep::callModule(DeviceScope* device) {
   if (type.start != nullptr) {
-    if (!resumeFrames(device)) return false;
+    if (!frames.runRound(events, device)) return false;
   } else if (type.batched) {
     forEachStretch(
         [this, device](std::size_t stretch, auto /*block*/) { callOnce(device, stretch); });
-  } else if (device != nullptr || !slotStates_.empty()) {
+  } else if (device != nullptr || !module.convoyStates.empty()) {
     callForEach(events, device);
   } else {
     const auto part = [&](int first, int last) {
@@ -138,48 +138,6 @@ void ModuleStep::callForEach(std::span<const int> some, DeviceScope* device) {
   loop.heartbeat.enter(before);
 }
 
-bool ModuleStep::resumeFrames(DeviceScope* device) {
-  const bool starting = frames_.empty();
-  if (starting) {
-    for (const int index : events)
-      frames_.emplace_back(static_cast<Scope&>(*this), index, device, batch.job.settings.debug);
-  }
-  bool ended = true;
-  for (Frame& frame : frames_) {
-    if (batch.halted()) return true;
-    if (!starting && !frame.task) continue;
-    // What a failed or skipped kernel has left behind is not for the producer to read.
-    if (!starting && device != nullptr && batch.events.isMasked(node, frame.index)) {
-      batch.events.outcomes(node)[frame.index] = Outcome::NotRun;
-      frame.task.reset();
-      continue;
-    }
-    batch.job.workers.heartbeat().moveTo(headers[frame.index].number);
-    try {
-      resume(frame, device);
-    } catch (...) {
-      if (device != nullptr) device->afterThrow();
-      batch.failures.recordException(node, frame.index, true);
-    }
-    ended &= !frame.task;
-  }
-  if (ended) frames_.clear();
-  return ended;
-}
-
-void ModuleStep::resume(Frame& frame, DeviceScope* device) {
-  if (device != nullptr) device->beforeEvent(frame.index);
-  if (!frame.task) frame.task.emplace(type.start(module, frame.event, &frame.context));
-  const Task::Handle handle = Access::handle(*frame.task);
-  handle.promise().scope = this;
-  handle.resume();
-  const std::exception_ptr error = handle.promise().error;
-  if (handle.done()) frame.task.reset();
-  if (error) std::rethrow_exception(error);
-  if (device != nullptr) device->afterEvent();
-  if (!frame.task) batch.events.outcomes(node)[frame.index] = Outcome::Passed;
-}
-
 void ModuleStep::checkOutputs() {
   const Outcome* outcomes = batch.events.outcomes(node);
   for (const OutputSpec* output : module.convoyOutputs) {
@@ -201,9 +159,24 @@ std::byte* ModuleStep::allocate(const OutputSpec& output, int event, std::size_t
                            [&] { return batch.products.arena(output.product).allocate(bytes); });
 }
 
+void ModuleStep::freeMemory() {
+  if (type.onFiber) slotStates_.clear();
+}
+
+void ModuleStep::addHold() {
+  frames.noteAwaitedReply();
+  Step::addHold();
+}
+
 void* ModuleStep::state(int index) {
-  if (slotStates_[index] == nullptr) slotStates_[index] = module.convoyStates[index]();
-  return slotStates_[index].get();
+  const std::size_t place = stateSet() * module.convoyStates.size() + index;
+  if (place >= slotStates_.size()) slotStates_.resize(place + 1);
+  if (slotStates_[place] == nullptr) {
+    // The constructor may suspend the event, and other events then move the elements.
+    std::shared_ptr<void> made = module.convoyStates[index]();
+    slotStates_[place] = std::move(made);
+  }
+  return slotStates_[place].get();
 }
 
 }  // namespace convoy::detail

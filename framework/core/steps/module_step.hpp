@@ -1,6 +1,7 @@
 #pragma once
 
 #include "steps/column_packer.hpp"
+#include "steps/frames.hpp"
 #include "steps/step.hpp"
 
 namespace convoy::detail {
@@ -17,8 +18,10 @@ class ModuleStep : public Step, protected Scope {
   void setFirstInParcel(int first) { firstInParcel_ = first; }
   /// For a sink: its serial stage, which the scheduler calls when it is the batch's turn.
   void commit();
-  /// Destroys the coroutines that a halted batch has left suspended.
-  void dropFrames() { frames_.clear(); }
+  /// Called once all streams of the batch have drained.
+  virtual void drained() { frames.unwind(); }
+  /// Destroys what the step keeps between batches that may hold memory of the budget.
+  void freeMemory();
 
  protected:
   bool advance(int round) override;
@@ -29,30 +32,22 @@ class ModuleStep : public Step, protected Scope {
   /// events.
   bool callModule(DeviceScope* device);
 
+  /// See `EventStreams::stateSet`.
+  virtual int stateSet() { return 0; }
+
   const ModuleType& type;
   Module& module;
   OverrunGuard overruns;
   ColumnPacker packer;
+  Frames frames;
 
  private:
-  /// The coroutine of one event, with the objects that it holds references to.
-  struct Frame {
-    Frame(Scope& scope, int index, DeviceScope* device, bool immediate)
-        : index(index),
-          event(Access::event(scope, index)),
-          context(Access::context(event, device, immediate)) {}
-    int index;
-    Event event;
-    ScopedContext context;
-    std::optional<Task> task;  ///< Set while the coroutine is suspended.
-  };
-
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
   void guard(const OutputSpec& output, int event) final {
     overruns.paint(output.product, event, refs[output.product][event]);
   }
   void* state(int index) final;
-  void addHold() final { Step::addHold(); }
+  void addHold() final;
   void dropHold() final { Step::dropHold(); }
 
   /// A *stretch* is those events of a batch that follow each other in one luminosity block. This
@@ -63,14 +58,11 @@ class ModuleStep : public Step, protected Scope {
   EventLoop loopOver(std::span<const int> some, DeviceScope* device, std::size_t stretch = 0);
   void callOnce(DeviceScope* device, std::size_t stretch);
   void callForEach(std::span<const int> some, DeviceScope* device);
-  bool resumeFrames(DeviceScope* device);
-  void resume(Frame& frame, DeviceScope* device);
   void checkOutputs();
 
   std::vector<std::shared_ptr<void>> parcels_;  ///< By stretch.
   int firstInParcel_ = 0;
-  std::vector<std::shared_ptr<void>> slotStates_;
-  std::deque<Frame> frames_;
+  std::vector<std::shared_ptr<void>> slotStates_;  ///< By set, and then by member.
   std::mutex allocating_;
 };
 

@@ -69,7 +69,7 @@ void Traversal::start() {
 void Traversal::runFrom(Step* step) noexcept {
   while (step != nullptr && step->proceed()) {
     if (step == steps_.back().get()) {
-      for (ModuleStep* module : modules_) module->dropFrames();
+      for (ModuleStep* module : modules_) module->drained();
       finished_();
       return;
     }
@@ -88,6 +88,10 @@ std::size_t Traversal::close() {
   std::size_t bytes = batch_.close();
   for (const auto& step : steps_) bytes += step->endBatch();
   return bytes;
+}
+
+void Traversal::freeMemory() {
+  for (ModuleStep* module : modules_) module->freeMemory();
 }
 
 double Traversal::hostSeconds() const {

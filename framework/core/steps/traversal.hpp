@@ -21,6 +21,9 @@ class Traversal {
   /// Closes the batch. Returns the bytes that it has used.
   std::size_t close();
 
+  /// See `ModuleStep::freeMemory`. The batch must be closed.
+  void freeMemory();
+
   ModuleStep& source() const { return *modules_[0]; }
   const std::vector<ModuleStep*>& sinks() const { return sinks_; }
   /// The time that workers have spent on the batch.

@@ -10,14 +10,6 @@ namespace convoy {
 
 namespace detail {
 
-#ifdef __CUDACC_VER_MAJOR__
-inline constexpr int cudaMajor = __CUDACC_VER_MAJOR__;
-#else
-inline constexpr int cudaMajor = 0;
-#endif
-
-CONVOY_KERNEL void zeroByte(int i, unsigned char* bytes) { bytes[i] = 0; }
-
 /// Suspends the event until the copy has arrived.
 template <class Result>
 struct [[nodiscard("nothing is fetched unless this is co_awaited")]] Fetched {
@@ -41,17 +33,23 @@ class DeviceContext {
   /// Uninitialised working memory, which lasts until the module's kernels have run.
   template <class T>
   DeviceArray<T> scratch(std::int64_t count) {
-    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 16);
-    return {static_cast<T*>(device_->scratch(count, sizeof(T))), static_cast<int>(count)};
+    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 256,
+                  "gpu.scratch takes a trivially copyable type that is aligned to 256 at most");
+    // An element is at least as large as its alignment, so one more leaves room to align them.
+    const int spare = alignof(T) > 16 ? 1 : 0;
+    const auto room = reinterpret_cast<std::uintptr_t>(
+        device_->scratch(detail::checkedSize(count) + spare, sizeof(T)));
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the host never follows this pointer
+    return {reinterpret_cast<T*>((room + alignof(T) - 1) / alignof(T) * alignof(T)),
+            static_cast<int>(count)};
   }
 
   /// Working memory of zero bytes throughout.
   template <class T>
   DeviceArray<T> zeros(std::int64_t count) {
     const DeviceArray<T> array = scratch<T>(count);
-    const int bytes = detail::checkedSize(count * static_cast<std::int64_t>(sizeof(T)));
-    forEach<detail::zeroByte>(bytes,
-                              DeviceArray(reinterpret_cast<unsigned char*>(array.raw()), bytes));
+    device_->zero(array.raw(), detail::checkedSize(count * static_cast<std::int64_t>(sizeof(T))));
+    submitIfImmediate();
     return array;
   }
 
@@ -90,8 +88,8 @@ class DeviceContext {
   }
 
   /// The `cudaStream_t`, for the CUDA calls of a `CudaProducer` or a `CudaBatchProducer`. No other
-  /// batch uses it meanwhile. Do not keep it, and do not wait for it. From here on this context
-  /// enqueues its calls at once and does not merge them, to keep their order.
+  /// batch uses it meanwhile. Do not keep it. A wait for it holds up a worker. From here on this
+  /// context enqueues its calls at once and does not merge them, to keep their order.
   CUstream_st* stream() {
     immediate_ = true;
     return device_->stream();
@@ -204,19 +202,10 @@ class ScopedContext : public DeviceContext {
   /// A kernel argument with which to fail this event, giving `message` as the cause.
   Check check(const char* message) { return Check(device().alarm(message)); }
 
-  /// A `cudaStream_t` for a `CudaProducer`, whose kernel launches, `cudaMemsetAsync` and
-  /// `cudaMemcpyAsync` are merged with those of the batch's other events. Events therefore run side
-  /// by side, and must not share memory that they write to. A wait for the stream fails the job, as
-  /// does a library call on it. Do not keep it.
-  template <int CudaMajor = detail::cudaMajor>
-  CUstream_st* mergedStream() {
-    static_assert(CudaMajor == 0 || CudaMajor == 13,
-                  "gpu.mergedStream() knows the launch calls of CUDA 13, and not those of this "
-                  "toolkit: build with CUDA 13, or use gpu.stream()");
-    merges_ = true;
-    CUstream_st* merged = device().mergedStream();
-    return merged != nullptr ? merged : stream();
-  }
+  /// The event's own `cudaStream_t`, for a `CudaProducer`. Its calls are merged with those of the
+  /// batch's other events, and a wait for it suspends the event. Events therefore run side by side,
+  /// and must not share memory that they write to.
+  CUstream_st* mergedStream() { return device().mergedStream(); }
 
   /// `co_await` gives a `ConstView` on the host of the table as the calls so far leave it.
   template <class View, class T = typename View::Table>
@@ -250,7 +239,6 @@ class ScopedContext : public DeviceContext {
       : DeviceContext(device, immediate), event_(&event) {}
 
   Event* event_;
-  bool merges_ = false;
 };
 
 }  // namespace convoy

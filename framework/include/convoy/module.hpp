@@ -75,8 +75,8 @@ class Module : public detail::Declarations {
 /// Return `Task` in place of `void` to use `co_await`.
 class Producer : public Module {};
 
-/// A producer that calls `ScopedContext::mergedStream` or `stream`. A job refuses it on any device
-/// but CUDA.
+/// A producer that calls CUDA itself, as if each event had a thread and a stream of its own. A job
+/// refuses it on any device but CUDA.
 class CudaProducer : public Producer {};
 
 /// Decides for which events the modules that name it under `when` run:

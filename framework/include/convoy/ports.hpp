@@ -143,7 +143,8 @@ struct DeviceOutput : detail::OutputSpec {
 };
 
 /// A `T` for each batch slot, which one thread uses at a time: a cache or a workspace. Which events
-/// share one is not fixed, so results must not depend on what it holds.
+/// share one is not fixed, so results must not depend on what it holds. In a `CudaProducer`, each
+/// event in flight has its own.
 template <class T>
 class SlotState {
  public:

@@ -74,6 +74,9 @@ class [[nodiscard]] Task {
   };
   using Handle = std::coroutine_handle<promise_type>;
 
+  /// Stands for a call that has ended already.
+  static Task convoyEnded() { return Task(nullptr); }
+
   Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
   Task& operator=(Task&&) = delete;
   ~Task() {

@@ -54,7 +54,8 @@ void FiberThreads::serve(int index) {
 
 void FiberThreads::resume(int thread) {
   Thread& own = threads_[running_ = thread];
-  if (!own.fiber) own.fiber.emplace([this, thread] { serve(thread); });
+  // A thread on a card may have 512 KiB of local memory.
+  if (!own.fiber) own.fiber.emplace(768 << 10).start([this, thread] { serve(thread); });
   std::jmp_buf* const outer = std::exchange(kernelExit(), &own.exit);
   own.fiber->resume();
   kernelExit() = outer;

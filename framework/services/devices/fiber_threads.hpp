@@ -6,7 +6,7 @@
 
 #include <convoy/detail/device.hpp>
 
-#include "devices/fiber.hpp"
+#include "base/fiber.hpp"
 
 namespace convoy::detail {
 

@@ -109,7 +109,7 @@ void checkModulesSuit(const Pipeline& pipeline, const std::string& kind) {
       problems.add(
           instance->section->where,
           fmt::format("{} needs CUDA, and cannot run on the {} device", instance->title(), kind));
-    } else if (kind == "cuda" && !instance->type->hasCudaCode) {
+    } else if (kind == "cuda" && !instance->type->hasCudaCode && !instance->type->needsCuda) {
       problems.add(instance->section->where,
                    fmt::format("{} was not compiled by nvcc; give its file the ending .cu",
                                instance->title()));

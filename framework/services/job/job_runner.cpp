@@ -256,7 +256,13 @@ void JobRunner::callHook(const Instance& instance, Hook hook) const {
   try {
     if (hook == Hook::End && instance.type->moveTo != nullptr)
       instance.type->moveTo(*instance.module, std::nullopt);
-    hook == Hook::Begin ? instance.module->beginJob() : instance.module->endJob();
+    if (hook == Hook::End) {
+      instance.module->endJob();
+    } else if (instance.type->needsCuda) {
+      state_->cards[0]->device().runToCompletion([&] { instance.module->beginJob(); });
+    } else {
+      instance.module->beginJob();
+    }
   } catch (...) {
     throw Error(
         fmt::format("{} failed at the {} of the job: {}", instance.title(), when, currentError()));

@@ -39,7 +39,7 @@ struct JobSetup {
   /// stopped, so a program may end its process here. Otherwise the job fails when the module
   /// returns.
   std::function<void(const std::string&)> stuck;
-  /// If false, `gpu.mergedStream()` gives what `gpu.stream()` gives.
+  /// If false, the CUDA calls of a `CudaProducer` are enqueued one by one.
   bool mergesPlainCalls = true;
   bool reportsCrashes = false;  ///< See `CrashReporter`.
   /// False only to measure what the statistics cost: no module is timed, counted or named to a

@@ -48,6 +48,14 @@ void run(Command command, const fs::path& source) {
         fmt::format("{} does not compile; the compiler's messages are above", source.string()));
 }
 
+/// The build has recorded the compilers and their flags, one word a line.
+Command recordedCommand(const fs::path& file) {
+  Command words;
+  std::ifstream lines(file);
+  for (std::string word; std::getline(lines, word);) words.push_back(word);
+  return words;
+}
+
 /// The prerequisites in a compiler's dependency file, which is in Make's syntax.
 std::vector<std::string> prerequisites(const fs::path& file) {
   std::ifstream rule(file);
@@ -71,10 +79,8 @@ Compiler::Compiler(const PluginRecipe& recipe) : recipe_(recipe) {
   const fs::path root = installationRoot();
   const bool cuda = std::ranges::count(recipe.sources, ".cu", &fs::path::extension) > 0 &&
                     fs::exists(root / "share/convoy/cuda.flags");
-  // The build has recorded the compiler and its flags, one word a line.
   const fs::path file = root / "share/convoy" / (cuda ? "cuda.flags" : "cxx.flags");
-  std::ifstream flags(file);
-  for (std::string word; std::getline(flags, word);) command_.push_back(word);
+  command_ = recordedCommand(file);
   if (command_.empty()) {
     throw Error(
         fmt::format("cannot compile {}: {} is missing", recipe.sources[0].string(), file.string()));
@@ -97,7 +103,12 @@ Compiler::Compiler(const PluginRecipe& recipe) : recipe_(recipe) {
   }
   for (const std::string& name : recipe.libraryNames) linking_.push_back("-l" + name);
   linking_.push_back("-L" + (root / "lib").string());
-  if (cuda) linking_.emplace_back("-lconvoy_cuda_wrappers");
+  if (cuda) {
+    linking_.emplace_back("-lconvoy_cuda_wrappers");
+  } else if (const Command runtime = recordedCommand(root / "share/convoy/cudart.flags");
+             !runtime.empty() && fs::exists(runtime.back())) {
+    linking_ = linking_ + runtime;
+  }
   linking_.emplace_back("-lconvoy");
 }
 

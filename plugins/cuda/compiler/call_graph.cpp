@@ -1,5 +1,6 @@
 #include "cuda/compiler/call_graph.hpp"
 
+#include "cuda/compiler/sweeping.hpp"
 #include "cuda/compiler/variable_writes.hpp"
 
 namespace convoy::cuda {
@@ -35,8 +36,7 @@ CallGraph::CallGraph(const ptx::Module& module, bool relocatable) {
   }
   for (const ptx::Function& function : module.functions) {
     read(function);
-    if (writesVariable(function, module.variables))
-      nodes_.at(function.name).add(Obstacle::WritesVariable);
+    if (mayWriteVariable(function, module)) nodes_.at(function.name).add(Obstacle::WritesVariable);
   }
   while (inherit(relocatable)) {
   }
@@ -52,12 +52,14 @@ void CallGraph::read(const ptx::Function& function) {
   }
   const ptx::Tokens body = function.body;
   for (std::size_t at = 0; at < body.size(); ++at) {
+    node.bindsBlock |= bindsBlock(function, at);
+    node.threadsMeet |= makesThreadsMeet(body[at].text);
     if (const auto callee = ptx::calleeAt(body, at)) {
       const std::string_view name = body[at = *callee].text;
       if (nodes_.contains(name)) {
         node.callees.insert(name);
       } else if (name.starts_with('%')) {
-        node.callsPointer = true;
+        node.callsPointer = node.bindsBlock = true;
       } else if (!isSystemCall(name)) {
         node.add(Obstacle::OtherFile);
       }
@@ -73,15 +75,24 @@ bool CallGraph::inherit(bool relocatable) {
       !relocatable && std::ranges::none_of(pointedTo_, [this](std::string_view name) {
         return needsEntry(name) || obstacleOf(name);
       });
+  const bool pointersMayWrite = std::ranges::any_of(pointedTo_, [this](std::string_view name) {
+    return obstacleOf(name) == Obstacle::WritesVariable;
+  });
   bool changed = false;
   for (auto& [name, node] : nodes_) {
-    const std::pair before(node.needsEntry, node.obstacle);
-    if (node.callsPointer && !pointersAreSafe) node.add(Obstacle::FunctionPointer);
+    const auto facts = [&own = node] {
+      return std::tuple(own.needsEntry, own.obstacle, own.bindsBlock, own.threadsMeet);
+    };
+    const std::tuple before = facts();
+    if (node.callsPointer && !pointersAreSafe)
+      node.add(pointersMayWrite ? Obstacle::WritesVariable : Obstacle::FunctionPointer);
     for (const std::string_view callee : node.callees) {
       node.needsEntry |= needsEntry(callee);
       node.add(obstacleOf(callee));
+      node.bindsBlock |= nodes_.at(callee).bindsBlock;
+      node.threadsMeet |= threadsMeet(callee);
     }
-    changed |= before != std::pair(node.needsEntry, node.obstacle);
+    changed |= before != facts();
   }
   return changed;
 }

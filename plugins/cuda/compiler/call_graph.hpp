@@ -22,6 +22,10 @@ class CallGraph {
   std::optional<Obstacle> obstacleOf(std::string_view function) const {
     return nodes_.at(function).obstacle;
   }
+  /// Whether a kernel can have a sweeper, and whether its threads must then end each block
+  /// together.
+  bool canBeSwept(std::string_view kernel) const { return !nodes_.at(kernel).bindsBlock; }
+  bool threadsMeet(std::string_view kernel) const { return nodes_.at(kernel).threadsMeet; }
 
  private:
   struct Node {
@@ -29,6 +33,7 @@ class CallGraph {
     std::optional<Obstacle> obstacle;
     std::set<std::string_view> callees;
     bool callsPointer = false;
+    bool bindsBlock = false, threadsMeet = false;
 
     void add(std::optional<Obstacle> other) { obstacle = std::max(obstacle, other); }
   };

@@ -116,6 +116,9 @@ Module::Module(std::string_view text) {
     isDebugBuild |= word == "debug" && previous == "," && !inInitialiser;
     inInitialiser = word == "=" || (inInitialiser && word != ";");
     if (inInitialiser) initialisers.push_back(word);
+    if (inInitialiser && isName(Token{{}, word}) && std::ranges::count(variables, word) > 0 &&
+        !word.starts_with('$'))
+      pointers.push_back(variables.back());
     previous = word;
   }
 }

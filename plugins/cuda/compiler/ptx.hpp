@@ -47,6 +47,7 @@ struct Module {
   std::vector<Function> functions;
   std::vector<std::string_view> initialisers;  ///< The words that give variables their values.
   std::vector<std::string_view> variables;     ///< Those in global memory.
+  std::vector<std::string_view> pointers;      ///< Those of them that begin with another's address.
   bool isDebugBuild = false;
 };
 

@@ -11,6 +11,7 @@
 #include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 
 #include "cuda/compiler/twin_writer.hpp"
 
@@ -99,9 +100,13 @@ bool assemble(const std::vector<std::string>& command) {
     std::filesystem::remove(log);
     return assembled;
   };
-  bool assembled = assemblesWith(writer.twins());
-  if (const auto greedy = findGreedyTwins(messages); assembled && !greedy.empty())
-    assembled = assemblesWith(writer.twins(greedy)) || assemblesWith(writer.twins());
+  std::string sweepers = writer.sweepers();
+  bool assembled = assemblesWith(writer.twins() + sweepers);
+  if (!assembled && !std::exchange(sweepers, "").empty()) assembled = assemblesWith(writer.twins());
+  if (const auto greedy = findGreedyTwins(messages); assembled && !greedy.empty()) {
+    assembled =
+        assemblesWith(writer.twins(greedy) + sweepers) || assemblesWith(writer.twins() + sweepers);
+  }
   if (!assembled) {
     replaceContents(*file, text + writer.giveUp(Obstacle::NotAssembled));
     return succeeds(command);

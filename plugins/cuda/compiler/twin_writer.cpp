@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cuda/compiler/sweeping.hpp"
+
 namespace convoy::cuda {
 
 namespace {
@@ -32,7 +34,40 @@ $convoy_halve:
 	bra.uni $convoy_halve;
 $convoy_found:
 	mad.wide.u32 %convoy_entry, %convoy_low, {entryBytes}, %convoy_entries;
-	sub.u32 %convoy_block, %convoy_block, %convoy_first;)";
+	sub.u32 %convoy_block, %convoy_block, %convoy_first;
+	ld.global.nc.u32 %convoy_high, [%convoy_entry+{extent}];
+	setp.eq.u32 %convoy_test, %convoy_high, 0;
+	@%convoy_test ret;)";
+
+/// A sweeper's block takes every `gridDim.x`th block of its entry, since the blocks that have work
+/// are often neighbours.
+constexpr std::string_view sweepCode = R"(
+	.reg .b64 %convoy_entry;
+	.reg .b32 %convoy_block, %convoy_blocks, %convoy_step;
+	.reg .pred %convoy_test, %convoy_true;
+	ld.param.u64 %convoy_entry, [convoy_entries];
+	cvta.to.global.u64 %convoy_entry, %convoy_entry;
+	mov.u32 %convoy_block, %ctaid.y;
+	mad.wide.u32 %convoy_entry, %convoy_block, {entryBytes}, %convoy_entry;
+	ld.global.nc.u32 %convoy_blocks, [%convoy_entry+{extent}];
+	mov.u32 %convoy_block, %ctaid.x;
+	mov.u32 %convoy_step, %nctaid.x;
+	setp.eq.u32 %convoy_true, 0, 0;
+$convoy_sweep:
+	setp.ge.u32 %convoy_test, %convoy_block, %convoy_blocks;
+	@%convoy_test ret;
+	{{{body}
+	}}
+$convoy_next:{meet}
+	add.u32 %convoy_block, %convoy_block, %convoy_step;
+	bra $convoy_sweep;)";
+
+/// A thread that has left the kernel no longer holds up a barrier. A sweeper's thread has not
+/// really left, so it keeps passing the barrier until all threads say there that they are done.
+constexpr std::string_view meetWhenDoneCode = R"(
+	barrier.red.and.pred %convoy_test, 0, %convoy_true;
+	@!%convoy_test bra $convoy_next;)";
+constexpr std::string_view sweepersBarrier = "barrier.red.and.pred %convoy_test, 0, !%convoy_true";
 
 /// Works out what stands in for the special registers. ptxas drops what the function does not use.
 /// The loop runs at most once. It is there because ptxas turns a mere branch into predicates, and
@@ -75,6 +110,23 @@ std::string headingOfCopy(const ptx::Function& function) {
 std::string emptyKernel(const ptx::Function& kernel, Obstacle obstacle) {
   return fmt::format("\n{} .entry {}{}{}{}()\n{{\n\tret;\n}}\n", kernel.linkage, kernel.name,
                      obstacleSuffix, static_cast<int>(obstacle), kernel.listParameters().size());
+}
+
+/// Each parameter's name becomes that of a register, which holds the argument's address.
+std::string addressesOfArguments(const ptx::Function& kernel, EntryLayout& layout) {
+  std::string code;
+  for (const ptx::Parameter& parameter : kernel.listParameters()) {
+    code += fmt::format("\n\t.reg .b64 {0};\n\tadd.u64 {0}, %convoy_entry, {1};", parameter.name,
+                        layout.add(parameter.bytes));
+  }
+  return code;
+}
+
+std::string headingOfTwin(const ptx::Function& kernel, std::string_view suffix) {
+  return fmt::format(
+      "\n{} .entry {}{}{}(.param .u64 convoy_entries, .param .u32 convoy_searched){}",
+      kernel.linkage, kernel.name, suffix, kernel.listParameters().size(),
+      textOf(kernel.directives));
 }
 
 /// Turns an opcode on the parameter space into one on `space`.
@@ -127,6 +179,15 @@ std::string TwinWriter::twins(const BlockSizes& blockSizes) const {
   return declarations + definitions;
 }
 
+std::string TwinWriter::sweepers() const {
+  std::string text;
+  for (const ptx::Function* kernel : kernels_) {
+    if (!module_.isDebugBuild && !obstacleOf(*kernel) && graph_.canBeSwept(kernel->name))
+      text += sweeperOf(*kernel);
+  }
+  return text;
+}
+
 std::optional<Obstacle> TwinWriter::obstacleOf(const ptx::Function& kernel) const {
   const std::optional<Obstacle> inCode = graph_.obstacleOf(kernel.name);
   for (const ptx::Parameter& parameter : kernel.listParameters()) {
@@ -138,27 +199,31 @@ std::optional<Obstacle> TwinWriter::obstacleOf(const ptx::Function& kernel) cons
 }
 
 std::string TwinWriter::twinOf(const ptx::Function& kernel, const BlockSizes& blockSizes) const {
-  // Each parameter's name becomes that of a register, which holds the argument's address.
   EntryLayout layout;
-  std::string addresses;
-  for (const ptx::Parameter& parameter : kernel.listParameters()) {
-    addresses += fmt::format("\n\t.reg .b64 {0};\n\tadd.u64 {0}, %convoy_entry, {1};",
-                             parameter.name, layout.add(parameter.bytes));
-  }
-  std::string directives = textOf(kernel.directives);
+  const std::string addresses = addressesOfArguments(kernel, layout);
+  std::string heading = headingOfTwin(kernel, twinSuffix);
   const bool bounded = has(kernel.directives, ".maxn") || has(kernel.directives, ".reqntid");
   if (const auto size = blockSizes.find(kernel.name); size != blockSizes.end() && !bounded)
-    directives += fmt::format("\n.maxntid {}", size->second);
-  return fmt::format(
-      "\n{} .entry {}{}{}(.param .u64 convoy_entries, .param .u32 convoy_searched)"
-      "{}\n{{{}{}{}{}\n}}\n",
-      kernel.linkage, kernel.name, twinSuffix, kernel.listParameters().size(), directives,
-      fmt::format(findEntryCode, fmt::arg("entryBytes", layout.entryBytes()),
-                  fmt::arg("firstTeam", offsetof(detail::EntryHeader, firstTeam))),
-      readEntry(), addresses, bodyOf(kernel));
+    heading += fmt::format("\n.maxntid {}", size->second);
+  return fmt::format("{}\n{{{}{}{}{}\n}}\n", heading,
+                     fmt::format(findEntryCode, fmt::arg("entryBytes", layout.entryBytes()),
+                                 fmt::arg("firstTeam", offsetof(detail::EntryHeader, firstTeam)),
+                                 fmt::arg("extent", offsetof(detail::EntryHeader, extent))),
+                     readEntry(), addresses, bodyOf(kernel));
 }
 
-std::string TwinWriter::bodyOf(const ptx::Function& function) const {
+std::string TwinWriter::sweeperOf(const ptx::Function& kernel) const {
+  EntryLayout layout;
+  const std::string addresses = addressesOfArguments(kernel, layout);
+  return fmt::format(
+      "{}\n{{{}\n}}\n", headingOfTwin(kernel, sweeperSuffix),
+      fmt::format(sweepCode, fmt::arg("entryBytes", layout.entryBytes()),
+                  fmt::arg("extent", offsetof(detail::EntryHeader, extent)),
+                  fmt::arg("body", readEntry() + addresses + bodyOf(kernel, true)),
+                  fmt::arg("meet", graph_.threadsMeet(kernel.name) ? meetWhenDoneCode : "")));
+}
+
+std::string TwinWriter::bodyOf(const ptx::Function& function, bool sweeps) const {
   const ptx::Tokens body = function.body;
   std::set<std::string_view> parameters;
   for (const ptx::Parameter& parameter : function.listParameters())
@@ -175,6 +240,11 @@ std::string TwinWriter::bodyOf(const ptx::Function& function) const {
       const bool hasList = *callee + 3 < body.size() && body[*callee + 1] == ",";
       at = *callee + (hasList ? 2 : 0);
       text += !hasList ? ")" : body[at + 1] == ")" ? "" : ",";
+    } else if (sweeps && leavesKernel(word)) {
+      text += "bra $convoy_next";
+    } else if (sweeps && isPlainBarrier(body, at)) {
+      text += sweepersBarrier;
+      ++at;
     } else if (comesFromEntry(word)) {
       text.append("%convoy_").append(word.substr(1));
     } else if (function.isKernel && word.starts_with("ld.param") &&

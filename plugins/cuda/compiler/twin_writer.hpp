@@ -20,13 +20,16 @@ class TwinWriter {
 
   /// For each kernel, its twin or the empty kernel that names its obstacle.
   std::string twins(const BlockSizes& blockSizes = {}) const;
+  /// The sweepers of the kernels that can have one. They have to follow the twins.
+  std::string sweepers() const;
   /// Gives all kernels that obstacle.
   std::string giveUp(Obstacle obstacle) const;
 
  private:
   std::optional<Obstacle> obstacleOf(const ptx::Function& kernel) const;
   std::string twinOf(const ptx::Function& kernel, const BlockSizes& blockSizes) const;
-  std::string bodyOf(const ptx::Function& function) const;
+  std::string sweeperOf(const ptx::Function& kernel) const;
+  std::string bodyOf(const ptx::Function& function, bool sweeps = false) const;
 
   ptx::Module module_;
   CallGraph graph_;

@@ -1,4 +1,4 @@
-/// Finds code that keeps an event's state in a `__device__` variable.
+/// Finds code that may keep an event's state in a `__device__` variable.
 #pragma once
 
 #include <algorithm>
@@ -9,29 +9,45 @@
 
 namespace convoy::cuda {
 
-/// Whether the function stores to one of the variables, or uses what an atomic on one returns. It
-/// follows addresses through arithmetic, but not through memory or calls. An atomic whose result is
-/// dropped does not count: it is how code keeps a total for the whole job.
-inline bool writesVariable(const ptx::Function& function,
-                           std::span<const std::string_view> variables) {
-  std::set<std::string_view> addresses(variables.begin(), variables.end());
-  const auto isAddress = [&](const ptx::Token& token) { return addresses.contains(token.text); };
-  const std::set<std::string_view> arithmetic{"mov", "cvta", "add", "sub", "mad", "selp"};
+/// Whether the compiler has made the variable for a string, a constant array or a class's table of
+/// virtual functions. Nothing writes to those, though their addresses are passed on.
+inline bool isCompilersConstant(std::string_view variable) {
+  return variable.starts_with('$') || variable.starts_with("__") || variable.starts_with("_ZTV");
+}
+
+/// Whether the function writes to a variable, or lets the address of one out of its sight by
+/// storing it or passing it on. Addresses are followed through all instructions but loads.
+inline bool mayWriteVariable(const ptx::Function& function, const ptx::Module& module) {
+  std::set<std::string_view> addresses, pointers(module.pointers.begin(), module.pointers.end());
+  for (const std::string_view variable : module.variables) {
+    if (!isCompilersConstant(variable)) addresses.insert(variable);
+  }
+  const auto mentions = [](ptx::Tokens operands, const std::set<std::string_view>& names) {
+    return std::ranges::any_of(operands,
+                               [&](const ptx::Token& token) { return names.contains(token.text); });
+  };
+  const std::set<std::string_view> writing{"atom", "red", "st"};
+  const std::set<std::string_view> arithmetic{"add", "and", "cvt", "cvta", "mad",  "max",
+                                              "min", "mov", "or",  "selp", "shfl", "sub"};
   const ptx::Tokens body = function.body;
-  for (std::size_t known = 0; std::exchange(known, addresses.size()) != addresses.size();) {
+  const auto found = [&] { return addresses.size() + pointers.size(); };
+  for (std::size_t known = 0; std::exchange(known, found()) != found();) {
     for (std::size_t at = 0; at < body.size(); ++at) {
-      const std::string_view operation = body[at].text.substr(0, body[at].text.find('.'));
-      if (operation != "st" && operation != "atom" && !arithmetic.contains(operation)) continue;
+      const std::string_view name = body[at].text.substr(0, body[at].text.find('.'));
+      if (name != "ld" && !writing.contains(name) && !arithmetic.contains(name)) continue;
       const ptx::Tokens operands = ptx::operandsAt(body, at);
-      if (operands.size() < 3) continue;
-      if (operation == "st") {
-        if (isAddress(operands[1])) return true;
-      } else if (operation == "atom") {
-        if (operands.size() > 3 && isAddress(operands[3]) &&
-            std::count(body.begin(), body.end(), operands[0].text) > 1)
-          return true;
-      } else if (std::ranges::any_of(operands.subspan(1), isAddress)) {
-        addresses.insert(operands[0].text);
+      if (!mentions(operands, addresses)) continue;
+      if (writing.contains(name)) return true;
+      // The results are one register, or several in braces.
+      const auto last =
+          std::ranges::find(operands, operands[0] == "{" ? "}" : ",", &ptx::Token::text);
+      const ptx::Tokens results(operands.begin(), last), sources(last, operands.end());
+      const bool viaPointer = mentions(sources, pointers);
+      if (!mentions(sources, addresses) || (name == "ld" && !viaPointer)) continue;
+      for (const ptx::Token& result : results) {
+        if (result == "{" || result == ",") continue;
+        addresses.insert(result.text);
+        if (viaPointer) pointers.insert(result.text);
       }
     }
   }

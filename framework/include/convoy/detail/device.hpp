@@ -5,11 +5,14 @@
 #include <memory>
 #include <string>
 
-#include <convoy/detail/merged_stream.hpp>
+#include <convoy/detail/callback.hpp>
+#include <convoy/detail/event_streams.hpp>
 #include <convoy/detail/own_kernels.hpp>
 #include <convoy/error.hpp>
 
 namespace convoy::detail {
+
+struct ModuleType;
 
 /// A failure after which the device is of no more use.
 class DeviceFault : public Error {
@@ -19,6 +22,35 @@ class DeviceFault : public Error {
 
 /// `Pinned` is host memory that copies and kernels can reach. `Host` is ordinary memory.
 enum class Space : std::uint8_t { Device, Pinned, Host };
+
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+struct MemoryBlock {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+  Space space = Space::Host;
+};
+
+/// Large blocks of one device's memory, under the job's budget. Any thread may use it.
+class BlockSource {
+ public:
+  /// About `wanted` bytes if there is room, and at least `needed`. If 0 are wanted, a new block has
+  /// exactly what is needed. Throws `OutOfMemory`.
+  virtual MemoryBlock take(Space space, std::size_t wanted, std::size_t needed) = 0;
+  /// No stream may still be using the block.
+  virtual void give(const MemoryBlock& block) noexcept = 0;
+  /// The block in use that has this address leaves the pool when it is given back. It is freed once
+  /// the result is gone too. That waits for a card's streams, so any of them may use it until then.
+  virtual std::shared_ptr<void> keep(const void* address) = 0;
+  /// The budget, or less once the device itself has run out.
+  virtual std::size_t limit() const = 0;
+
+ protected:
+  ~BlockSource() = default;
+};
 
 /// Marks a point in a stream, as a CUDA event does. It means nothing until a stream has recorded
 /// it.
@@ -85,8 +117,14 @@ class Device {
 
   virtual std::unique_ptr<Stream> makeStream() = 0;
   virtual std::unique_ptr<Guard> makeGuard(bool timed) = 0;
-  /// Null unless this is CUDA.
-  virtual std::unique_ptr<MergedStream> makeMergedStream() { return nullptr; }
+  /// Null unless this is CUDA. If `merges` is false, each call is enqueued as it is made.
+  virtual std::unique_ptr<EventStreams> makeEventStreams(BatchStream& /*batch*/,
+                                                         const ModuleType& /*type*/,
+                                                         bool /*merges*/) {
+    return nullptr;
+  }
+  /// Calls a module's `beginJob`, and waits for the work that this leaves on the device.
+  virtual void runToCompletion(const Callback<void()>& hook) { hook(); }
 
   /// Names what the calling thread does until `endRange`, for a profiler.
   virtual void beginRange(const char* /*name*/) {}

@@ -67,7 +67,7 @@ struct EventLoop {
       ScopedContext context(event, device, immediate);
       device->beforeEvent(event.index_);
       call(event, context);
-      if (context.immediate_ || context.merges_) device->afterEvent();
+      if (context.immediate_) device->afterEvent();
       return true;
     });
   }

@@ -15,13 +15,15 @@ struct ModuleType {
   bool onDevice = false;                ///< Its function takes a context.
   bool batched = false;                 ///< Its function is called once for a whole batch.
   bool needsCuda = false;               ///< No other device can run it.
+  bool onFiber = false;                 ///< Its events can be suspended without `co_await`.
   bool hasCudaCode = false;             ///< nvcc compiled it.
   const bool* mayDrawRandom = nullptr;  ///< Its library's `libraryDrawsRandom`.
   /// It calls an interpreter. That costs much for each batch, and may keep what it is shown.
   bool scripted = false;
   Callback<std::unique_ptr<Module>()> make{};
 
-  // One of these three runs the module. `start` is for a coroutine, and `load` for conditions.
+  // One of these three runs the module. `start` is for events that can be suspended, and `load`
+  // for conditions.
   void (*call)(Module&, EventLoop&) = nullptr;
   Task (*start)(Module&, Event&, ScopedContext*) = nullptr;
   BlockRange (*load)(Module&, Event&) = nullptr;
@@ -78,9 +80,16 @@ void describeProducer(ModuleType& type) {
       "a Producer has one public produce(convoy::Event&) const or produce(convoy::Event&, "
       "convoy::ScopedContext&) const, which returns void or convoy::Task");
   type.onDevice = OnDevice<M>;
-  type.needsCuda = std::is_base_of_v<CudaProducer, M>;
+  constexpr bool callsCuda = std::is_base_of_v<CudaProducer, M>;
+  type.needsCuda = callsCuda;
+  type.onFiber = callsCuda && OnDevice<M>;
   if constexpr (std::is_same_v<Result, Task>) {
     type.start = &callProduce<M>;
+  } else if constexpr (callsCuda && OnDevice<M>) {
+    type.start = [](Module& module, Event& event, ScopedContext* gpu) {
+      callProduce<M>(module, event, gpu);
+      return Task::convoyEnded();
+    };
   } else if constexpr (OnDevice<M>) {
     type.call = [](Module& module, EventLoop& loop) {
       loop.eachOnDevice(

@@ -118,6 +118,12 @@ CONVOY_KERNEL void mergeMasks(int event, MaskMerge merge) {
   if (isMasked(merge.from[event])) maskEvent(merge.to[event]);
 }
 
+struct Bytes {
+  std::byte* data;
+};
+
+CONVOY_KERNEL void zeroByte(int index, Bytes bytes) { bytes.data[index] = {}; }
+
 template <class T>
 using OneArgument = Arguments<Argument<T, T>>;
 
@@ -125,13 +131,15 @@ struct OwnKernels {
   const KernelInfo* copyRow = nullptr;
   const KernelInfo* gatherRow = nullptr;
   const KernelInfo* mergeMasks = nullptr;
+  const KernelInfo* zeroByte = nullptr;
 };
 
 /// Hidden, so that the CUDA plugin gets its own, with device code.
 [[gnu::visibility("hidden")]] inline OwnKernels ownKernels() {
   return {&kernelInfo<copyRow, OneArgument<TableCopy>>(),
           &kernelInfo<gatherRow, OneArgument<Gather>>(),
-          &kernelInfo<mergeMasks, OneArgument<MaskMerge>>()};
+          &kernelInfo<mergeMasks, OneArgument<MaskMerge>>(),
+          &kernelInfo<zeroByte, OneArgument<Bytes>>()};
 }
 
 }  // namespace convoy::detail

@@ -138,25 +138,30 @@ class DeviceScope {
   /// False on the CPU device, whose memory is the host's, and which has run all earlier nodes.
   bool asynchronous = false;
 
-  /// Called before each stretch of an event's code, and after it if that has taken a stream.
+  /// Called before an event's code begins, and before it goes on from a `co_await`.
   virtual void beforeEvent(int event) = 0;
+  /// Called after an event's code has ended, unless its context only records.
   virtual void afterEvent() = 0;
+  /// Called in place of `afterEvent` at a `co_await`, which may be for a reply from another thread.
+  /// Returns false if the stream has been waited for here, and the code is to go on at once.
+  virtual bool atAwait(bool forReply) = 0;
   /// Called in place of `afterEvent` if the code has thrown.
   virtual void afterThrow() noexcept = 0;
 
   /// Returns the launch's entry in the argument table, to which the caller adds the arguments. For
   /// a `forEach`, `grid.blocks` is the number of elements, which `counter` may lower on the device.
   virtual void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) = 0;
-  /// Enqueues all that is recorded.
+  /// Called after each call of an immediate context, which a step then enqueues.
   virtual void submit() = 0;
   /// A device that has no CUDA stream gives null, once it has done all that was recorded.
   virtual CUstream_st* stream() = 0;
-  /// Null if calls cannot be merged at present.
   virtual CUstream_st* mergedStream() = 0;
   /// Makes the batch's card the calling thread's current one, and returns what identifies it.
   virtual const void* selectCard() = 0;
 
+  /// Aligned to 16.
   virtual void* scratch(std::int64_t count, std::size_t bytesEach) = 0;
+  virtual void zero(void* memory, int bytes) = 0;
   /// Takes a copy of the bytes now, and returns where they will be on the device.
   virtual void* stage(const void* data, std::size_t bytes) = 0;
   /// For a whole batch, this and `maskWord` give the words of its first event, and the others

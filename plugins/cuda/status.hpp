@@ -1,7 +1,7 @@
 /// Turns the CUDA runtime's status codes into exceptions.
 #pragma once
 
-#include <cuda_runtime.h>
+#include <cuda_runtime_api.h>
 
 #include <convoy/detail/device.hpp>
 
@@ -55,6 +55,22 @@ class RelaxedCapture {
 
  private:
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+/// Puts the calling thread's current device back as it was.
+class KeptDevice {
+ public:
+  KeptDevice() { release(cudaGetDevice(&ordinal_)); }
+  KeptDevice(const KeptDevice&) = delete;
+  KeptDevice& operator=(const KeptDevice&) = delete;
+  ~KeptDevice() {
+    // To select a device makes a context on it, which a thread that has not used CUDA must not get.
+    if (int now = 0; cudaGetDevice(&now) == cudaSuccess && now != ordinal_)
+      release(cudaSetDevice(ordinal_));
+  }
+
+ private:
+  int ordinal_ = 0;
 };
 
 inline void select(int ordinal) { check(cudaSetDevice(ordinal), "cudaSetDevice"); }

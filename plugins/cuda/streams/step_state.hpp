@@ -1,0 +1,48 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "cuda/plain_kernel.hpp"
+#include "cuda/streams/handles.hpp"
+#include "cuda/streams/module_libraries.hpp"
+
+namespace convoy::cuda {
+
+class EventStream;
+
+/// What the events of one module in one slot share. Only the event that is running uses it.
+struct StepState {
+  StepState(detail::BatchStream& batch, CardKernels& card, const ModuleLibraries& libraries,
+            bool merges)
+      : batch(batch), card(card), libraries(libraries), merges(merges) {}
+  StepState(const StepState&) = delete;
+  StepState& operator=(const StepState&) = delete;
+  ~StepState() {
+    timeline.release();
+    if (blockingStream != nullptr) release(cudaStreamDestroy(blockingStream));
+    if (guard != nullptr) release(cudaEventDestroy(guard));
+  }
+
+  detail::BatchStream& batch;
+  CardKernels& card;
+  const ModuleLibraries& libraries;
+  const bool merges;
+
+  detail::DeviceScope* scope = nullptr;  ///< What the module's contexts work through.
+  EventStream* current = nullptr;        ///< The event that is running.
+  Timeline& timeline = Timeline::acquire();
+  HandleStock handles;
+  std::unordered_map<LaunchKind, PlainKernel*, LaunchKind::Hash> kernels;
+  std::vector<Heap::Piece> freed;  ///< By events that have ended, whose calls may not have run.
+
+  /// The targets of the fills and copies of one epoch, each with its event.
+  std::unordered_map<const void*, std::uint64_t> writers;
+  std::uint64_t epochOfWriters = 0;
+
+  bool hasTakenStream = false;  ///< Some event has called `gpu.stream()`.
+  // `RealStreams` makes these two on first need.
+  cudaStream_t blockingStream = nullptr;
+  cudaEvent_t guard = nullptr;
+};
+
+}  // namespace convoy::cuda
