@@ -87,7 +87,12 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 if(NOT CONVOY_SANITIZE)
   file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp bench/*.cu)
   add_executable(convoy-bench)
-  _convoy_add_sources(convoy-bench ${sources})
+  # Its baselines call CUDA past the wrappers.
+  _convoy_configure(convoy-bench ${sources})
+  if(Convoy_CUDA)
+    convoy_add_plugin(bench_modules bench/modules/blocking.cu bench/modules/grid_work.cu)
+    add_dependencies(convoy-bench bench_modules)
+  endif()
   target_link_libraries(convoy-bench PRIVATE test_folder Boost::json Boost::program_options HDF5::HDF5
     TBB::tbb ${CONVOY_FASTJET} ${CONVOY_HEPMC3})
 endif()

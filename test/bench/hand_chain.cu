@@ -36,10 +36,18 @@ class Slot {
     checkCuda(cudaEventCreateWithFlags(&done_, cudaEventDisableTiming));
     checkCuda(cudaMallocHost(&host_, 2 * all_ * sizeof *host_));
     checkCuda(cudaMalloc(&device_, (stages + 1) * all_ * sizeof *device_));
+    if (!shape.asGraph) return;
+    cudaGraph_t graph = nullptr;
+    checkCuda(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed));
+    enqueue(shape.batch);
+    checkCuda(cudaStreamEndCapture(stream_, &graph));
+    checkCuda(cudaGraphInstantiate(&graph_, graph));
+    checkCuda(cudaGraphDestroy(graph));
   }
   Slot(const Slot&) = delete;
   Slot& operator=(const Slot&) = delete;
   ~Slot() {
+    if (graph_ != nullptr) cudaGraphExecDestroy(graph_);
     cudaFree(device_);
     cudaFreeHost(host_);
     cudaEventDestroy(done_);
@@ -50,22 +58,19 @@ class Slot {
     first_ = first;
     events_ = events;
     for (std::int64_t i = 0; i < events; ++i) std::copy_n(source(i), words_, host_ + i * words_);
-    const std::size_t bytes = events * words_ * sizeof *host_;
-    const auto vectors = static_cast<unsigned>(bytes / sizeof(uint4));
-    checkCuda(cudaMemcpyAsync(device_, host_, bytes, cudaMemcpyHostToDevice, stream_));
-    for (unsigned k = 1; k <= stages; ++k) {
-      stage<<<(vectors + 255) / 256, 256, 0, stream_>>>(
-          reinterpret_cast<uint4*>(device_ + (k - 1) * all_),
-          reinterpret_cast<uint4*>(device_ + k * all_), vectors, k);
+    if (graph_ != nullptr) {
+      checkCuda(cudaGraphLaunch(graph_, stream_));
+      return;
     }
-    checkCuda(cudaMemcpyAsync(host_ + all_, device_ + stages * all_, bytes, cudaMemcpyDeviceToHost,
-                              stream_));
+    enqueue(events);
     checkCuda(cudaEventRecord(done_, stream_));
   }
 
   void finish() {
     if (events_ == 0) return;
     cudaError_t status = cudaErrorNotReady;
+    // A graph needs no CUDA event, which would be a second call for each of its launches.
+    if (graph_ != nullptr) status = cudaStreamSynchronize(stream_);
     while (status == cudaErrorNotReady) status = cudaEventQuery(done_);
     checkCuda(status);
     for (std::int64_t i = 0, events = std::exchange(events_, 0); i < events; ++i) {
@@ -77,6 +82,19 @@ class Slot {
   }
 
  private:
+  void enqueue(std::int64_t events) {
+    const std::size_t bytes = events * words_ * sizeof *host_;
+    const auto vectors = static_cast<unsigned>(bytes / sizeof(uint4));
+    checkCuda(cudaMemcpyAsync(device_, host_, bytes, cudaMemcpyHostToDevice, stream_));
+    for (unsigned k = 1; k <= stages; ++k) {
+      stage<<<(vectors + 255) / 256, 256, 0, stream_>>>(
+          reinterpret_cast<uint4*>(device_ + (k - 1) * all_),
+          reinterpret_cast<uint4*>(device_ + k * all_), vectors, k);
+    }
+    checkCuda(cudaMemcpyAsync(host_ + all_, device_ + stages * all_, bytes, cudaMemcpyDeviceToHost,
+                              stream_));
+  }
+
   const std::uint32_t* source(std::int64_t event) const {
     return pool_ + (first_ + event) % poolEvents * words_;
   }
@@ -85,6 +103,7 @@ class Slot {
   const std::uint32_t* pool_;
   cudaStream_t stream_ = nullptr;
   cudaEvent_t done_ = nullptr;
+  cudaGraphExec_t graph_ = nullptr;
   std::uint32_t *host_ = nullptr, *device_ = nullptr;
   std::int64_t first_ = 0, events_ = 0;
 };

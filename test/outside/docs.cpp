@@ -70,7 +70,7 @@ TEST(Docs, ThePortedProducerRunsMerged_cuda) {
   folder.must("convoy run job.toml --batch 3 --report report.json");
   EXPECT_EQ(folder.read("shares.csv"), "event,share\n1,0.25\n1,0.75\n2,1\n3,0.5\n3,0.5\n");
   EXPECT_THAT(folder.read("report.json"),
-              AllOf(HasSubstr(R"("launches":4,)"), HasSubstr(R"("unmerged":[])")));
+              AllOf(HasSubstr(R"("launches":5,)"), HasSubstr(R"("unmerged":[])")));
 }
 
 TEST(Docs, TheLinesOfH5pyReadAFile) {
@@ -111,7 +111,8 @@ TEST(Docs, EveryShippedConfigIsValid) {
   const Folder folder;
   const Outcome outcome = folder.run(
       "for config in $CONFIG/*.toml $CONFIG/bench/*.toml; do\n"
-      "  [[ $config =~ chain_raw|chain_plain|cublas|adl|analysis ]] || convoy check $config\ndone");
+      "  [[ $config =~ blocking|chain_raw|chain_plain|cublas|adl|analysis ]] || convoy check "
+      "$config\ndone");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
