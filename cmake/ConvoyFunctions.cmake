@@ -44,7 +44,9 @@ function(convoy_merge_launches target)
   endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   # As properties, since target_link_libraries refuses to mix its forms with and without keywords.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Convoy::cuda_wrappers)
+  # The wrappers come first, because only they call the runtime, which the linker would otherwise drop.
+  get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
+  set_property(TARGET ${target} PROPERTY LINK_LIBRARIES Convoy::cuda_wrappers ${libraries})
   get_target_property(type ${target} TYPE)
   if(type MATCHES "STATIC|OBJECT")
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Convoy::cuda_wrappers)

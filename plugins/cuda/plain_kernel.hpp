@@ -21,7 +21,14 @@ struct LaunchKind {
   bool cooperative = false;
   bool hasUnknownAttribute = false;
 
-  bool operator==(const LaunchKind&) const = default;
+  // The default would call memcmp for each array, in every launch.
+  bool operator==(const LaunchKind& other) const {
+    const auto same = [](const auto& a, const auto& b) {
+      return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+    };
+    return function == other.function && same(block, other.block) && same(cluster, other.cluster) &&
+           cooperative == other.cooperative && hasUnknownAttribute == other.hasUnknownAttribute;
+  }
   struct Hash {
     std::size_t operator()(const LaunchKind& kind) const {
       return std::hash<const void*>()(kind.function) + kind.block[0] +
@@ -49,6 +56,7 @@ class PlainKernel {
   /// Enqueues what the recorder has made of the launches that were given to `record`.
   static void launch(const detail::Launch& launch, cudaStream_t stream);
 
+  const LaunchKind& kind() const { return kind_; }
   const std::string& name() const { return name_; }
 
  private:

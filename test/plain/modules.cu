@@ -60,6 +60,19 @@ struct PlainCase : CudaProducer {
 };
 CONVOY_MODULE(PlainCase, "Runs one case of plain CUDA");
 
+struct CopyKept : CudaProducer {
+  Input<Words> input{this, "words", "The words, for their number"};
+  Input<std::shared_ptr<void>> kept{this, "kept", "As many words on the device"};
+  DeviceOutput<Words> output{this, "words", "A copy of those"};
+
+  void produce(Event& event, ScopedContext& gpu) const {
+    const int size = event.read(input).size();
+    must(cudaMemcpyAsync(gpu.create(output, size).raw().word, event.read(kept).get(),
+                         size * sizeof(Word), cudaMemcpyDefault, gpu.mergedStream()));
+  }
+};
+CONVOY_MODULE(CopyKept, "Reads what a case has kept");
+
 CONVOY_KERNEL void scramble(int i, Word* words, Word addend) {
   words[i] = examples::step(words[i], addend);
 }

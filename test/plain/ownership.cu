@@ -30,6 +30,10 @@ void* allocateInOrder(const Call& c, std::size_t bytes) {
   return memory;
 }
 
+__global__ void sleepBriefly() {
+  for (int turn = 0; turn < 20; ++turn) __nanosleep(100'000);
+}
+
 struct alignas(256) Aligned {
   std::array<Word, 64> words;
 };
@@ -78,6 +82,14 @@ const bool hasOwningHabits = addCases({
                        must(cudaStreamSynchronize(stream));
                        must(cudaFreeAsync(own, stream));
                      }};
+     }},
+    {"fills_its_product_late",
+     [](const Call& c) {
+       Word* memory = deviceMemory(c.bytes());
+       *c.product = {memory, cudaFree};
+       sleepBriefly<<<1, 1, 0, c.stream>>>();
+       tripleInto(c, memory);
+       addNumber(c, memory, memory, c.stream);
      }},
     {"freed_by_another_thread",
      [](const Call& c) {

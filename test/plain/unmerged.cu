@@ -64,7 +64,7 @@ void useOwnGraph(const Call& c) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
   tripleInto(c, c.out);
-  must(cudaStreamBeginCapture(c.stream, cudaStreamCaptureModeThreadLocal));
+  must(cudaStreamBeginCapture(c.stream, cudaStreamCaptureModeGlobal));
   answerFrom(c, c.out);
   must(cudaStreamEndCapture(c.stream, &graph));
   must(cudaGraphInstantiate(&runnable, graph));

@@ -45,9 +45,9 @@ std::vector<PlainExpectation> habits() {
           {"product_frees_itself", 3},
           {"freed_by_another_thread", 3},
           {"lazy_table", 8},
-          {"launched_by_another_thread", any},
-          {"waits_in_tbb_tasks", any},
-          {"polls_pinned_memory", any},
+          {"launched_by_another_thread", any, "another thread waits"},
+          {"waits_in_tbb_tasks", any, "another thread waits"},
+          {"polls_pinned_memory", any, "polls memory"},
           {"variable_stored", any, "writeByStore: it may write"},
           {"variable_exchanged", any, variable},
           {"variable_added_to", any, variable},
@@ -116,6 +116,19 @@ TEST(EventStream, ALibraryWithoutWrappersRunsUnmerged_cuda) {
   const PlainRun onRealStream = runPlain("unseen_calls/unprepared", {"modules.plain.merged=false"});
   EXPECT_TRUE(onRealStream.words == expected);
   EXPECT_EQ(onRealStream.unmerged, "");
+}
+
+TEST(EventStream, MemoryThatAHostProductOwnsIsFilledBeforeTheNextModuleReadsIt_cuda) {
+  CONVOY_SKIP_WITHOUT_GPU();
+  for (const char* way : everyWay) {
+    TestJob job = plainJob("fills_its_product_late");
+    job.set(way);
+    job.set("modules.next={type='CopyKept', words='source', kept='plain.kept'}");
+    job.feed<Words>("words", plainInput());
+    const WordEvents& output = job.keep<Words>("next");
+    job.run();
+    EXPECT_TRUE(output == answersTo(plainInput())) << way;
+  }
 }
 
 TEST(EventStream, WaitsMixWithAwaits_cuda) {

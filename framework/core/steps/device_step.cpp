@@ -24,7 +24,7 @@ bool DeviceStep::advance(int round) {
   if (round == 0) {
     if (!begin()) return true;
     asynchronous = batch.card().traits().asynchronous;
-    native_ = false;
+    native_ = awaitingOwnKernels_ = false;
     fetchMaps_.clear();
     checkSites_.clear();
     for (auto& [output, table] : appended_) table.counters = nullptr;
@@ -34,6 +34,9 @@ bool DeviceStep::advance(int round) {
       awaitStream(recorder_);
       return false;
     }
+  } else if (std::exchange(awaitingOwnKernels_, false)) {
+    dropMaskedEvents();
+    return true;
   } else if (std::exchange(awaitingEarlierKernels_, false)) {
     dropMaskedEvents();
     recorder_.setMask(batch.workOf(node).mask = nullptr);
@@ -47,12 +50,24 @@ bool DeviceStep::advance(int round) {
   batch.job.workers.heartbeat().moveTo(events.size() == 1 ? headers[events[0]].number
                                                           : Heartbeat::noEvent);
   recorder_.recordMark();
-  if (ended) {
-    finish();
-  } else {
+  if (!ended) {
     awaitsStream_ ? awaitStream(recorder_) : recorder_.submit();
+    return false;
   }
-  return ended;
+  finish();
+  awaitingOwnKernels_ = mustAwaitOwnKernels();
+  if (awaitingOwnKernels_) awaitStream(recorder_);
+  return !awaitingOwnKernels_;
+}
+
+/// An object on the host may own memory that the module's kernels are filling. Its readers are not
+/// in this stream, and no mask reaches them.
+bool DeviceStep::mustAwaitOwnKernels() const {
+  return streams_ != nullptr &&
+         (streams_->hasUnfinishedCalls() || batch.workOf(node).mask != nullptr) &&
+         std::ranges::any_of(module.convoyOutputs, [](const OutputSpec* output) {
+           return output->place == Place::Host && output->type.object != nullptr;
+         });
 }
 
 /// Whether the module can be called only once the host knows what earlier kernels have done. The

@@ -19,6 +19,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
 
   bool advance(int round) override;
   bool mustAwaitEarlierKernels();
+  bool mustAwaitOwnKernels() const;
   bool runRound();
   void finish();
   void drained() override;
@@ -61,7 +62,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
 
   StreamRecorder& recorder_;
   int event_ = 0;
-  bool awaitingEarlierKernels_ = false;
+  bool awaitingEarlierKernels_ = false, awaitingOwnKernels_ = false;
   bool awaitsStream_ = false;  ///< Some event has fetched or waited in this round.
   bool native_ = false;        ///< The module has been given the stream in this batch.
   std::vector<std::unique_ptr<EventStreams>> streamsByCard_;

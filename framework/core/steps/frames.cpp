@@ -1,5 +1,7 @@
 #include "steps/frames.hpp"
 
+#include <algorithm>
+
 namespace convoy::detail {
 
 namespace {
@@ -17,60 +19,81 @@ Frames::Frames(Batch& batch, int node, Scope& scope)
       module_(*batch.job.plan.nodes[node].instance->module) {}
 
 bool Frames::runRound(std::span<const int> events, DeviceScope* device) {
+  events_ = events;
   device_ = device;
   stackBytes_ = 0;
   bool ended = true;
   for (Frame& frame : frames_) {
     if (batch_.halted()) return true;
-    if (!frame.ended) proceed(frame);
+    if (!frame.ended) resume(frame);
     ended &= frame.ended;
   }
   if (ended) frames_.clear();
 
-  const bool immediate = batch_.job.settings.debug || type_.onFiber;
-  for (; started_ < events.size() && stackBytes_ < mostStackBytes; ++started_) {
-    if (batch_.halted()) return true;
-    Frame& frame = frames_.emplace_back(scope_, events[started_], device, immediate);
-    if (!proceed(frame)) {
-      frames_.pop_back();
-      break;
-    }
-    if (frame.ended) frames_.pop_back();
+  if (!type_.onFiber) startFrames();
+  while (mayStartFrame() && (starter_ = fibers_.take())) {
+    starter_->start([this] { startFrames(); });
+    starter_->resume();
+    starter_ ? fibers_.give(std::move(starter_)) : settleFiber(*running_);
   }
   fibers_.release();
-  return frames_.empty() && started_ == events.size();
+  return batch_.halted() || (std::ranges::all_of(frames_, &Frame::ended) && !hasFramesToStart());
 }
 
-bool Frames::proceed(Frame& frame) {
+bool Frames::mayStartFrame() const {
+  return hasFramesToStart() && stackBytes_ < mostStackBytes && !batch_.halted();
+}
+
+// To change stacks costs as much as a short event, so one fiber serves all that do not wait.
+void Frames::startFrames() {
+  const bool immediate = batch_.job.settings.debug || type_.onFiber;
+  while (mayStartFrame()) {
+    Frame& frame = frames_.emplace_back(scope_, events_[started_++], device_, immediate);
+    enter(frame);
+    call(frame);
+    if (frame.fiber) return;
+    if (frame.ended) frames_.pop_back();
+  }
+}
+
+void Frames::resume(Frame& frame) {
   // What a failed or skipped kernel has left behind is not for a coroutine to read.
-  if (frame.task && !frame.fiber && device_ != nullptr &&
-      batch_.events.isMasked(node_, frame.index)) {
+  if (!frame.fiber && device_ != nullptr && batch_.events.isMasked(node_, frame.index)) {
     batch_.events.outcomes(node_)[frame.index] = Outcome::NotRun;
     frame.task.reset();
-    return frame.ended = true;
+    frame.ended = true;
+    return;
   }
-  batch_.job.workers.heartbeat().moveTo(scope_.headers[frame.index].number);
-  running_ = &frame;
+  enter(frame);
   if (!type_.onFiber) {
     call(frame);
-    return true;
+    return;
   }
   if (!frame.fiber) {
     frame.fiber = fibers_.take();
-    if (!frame.fiber) return false;
+    if (!frame.fiber) return;  // The step's suspended fibers bring another round.
     frame.fiber->start([this, &frame] { call(frame); });
   }
-  resumeFiber(frame);
-  return true;
+  frame.fiber->resume();
+  settleFiber(frame);
 }
 
-void Frames::resumeFiber(Frame& frame) {
-  frame.fiber->resume();
+void Frames::enter(Frame& frame) {
+  batch_.job.workers.heartbeat().moveTo(scope_.headers[frame.index].number);
+  running_ = &frame;
+}
+
+void Frames::settleFiber(Frame& frame) {
   if (frame.ended || frame.fiber->hasReturned()) {
     fibers_.give(std::move(frame.fiber));
   } else {
     stackBytes_ += frame.fiber->depth();
   }
+}
+
+void Frames::leaveFiber() {
+  if (!running_->fiber) running_->fiber = std::move(starter_);
+  running_->fiber->suspend();
 }
 
 void Frames::call(Frame& frame) noexcept {
@@ -103,7 +126,7 @@ void Frames::callUntilAwait(Frame& frame) {
 }
 
 bool Frames::suspend() {
-  if (!unwinding_) running_->fiber->suspend();
+  if (!unwinding_) leaveFiber();
   return !unwinding_;
 }
 
@@ -111,7 +134,7 @@ void Frames::abandon() {
   // A coroutine that is running cannot be destroyed.
   if (running_->task) Access::handle(*running_->task) = nullptr;
   running_->ended = true;
-  running_->fiber->suspend();
+  leaveFiber();
   std::abort();
 }
 
@@ -123,8 +146,10 @@ void Frames::noteAwaitedReply() {
 void Frames::unwind() {
   unwinding_ = true;
   for (Frame& frame : frames_) {
+    if (!frame.fiber) continue;
     running_ = &frame;
-    if (frame.fiber) resumeFiber(frame);
+    frame.fiber->resume();
+    settleFiber(frame);
   }
   frames_.clear();
   fibers_.release();

@@ -44,9 +44,15 @@ class Frames {
     std::unique_ptr<Fiber> fiber;  ///< Set while the frame's code is on a fiber.
   };
 
-  /// Runs the frame as far as it gets. Returns false if it has to wait for a fiber.
-  bool proceed(Frame& frame);
-  void resumeFiber(Frame& frame);
+  bool hasFramesToStart() const { return started_ < events_.size(); }
+  bool mayStartFrame() const;
+  /// Starts one frame after another. On a fiber, it returns after a frame that has kept the fiber.
+  void startFrames();
+  void resume(Frame& frame);
+  void enter(Frame& frame);
+  /// Takes back the fiber that a frame has just left, unless the frame is suspended on it.
+  void settleFiber(Frame& frame);
+  void leaveFiber();
   /// Calls the module, or resumes its coroutine, and records how that ends.
   void call(Frame& frame) noexcept;
   void callUntilAwait(Frame& frame);
@@ -56,14 +62,16 @@ class Frames {
   Scope& scope_;
   const ModuleType& type_;
   Module& module_;
+  std::span<const int> events_;
   DeviceScope* device_ = nullptr;
 
   std::deque<Frame> frames_;
-  std::size_t started_ = 0;     ///< Of the step's events.
+  std::size_t started_ = 0;     ///< Of the events.
   std::size_t stackBytes_ = 0;  ///< What the suspended fibers are using.
   Frame* running_ = nullptr;
   bool unwinding_ = false;
   FiberSupply fibers_;
+  std::unique_ptr<Fiber> starter_;  ///< It runs `startFrames`, until a frame is suspended on it.
 };
 
 }  // namespace convoy::detail

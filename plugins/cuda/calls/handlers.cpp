@@ -17,7 +17,7 @@ class Handling {
   Handling(const Handling&) = delete;
   Handling& operator=(const Handling&) = delete;
   ~Handling() {
-    if (event != nullptr) EventStream::running() = event;
+    if (event != nullptr) event->setRunning(true);
   }
 
   EventStream* const event;

@@ -22,11 +22,7 @@ cudaError_t launch(const Caller& caller, const void* function, const cudaLaunchC
   if (caller.event == nullptr) return outsideOn(config.stream, enqueue);
   EventStream& event = *caller.event;
   if (event.isDoomed()) return event.refuse();
-  const LaunchKind kind = LaunchKind::of(function, config);
-  PlainKernel*& kernel = event.step.kernels[kind];
-  if (kernel == nullptr) kernel = &event.step.card.find(kind, caller.library);
-  PlainKernel& plain = *kernel;
-
+  PlainKernel& plain = event.step.kernelFor(LaunchKind::of(function, config), caller.library);
   if (const char* reason = plain.whyNotRecorded()) event.unmerge(plain.name(), reason);
   guardExposedVariables(event);
   if (plain.mayWriteVariable()) event.takeVariables(plain.name(), sharedVariable);

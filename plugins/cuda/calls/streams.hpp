@@ -109,7 +109,14 @@ cudaError_t inEvent(Call<Name> call, auto* real, cudaStream_t stream, auto... se
   RealStreams& streams = event.unmerge(Name.text(), "Convoy does not look into graphs");
   event.join(stream);
   cudaStream_t on = event.realStreamFor(stream);
-  return streams.beginCapture(on, [&] { return real(on, settings...); });
+  // In global mode, a capture would make the calls of all other events fail.
+  const auto confined = []<class T>(T setting) {
+    if constexpr (std::is_same_v<T, cudaStreamCaptureMode>)
+      return setting == cudaStreamCaptureModeGlobal ? cudaStreamCaptureModeThreadLocal : setting;
+    else
+      return setting;
+  };
+  return streams.beginCapture(on, [&] { return real(on, confined(settings)...); });
 }
 
 cudaError_t inEvent(Call<"cudaStreamEndCapture"> call, auto* /*real*/, cudaStream_t stream,

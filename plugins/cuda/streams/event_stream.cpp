@@ -42,6 +42,7 @@ void EventStream::begin(int index, int number) {
 }
 
 void EventStream::enter(const void* stackTop) {
+  running_ = &running();
   stackTop_ = stackTop;
   isNamed_ = false;
   if (step.merges && !hasUnseenCalls_ && !isImmediate()) return;
@@ -176,6 +177,7 @@ void EventStream::suspend() {
       localsBefore_.replaceOnStack(localsAfter_, stackTop_);
   }
   step.timeline.markReached(epoch);
+  running_ = &running();
   step.current = this;
   isNamed_ = false;
   doomed_ |= mayFail && step.batch.hasAlarm(index_);
@@ -193,6 +195,7 @@ void EventStream::finish() {
 RealStreams& EventStream::unmerge(std::string_view call, const char* reason) {
   if (reason != nullptr && !isImmediate()) note(call, reason);
   if (isImmediate()) return *real_;
+  if (!std::exchange(step.hasClearedError, true)) cudaGetLastError();
   const Turn turn(*this);
   step.timeline.flush();
   return real_.emplace(step);

@@ -35,8 +35,12 @@ class ModuleStreams final : public detail::EventStreams {
   }
 
  private:
-  void beginRound() override { step_.timeline.beginRound(step_.batch); }
+  void beginRound() override {
+    step_.hasClearedError = false;
+    step_.timeline.beginRound(step_.batch);
+  }
   void endRound() override { step_.timeline.endRound(); }
+  bool hasUnfinishedCalls() const override { return !step_.timeline.hasReached(latestEpoch_); }
 
   void drained() noexcept override {
     for (const auto& [index, event] : awaiting_) {
@@ -79,18 +83,20 @@ class ModuleStreams final : public detail::EventStreams {
       ++begun_;
     }
     step_.current->enter(__builtin_frame_address(0));
-    EventStream::running() = step_.current;
+    step_.current->setRunning(true);
   }
 
   void afterEvent() override {
-    EventStream::running() = nullptr;
+    step_.current->setRunning(false);
     idle_.push_back(step_.current);
-    std::exchange(step_.current, nullptr)->end();
+    EventStream& event = *std::exchange(step_.current, nullptr);
+    event.end();
+    latestEpoch_ = std::max(latestEpoch_, event.here().epoch);
   }
 
   bool atAwait(bool forReply) override {
     if (!step_.current->pause(forReply)) return false;
-    EventStream::running() = nullptr;
+    step_.current->setRunning(false);
     awaiting_[step_.current->index()] = step_.current;
     step_.current = nullptr;
     return true;
@@ -162,6 +168,7 @@ class ModuleStreams final : public detail::EventStreams {
   std::vector<EventStream*> idle_;
   std::unordered_map<int, EventStream*> awaiting_;  ///< At a `co_await`, by their index.
   int begun_ = 0, mostBegun_ = 0;
+  std::uint64_t latestEpoch_ = 0;  ///< Of the events that have ended.
 
   std::tuple<const detail::KernelInfo*, Grid, const detail::Counter*> launch_;
   std::vector<WideWord> entry_;

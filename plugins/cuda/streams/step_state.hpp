@@ -23,6 +23,17 @@ struct StepState {
     if (guard != nullptr) release(cudaEventDestroy(guard));
   }
 
+  PlainKernel& kernelFor(const LaunchKind& kind, const WrappedLibrary& library) {
+    if (lastKernel_ != nullptr && lastKernel_->kind() == kind) return *lastKernel_;
+    PlainKernel*& known = kernels_[kind];
+    if (known == nullptr) {
+      // To load a kernel can take so long that it would look like a stall.
+      const std::scoped_lock lock(timeline);
+      known = &card.find(kind, library);
+    }
+    return *(lastKernel_ = known);
+  }
+
   detail::BatchStream& batch;
   CardKernels& card;
   const ModuleLibraries& libraries;
@@ -32,17 +43,21 @@ struct StepState {
   EventStream* current = nullptr;        ///< The event that is running.
   Timeline& timeline = Timeline::acquire();
   HandleStock handles;
-  std::unordered_map<LaunchKind, PlainKernel*, LaunchKind::Hash> kernels;
   std::vector<Heap::Piece> freed;  ///< By events that have ended, whose calls may not have run.
 
   /// The targets of the fills and copies of one epoch, each with its event.
   std::unordered_map<const void*, std::uint64_t> writers;
   std::uint64_t epochOfWriters = 0;
 
-  bool hasTakenStream = false;  ///< Some event has called `gpu.stream()`.
+  bool hasTakenStream = false;   ///< Some event has called `gpu.stream()`.
+  bool hasClearedError = false;  ///< The one that other modules may have left on this thread.
   // `RealStreams` makes these two on first need.
   cudaStream_t blockingStream = nullptr;
   cudaEvent_t guard = nullptr;
+
+ private:
+  std::unordered_map<LaunchKind, PlainKernel*, LaunchKind::Hash> kernels_;
+  PlainKernel* lastKernel_ = nullptr;
 };
 
 }  // namespace convoy::cuda

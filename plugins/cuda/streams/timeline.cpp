@@ -40,6 +40,11 @@ void Timeline::beginRound(detail::BatchStream& batch) {
 void Timeline::endRound() {
   const std::scoped_lock lock(*this);
   const auto end = onExit([this] { inRound_ = false; });
+  // One or two may be chance.
+  if (earlyFlushes_.exchange(0) > 2) {
+    batch_->noteUnmerged("its calls",
+                         "another thread waits for them, or the event polls memory for them");
+  }
   flush();
 }
 
@@ -70,6 +75,7 @@ bool Timeline::flushIfStalled() {
   const std::scoped_lock lock(std::adopt_lock, *this);
   const std::pair seen(unflushed_.load(), current());
   if (std::exchange(lastSeen_, seen) != seen || unflushed_ == 0 || !inRound_) return false;
+  ++earlyFlushes_;
   flush();
   return true;
 }
@@ -80,6 +86,7 @@ void Timeline::markReached(std::uint64_t epoch) {
 
 void Timeline::finish(std::uint64_t epoch) {
   if (hasReached(epoch)) return;
+  if (hasUnflushed()) ++earlyFlushes_;
   const KeptDevice kept;
   finishOnCard(epoch);
 }

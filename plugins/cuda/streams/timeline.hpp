@@ -69,7 +69,8 @@ class Timeline {
   std::atomic<std::uint64_t> current_ = 1, reached_ = 0;
   std::atomic<std::uint64_t> unflushed_ = 0;  ///< The number of calls in the current epoch.
   std::pair<std::uint64_t, std::uint64_t>
-      lastSeen_;  ///< That number and the epoch, at the last look.
+      lastSeen_;                       ///< That number and the epoch, at the last look.
+  std::atomic<int> earlyFlushes_ = 0;  ///< Those of this round that its events have not asked for.
   std::thread::id capturer_;
   std::uint64_t events_ = 0;
   detail::BatchStream* batch_ = nullptr;  ///< Null once the batch has drained.

@@ -52,6 +52,8 @@ class EventStreams : public DeviceScope {
   /// Events run only between these two calls. The second enqueues all that is recorded.
   virtual void beginRound() = 0;
   virtual void endRound() = 0;
+  /// Whether some event has ended without waiting for its last call.
+  virtual bool hasUnfinishedCalls() const = 0;
   /// The stream has drained, and no event is suspended.
   virtual void drained() noexcept = 0;
   /// The products are gone. Returns the bytes that the events have allocated for themselves.
