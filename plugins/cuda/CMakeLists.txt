@@ -20,6 +20,8 @@ add_library(convoy_cuda_wrappers STATIC wrappers/runtime_wrappers.cpp wrappers/t
 add_library(Convoy::cuda_wrappers ALIAS convoy_cuda_wrappers)
 target_include_directories(convoy_cuda_wrappers SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_include_directories(convoy_cuda_wrappers PRIVATE .. ${PROJECT_BINARY_DIR}/generated)
+find_package(TBB REQUIRED)
+target_include_directories(convoy_cuda_wrappers SYSTEM PRIVATE $<TARGET_PROPERTY:TBB::tbb,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(convoy_cuda_wrappers PRIVATE convoy)
 string(REPLACE , ";" options ${take_wrappers},${wrap_flags})
 list(TRANSFORM options REPLACE ".+" "$<HOST_LINK:LINKER:\\0>")

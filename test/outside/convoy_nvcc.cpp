@@ -27,4 +27,21 @@ TEST(ConvoyNvcc, BuildsWhatNvccBuildsAndLeavesTheReasonInPlaceOfATwin) {
       "k\nk$unmerged60\n");
 }
 
+TEST(ConvoyNvcc, FindsWritesToVariablesByEveryRoute) {
+  if (!builtWithCuda()) GTEST_SKIP() << "Convoy was built without CUDA";
+  const std::string start = "static __device__ int kept[4]; ", kernel = R"(extern "C" __global__ )";
+  const std::string writes = "k\nk$unmerged71\n";
+  EXPECT_EQ(kernelsFrom(start + kernel + "void k(int* p) { kept[*p] = kept[0] + 1; }", "-rdc=true"),
+            writes);
+  EXPECT_EQ(kernelsFrom(start + "__constant__ int* first = kept; __device__ int last; " + kernel +
+                            "void k(int* p) { first[*p] = 1; }",
+                        ""),
+            writes);
+  EXPECT_EQ(kernelsFrom(start + kernel + "void k(int** p) { *p = kept; }", ""), writes);
+  EXPECT_THAT(kernelsFrom("#include <cstdio>\n__device__ int table[4]; " + kernel +
+                              R"(void k(int* p) { printf("%d", *p = table[*p]); })",
+                          "-rdc=true"),
+              HasSubstr("k$merged3_1"));
+}
+
 }  // namespace convoy::test

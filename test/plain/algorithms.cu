@@ -29,6 +29,16 @@ struct ByLowBits {
   __host__ __device__ bool operator()(Word a, Word b) const { return a % 1024 < b % 1024; }
 };
 
+/// It reuses a block at once on the same stream.
+void useCachingAllocator(const Call& c, cudaStream_t stream) {
+  static cub::CachingDeviceAllocator allocator(true);
+  void* block = nullptr;
+  must(allocator.DeviceAllocate(&block, c.bytes(), stream));
+  triple(c, c.in, static_cast<Word*>(block), stream);
+  addNumber(c, static_cast<Word*>(block), c.out, stream);
+  must(allocator.DeviceFree(block));
+}
+
 }  // namespace
 
 const bool hasAlgorithmCases = addCases(
@@ -74,13 +84,8 @@ const bool hasAlgorithmCases = addCases(
         tripleInto(c, words.data().get());
         answerFrom(c, words.data().get());
       }},
-     {"caching_allocator", [](const Call& c) {
-        static cub::CachingDeviceAllocator allocator(true);
-        void* block = nullptr;
-        must(allocator.DeviceAllocate(&block, c.bytes(), c.stream));
-        tripleInto(c, static_cast<Word*>(block));
-        answerFrom(c, static_cast<Word*>(block));
-        must(allocator.DeviceFree(block));
-      }}});
+     {"caching_allocator", [](const Call& c) { useCachingAllocator(c, c.stream); }},
+     {"caching_allocator_on_default_stream",
+      [](const Call& c) { useCachingAllocator(c, nullptr); }}});
 
 }  // namespace convoy::test

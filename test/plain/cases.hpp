@@ -49,12 +49,14 @@ struct Call {
 using Cases = std::map<std::string, std::function<void(const Call&)>>;
 /// Those of this plugin. Each file adds its own while the plugin loads.
 Cases& knownCases();
-inline bool addCases(Cases cases) {
+/// What they need done in `beginJob`, if anything.
+std::function<void(Word factor)>& preparation();
+
+inline bool addCases(Cases cases, void (*prepare)(Word factor) = nullptr) {
   knownCases().merge(cases);
+  if (prepare != nullptr) preparation() = prepare;
   return true;
 }
-/// What the cases of this plugin need done in `beginJob`.
-void prepareCases(Word factor);
 
 // A *habit* is a case that has to leave `3 * word + number` for each word. These are its two
 // halves.

@@ -177,7 +177,7 @@ void launchWith(const Call& c, const cudaLaunchAttribute& given, void (*kernel)(
 
 }  // namespace
 
-void prepareCases(Word factor) {
+void setVariables(Word factor) {
   const Word all[4]{factor, factor + 1, factor + 2, factor + 3};
   must(cudaMemcpyToSymbol(factors, all, sizeof all));
   must(cudaMemcpyToSymbol(offset, &factor, sizeof factor));
@@ -301,10 +301,12 @@ const bool hasKernelCases = addCases(
       [](const Call& c) {
         if (c.number == 3) must(cudaSetDevice(-1));
       }},
-     {"unchecked_call", [](const Call& c) {
+     {"unchecked_call",
+      [](const Call& c) {
         if (c.number == 3) cudaSetDevice(-1);
         add(c, 1);
-      }}});
+      }}},
+    setVariables);
 
 }  // namespace convoy::test
 // NOLINTEND(*-c-arrays, *-global-variables, *-vararg, *-array-to-pointer-decay,

@@ -22,6 +22,11 @@ Cases& knownCases() {
   return cases;
 }
 
+std::function<void(Word)>& preparation() {
+  static std::function<void(Word)> prepare = [](Word /*factor*/) {};
+  return prepare;
+}
+
 void triple(const Call& c, const Word* from, Word* to, cudaStream_t stream) {
   multiplyAndAdd<<<c.blocksOf(256), 256, 0, stream>>>(from, to, c.size, 3, 0);
 }
@@ -40,7 +45,7 @@ struct PlainCase : CudaProducer {
   std::function<void(const Call&)> run;
 
   void configure() override { run = knownCases().at(*name); }
-  void beginJob() override { prepareCases(*factor); }
+  void beginJob() override { preparation()(*factor); }
   void endJob() override { must(cudaDeviceSynchronize()); }
 
   Call begin(Event& event, ScopedContext& gpu) const {

@@ -1,6 +1,7 @@
 /// Habits of getting and keeping memory, and of using it after `produce` or on another thread.
 #include <future>
 #include <mutex>
+#include <oneapi/tbb/concurrent_queue.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include "plain/cases.hpp"
@@ -48,6 +49,37 @@ void readLazyTable(const Call& c) {
   Word seen = 0;
   must(cudaMemcpyAsync(&seen, ones, sizeof seen, cudaMemcpyDefault, c.stream));
   if (seen == 0x01010101) workIn(c, c.scratch<Aligned>(c.size / 64 + 1));
+}
+
+/// The second event of each pair waits for a value that the first sets after a wait.
+void waitForFuture(const Call& c) {
+  static std::mutex mutex;
+  static std::shared_future<void> pending;
+  std::promise<void> own;
+  std::unique_lock lock(mutex);
+  const std::shared_future<void> other = std::exchange(pending, {});
+  if (!other.valid()) pending = own.get_future();
+  lock.unlock();
+  if (other.valid()) other.get();
+  tripleInto(c, c.out);
+  must(cudaStreamSynchronize(c.stream));
+  own.set_value();
+  answerFrom(c, c.out);
+}
+
+/// Events that have no workspace wait for those that have, also when their batch is given up.
+void takeWorkspaceFromQueue(const Call& c) {
+  static tbb::concurrent_bounded_queue<Word*> workspaces;
+  static std::once_flag filled;
+  std::call_once(filled, [] {
+    for (int made = 0; made < 10; ++made) workspaces.push(deviceMemory(40'000 * sizeof(Word)));
+  });
+  Word* memory = nullptr;
+  workspaces.pop(memory);
+  const std::shared_ptr<Word> held(memory, [](Word* own) { workspaces.push(own); });
+  workIn(c, memory);
+  must(cudaStreamSynchronize(c.stream));
+  c.scratch<char>(16 << 20);
 }
 
 const bool hasOwningHabits = addCases({
@@ -102,6 +134,21 @@ const bool hasOwningHabits = addCases({
      [](const Call& c) {
        tripleInto(c, c.out);
        std::async(std::launch::async, [&] { answerFrom(c, c.out); }).get();
+     }},
+    {"default_stream_of_another_thread",
+     [](const Call& c) {
+       std::async(std::launch::async, [&] {
+         sleepBriefly<<<1, 1>>>();
+         triple(c, c.in, c.out, nullptr);
+       }).get();
+       answerFrom(c, c.out);
+     }},
+    {"waits_for_a_future", waitForFuture},
+    {"workspace_from_a_queue", takeWorkspaceFromQueue},
+    {"recovers_from_a_failed_allocation",
+     [](const Call& c) {
+       void* memory = nullptr;
+       if (cudaMalloc(&memory, 1UL << 50) != cudaSuccess) workIn(c, c.state());
      }},
     {"waits_in_tbb_tasks",
      [](const Call& c) {

@@ -84,9 +84,9 @@ class RandomCalls {
     }
   }
 
-  void launch(RandomWord* to, int size, const RandomWord* from, int known) {
+  void launch(RandomWord* to, int count, const RandomWord* from, int known) {
     const int blocks = below(8) == 0 ? 300 : 1 + below(4), threads = 32 << below(2);
-    mixInto<<<blocks, threads, 0, stream_>>>(to, size, from, known, random_());
+    mixInto<<<blocks, threads, 0, stream_>>>(to, count, from, known, random_());
     require(cudaGetLastError());
   }
 
@@ -119,10 +119,10 @@ class RandomCalls {
       wait();
     }
     random_.discard(words[below(bufferWords)] % 3);
-    std::reverse(words.begin(), words.end());
+    words = {words.rbegin(), words.rend()};
     require(cudaMemcpyAsync(to.words, words.data(), bytes, cudaMemcpyDefault, stream_));
     if (to.kind == Kind::Pinned) wait();
-    std::fill(words.begin(), words.end(), 0);
+    words.assign(bufferWords, 0);
   }
 
   void readPinned(const Buffer& buffer) {

@@ -3,8 +3,6 @@
 
 namespace convoy::test {
 
-void prepareCases(Word /*factor*/) {}
-
 const bool hasUnseenCases = addCases({
     {"unprepared", inLibrary(stepInUnpreparedLibrary)},
     {"unprepared_on_default_stream",

@@ -9,14 +9,16 @@ namespace {
 __device__ Word sharedWords[40'000];
 void* addressOfWords = nullptr;
 
-const bool hasAddressCases = addCases({{"variable_by_address", [](const Call& c) {
-                                          tripleInto(c, static_cast<Word*>(addressOfWords));
-                                          answerFrom(c, static_cast<Word*>(addressOfWords));
-                                        }}});
+void findAddress(Word /*factor*/) { must(cudaGetSymbolAddress(&addressOfWords, sharedWords)); }
+
+void useAddress(const Call& c) {
+  tripleInto(c, static_cast<Word*>(addressOfWords));
+  answerFrom(c, static_cast<Word*>(addressOfWords));
+}
+
+const bool hasAddressCases = addCases({{"variable_by_address", useAddress}}, findAddress);
 
 }  // namespace
-
-void prepareCases(Word /*factor*/) { must(cudaGetSymbolAddress(&addressOfWords, sharedWords)); }
 
 }  // namespace convoy::test
 // NOLINTEND(*-c-arrays, *-global-variables)

@@ -38,6 +38,11 @@ std::vector<PlainExpectation> habits() {
           {"host_to_host_copy", 4},
           {"thrust_with_no_stream", 35},
           {"caching_allocator", 3},
+          {"caching_allocator_on_default_stream", 3},
+          {"waits_for_a_future", 6},
+          {"workspace_from_a_queue", 20},
+          {"recovers_from_a_failed_allocation", 3},
+          {"default_stream_of_another_thread", any, "another thread waits"},
           {"aligned_scratch", 3},
           {"ordered_allocations", 7},
           {"workspace_for_each_stream", 3},
@@ -152,7 +157,7 @@ TEST(EventStream, MoreEventsWaitThanAProcessCanHaveStacks_cuda) {
 TEST(EventStream, AllocationsStayWithinTheBudget_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
   for (const char* name : {"sixteen_mebibytes", "sixteen_mebibytes_in_slot_state",
-                           "runs_out_of_memory_between_waits"}) {
+                           "workspace_from_a_queue", "runs_out_of_memory_between_waits"}) {
     const PlainRun run = runPlain(name, {"job.batch=20", "job.memory_budget='128 MiB'"});
     EXPECT_TRUE(run.words == answersTo(plainInput())) << name;
     EXPECT_GT(run.report.reruns, 0) << name;

@@ -126,7 +126,7 @@ void Frames::callUntilAwait(Frame& frame) {
 }
 
 bool Frames::suspend() {
-  if (!unwinding_) leaveFiber();
+  leaveFiber();
   return !unwinding_;
 }
 
@@ -145,11 +145,15 @@ void Frames::noteAwaitedReply() {
 
 void Frames::unwind() {
   unwinding_ = true;
-  for (Frame& frame : frames_) {
-    if (!frame.fiber) continue;
-    running_ = &frame;
-    frame.fiber->resume();
-    settleFiber(frame);
+  // A frame may suspend itself again, to wait for something that a later one holds.
+  for (bool isAnyLeft = true; std::exchange(isAnyLeft, false);) {
+    for (Frame& frame : frames_) {
+      if (!frame.fiber) continue;
+      running_ = &frame;
+      frame.fiber->resume();
+      settleFiber(frame);
+      isAnyLeft |= frame.fiber != nullptr;
+    }
   }
   frames_.clear();
   fibers_.release();

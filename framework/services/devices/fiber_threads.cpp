@@ -28,6 +28,7 @@ FiberThreads::FiberThreads(const Launch& launch, std::uint64_t seed)
   count = launch.grid.threads;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a fiber that does not exist yet can throw
 FiberThreads::~FiberThreads() {
   body_ = nullptr;
   for (int index = 0; index < count; ++index) {

@@ -47,6 +47,7 @@ inline cudaError_t noteAllocation(cudaError_t status) {
 template <CallName Name>
   requires(Name.isOneOf({"cudaMalloc", "cudaMallocHost", "cudaHostAlloc"}))
 cudaError_t anywhere(Call<Name> call, auto* real, void** memory, std::size_t bytes, auto... flags) {
+  if (Name.text() != "cudaMalloc") call.library.noteMappedMemory();
   if (!isServed(call)) return noteAllocation(real(memory, bytes, flags...));
   using enum detail::Space;
   return allocate(*call.event, Name.text() == "cudaMalloc" ? Device : Pinned, memory, bytes);
@@ -81,6 +82,7 @@ cudaError_t anywhere(Call<"cudaMallocAsync"> call, auto* real, void** memory, st
 template <CallName Name>
   requires(Name.isOneOf({"cudaMallocManaged", "cudaMalloc3D", "cudaHostRegister"}))
 cudaError_t anywhere(Call<Name> call, auto* real, auto... arguments) {
+  if (Name.text() != "cudaMalloc3D") call.library.noteMappedMemory();
   if (call.event != nullptr && Name.text() == "cudaHostRegister")
     call.event->hasRegisteredMemory = true;
   return noteAllocation(real(arguments...));
@@ -111,6 +113,8 @@ cudaError_t anywhere(Call<Name> call, auto* real, void* memory) {
     return releaseForReal(real, memory);
   }
   if (piece->data == nullptr) return cudaErrorInvalidValue;
+  if (event == nullptr && std::exchange(hasEnqueuedOutside(), false))
+    release(cudaDeviceSynchronize());
   // A cache frees under its lock, and what it frees may have served other events.
   if (event != nullptr && piece->heap == &event->step.timeline.heap &&
       piece->owner == event->serial() && !event->holdsLock()) {
@@ -132,6 +136,7 @@ cudaError_t anywhere(Call<"cudaFreeAsync"> call, auto* real, void* memory, cudaS
   }
   if (piece->data == nullptr) return cudaErrorInvalidValue;
   if (call.event == nullptr) {
+    if (!isMadeUp(stream)) release(cudaStreamSynchronize(stream));
     forever<RunningBatches>().releaseAfterAll(*piece);
   } else {
     call.event->freed.push_back(*piece);

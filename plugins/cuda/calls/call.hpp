@@ -61,19 +61,31 @@ inline bool& hasEnqueuedOutside() {
   return flag;
 }
 
-/// For a thread that runs no event: calls `work` with a real stream. Work on a handle that is made
-/// up is waited for, since the calls that an event makes later have to follow it.
+inline bool isCapturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  release(cudaStreamIsCapturing(stream, &status));
+  return status != cudaStreamCaptureStatusNone;
+}
+
+/// For a thread that runs no event: calls `work` with a real stream. If events use that stream too,
+/// the work is waited for, since the calls that they make later have to follow it.
 template <class Work>
 cudaError_t outsideOn(cudaStream_t stream, const Work& work) {
   finishCallsBefore(stream);
-  if (!isMadeUp(stream)) {
-    hasEnqueuedOutside() = true;
-    return work(stream);
+  std::optional<KeptDevice> kept;
+  const bool isShared = stream == cudaStreamLegacy
+                            ? !forever<RunningBatches>().isEmpty()
+                            : isMadeUp(stream) || findRecord(stream) != nullptr;
+  if (isMadeUp(stream)) {
+    kept.emplace();
+    select(deviceOf(std::exchange(stream, cudaStreamPerThread)));
   }
-  const KeptDevice kept;
-  select(deviceOf(stream));
-  const cudaError_t status = work(cudaStreamPerThread);
-  return status == cudaSuccess ? cudaStreamSynchronize(cudaStreamPerThread) : status;
+  const cudaError_t status = work(stream);
+  if (status != cudaSuccess) return status;
+  if (isShared && !isCapturing(stream)) return cudaStreamSynchronize(stream);
+  hasEnqueuedOutside() = true;
+  ++outsideCalls();
+  return cudaSuccess;
 }
 
 }  // namespace convoy::cuda

@@ -108,15 +108,16 @@ auto asLocked(void (*function)()) -> void (*)() {
 }
 
 constexpr ThreadHandlers forThreads{
+    .locking = [] { withEvent([](EventStream& event) { event.locking(); }); },
     .locked = noteLocked,
     .unlocking = noteUnlocking,
     .asLocked = asLocked,
     .mayYield =
         [](int releasedLocks) {
           const EventStream* event = EventStream::running();
-          return event != nullptr && event->maySuspend(releasedLocks);
+          return event != nullptr && event->mayYield(releasedLocks);
         },
-    .yield = [] { withEvent([](EventStream& event) { event.suspend(); }); },
+    .yield = [] { withEvent([](EventStream& event) { event.yield(); }); },
     .usesThread = [] { withEvent([](EventStream& event) { event.usesThread = true; }); },
     .usesErrno = [] { withEvent([](EventStream& event) { event.usesRuntimeLocals = true; }); },
     .leaveEvent = []() -> void* { return std::exchange(EventStream::running(), nullptr); },

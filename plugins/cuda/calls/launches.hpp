@@ -33,6 +33,7 @@ cudaError_t launch(const Caller& caller, const void* function, const cudaLaunchC
     event.wait();
     if (event.isDoomed()) return event.refuse();
   }
+  event.awaitsData |= event.mayFail && caller.library.hasMappedMemory;
   return onStream(event, config.stream, [&] {
     if (event.isImmediate()) return enqueue(event.realStreamFor(config.stream));
     const EventStream::Turn turn(event);
@@ -45,19 +46,11 @@ template <CallName Name, class Function>
   requires(Name.isOneOf({"__cudaLaunchKernel", "cudaLaunchKernel", "cudaLaunchCooperativeKernel"}))
 cudaError_t anywhere(Call<Name> call, auto* real, Function* function, dim3 grid, dim3 block,
                      void** arguments, std::size_t shared, cudaStream_t stream) {
-  cudaLaunchConfig_t config{grid, block, shared, stream, nullptr, 0};
-  const auto enqueue = [&](cudaStream_t on) {
-    return real(function, grid, block, arguments, shared, on);
-  };
-  if constexpr (Name.text() == "cudaLaunchCooperativeKernel") {
-    cudaLaunchAttribute cooperative{};
-    cooperative.id = cudaLaunchAttributeCooperative;
-    cooperative.val.cooperative = 1;
-    config.attrs = &cooperative;
-    config.numAttrs = 1;
-    return launch(call, function, config, arguments, enqueue);
-  }
-  return launch(call, function, config, arguments, enqueue);
+  constexpr unsigned attributes = Name.text() == "cudaLaunchCooperativeKernel" ? 1 : 0;
+  static cudaLaunchAttribute cooperative{cudaLaunchAttributeCooperative, {}, {.cooperative = 1}};
+  return launch(
+      call, function, {grid, block, shared, stream, &cooperative, attributes}, arguments,
+      [&](cudaStream_t on) { return real(function, grid, block, arguments, shared, on); });
 }
 
 cudaError_t anywhere(Call<"cudaLaunchKernelExC"> call, auto* real, const cudaLaunchConfig_t* given,

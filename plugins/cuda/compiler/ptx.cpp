@@ -99,7 +99,7 @@ Module::Module(std::string_view text) {
     text.remove_prefix(space + length);
   }
   bool inInitialiser = false;
-  std::string_view previous;
+  std::string_view previous, declared;
   for (Tokens rest = tokens; !rest.empty();) {
     const std::string_view word = rest[0].text;
     rest = rest.subspan(1);
@@ -109,16 +109,17 @@ Module::Module(std::string_view text) {
       if (previous == ".visible" || previous == ".weak") function.linkage = previous;
       if (takeFunction(rest, function)) functions.push_back(function);
     }
-    if (word == ".global") {
-      const auto name = std::ranges::find_if(rest, isName);
-      if (name != rest.end()) variables.push_back(name->text);
+    if (const auto name = std::ranges::find_if(rest, isName);
+        (word == ".global" || word == ".const") && name != rest.end()) {
+      declared = name->text;
+      if (word == ".global") variables.push_back(declared);
     }
     isDebugBuild |= word == "debug" && previous == "," && !inInitialiser;
     inInitialiser = word == "=" || (inInitialiser && word != ";");
     if (inInitialiser) initialisers.push_back(word);
     if (inInitialiser && isName(Token{{}, word}) && std::ranges::count(variables, word) > 0 &&
         !word.starts_with('$'))
-      pointers.push_back(variables.back());
+      pointers.push_back(declared);
     previous = word;
   }
 }

@@ -47,7 +47,8 @@ struct Module {
   std::vector<Function> functions;
   std::vector<std::string_view> initialisers;  ///< The words that give variables their values.
   std::vector<std::string_view> variables;     ///< Those in global memory.
-  std::vector<std::string_view> pointers;      ///< Those of them that begin with another's address.
+  std::vector<std::string_view>
+      pointers;  ///< Variables and constants that begin with the address of one.
   bool isDebugBuild = false;
 };
 

@@ -30,7 +30,9 @@ inline bool bindsBlock(const ptx::Function& function, std::size_t at) {
   const ptx::Tokens body = function.body;
   if (function.isKernel && (leavesKernel(body[at].text) || isPlainBarrier(body, at))) return false;
   const std::string_view opcode = body[at].text, name = opcode.substr(0, opcode.find('.'));
-  const auto has = [&](std::string_view part) { return opcode.find(part) != opcode.npos; };
+  const auto has = [&](std::string_view part) {
+    return opcode.find(part) != std::string_view::npos;
+  };
   if (name == "ld" || name == "atom") {
     const ptx::Tokens operands = ptx::operandsAt(body, at);
     const bool onlyReads = name == "ld" || (!operands.empty() && operands.back() == "0");

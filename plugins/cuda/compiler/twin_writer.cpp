@@ -129,6 +129,15 @@ std::string headingOfTwin(const ptx::Function& kernel, std::string_view suffix) 
       textOf(kernel.directives));
 }
 
+/// Begins a call of a function's copy, and moves `at` to the last token that this stands for.
+std::string startOfCall(ptx::Tokens body, std::size_t& at, std::size_t callee) {
+  const std::string start = fmt::format("{}{}{}, (%convoy_entry, %convoy_block", body[at].text,
+                                        textOf(body.subspan(at + 1, callee - at)), twinSuffix);
+  const bool hasList = callee + 3 < body.size() && body[callee + 1] == ",";
+  at = callee + (hasList ? 2 : 0);
+  return start + (!hasList ? ")" : body[at + 1] == ")" ? "" : ",");
+}
+
 /// Turns an opcode on the parameter space into one on `space`.
 std::string inSpace(std::string_view opcode, std::string_view space) {
   const std::size_t start = opcode.find(".param");
@@ -235,11 +244,7 @@ std::string TwinWriter::bodyOf(const ptx::Function& function, bool sweeps) const
     text += body[at].before;
     if (const auto callee = ptx::calleeAt(body, at);
         callee && graph_.needsEntry(body[*callee].text)) {
-      text += fmt::format("{}{}{}, (%convoy_entry, %convoy_block", word,
-                          textOf(body.subspan(at + 1, *callee - at)), twinSuffix);
-      const bool hasList = *callee + 3 < body.size() && body[*callee + 1] == ",";
-      at = *callee + (hasList ? 2 : 0);
-      text += !hasList ? ")" : body[at + 1] == ")" ? "" : ",";
+      text += startOfCall(body, at, *callee);
     } else if (sweeps && leavesKernel(word)) {
       text += "bra $convoy_next";
     } else if (sweeps && isPlainBarrier(body, at)) {

@@ -34,6 +34,8 @@ void EventStream::begin(int index, int number) {
   mayFail = awaitsData = hasQueried = usesThread = usesState = hasRegisteredMemory = false;
   doomed_ = cancelled_ = hasTakenHandle_ = hasTakenStream_ = usedLegacyUnderLock_ = false;
   locks_ = onceLocks_ = 0;
+  legacyEpoch_ = 0;
+  outsideCallsBefore_ = outsideCalls().load(std::memory_order_relaxed);
   usesRuntimeLocals = false;
   drainedStream_ = nullptr;
   configurations.clear();
@@ -79,6 +81,10 @@ void EventStream::end() {
          "Convoy cannot see that library's calls; keep the modules that do not need it in another "
          "plugin");
   }
+  // Code checks for these and recovers, often without clearing the last error.
+  if (lastError == cudaErrorMemoryAllocation || lastError == cudaErrorPeerAccessAlreadyEnabled ||
+      lastError == cudaErrorHostMemoryAlreadyRegistered)
+    return;
   check(std::exchange(lastError, cudaSuccess),
         "a CUDA call or launch on gpu.stream() or gpu.mergedStream()");
 }
@@ -123,7 +129,9 @@ void EventStream::follow(const Place& place) {
 
 void EventStream::joinOther(cudaStream_t stream) {
   if (isDefault(stream)) {
-    usedLegacyUnderLock_ |= stream != cudaStreamPerThread && holdsLock();
+    if (stream == cudaStreamPerThread || hasUnseenCalls_) return;
+    legacyEpoch_ = epoch_;
+    usedLegacyUnderLock_ |= holdsLock();
     return;
   }
   if (isImmediate() && stream == real_->home()) return;
@@ -138,7 +146,7 @@ void EventStream::joinOther(cudaStream_t stream) {
 }
 
 EventStream::Obstacle EventStream::whyNotSuspend(int releasedLocks) const {
-  if (isImmediate() || cancelled_) return {"a wait", nullptr};
+  if (isImmediate()) return {"a wait", nullptr};
   if (locks_ > releasedLocks)
     return {"a wait", locks_ > onceLocks_ ? "the event holds a mutex meanwhile" : nullptr};
   if (usesThread || step.libraries.haveUsedThreadLocals()) return {"its calls", threadReason};
@@ -154,10 +162,10 @@ void EventStream::wait() {
 void EventStream::waitFor(std::uint64_t epoch) {
   if (isImmediate() || !step.timeline.hasReached(epoch)) {
     const auto [call, reason] = whyNotSuspend(0);
-    if (call.empty()) {
+    if (call.empty() && !cancelled_) {
       suspend();
     } else {
-      if (reason != nullptr) note(call, reason);
+      if (reason != nullptr && !call.empty()) note(call, reason);
       epoch_ = std::max(epoch_, epoch);
       finish();
     }
@@ -165,11 +173,26 @@ void EventStream::waitFor(std::uint64_t epoch) {
   doomed_ |= mayFail && step.batch.hasAlarm(index_);
 }
 
+/// What a cancelled event waits for may never come, since the event that had it has been unwound.
+void EventStream::yield() {
+  if (cancelled_ && std::chrono::steady_clock::now() - cancelledAt_ > std::chrono::seconds(1))
+    abandon();
+  suspend();
+}
+
+void EventStream::abandon() {
+  step.scope->afterThrow();
+  step.batch.abandon();
+  std::abort();  // GCC does not take a virtual function at its word.
+}
+
 void EventStream::suspend() {
   const std::uint64_t epoch = step.timeline.current();
   if (usesRuntimeLocals) localsBefore_.takeFromThisThread();
   const int error = usesRuntimeLocals ? localsBefore_.error() : 0;
-  if (!step.batch.suspend()) doomed_ = cancelled_ = true;
+  if (!step.batch.suspend() && !std::exchange(cancelled_, true))
+    cancelledAt_ = std::chrono::steady_clock::now();
+  doomed_ |= cancelled_;
   if (usesRuntimeLocals) {
     localsAfter_.takeFromThisThread();
     localsAfter_.error() = error;
@@ -253,13 +276,19 @@ cudaError_t EventStream::refuse() const {
   throw Unwinding();
 }
 
+// All threads share the legacy stream. So code may leave work there that the next holder of a lock
+// relies on: the filling of a table, or the last use of a block that goes back to a cache. That
+// work is finished before a lock is taken, and again before it is released.
+
+void EventStream::locking() {
+  if (!step.timeline.hasReached(legacyEpoch_) && !holdsLock()) waitFor(legacyEpoch_);
+}
+
 void EventStream::locked(bool once) {
   ++locks_;
   onceLocks_ += once ? 1 : 0;
 }
 
-/// All threads share the legacy stream. So code may well leave work there that the next holder of
-/// the lock relies on, such as the filling of a table.
 void EventStream::unlocking(bool once) {
   if (std::exchange(usedLegacyUnderLock_, false)) {
     if (!once) note("a call on the default stream", "the event holds a mutex meanwhile");

@@ -8,6 +8,13 @@ namespace convoy::cuda {
 /// Thrown through the code of an event that has failed, from one of its CUDA calls.
 struct Unwinding {};
 
+/// Counts the calls that threads which run no event have enqueued on real streams. An event may
+/// have asked such a thread for them.
+inline std::atomic<std::uint64_t>& outsideCalls() {
+  static constinit std::atomic<std::uint64_t> calls = 0;
+  return calls;
+}
+
 /// The stream of one event that is running or suspended. All streams that the event uses stand for
 /// this one. Its calls are recorded to be merged, until it does something that rules that out. From
 /// then on it is *immediate*: its calls are enqueued as they are made, and it is never suspended.
@@ -63,20 +70,21 @@ class EventStream {
   /// The same for the calls of the batch up to that epoch.
   void waitFor(std::uint64_t epoch);
   /// The answer of a call that only waits. Destructors make such calls, and must not throw. So a
-  /// doomed event is unwound here only if it would go on to read what it has copied to the host.
+  /// doomed event is unwound here only if it would go on to read what its calls bring to the host.
   cudaError_t afterPureWait() {
     return std::exchange(awaitsData, false) && doomed_ ? refuse() : cudaSuccess;
   }
-  bool maySuspend(int releasedLocks = 0) const {
-    return whyNotSuspend(releasedLocks).first.empty();
-  }
-  void suspend();
+  /// For code that waits for another event or thread: lets the other events go on.
+  void yield();
+  bool mayYield(int releasedLocks) const { return whyNotSuspend(releasedLocks).first.empty(); }
 
   // Calls that are not merged
 
   bool isImmediate() const { return real_.has_value(); }
   bool hasUnseenCalls() const { return hasUnseenCalls_; }
-  bool mayUseUnseenStreams() const { return hasUnseenCalls_ || hasTakenStream_; }
+  bool mayUseUnseenStreams() const {
+    return hasUnseenCalls_ || hasTakenStream_ || outsideCalls() != outsideCallsBefore_;
+  }
   /// Makes the event immediate. The summary names the call, unless `reason` is null.
   RealStreams& unmerge(std::string_view call = {}, const char* reason = nullptr);
   /// The real stream for a call of an immediate event, which is to follow at once.
@@ -96,11 +104,14 @@ class EventStream {
   bool isDoomed() const { return doomed_; }
   /// Fails the event with the exception that is being handled.
   void doom();
+  /// Ends a doomed event where it stands, for code that cannot be unwound.
+  [[noreturn]] void abandon();
   /// The answer of a doomed event to a call that would do work. It throws `Unwinding` if it can.
   cudaError_t refuse() const;
 
   // What the event's code does with its thread
 
+  void locking();
   void locked(bool once);
   void unlocking(bool once);
   bool holdsLock() const { return locks_ > 0; }
@@ -113,7 +124,7 @@ class EventStream {
   /// Why an allocation has failed. It is told if the event then throws.
   std::exception_ptr shortage;
   bool mayFail = false;     ///< A kernel has been given the means to fail it.
-  bool awaitsData = false;  ///< It has copied to the host since it last waited.
+  bool awaitsData = false;  ///< Its calls may have written to the host since it last waited.
   bool hasQueried = false;  ///< It has been told that its stream is not ready.
   bool usesRuntimeLocals = false;
   bool usesThread = false, usesState = false, hasRegisteredMemory = false;
@@ -128,6 +139,7 @@ class EventStream {
 
   void joinOther(cudaStream_t stream);
   Obstacle whyNotSuspend(int releasedLocks) const;
+  void suspend();
   void finish();
   void leave();
 
@@ -140,12 +152,15 @@ class EventStream {
   RuntimeLocals localsBefore_, localsAfter_;  ///< Round the latest suspension.
   bool isNamed_ = false;  ///< The `BatchStream` knows that it acts for this event.
   bool doomed_ = false, cancelled_ = false;
+  std::chrono::steady_clock::time_point cancelledAt_;
 
+  std::uint64_t outsideCallsBefore_ = 0;
   std::optional<RealStreams> real_;
   bool hasUnseenCalls_ = false, hasTakenHandle_ = false, hasTakenStream_ = false;
   std::unique_lock<std::timed_mutex> variables_;
 
   int locks_ = 0, onceLocks_ = 0;
+  std::uint64_t legacyEpoch_ = 0;  ///< Of its latest call on the legacy stream.
   bool usedLegacyUnderLock_ = false;
 };
 

@@ -117,7 +117,8 @@ void Heap::remove(Chunk& chunk) {
   if (chunk.pool != nullptr) {
     const auto ofSize = sizes_.find({block.space, chunk.pieceBytes});
     std::erase(ofSize->second.withRoom, &chunk);
-    if ((ofSize->second.bytes -= block.bytes) == 0) sizes_.erase(ofSize);
+    ofSize->second.bytes -= block.bytes;
+    if (ofSize->second.bytes == 0) sizes_.erase(ofSize);
     chunk.pool->give(block);
   }
   chunks_.erase(block.data);

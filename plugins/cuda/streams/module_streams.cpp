@@ -17,9 +17,7 @@ void abandonEventsThatCannotUnwind() {
   static const std::terminate_handler earlier = std::set_terminate([] {
     EventStream* event = EventStream::running();
     if (event == nullptr || !event->isDoomed() || event->holdsLock()) earlier();
-    detail::BatchStream& batch = event->step.batch;
-    event->step.scope->afterThrow();
-    batch.abandon();
+    event->abandon();
   });
 }
 
@@ -79,7 +77,8 @@ class ModuleStreams final : public detail::EventStreams {
       event.begin(index, begun_);
       // A state may hold a handle of cuBLAS, which is far too costly to have for each event. An
       // event with unseen calls has finished before the next begins, unless it awaits.
-      event.stateSet = event.hasUnseenCalls() && awaiting_.empty() ? 0 : begun_;
+      if (begun_ == 0) sharesState_ = event.hasUnseenCalls();
+      event.stateSet = sharesState_ && awaiting_.empty() ? 0 : begun_;
       ++begun_;
     }
     step_.current->enter(__builtin_frame_address(0));
@@ -168,6 +167,7 @@ class ModuleStreams final : public detail::EventStreams {
   std::vector<EventStream*> idle_;
   std::unordered_map<int, EventStream*> awaiting_;  ///< At a `co_await`, by their index.
   int begun_ = 0, mostBegun_ = 0;
+  bool sharesState_ = false;
   std::uint64_t latestEpoch_ = 0;  ///< Of the events that have ended.
 
   std::tuple<const detail::KernelInfo*, Grid, const detail::Counter*> launch_;

@@ -14,6 +14,7 @@ class RunningBatches {
   void add(Timeline& timeline);
   void remove(Timeline& timeline);
 
+  bool isEmpty() { return list().empty(); }
   /// Blocks until the device has run all calls that events have made so far.
   void finishAll();
   /// Lets the memory be used again once every batch that is running now has drained.

@@ -31,8 +31,8 @@ struct RuntimeLocals {
 
  private:
   [[gnu::noinline]] void replaceAbove(const RuntimeLocals& others, const void* stackTop) const {
-    for (auto* word = static_cast<void* volatile*>(__builtin_frame_address(0)); word < stackTop;
-         ++word) {
+    for (auto* word = static_cast<void* volatile*>(__builtin_frame_address(0));
+         word < static_cast<void* const*>(stackTop); ++word) {
       for (std::size_t index = 0; index < addresses.size(); ++index) {
         if (*word == addresses[index]) *word = others.addresses[index];
       }

@@ -42,6 +42,12 @@ struct WrappedLibrary {
   std::atomic<bool> exposesVariables = false;
   /// It has looked up functions of the driver, whose calls no wrapper sees.
   std::atomic<bool> reachesDriver = false;
+  /// It has memory that both its kernels and the host can reach.
+  std::atomic<bool> hasMappedMemory = false;
+
+  void noteMappedMemory() {
+    if (!hasMappedMemory) hasMappedMemory = true;  // All threads read this cache line.
+  }
 };
 
 template <class... Arguments>

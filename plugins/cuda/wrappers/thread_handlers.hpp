@@ -9,6 +9,8 @@ namespace convoy::cuda {
 /// All of these do nothing on a thread that is not running an event. The layout is the same in
 /// every version of the wrappers.
 struct ThreadHandlers {
+  /// Called before a mutex is taken.
+  void (*locking)();
   /// A lock that is `once` guards an initialisation, and so is not taken again.
   void (*locked)(bool once);
   void (*unlocking)(bool once);

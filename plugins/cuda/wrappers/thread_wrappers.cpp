@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <linux/futex.h>
+#include <oneapi/tbb/detail/_utils.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
@@ -29,6 +30,7 @@ bool mayYield(int releasedLocks = 0) {
 }
 
 int takeLock(auto* real, auto... arguments) {
+  if (const ThreadHandlers* handlers = threadHandlers()) handlers->locking();
   const int error = real(arguments...);
   if (error == 0) noteLocked(false);
   return error;
@@ -83,6 +85,23 @@ long callSystem(auto* real, long number, long address, long operation, auto... r
   threadHandlers()->yield();
   return 0;
 }
+/// This is behind `std::future`. It returns false if its time is up.
+bool awaitFuture(auto* real, void* self, void* word, unsigned value, bool isTimed, auto... limit) {
+  if (!mayYield()) return real(self, word, value, isTimed, limit...);
+  threadHandlers()->yield();
+  return !isTimed || real(self, word, value, isTimed, limit...);
+}
+
+using TbbTest = tbb::detail::d1::delegate_base;
+void awaitTbbAddress(auto* real, void* address, const TbbTest* isOver, long context) {
+  while (mayYield() && !(*isOver)()) threadHandlers()->yield();
+  real(address, isOver, context);
+}
+void awaitTbbQueue(auto* real, void* monitors, long tag, long target, const TbbTest* goesOn) {
+  while (mayYield() && (*goesOn)()) threadHandlers()->yield();
+  real(monitors, tag, target, goesOn);
+}
+
 int takeBreak(auto* real, auto... arguments) {
   if (mayYield()) threadHandlers()->yield();
   return real(arguments...);
@@ -152,6 +171,8 @@ CONVOY_WRAP(pthread_cond_wait, awaitCondition, int, (pthread_cond_t* c, pthread_
 CONVOY_WRAP(pthread_cond_timedwait, awaitCondition, int, (pthread_cond_t* c, pthread_mutex_t* m, void* t), (c, m, t))
 CONVOY_WRAP(pthread_cond_clockwait, awaitCondition, int, (pthread_cond_t* c, pthread_mutex_t* m, clockid_t k, void* t), (c, m, k, t))
 CONVOY_WRAP(_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE, awaitStandardCondition, void, (void* c, std::unique_lock<std::mutex>* l), (c, l))
+CONVOY_WRAP(_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE, awaitFuture, bool, (void* f, void* w, unsigned v, bool t, long s, long n), (f, w, v, t, s, n))
+CONVOY_WRAP(_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE, awaitFuture, bool, (void* f, void* w, unsigned v, bool t, long s, long n), (f, w, v, t, s, n))
 CONVOY_WRAP(sem_wait, awaitSemaphore, int, (sem_t* s), (s))
 CONVOY_WRAP(syscall, callSystem, long, (long n, long a, long b, long c, long d, long e, long f), (n, a, b, c, d, e, f))
 CONVOY_WRAP(sched_yield, takeBreak, int, (), ())
@@ -164,6 +185,8 @@ CONVOY_WRAP_WEAK(_ZN3tbb6detail2r116execute_and_waitERNS0_2d14taskERNS2_18task_g
 CONVOY_WRAP_WEAK(_ZN3tbb6detail2r14waitERNS0_2d112wait_contextERNS2_18task_group_contextE, runTasks, void, (void* a, void* b), (a, b))
 CONVOY_WRAP_WEAK(_ZN3tbb6detail2r17executeERNS0_2d115task_arena_baseERNS2_13delegate_baseE, runTasks, void, (void* a, void* b), (a, b))
 CONVOY_WRAP_WEAK(_ZN3tbb6detail2r120isolate_within_arenaERNS0_2d113delegate_baseEl, runTasks, void, (void* a, long b), (a, b))
+CONVOY_WRAP_WEAK(_ZN3tbb6detail2r115wait_on_addressEPvRNS0_2d113delegate_baseEm, awaitTbbAddress, void, (void* a, const TbbTest* t, long c), (a, t, c))
+CONVOY_WRAP_WEAK(_ZN3tbb6detail2r126wait_bounded_queue_monitorEPNS1_18concurrent_monitorEmlRNS0_2d113delegate_baseE, awaitTbbQueue, void, (void* m, long g, long t, const TbbTest* d), (m, g, t, d))
 CONVOY_WRAP(exit, endProcess, void, (int status), (status))
 // clang-format on
 // NOLINTEND(*-reserved-identifier, cert-dcl*, readability-identifier-naming, *-macro-parentheses)

@@ -25,8 +25,8 @@ class BatchStream : public DeviceScope {
 
   /// Suspends the event, which runs on a fiber, until the stream has run what is recorded. The
   /// event may go on in another thread, and has to be named again. Returns false if the batch has
-  /// been given up instead. The stream has then drained, and the event has to end without waiting
-  /// again.
+  /// been given up instead. The stream has then drained, nothing more is enqueued, and the event
+  /// has to end.
   virtual bool suspend() = 0;
   /// Ends an event that has failed and whose code cannot be unwound.
   [[noreturn]] virtual void abandon() = 0;
