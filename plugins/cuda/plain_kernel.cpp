@@ -150,6 +150,10 @@ void PlainKernel::record(detail::BatchStream& batch, const cudaLaunchConfig_t& c
   void* start = unmerged != nullptr
                     ? batch.record(unmerged_, {1, threads_, shared}, nullptr)
                     : batch.record(merged_, {static_cast<int>(blocks), threads_, shared}, nullptr);
+  // The next launch takes the timeline's lock, which has to wait for these stores to reach the
+  // cache.
+  __builtin_prefetch(static_cast<std::byte*>(start) + 4 * merged_.entryBytes, 1);
+  __builtin_prefetch(static_cast<std::byte*>(start) + 4 * merged_.entryBytes + 64, 1);
   auto* entry = static_cast<PlainEntry*>(start);
   entry->grid = {grid.x, grid.y, grid.z};
   entry->sharedBytes = shared;

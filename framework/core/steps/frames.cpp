@@ -21,6 +21,7 @@ Frames::Frames(Batch& batch, int node, Scope& scope)
 bool Frames::runRound(std::span<const int> events, DeviceScope* device) {
   events_ = events;
   device_ = device;
+  heartbeat_ = &batch_.job.workers.heartbeat();
   stackBytes_ = 0;
   bool ended = true;
   for (Frame& frame : frames_) {
@@ -79,7 +80,7 @@ void Frames::resume(Frame& frame) {
 }
 
 void Frames::enter(Frame& frame) {
-  batch_.job.workers.heartbeat().moveTo(scope_.headers[frame.index].number);
+  heartbeat_->moveTo(scope_.headers[frame.index].number);
   running_ = &frame;
 }
 

@@ -64,6 +64,7 @@ class Frames {
   Module& module_;
   std::span<const int> events_;
   DeviceScope* device_ = nullptr;
+  Heartbeat* heartbeat_ = nullptr;  ///< Of the worker that runs this round.
 
   std::deque<Frame> frames_;
   std::size_t started_ = 0;     ///< Of the events.

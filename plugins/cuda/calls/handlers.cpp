@@ -45,12 +45,17 @@ template <CallName Name, bool PerThread, class... Arguments>
 struct Dispatch<Name, PerThread, cudaError_t(Arguments...)> {
   static cudaError_t handle(WrappedLibrary& library, cudaError_t (*real)(Arguments...),
                             Arguments... arguments) {
+    if constexpr (Name.text().ends_with("CallConfiguration")) {
+      // Each launch makes these two calls, which need none of the care below.
+      EventStream* event = EventStream::running();
+      return event != nullptr ? inEvent(Call<Name>{{library, event, nullptr}}, real, arguments...)
+                              : real(arguments...);
+    }
     const Handling handling;
     EventStream* event = handling.event;
     const Call<Name> call{{library, event, PerThread ? cudaStreamPerThread : cudaStreamLegacy}};
     [[maybe_unused]] const auto named = [&]<class T>(T argument) {
-      // The launch that follows knows which default stream its file was compiled for.
-      if constexpr (std::is_same_v<T, cudaStream_t> && Name.text() != "__cudaPushCallConfiguration")
+      if constexpr (std::is_same_v<T, cudaStream_t>)
         return argument != nullptr ? argument : call.defaultStream;
       else
         return argument;

@@ -28,9 +28,9 @@ void EventStream::begin(int index, int number) {
   serial_ = step.timeline.numberEvent();
   epoch_ = step.timeline.current();  // The inputs may not have been made yet.
   device = step.card.ordinal;
-  handle_ = ownHandle(step.timeline, number, device);
+  handle_ = step.ownHandles[number];
   lastError = cudaSuccess;
-  shortage = nullptr;
+  if (shortage) shortage = nullptr;
   mayFail = awaitsData = hasQueried = usesThread = usesState = hasRegisteredMemory = false;
   doomed_ = cancelled_ = hasTakenHandle_ = hasTakenStream_ = usedLegacyUnderLock_ = false;
   locks_ = onceLocks_ = 0;
@@ -44,7 +44,6 @@ void EventStream::begin(int index, int number) {
 }
 
 void EventStream::enter(const void* stackTop) {
-  running_ = &running();
   stackTop_ = stackTop;
   isNamed_ = false;
   if (step.merges && !hasUnseenCalls_ && !isImmediate()) return;
@@ -72,9 +71,11 @@ bool EventStream::pause(bool forReply) {
 }
 
 void EventStream::end() {
-  const auto unlock = onExit([this] { variables_ = {}; });
-  step.freed.insert(step.freed.end(), freed.begin(), freed.end());
+  if (!freed.empty()) step.freed.insert(step.freed.end(), freed.begin(), freed.end());
   freed.clear();
+  // Most events have only recorded calls, and leave nothing to be done.
+  if (!isImmediate() && !cancelled_ && !sharesThread() && lastError == cudaSuccess) return;
+  const auto unlock = onExit([this] { variables_ = {}; });
   leave();
   if (hasUnseenCalls_ && !hasTakenStream_ && step.merges) {
     note(step.libraries.unseenCaller(),
@@ -93,16 +94,16 @@ void EventStream::end() {
 /// the same memory: through the thread, through a variable, or through the `SlotState` that all
 /// events with unseen calls share.
 void EventStream::leave() {
-  const bool sharesThread = usesThread || step.libraries.haveUsedThreadLocals();
+  const bool isShared = sharesThread();
   if (isImmediate()) {
     if (const cudaError_t unseen = cudaGetLastError(); lastError == cudaSuccess) lastError = unseen;
     if (std::exchange(device, step.card.ordinal) != step.card.ordinal) select(device);
     real_->dropCaptures();
     real_->rejoin();
-  } else if (sharesThread) {
+  } else if (isShared) {
     note("its calls", threadReason);
   }
-  if (sharesThread || variables_ || cancelled_ || !step.merges ||
+  if (isShared || variables_ || cancelled_ || !step.merges ||
       (hasUnseenCalls_ && (usesState || !hasTakenStream_)))
     finish();
 }
@@ -149,7 +150,7 @@ EventStream::Obstacle EventStream::whyNotSuspend(int releasedLocks) const {
   if (isImmediate()) return {"a wait", nullptr};
   if (locks_ > releasedLocks)
     return {"a wait", locks_ > onceLocks_ ? "the event holds a mutex meanwhile" : nullptr};
-  if (usesThread || step.libraries.haveUsedThreadLocals()) return {"its calls", threadReason};
+  if (sharesThread()) return {"its calls", threadReason};
   return {step.libraries.unwatched(), "a wait cannot suspend code that may be using that library"};
 }
 
@@ -200,7 +201,7 @@ void EventStream::suspend() {
       localsBefore_.replaceOnStack(localsAfter_, stackTop_);
   }
   step.timeline.markReached(epoch);
-  running_ = &running();
+  if (cancelled_) step.running = &running();  // It is unwound outside any round.
   step.current = this;
   isNamed_ = false;
   doomed_ |= mayFail && step.batch.hasAlarm(index_);

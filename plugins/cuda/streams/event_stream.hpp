@@ -41,8 +41,8 @@ class EventStream {
 
   explicit EventStream(StepState& step) : step(step) {}
 
-  /// Sets or clears `running` for the thread that the event is on, without looking that up again.
-  void setRunning(bool runs) { *running_ = runs ? this : nullptr; }
+  /// Sets or clears `running` for the thread that the event is on.
+  void setRunning(bool runs) { *step.running = runs ? this : nullptr; }
 
   /// `index` is the event's place in the batch, and `number` its place among the module's events.
   void begin(int index, int number);
@@ -137,6 +137,7 @@ class EventStream {
  private:
   using Obstacle = std::pair<std::string_view, const char*>;
 
+  bool sharesThread() const { return usesThread || step.libraries.haveUsedThreadLocals(); }
   void joinOther(cudaStream_t stream);
   Obstacle whyNotSuspend(int releasedLocks) const;
   void suspend();
@@ -147,7 +148,6 @@ class EventStream {
   std::uint64_t serial_ = 0, epoch_ = 0;
   cudaStream_t handle_ = nullptr;
   cudaStream_t drainedStream_ = nullptr;  ///< The real stream that it has last taken over.
-  EventStream** running_ = nullptr;
   const void* stackTop_ = nullptr;
   RuntimeLocals localsBefore_, localsAfter_;  ///< Round the latest suspension.
   bool isNamed_ = false;  ///< The `BatchStream` knows that it acts for this event.

@@ -8,8 +8,7 @@ namespace convoy::cuda {
 
 namespace {
 
-/// Each byte of the range of zeros is a handle. They are given out in pages.
-constexpr std::size_t handlesInPage = 1024, handlePages = 1 << 18;
+constexpr std::size_t handlePages = 1 << 18;
 
 struct Records {
   UserStream stream;
@@ -47,7 +46,8 @@ class HandleSpace {
 
   std::mutex mutex;
   std::vector<void*> unused;
-  std::map<std::tuple<Timeline*, int, int>, std::byte*> ownPages;  ///< By card and number too.
+  std::map<std::tuple<Timeline*, int, std::size_t>, std::byte*>
+      ownPages;  ///< By card and number too.
 
  private:
   std::byte* start_;
@@ -107,18 +107,15 @@ void forgetRecord(const void* handle) {
   others.all.erase(handle);
 }
 
-cudaStream_t ownHandle(Timeline& timeline, int number, int device) {
-  // The events of a batch ask one after the other, so the last answer nearly always serves.
-  thread_local std::pair<std::tuple<Timeline*, int, int>, std::byte*> last;
-  const std::tuple key(&timeline, device, number / static_cast<int>(handlesInPage));
-  if (last.first != key) {
-    auto& space = forever<HandleSpace>();
-    const std::scoped_lock lock(space.mutex);
-    std::byte*& page = space.ownPages[key];
-    if (page == nullptr) page = space.add({&timeline, device});
-    last = {key, page};
+cudaStream_t OwnHandles::addPagesUpTo(std::size_t number) {
+  auto& space = forever<HandleSpace>();
+  const std::scoped_lock lock(space.mutex);
+  while (pages_.size() <= number / handlesInPage) {
+    std::byte*& page = space.ownPages[{&timeline_, device_, pages_.size()}];
+    if (page == nullptr) page = space.add({&timeline_, device_});
+    pages_.push_back(page);
   }
-  return reinterpret_cast<cudaStream_t>(last.second + number % handlesInPage);
+  return (*this)[number];
 }
 
 Timeline* timelineOf(cudaStream_t stream) {

@@ -45,7 +45,10 @@ struct UserEvent {
   State state;
 };
 
-/// A handle that is made up points into a range of zeros, which CUDA refuses if it ever gets one.
+/// Each byte of a range of zeros is a handle. They are given out in pages.
+inline constexpr std::size_t handlesInPage = 1024;
+
+/// A handle that is made up points into that range, which CUDA refuses if it ever gets one.
 bool isMadeUp(const void* handle);
 inline bool isDefault(cudaStream_t stream) {
   return stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
@@ -60,9 +63,25 @@ UserEvent* findRecord(cudaEvent_t event);
 /// To be called before a real handle is destroyed.
 void forgetRecord(const void* handle);
 
-/// The handle that `gpu.mergedStream()` gives to the event with that number in its batch.
-cudaStream_t ownHandle(Timeline& timeline, int number, int device);
-/// The timeline whose `ownHandle` this is, or null for any other stream.
+/// The handles that `gpu.mergedStream()` gives, by the number of the event in its batch.
+class OwnHandles {
+ public:
+  OwnHandles(Timeline& timeline, int device) : timeline_(timeline), device_(device) {}
+
+  cudaStream_t operator[](std::size_t number) {
+    if (number / handlesInPage >= pages_.size()) return addPagesUpTo(number);
+    return reinterpret_cast<cudaStream_t>(pages_[number / handlesInPage] + number % handlesInPage);
+  }
+
+ private:
+  cudaStream_t addPagesUpTo(std::size_t number);
+
+  Timeline& timeline_;
+  int device_;
+  std::vector<std::byte*> pages_;
+};
+
+/// The timeline that has this among its `OwnHandles`, or null for any other stream.
 Timeline* timelineOf(cudaStream_t stream);
 /// The card of a handle that is made up.
 int deviceOf(cudaStream_t stream);

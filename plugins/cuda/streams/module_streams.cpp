@@ -35,6 +35,7 @@ class ModuleStreams final : public detail::EventStreams {
  private:
   void beginRound() override {
     step_.hasClearedError = false;
+    step_.running = &EventStream::running();
     step_.timeline.beginRound(step_.batch);
   }
   void endRound() override { step_.timeline.endRound(); }
@@ -68,8 +69,8 @@ class ModuleStreams final : public detail::EventStreams {
   }
 
   void beforeEvent(int index) override {
-    if (const auto awaited = awaiting_.extract(index)) {
-      step_.current = awaited.mapped();
+    if (!awaiting_.empty() && awaiting_.contains(index)) {
+      step_.current = awaiting_.extract(index).mapped();
     } else {
       if (idle_.empty()) idle_.push_back(&events_.emplace_back(step_));
       EventStream& event = *(step_.current = idle_.back());

@@ -40,8 +40,10 @@ struct StepState {
   const bool merges;
 
   detail::DeviceScope* scope = nullptr;  ///< What the module's contexts work through.
+  EventStream** running = nullptr;       ///< `EventStream::running` on the thread of this round.
   EventStream* current = nullptr;        ///< The event that is running.
   Timeline& timeline = Timeline::acquire();
+  OwnHandles ownHandles{timeline, card.ordinal};
   HandleStock handles;
   std::vector<Heap::Piece> freed;  ///< By events that have ended, whose calls may not have run.
 
