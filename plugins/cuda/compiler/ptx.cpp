@@ -90,14 +90,19 @@ std::size_t numberIn(std::string_view text) {
   return number;
 }
 
-}  // namespace
-
-Module::Module(std::string_view text) {
+std::vector<Token> tokensOf(std::string_view text) {
+  std::vector<Token> tokens;
   for (std::size_t space = 0; (space = lengthOfSpace(text)) < text.size();) {
     const std::size_t length = lengthOfToken(text.substr(space));
     tokens.push_back({text.substr(0, space), text.substr(space, length)});
     text.remove_prefix(space + length);
   }
+  return tokens;
+}
+
+}  // namespace
+
+Module::Module(std::string_view text) : tokens(tokensOf(text)) {
   bool inInitialiser = false;
   std::string_view previous, declared;
   for (Tokens rest = tokens; !rest.empty();) {
