@@ -15,6 +15,11 @@ bool isWordLetter(char letter) {
 
 bool isName(const Token& token) { return token.text.find_first_of(".()0123456789") != 0; }
 
+std::string_view firstNameIn(Tokens tokens) {
+  const auto name = std::ranges::find_if(tokens, isName);
+  return name != tokens.end() ? name->text : std::string_view();
+}
+
 std::size_t lengthThrough(std::string_view text, std::string_view end) {
   return std::min(text.find(end, 2), text.size() - end.size()) + end.size();
 }
@@ -114,11 +119,8 @@ Module::Module(std::string_view text) : tokens(tokensOf(text)) {
       if (previous == ".visible" || previous == ".weak") function.linkage = previous;
       if (takeFunction(rest, function)) functions.push_back(function);
     }
-    if (const auto name = std::ranges::find_if(rest, isName);
-        (word == ".global" || word == ".const") && name != rest.end()) {
-      declared = name->text;
-      if (word == ".global") variables.push_back(declared);
-    }
+    if (word == ".global" || word == ".const") declared = firstNameIn(rest);
+    if (word == ".global") variables.push_back(declared);
     isDebugBuild |= word == "debug" && previous == "," && !inInitialiser;
     inInitialiser = word == "=" || (inInitialiser && word != ";");
     if (inInitialiser) initialisers.push_back(word);
