@@ -15,11 +15,11 @@ function(convoy_add_helper name)
   target_link_libraries(convoy_${name} PUBLIC convoy fmt::fmt)
 endfunction()
 
-convoy_add_helper(text_input text/byte_reader.cpp text/chunk.cpp text/gunzip.cpp text/plain_file.cpp
-                  text/reading_thread.cpp text/text_reader.cpp)
+convoy_add_helper(text_input io/text/byte_reader.cpp io/text/chunk.cpp io/text/gunzip.cpp io/text/plain_file.cpp
+                  io/text/reading_thread.cpp io/text/text_reader.cpp)
 target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
-convoy_add_helper(text_output text/text_writer.cpp)
-convoy_add_helper(stored stored/provenance.cpp stored/sample_of_files.cpp)
+convoy_add_helper(text_output io/text/text_writer.cpp)
+convoy_add_helper(stored io/tables/provenance.cpp io/tables/sample_of_files.cpp)
 target_link_libraries(convoy_stored PRIVATE Boost::headers)
 
 convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp

@@ -8,7 +8,7 @@
 #include <convoy/error.hpp>
 
 #include "csv/cells.hpp"
-#include "text/chunk.hpp"
+#include "io/text/chunk.hpp"
 
 namespace convoy::csv {
 

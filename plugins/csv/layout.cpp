@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "product_name.hpp"
+#include "io/product_name.hpp"
 
 namespace convoy::csv {
 

@@ -7,7 +7,7 @@
 
 #include <convoy/error.hpp>
 
-#include "text/shrink.hpp"
+#include "io/text/shrink.hpp"
 
 namespace convoy::csv {
 

@@ -5,7 +5,7 @@
 #include "csv/cells.hpp"
 #include "csv/header.hpp"
 #include "csv/numbers.hpp"
-#include "text/chunk.hpp"
+#include "io/text/chunk.hpp"
 
 namespace convoy::csv {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "csv/row_parser.hpp"
-#include "text/text_reader.hpp"
+#include "io/text/text_reader.hpp"
 
 namespace convoy::csv {
 

@@ -4,8 +4,8 @@
 
 #include <convoy/batch.hpp>
 
-#include "endings.hpp"
-#include "text/text_writer.hpp"
+#include "io/endings.hpp"
+#include "io/text/text_writer.hpp"
 
 namespace convoy::csv {
 

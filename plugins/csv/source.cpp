@@ -8,8 +8,8 @@
 #include "csv/layout.hpp"
 #include "csv/row_list.hpp"
 #include "csv/survey.hpp"
-#include "event_keys.hpp"
-#include "limits.hpp"
+#include "io/event_keys.hpp"
+#include "io/limits.hpp"
 
 namespace convoy::csv {
 

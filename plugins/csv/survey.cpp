@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "csv/cells.hpp"
-#include "text/text_reader.hpp"
+#include "io/text/text_reader.hpp"
 
 namespace convoy::csv {
 

@@ -5,9 +5,9 @@
 #include <convoy/batch.hpp>
 #include <convoy/detail/event_set.hpp>
 
-#include "endings.hpp"
-#include "text/shrink.hpp"
-#include "text/text_writer.hpp"
+#include "io/endings.hpp"
+#include "io/text/shrink.hpp"
+#include "io/text/text_writer.hpp"
 
 namespace convoy::csv {
 

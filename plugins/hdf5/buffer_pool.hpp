@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "pool.hpp"
+#include "io/pool.hpp"
 
 namespace convoy::hdf5 {
 

@@ -5,8 +5,8 @@
 
 #include <convoy/error.hpp>
 
-#include "exact_int64.hpp"
 #include "hdf5/dataset_reader.hpp"
+#include "io/exact_int64.hpp"
 
 namespace convoy::hdf5 {
 

@@ -4,7 +4,7 @@
 #include <climits>
 
 #include "hdf5/conversion.hpp"
-#include "limits.hpp"
+#include "io/limits.hpp"
 
 namespace convoy::hdf5 {
 

@@ -2,7 +2,7 @@
 
 #include "hdf5/file_reader.hpp"
 #include "hdf5/file_writer.hpp"
-#include "stored/provenance.hpp"
+#include "io/tables/provenance.hpp"
 
 namespace convoy::hdf5 {
 
@@ -73,7 +73,7 @@ int compressionOf(const std::string& path, const std::vector<StoredTable>& table
 }
 
 std::string checkedShards(const MergeRequest& request) {
-  stored::Provenance jobs(request.warn);
+  io::Provenance jobs(request.warn);
   for (const std::string& input : request.inputs) {
     const Description description = FileReader(input).describe();
     jobs.add(input, description.config, description.shards);
@@ -91,7 +91,7 @@ void mergeFiles(const MergeRequest& request) {
   FileWriter writer(request.output, description, compressionOf(inputs[0], description.tables),
                     nullptr);
   EventCopier copier(description.tables, writer);
-  stored::SampleOfFiles sample;
+  io::SampleOfFiles sample;
   for (const std::string& input : inputs) {
     FileReader reader(input);
     reader.checkHasNoMore(description.tables, inputs[0]);

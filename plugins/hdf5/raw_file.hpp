@@ -7,8 +7,8 @@
 
 #include <span>
 
-#include "file_stamp.hpp"
 #include "hdf5/library.hpp"
+#include "io/file_stamp.hpp"
 
 namespace convoy::hdf5 {
 

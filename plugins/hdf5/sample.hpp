@@ -2,11 +2,11 @@
 #pragma once
 
 #include "hdf5/library.hpp"
-#include "stored/sample_of_files.hpp"
+#include "io/tables/sample_of_files.hpp"
 
 namespace convoy::hdf5 {
 
-using stored::StoredSample;
+using io::StoredSample;
 
 /// `whole` is not set if the sample is unknown. The caller holds the `Lock`.
 void writeSample(hid_t file, const SampleTotals& kept, const std::optional<SampleTotals>& whole);

@@ -3,8 +3,8 @@
 
 #include <convoy/batch.hpp>
 
-#include "event_keys.hpp"
 #include "hdf5/file_reader.hpp"
+#include "io/event_keys.hpp"
 
 namespace convoy::hdf5 {
 
@@ -230,7 +230,7 @@ class Hdf5Source : public BatchSource {
   std::shared_ptr<const FileReader> reader_;
   std::int64_t position_ = 0;  ///< Of the next event, in the file.
   std::int64_t counted_ = 0;   ///< The position up to which the file is in `sample_`.
-  stored::SampleOfFiles sample_;
+  io::SampleOfFiles sample_;
   int leastBatch_ = 1;
   std::optional<EventKeys> keys_;
 };

@@ -1,10 +1,10 @@
 #include <convoy/batch.hpp>
 
-#include "endings.hpp"
 #include "hdf5/file_reader.hpp"
 #include "hdf5/file_writer.hpp"
 #include "hdf5/merge.hpp"
-#include "stored/table_names.hpp"
+#include "io/endings.hpp"
+#include "io/tables/table_names.hpp"
 
 namespace convoy::hdf5 {
 
@@ -14,7 +14,7 @@ class Hdf5Writer : public BatchSink {
 
   void configure() override {
     if (const auto doubt = misleadingEnding(*file_, "HDF5")) warn(*doubt);
-    for (int index = 0; const std::string& name : stored::namesOf(tables_))
+    for (int index = 0; const std::string& name : io::namesOf(tables_))
       description_.tables.push_back({name, tables_.schema(index++)});
   }
 

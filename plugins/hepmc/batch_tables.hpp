@@ -4,7 +4,7 @@
 #include <convoy/cross_section.hpp>
 #include <convoy/particles.hpp>
 
-#include "text/shrink.hpp"
+#include "io/text/shrink.hpp"
 
 namespace convoy::hepmc {
 

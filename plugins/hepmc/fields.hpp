@@ -6,8 +6,8 @@
 
 #include <convoy/error.hpp>
 
-#include "limits.hpp"
-#include "text/chunk.hpp"
+#include "io/limits.hpp"
+#include "io/text/chunk.hpp"
 
 namespace convoy::hepmc {
 

@@ -1,8 +1,8 @@
 #include <filesystem>
 
-#include "event_keys.hpp"
 #include "hepmc/batch_tables.hpp"
 #include "hepmc/weights.hpp"
+#include "io/event_keys.hpp"
 
 namespace convoy::hepmc {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/text_reader.hpp"
+#include "io/text/text_reader.hpp"
 
 namespace convoy::hepmc {
 

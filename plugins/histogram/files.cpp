@@ -6,7 +6,7 @@
 #include "histogram/bins_csv.hpp"
 #include "histogram/labels.hpp"
 #include "histogram/root_histograms.hpp"
-#include "text/text_writer.hpp"
+#include "io/text/text_writer.hpp"
 
 namespace convoy::histogram {
 

@@ -1,6 +1,5 @@
 #include <convoy/batch.hpp>
 
-#include "endings.hpp"
 #include "histogram/bins_csv.hpp"
 #include "histogram/counter_events.hpp"
 #include "histogram/files.hpp"
@@ -10,6 +9,7 @@
 #include "histogram/root_histograms.hpp"
 #include "histogram/row_weights.hpp"
 #include "histogram/totals.hpp"
+#include "io/endings.hpp"
 
 namespace convoy::histogram {
 

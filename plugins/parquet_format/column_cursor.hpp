@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <parquet/column_reader.h>
 
-#include "columnar/file.hpp"
+#include "io/tables/file.hpp"
 
 namespace convoy::parquet_format {
 
@@ -19,7 +19,7 @@ struct Levels {
 class ColumnCursor {
  public:
   virtual ~ColumnCursor() = default;
-  virtual void read(std::int64_t events, columnar::Values& values) = 0;
+  virtual void read(std::int64_t events, io::Values& values) = 0;
 };
 
 /// `Physical` is Parquet's type, which for a narrow integer is wider than the column's `T`.
@@ -30,7 +30,7 @@ class TypedCursor final : public ColumnCursor {
   TypedCursor(std::shared_ptr<parquet::ColumnReader> reader, Levels levels, std::int64_t first)
       : reader_(std::move(reader)), levels_(levels), position_(first) {}
 
-  void read(std::int64_t events, columnar::Values& values) override {
+  void read(std::int64_t events, io::Values& values) override {
     values.offsets.clear();
     values.bytes.clear();
     const std::int64_t end = position_ + events;
@@ -59,7 +59,7 @@ class TypedCursor final : public ColumnCursor {
     return levelCount_ > 0;
   }
 
-  void copyValues(std::int64_t count, columnar::Values& values) {
+  void copyValues(std::int64_t count, io::Values& values) {
     const Stored* from = stored_.data() + std::exchange(value_, value_ + count);
     if constexpr (sizeof(T) == sizeof(Stored)) {
       const auto bytes = std::as_bytes(std::span(from, count));
@@ -79,7 +79,7 @@ class TypedCursor final : public ColumnCursor {
         fmt::format("the event at position {} has a null, which Convoy cannot read", position));
   }
 
-  void readScalars(std::int64_t end, columnar::Values& values) {
+  void readScalars(std::int64_t end, io::Values& values) {
     while (position_ < end && refill()) {
       const std::int64_t count = std::min(end - position_, levelCount_ - level_);
       for (std::int64_t i = 0; hasGaps_ && i < count; ++i) {
@@ -91,7 +91,7 @@ class TypedCursor final : public ColumnCursor {
     }
   }
 
-  void readLists(std::int64_t end, columnar::Values& values) {
+  void readLists(std::int64_t end, io::Values& values) {
     std::vector<std::int64_t>& offsets = values.offsets;
     std::int64_t rows = 0;
     while (refill()) {
@@ -99,7 +99,7 @@ class TypedCursor final : public ColumnCursor {
         throw Error("a row group begins inside a list");
       const std::int64_t more = scanLevels(end, rows, offsets);
       rows += more;
-      columnar::checkListLength(rows - offsets.back());
+      io::checkListLength(rows - offsets.back());
       copyValues(more, values);
       if (level_ < levelCount_) break;
     }

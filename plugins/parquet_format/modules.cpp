@@ -1,20 +1,20 @@
-#include "columnar/columnar_source.hpp"
-#include "columnar/columnar_writer.hpp"
-#include "columnar/joining.hpp"
+#include "io/tables/columnar_source.hpp"
+#include "io/tables/columnar_writer.hpp"
+#include "io/tables/joining.hpp"
 #include "parquet_format/parquet_file.hpp"
 
 namespace convoy::parquet_format {
 
-constexpr columnar::Format format{openFile, createFile};
+constexpr io::Format format{openFile, createFile};
 
-class ParquetSource : public columnar::ColumnarSource {
-  std::shared_ptr<const columnar::File> open(const std::string& path) const override {
+class ParquetSource : public io::ColumnarSource {
+  std::shared_ptr<const io::File> open(const std::string& path) const override {
     return openFile(path);
   }
 };
 CONVOY_MODULE(ParquetSource, "Reads the columns of Parquet files as tables");
 
-class ParquetWriter : public columnar::ColumnarWriter {
+class ParquetWriter : public io::ColumnarWriter {
  public:
   ParquetWriter() : ColumnarWriter(format, "Parquet") {}
 

@@ -14,7 +14,7 @@ namespace convoy::parquet_format {
 
 namespace {
 
-using columnar::Branch;
+using io::Branch;
 
 /// Awkward Array wraps its types in extensions.
 const arrow::DataType& storedTypeOf(const arrow::Field& field) {
@@ -22,7 +22,7 @@ const arrow::DataType& storedTypeOf(const arrow::Field& field) {
   return *static_cast<const arrow::ExtensionType&>(*field.type()).storage_type();
 }
 
-class ParquetFile final : public columnar::File {
+class ParquetFile final : public io::File {
  public:
   explicit ParquetFile(const std::string& name) : File(name, "PAR1", "Parquet") {
     parquet::ReaderProperties properties;
@@ -51,7 +51,7 @@ class ParquetFile final : public columnar::File {
       addBranches(field, field.field->name(), Branch::Shape::Scalar);
   }
 
-  columnar::ChunkFinder chunksOf(int branch) const override {
+  io::ChunkFinder chunksOf(int branch) const override {
     return [this, branch, group = std::shared_ptr<OpenGroup>()](std::int64_t event) mutable {
       const auto index =
           static_cast<int>(std::ranges::upper_bound(groupEnds_, event) - groupEnds_.begin());
@@ -59,9 +59,8 @@ class ParquetFile final : public columnar::File {
       if (!follows) group = planGroup(branch, index);
       const std::int64_t first = event - (event - group->first) % group->step;
       const std::int64_t end = std::min(first + group->step, groupEnds_[index]);
-      return columnar::Chunk{
-          first, end,
-          [=, this](columnar::Values& values) { unpack(branch, *group, first, end, values); },
+      return io::Chunk{
+          first, end, [=, this](io::Values& values) { unpack(branch, *group, first, end, values); },
           follows};
     };
   }
@@ -110,12 +109,12 @@ class ParquetFile final : public columnar::File {
         reader_->metadata()->RowGroup(index)->ColumnChunk(leaves_[branch].column)->num_values();
     const std::int64_t events = groupEnds_[index] - first;
     const std::int64_t chunks =
-        1 + std::max(values, events) / (columnar::Chunk::usualBytes / std::int64_t{sizeof(double)});
+        1 + std::max(values, events) / (io::Chunk::usualBytes / std::int64_t{sizeof(double)});
     return std::make_shared<OpenGroup>(index, first, (events - 1) / chunks + 1);
   }
 
   void unpack(int branch, OpenGroup& group, std::int64_t first, std::int64_t end,
-              columnar::Values& values) const {
+              io::Values& values) const {
     if (group.cursor == nullptr) {
       const Leaf& leaf = leaves_[branch];
       group.cursor =
@@ -135,7 +134,7 @@ class ParquetFile final : public columnar::File {
 
 }  // namespace
 
-std::shared_ptr<const columnar::File> openFile(const std::string& path) {
+std::shared_ptr<const io::File> openFile(const std::string& path) {
   return std::make_shared<ParquetFile>(path);
 }
 

@@ -30,7 +30,7 @@ std::shared_ptr<parquet::WriterProperties> propertiesFor(const std::string& comp
 }
 
 /// It does not copy the values, unless they are bools, which Arrow keeps as bits.
-std::shared_ptr<arrow::Array> arrayOf(ColumnType type, const columnar::Values& values) {
+std::shared_ptr<arrow::Array> arrayOf(ColumnType type, const io::Values& values) {
   std::shared_ptr<arrow::Buffer> data = arrow::Buffer::Wrap(values.bytes);
   const std::int64_t size = data->size() / widthOf(type);
   if (type == ColumnType::Bool) {
@@ -40,7 +40,7 @@ std::shared_ptr<arrow::Array> arrayOf(ColumnType type, const columnar::Values& v
   return arrow::MakeArray(arrow::ArrayData::Make(arrowTypeOf(type), size, {nullptr, data}, 0));
 }
 
-class ParquetFileWriter final : public columnar::FileWriter {
+class ParquetFileWriter final : public io::FileWriter {
  public:
   ParquetFileWriter(const std::string& path, std::vector<NewBranch> branches,
                     const std::string& compression, int threads)
@@ -64,7 +64,7 @@ class ParquetFileWriter final : public columnar::FileWriter {
                                                   propertiesFor(compression), inParallel));
   }
 
-  void write(std::int64_t events, std::span<const columnar::Values> values) override {
+  void write(std::int64_t events, std::span<const io::Values> values) override {
     arrow::ArrayVector columns;
     for (int index = 0; index < std::ssize(values); ++index) {
       columns.push_back(arrayOf(branches_[index].type, values[index]));
@@ -95,9 +95,9 @@ class ParquetFileWriter final : public columnar::FileWriter {
 
 }  // namespace
 
-std::unique_ptr<columnar::FileWriter> createFile(
-    const std::string& path, const std::vector<columnar::FileWriter::NewBranch>& branches,
-    const columnar::Metadata& metadata, int threads) {
+std::unique_ptr<io::FileWriter> createFile(const std::string& path,
+                                           const std::vector<io::FileWriter::NewBranch>& branches,
+                                           const io::Metadata& metadata, int threads) {
   return std::make_unique<ParquetFileWriter>(path, branches, metadata.compression, threads);
 }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "limits.hpp"
+#include "io/limits.hpp"
 #include "root_format/basket_record.hpp"
 
 namespace convoy::root_format {
@@ -43,8 +43,7 @@ Bytes valuesIn(Bytes entry, const EntryLayout& layout) {
 
 }  // namespace
 
-std::int64_t unpackWithoutStarts(Bytes bytes, std::int64_t entries, int width,
-                                 columnar::Values& values) {
+std::int64_t unpackWithoutStarts(Bytes bytes, std::int64_t entries, int width, io::Values& values) {
   const BasketRecord record(bytes, entries);
   require(record.entryBytes % width == 0);
   record.unpack(record.entryBytes, values);
@@ -52,7 +51,7 @@ std::int64_t unpackWithoutStarts(Bytes bytes, std::int64_t entries, int width,
   return record.entryBytes / width;
 }
 
-Basket::Basket(Bytes bytes, std::int64_t entries, columnar::Values& values)
+Basket::Basket(Bytes bytes, std::int64_t entries, io::Values& values)
     : values_(values), entries_(entries) {
   const BasketRecord record(bytes, entries);
   record.unpack(record.dataBytes, values);
@@ -64,7 +63,7 @@ Basket::Basket(Bytes bytes, std::int64_t entries, columnar::Values& values)
 }
 
 Basket::Basket(Bytes data, std::vector<std::uint32_t> starts, std::int64_t entries,
-               columnar::Values& values)
+               io::Values& values)
     : values_(values), entries_(entries), size_(std::ssize(data)), starts_(std::move(starts)) {
   values.bytes.assign(data.begin(), data.end());
 }
@@ -107,7 +106,7 @@ void Basket::findArrays(int width) {
   offsets.back() = size_ >> shift;
   require(starts_[0] == 0 && (startBits | sizeBits) <= INT32_MAX && (sizeBits & (width - 1)) == 0);
   for (std::int64_t entry = 0; sizeBits > limits::eventRows && entry < entries_; ++entry)
-    columnar::checkListLength(offsets[entry + 1] - offsets[entry]);
+    io::checkListLength(offsets[entry + 1] - offsets[entry]);
 }
 
 void Basket::gatherValues(const EntryLayout& layout) {
@@ -119,7 +118,7 @@ void Basket::gatherValues(const EntryLayout& layout) {
     std::memmove(values_.bytes.data() + gathered, own.data(), own.size());
     gathered += std::ssize(own);
     if (layout.isList) values_.offsets[entry + 1] = gathered >> shift;
-    if (std::ssize(own) > limits::eventRows) columnar::checkListLength(std::ssize(own) >> shift);
+    if (std::ssize(own) > limits::eventRows) io::checkListLength(std::ssize(own) >> shift);
   }
 }
 

@@ -3,7 +3,7 @@
 /// lie, and has it decompress them, but takes the values out itself.
 #pragma once
 
-#include "columnar/file.hpp"
+#include "io/tables/file.hpp"
 
 namespace convoy::root_format {
 
@@ -19,16 +19,16 @@ struct EntryLayout {
 /// See `Chunk::unpackWithoutOffsets`. It takes the file's record of a basket whose entries are
 /// nothing but values of that width.
 std::int64_t unpackWithoutStarts(std::span<const std::byte> bytes, std::int64_t entries, int width,
-                                 columnar::Values& values);
+                                 io::Values& values);
 
 /// Turns one basket into `Values`. It works in their memory, so that the bytes are not copied.
 class Basket {
  public:
   /// Each throws `Error` if the basket is damaged. This takes the file's record of it.
-  Basket(std::span<const std::byte> bytes, std::int64_t entries, columnar::Values& values);
+  Basket(std::span<const std::byte> bytes, std::int64_t entries, io::Values& values);
   /// This takes the bytes of the entries, and their starts unless all are of one size.
   Basket(std::span<const std::byte> data, std::vector<std::uint32_t> starts, std::int64_t entries,
-         columnar::Values& values);
+         io::Values& values);
 
   /// Completes the values. Throws `Error` if the entries do not fit the layout.
   void decode(const EntryLayout& layout);
@@ -40,7 +40,7 @@ class Basket {
   /// For all others. It moves their values together.
   void gatherValues(const EntryLayout& layout);
 
-  columnar::Values& values_;
+  io::Values& values_;
   std::int64_t entries_;
   std::int64_t size_;  ///< Of the entries, in bytes.
   std::vector<std::uint32_t> starts_;

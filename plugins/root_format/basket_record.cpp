@@ -46,7 +46,7 @@ BasketRecord::BasketRecord(Bytes bytes, std::int64_t entries)
   stored_ = bytes.subspan(keyBytes);
 }
 
-void BasketRecord::unpack(std::int64_t wanted, columnar::Values& values) const {
+void BasketRecord::unpack(std::int64_t wanted, io::Values& values) const {
   if (dataBytes > std::ssize(stored_)) {
     decompress(wanted, values);
   } else {
@@ -56,7 +56,7 @@ void BasketRecord::unpack(std::int64_t wanted, columnar::Values& values) const {
 }
 
 // It grows a block at a time, so a size that the key only claims allocates nothing.
-void BasketRecord::decompress(std::int64_t wanted, columnar::Values& values) const {
+void BasketRecord::decompress(std::int64_t wanted, io::Values& values) const {
   std::vector<std::byte>& plain = values.bytes;
   Bytes packed = stored_;
   for (std::int64_t done = 0; done < wanted;) {

@@ -4,7 +4,7 @@
 
 #include <boost/endian/conversion.hpp>
 
-#include "columnar/file.hpp"
+#include "io/tables/file.hpp"
 
 namespace convoy::root_format {
 
@@ -28,12 +28,12 @@ class BasketRecord {
   BasketRecord(Bytes bytes, std::int64_t entries);
 
   /// Puts at least the first `wanted` bytes of the data into `values`.
-  void unpack(std::int64_t wanted, columnar::Values& values) const;
+  void unpack(std::int64_t wanted, io::Values& values) const;
 
   std::int64_t keyBytes, entryBytes, dataBytes;
 
  private:
-  void decompress(std::int64_t wanted, columnar::Values& values) const;
+  void decompress(std::int64_t wanted, io::Values& values) const;
 
   Bytes stored_;
 };

@@ -46,7 +46,7 @@ std::pair<std::string, bool> choose(TFile& file, const std::optional<std::string
                           wanted.value_or(eventsName), fmt::join(names, "' or '")));
 }
 
-class EventsFile final : public columnar::File {
+class EventsFile final : public io::File {
  public:
   EventsFile(const std::string& name, const std::optional<std::string>& wanted)
       : File(name, "root", "ROOT") {
@@ -58,7 +58,7 @@ class EventsFile final : public columnar::File {
     branches = ntuple_ != nullptr ? ntuple_->branches() : tree_->branches();
   }
 
-  columnar::ChunkFinder chunksOf(int branch) const override {
+  io::ChunkFinder chunksOf(int branch) const override {
     return ntuple_ != nullptr ? ntuple_->chunksOf(branch) : tree_->chunksOf(branch);
   }
 
@@ -84,10 +84,10 @@ class EventsFile final : public columnar::File {
   std::unique_ptr<NtupleReader> ntuple_;
 };
 
-class EventsWriter final : public columnar::FileWriter {
+class EventsWriter final : public io::FileWriter {
  public:
   EventsWriter(const std::string& path, const std::vector<NewBranch>& branches,
-               const columnar::Metadata& metadata) {
+               const io::Metadata& metadata) {
     // ROOT's number for an algorithm, times 100, and the level. A TTree has no checksums of its
     // own, and ROOT's zstd adds none.
     const std::map<std::string, int> settings{{"auto", metadata.container == "ttree" ? 101 : 501},
@@ -111,7 +111,7 @@ class EventsWriter final : public columnar::FileWriter {
     file_.reset();
   }
 
-  void write(std::int64_t events, std::span<const columnar::Values> values) override {
+  void write(std::int64_t events, std::span<const io::Values> values) override {
     const Messages messages;
     try {
       ntuple_ ? ntuple_->write(events, values) : tree_->write(events, values);
@@ -138,14 +138,14 @@ class EventsWriter final : public columnar::FileWriter {
 
 }  // namespace
 
-std::shared_ptr<const columnar::File> openEvents(const std::string& path,
-                                                 const std::optional<std::string>& name) {
+std::shared_ptr<const io::File> openEvents(const std::string& path,
+                                           const std::optional<std::string>& name) {
   return std::make_shared<EventsFile>(path, name);
 }
 
-std::unique_ptr<columnar::FileWriter> createEvents(
-    const std::string& path, const std::vector<columnar::FileWriter::NewBranch>& branches,
-    const columnar::Metadata& metadata, int /*threads*/) {
+std::unique_ptr<io::FileWriter> createEvents(const std::string& path,
+                                             const std::vector<io::FileWriter::NewBranch>& branches,
+                                             const io::Metadata& metadata, int /*threads*/) {
   return std::make_unique<EventsWriter>(path, branches, metadata);
 }
 

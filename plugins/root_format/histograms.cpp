@@ -9,8 +9,8 @@
 #include <set>
 #include <sstream>
 
-#include "columnar/file.hpp"
 #include "histogram/root_histograms.hpp"
+#include "io/tables/file.hpp"
 #include "root_format/root_file.hpp"
 
 namespace convoy::root_format {
@@ -138,7 +138,7 @@ void addSeries(const TH1& histogram, const std::string& name, Bins& bins) {
 
 class Files final : public histogram::RootHistograms {
   void write(const std::string& path, const NamedPlots& plots) const override {
-    columnar::withErrorsAfter("cannot write " + path, [&] {
+    io::withErrorsAfter("cannot write " + path, [&] {
       const std::unique_ptr<TFile> file =
           createRootFile(path, ROOT::RCompressionSetting::EDefaults::kUseCompiledDefault);
       const TDirectory::TContext inNoFile(nullptr);
@@ -158,7 +158,7 @@ class Files final : public histogram::RootHistograms {
   }
 
   std::optional<NamedPlots> read(const std::string& path) const override {
-    return columnar::withErrorsAfter("cannot read " + path, [&]() -> std::optional<NamedPlots> {
+    return io::withErrorsAfter("cannot read " + path, [&]() -> std::optional<NamedPlots> {
       const std::unique_ptr<FILE, int (*)(FILE*)> opened(std::fopen(path.c_str(), "rbe"),
                                                          std::fclose);
       if (opened == nullptr) throw Error(std::generic_category().message(errno));

@@ -1,15 +1,15 @@
-#include "columnar/columnar_source.hpp"
-#include "columnar/columnar_writer.hpp"
-#include "columnar/joining.hpp"
+#include "io/tables/columnar_source.hpp"
+#include "io/tables/columnar_writer.hpp"
+#include "io/tables/joining.hpp"
 #include "root_format/events_file.hpp"
 
 namespace convoy::root_format {
 
-constexpr columnar::Format format{
-    [](const std::string& path) { return openEvents(path, std::nullopt); }, createEvents};
+constexpr io::Format format{[](const std::string& path) { return openEvents(path, std::nullopt); },
+                            createEvents};
 
-class RootSource : public columnar::ColumnarSource {
-  std::shared_ptr<const columnar::File> open(const std::string& path) const override {
+class RootSource : public io::ColumnarSource {
+  std::shared_ptr<const io::File> open(const std::string& path) const override {
     return openEvents(path, *tree_);
   }
 
@@ -19,7 +19,7 @@ class RootSource : public columnar::ColumnarSource {
 };
 CONVOY_MODULE(RootSource, "Reads the branches of a TTree, or the fields of an RNTuple, as tables");
 
-class RootWriter : public columnar::ColumnarWriter {
+class RootWriter : public io::ColumnarWriter {
  public:
   RootWriter() : ColumnarWriter(format, "ROOT") {}
 

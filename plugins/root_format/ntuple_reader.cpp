@@ -6,7 +6,7 @@ namespace convoy::root_format {
 
 namespace {
 
-using Shape = columnar::Branch::Shape;
+using Shape = io::Branch::Shape;
 
 std::optional<ColumnType> typeOfField(const std::string& name) {
   using enum ColumnType;
@@ -110,8 +110,8 @@ std::int64_t NtupleReader::valuesIn(const Cluster& cluster, const Leaf& leaf) co
   return static_cast<std::int64_t>(most);
 }
 
-columnar::ChunkFinder NtupleReader::chunksOf(int branch) const {
-  return [this, branch](std::int64_t event) -> columnar::Chunk {
+io::ChunkFinder NtupleReader::chunksOf(int branch) const {
+  return [this, branch](std::int64_t event) -> io::Chunk {
     const auto found = std::ranges::upper_bound(clusters_, event, {}, &Cluster::end);
     if (found == clusters_.end())
       throw Error("its clusters have fewer events than its footer says");
@@ -119,17 +119,15 @@ columnar::ChunkFinder NtupleReader::chunksOf(int branch) const {
     const std::int64_t events = cluster.end - cluster.first;
     const std::int64_t values = std::max(valuesIn(cluster, leaves_[branch]), events);
     const std::int64_t step =
-        (events - 1) / (1 + values / (columnar::Chunk::usualBytes / std::int64_t{sizeof(double)})) +
-        1;
+        (events - 1) / (1 + values / (io::Chunk::usualBytes / std::int64_t{sizeof(double)})) + 1;
     const std::int64_t first = event - (event - cluster.first) % step,
                        end = std::min(first + step, cluster.end);
-    return {first, end,
-            [=, this](columnar::Values& into) { unpack(branch, cluster, first, end, into); }};
+    return {first, end, [=, this](io::Values& into) { unpack(branch, cluster, first, end, into); }};
   };
 }
 
 void NtupleReader::unpack(int branch, const Cluster& cluster, std::int64_t first, std::int64_t end,
-                          columnar::Values& values) const {
+                          io::Values& values) const {
   const auto loan = readers_.take();
   if (*loan == nullptr) *loan = open();
   ROOT::RNTupleReader& reader = **loan;
@@ -147,7 +145,7 @@ void NtupleReader::unpack(int branch, const Cluster& cluster, std::int64_t first
   for (std::int64_t event = first; event < end && shape != Shape::Scalar; ++event) {
     const std::int64_t length =
         lists ? static_cast<std::int64_t>(lists->GetCollectionRange(event).size()) : leaf.length;
-    columnar::checkListLength(length);
+    io::checkListLength(length);
     values.offsets.push_back(values.offsets.back() + length);
   }
 

@@ -2,8 +2,8 @@
 
 #include <ROOT/RNTupleReader.hxx>
 
-#include "columnar/file.hpp"
-#include "pool.hpp"
+#include "io/pool.hpp"
+#include "io/tables/file.hpp"
 
 namespace convoy::root_format {
 
@@ -20,8 +20,8 @@ class NtupleReader {
 
   bool isConvoys() const { return layout_.GetDescription() == ownDescription; }
   std::int64_t events() const { return static_cast<std::int64_t>(layout_.GetNEntries()); }
-  const std::vector<columnar::Branch>& branches() const { return branches_; }
-  columnar::ChunkFinder chunksOf(int branch) const;
+  const std::vector<io::Branch>& branches() const { return branches_; }
+  io::ChunkFinder chunksOf(int branch) const;
 
  private:
   using Id = ROOT::DescriptorId_t;
@@ -38,15 +38,15 @@ class NtupleReader {
 
   std::unique_ptr<ROOT::RNTupleReader> open() const;
   void addBranches(const ROOT::RFieldDescriptor& field, const std::string& name,
-                   columnar::Branch::Shape shape, Leaf leaf, const std::string& listType);
+                   io::Branch::Shape shape, Leaf leaf, const std::string& listType);
   std::int64_t valuesIn(const Cluster& cluster, const Leaf& leaf) const;
   void unpack(int branch, const Cluster& cluster, std::int64_t first, std::int64_t end,
-              columnar::Values& values) const;
+              io::Values& values) const;
 
   std::string path_, name_;
   std::unique_ptr<ROOT::RNTupleReader> first_;
   const ROOT::RNTupleDescriptor& layout_;
-  std::vector<columnar::Branch> branches_;
+  std::vector<io::Branch> branches_;
   std::vector<Leaf> leaves_;       ///< By branch.
   std::vector<Cluster> clusters_;  ///< In the order of their events.
   /// A reader serves one thread at a time. Each is opened by the first that needs it.

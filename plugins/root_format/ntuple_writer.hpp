@@ -2,7 +2,7 @@
 
 #include <ROOT/RNTupleWriter.hxx>
 
-#include "columnar/file.hpp"
+#include "io/tables/file.hpp"
 
 class TFile;
 
@@ -11,14 +11,14 @@ namespace convoy::root_format {
 /// Writes an RNTuple in which a list is a `std::vector`.
 class NtupleWriter {
  public:
-  NtupleWriter(TFile& file, const std::vector<columnar::FileWriter::NewBranch>& branches);
+  NtupleWriter(TFile& file, const std::vector<io::FileWriter::NewBranch>& branches);
 
-  void write(std::int64_t events, std::span<const columnar::Values> values);
+  void write(std::int64_t events, std::span<const io::Values> values);
   void close();
 
  private:
   /// Copies an event's values into a field's object.
-  using Setter = std::function<void(const columnar::Values&, std::int64_t event)>;
+  using Setter = std::function<void(const io::Values&, std::int64_t event)>;
 
   std::vector<Setter> setters_;
   std::unique_ptr<ROOT::RNTupleWriter> writer_;

@@ -56,8 +56,8 @@ std::optional<ColumnType> typeInVector(const std::string& name) {
 }
 
 /// A tree that was saved while it was being filled has its last baskets inside itself.
-std::function<void(columnar::Values&)> unpackerOfLast(TBranch& branch, std::int64_t entries,
-                                                      const EntryLayout& layout) {
+std::function<void(io::Values&)> unpackerOfLast(TBranch& branch, std::int64_t entries,
+                                                const EntryLayout& layout) {
   const Messages messages;
   TBasket* held = branch.GetBasket(branch.GetWriteBasket());
   messages.require(held != nullptr && held->GetBufferRef() != nullptr);
@@ -71,7 +71,7 @@ std::function<void(columnar::Values&)> unpackerOfLast(TBranch& branch, std::int6
     for (const std::uint32_t offset : std::span(offsets, entries))
       starts.push_back(offset - held->GetKeylen());
   }
-  return [=](columnar::Values& values) { Basket(data, starts, entries, values).decode(layout); };
+  return [=](io::Values& values) { Basket(data, starts, entries, values).decode(layout); };
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ TreeReader::TreeReader(TTree& tree, ReadBytes read)
     const std::size_t before = branches_.size();
     addAll(static_cast<TBranch&>(*branch));
     const int use = ++uses[branch->GetName()];
-    for (columnar::Branch& added : std::span(branches_).subspan(before)) {
+    for (io::Branch& added : std::span(branches_).subspan(before)) {
       if (use > 1)
         added.name.insert(std::min(added.name.find('.'), added.name.size()),
                           fmt::format("_{}", use));
@@ -161,7 +161,7 @@ void TreeReader::addMember(TBranchElement& branch, const std::string& name) {
 
 void TreeReader::add(TBranch& branch, const std::string& name, ColumnType type,
                      EntryLayout layout) {
-  using enum columnar::Branch::Shape;
+  using enum io::Branch::Shape;
   layout.width = widthOf(type);
   branches_.push_back({name, !layout.isList ? Scalar : layout.length > 0 ? Fixed : Jagged, type});
   sources_.push_back({&branch, layout});
@@ -172,8 +172,8 @@ void TreeReader::addUnreadable(const std::string& name, const std::string& type)
   sources_.emplace_back();
 }
 
-columnar::ChunkFinder TreeReader::chunksOf(int branch) const {
-  return [this, source = sources_[branch]](std::int64_t event) -> columnar::Chunk {
+io::ChunkFinder TreeReader::chunksOf(int branch) const {
+  return [this, source = sources_[branch]](std::int64_t event) -> io::Chunk {
     TBranch& stored = *source.branch;
     const int onDisk = stored.GetWriteBasket();
     const std::span<const Long64_t> firsts(stored.GetBasketEntry(),
@@ -199,11 +199,11 @@ columnar::ChunkFinder TreeReader::chunksOf(int branch) const {
     return {.first = first,
             .end = end,
             .unpack =
-                [=](columnar::Values& values) {
+                [=](io::Values& values) {
                   Basket(readRecord(), end - first, values).decode(source.layout);
                 },
             .unpackWithoutOffsets =
-                [=](columnar::Values& values) {
+                [=](io::Values& values) {
                   return unpackWithoutStarts(readRecord(), end - first, source.layout.width,
                                              values);
                 }};

@@ -17,8 +17,8 @@ class TreeReader {
   TreeReader(TTree& tree, ReadBytes read);
 
   std::int64_t events() const { return events_; }
-  const std::vector<columnar::Branch>& branches() const { return branches_; }
-  columnar::ChunkFinder chunksOf(int branch) const;
+  const std::vector<io::Branch>& branches() const { return branches_; }
+  io::ChunkFinder chunksOf(int branch) const;
 
  private:
   struct Source {
@@ -34,7 +34,7 @@ class TreeReader {
 
   ReadBytes read_;
   std::int64_t events_, fileBytes_;
-  std::vector<columnar::Branch> branches_;
+  std::vector<io::Branch> branches_;
   std::vector<Source> sources_;  ///< By branch.
 };
 

@@ -8,14 +8,14 @@
 
 namespace convoy::root_format {
 
-TreeWriter::TreeWriter(TFile& file, const std::vector<columnar::FileWriter::NewBranch>& branches)
+TreeWriter::TreeWriter(TFile& file, const std::vector<io::FileWriter::NewBranch>& branches)
     : tree_(new TTree(eventsName, eventsName, 0, &file)), slots_(branches.size()) {
   TTree::SetMaxTreeSize(INT64_MAX);  // Or else a tree goes on in another file at 100 GB.
   tree_->SetAutoSave(0);
   constexpr std::string_view codes = "OBbSsIiLlFD";  // By column type.
   std::string counter;
   for (std::size_t index = 0; index < branches.size(); ++index) {
-    const columnar::FileWriter::NewBranch& branch = branches[index];
+    const io::FileWriter::NewBranch& branch = branches[index];
     Slot& slot = slots_[index];
     if (std::exchange(counter, branch.counter) != branch.counter && !counter.empty())
       tree_->Branch(counter.c_str(), &slot.length, (counter + "/I").c_str());
@@ -28,7 +28,7 @@ TreeWriter::TreeWriter(TFile& file, const std::vector<columnar::FileWriter::NewB
   }
 }
 
-void TreeWriter::write(std::int64_t events, std::span<const columnar::Values> values) {
+void TreeWriter::write(std::int64_t events, std::span<const io::Values> values) {
   for (std::int64_t event = 0; event < events; ++event) {
     for (std::size_t index = 0; index < slots_.size(); ++index) {
       Slot& slot = slots_[index];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "columnar/file.hpp"
+#include "io/tables/file.hpp"
 
 class TBranch;
 class TFile;
@@ -12,9 +12,9 @@ namespace convoy::root_format {
 class TreeWriter {
  public:
   /// The file owns the tree, and writes it when it is closed.
-  TreeWriter(TFile& file, const std::vector<columnar::FileWriter::NewBranch>& branches);
+  TreeWriter(TFile& file, const std::vector<io::FileWriter::NewBranch>& branches);
 
-  void write(std::int64_t events, std::span<const columnar::Values> values);
+  void write(std::int64_t events, std::span<const io::Values> values);
 
  private:
   /// Where the tree takes an event's values from.

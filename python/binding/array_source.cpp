@@ -9,7 +9,7 @@
 
 #include <convoy/batch.hpp>
 
-#include "event_keys.hpp"
+#include "io/event_keys.hpp"
 #include "strided_copy.hpp"
 #include "view.hpp"
 

@@ -1,0 +1,73 @@
+#include "io/text/chunk.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+#include <convoy/error.hpp>
+
+#include "io/limits.hpp"
+
+namespace convoy::text {
+
+using namespace std::literals;
+
+std::string Chunk::locate(const char* place) const {
+  // Threads may share a future only through copies of it.
+  const std::int64_t above = linesAbove.valid() ? std::shared_future(linesAbove).get() : 0;
+  return fmt::format("{}:{}", file, above + firstLine + countLines({text.begin(), place}));
+}
+
+std::int64_t countLines(std::string_view text) {
+  std::int64_t lines = 0;
+  // In stretches that a byte can count, which the compiler then does 16 at a time.
+  for (constexpr std::size_t stretch = 240; !text.empty();
+       text.remove_prefix(std::min(stretch, text.size()))) {
+    unsigned char some = 0;
+    for (const char letter : text.substr(0, stretch)) some += letter == '\n' ? 1 : 0;
+    lines += some;
+  }
+  return lines;
+}
+
+void refuseBinary(std::string_view start) {
+  if (start.starts_with("root\0"sv)) throw Error("this is a ROOT file; read it with RootSource");
+  if (start.starts_with("PAR1\x15"))
+    throw Error("this is a Parquet file; read it with ParquetSource");
+  if (start.starts_with("\x89HDF")) throw Error("this is an HDF5 file; read it with Hdf5Source");
+  if (start.substr(0, 1024).find('\0') == std::string_view::npos) return;
+  throw Error(
+      "this is not UTF-8 text, plain or packed with gzip, zstd, xz or bzip2; if it is UTF-16, save "
+      "it as "
+      "UTF-8");
+}
+
+std::string lineTooLong() {
+  return fmt::format("the line is longer than {} MiB, which is the limit", limits::lineBytes >> 20);
+}
+
+void unifyLineEnds(std::span<char> text) {
+  const std::string_view view(text.data(), text.size());
+  for (std::size_t at = 0; (at = view.find('\r', at)) < view.size() - 1;)
+    text[at] = text[at + 1] == '\n' ? ' ' : '\n';
+}
+
+std::string quoted(std::string_view text) {
+  constexpr std::size_t most = 60;
+  std::string shown(text.substr(0, most));
+  std::ranges::replace_if(
+      shown, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte > '~'; }, '?');
+  return fmt::format("'{}{}'", shown, text.size() > most ? "..." : "");
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr auto mark = "\xEF\xBB\xBF"sv;
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  return text;
+}
+
+}  // namespace convoy::text
