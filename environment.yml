@@ -15,6 +15,8 @@ dependencies:
   - tomlplusplus
   - fmt
   - libarchive
+  - libcurl
+  - isa-l
   - zlib
   - zstd
   - hdf5=*=nompi*

@@ -1,9 +1,6 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(LibArchive REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 set(MPI_DETERMINE_LIBRARY_VERSION OFF)
 find_package(MPI QUIET COMPONENTS C)
 
@@ -11,32 +8,12 @@ find_package(MPI QUIET COMPONENTS C)
 function(convoy_add_helper name)
   add_library(convoy_${name} STATIC ${ARGN})
   set_target_properties(convoy_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
-  target_include_directories(convoy_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(convoy_${name} PUBLIC ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   target_link_libraries(convoy_${name} PUBLIC convoy fmt::fmt)
 endfunction()
 
-convoy_add_helper(text_input io/text/byte_reader.cpp io/text/chunk.cpp io/text/gunzip.cpp io/text/plain_file.cpp
-                  io/text/reading_thread.cpp io/text/text_reader.cpp)
-target_link_libraries(convoy_text_input PRIVATE LibArchive::LibArchive Threads::Threads ZLIB::ZLIB)
-convoy_add_helper(text_output io/text/text_writer.cpp)
-convoy_add_helper(stored io/tables/provenance.cpp io/tables/sample_of_files.cpp)
-target_link_libraries(convoy_stored PRIVATE Boost::headers)
-
-convoy_add_own_plugin(hepmc hepmc/decoder.cpp hepmc/replay.cpp hepmc/source.cpp hepmc/splitter.cpp
-                      hepmc/weights.cpp)
-target_link_libraries(convoy_hepmc PRIVATE convoy_text_input Boost::headers)
-
-convoy_add_own_plugin(csv csv/cells.cpp csv/conditions.cpp csv/header.cpp csv/layout.cpp csv/numbers.cpp
-                      csv/row_list.cpp csv/row_parser.cpp csv/rows.cpp csv/run_summary.cpp csv/source.cpp
-                      csv/survey.cpp csv/writer.cpp)
-target_link_libraries(convoy_csv PRIVATE convoy_text_input convoy_text_output Boost::headers)
-
-convoy_add_own_plugin(hdf5 hdf5/chunk_index.cpp hdf5/chunk_writer.cpp hdf5/dataset.cpp
-                      hdf5/dataset_reader.cpp hdf5/file_reader.cpp hdf5/file_writer.cpp hdf5/filters.cpp
-                      hdf5/library.cpp hdf5/merge.cpp hdf5/raw_file.cpp hdf5/sample.cpp
-                      hdf5/source.cpp hdf5/writer.cpp)
-target_compile_definitions(convoy_hdf5 PRIVATE CONVOY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(convoy_hdf5 PRIVATE convoy_stored HDF5::HDF5 ZLIB::ZLIB)
+include(optional.cmake)
+add_subdirectory(io)
 
 convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/fragment.cpp expressions/host_kernels.cpp
                   expressions/names.cpp expressions/parser.cpp expressions/shortcut.cpp expressions/tables.cpp)
@@ -65,4 +42,14 @@ if(MPI_C_FOUND)
   target_link_libraries(convoy_mpi PRIVATE MPI::MPI_C Threads::Threads)
 endif()
 
-include(optional.cmake)
+# A plugin for a file format or for URLs describes itself in a plugin.toml, and is built by its own folder.
+# docs/architecture.md has the keys.
+file(GLOB all_notes CONFIGURE_DEPENDS */plugin.toml)
+foreach(notes IN LISTS all_notes)
+  cmake_path(GET notes PARENT_PATH folder)
+  file(STRINGS ${notes} name REGEX "^name = ")
+  string(REGEX REPLACE ".*\"(.+)\".*" "\\1" name "${name}")
+  configure_file(${notes} ${PROJECT_BINARY_DIR}/lib/convoy/notes/${name}.toml COPYONLY)
+  install(FILES ${notes} DESTINATION lib/convoy/notes RENAME ${name}.toml)
+  add_subdirectory(${folder})
+endforeach()

@@ -7,7 +7,10 @@
 #include <fmt/format.h>
 #include <sstream>
 
+#include <convoy/detail/url_reader.hpp>
+
 #include "base/text.hpp"
+#include "config/inputs.hpp"
 #include "config/job_options.hpp"
 #include "loading/source_plugin.hpp"
 
@@ -161,14 +164,16 @@ void CommandLine::loadPlugins(Registry& registry, const Log& log) const {
 
 std::string CommandLine::forReplay() const {
   std::string text = shellWord(program_) + " " + command;
-  for (const std::string& argument : arguments) text += " " + shellWord(argument);
+  for (const std::string& argument : arguments)
+    text += " " + shellWord(isRemoteUrl(argument) ? nameOfUrl(argument) : argument);
   const JobOptions job;
   for (const auto& [name, value] : flags) {
     const ParameterSpec* key = keyOf(job, name);
     if (key == &job.skipEvents || key == &job.maxEvents || key == &job.debug) continue;
     if (key == &job.shard || key == &job.mpi || key == &job.resume) continue;
     const bool isSwitch = key != nullptr ? key->kind == ValueKind::Bool : value.empty();
-    if (name != "replay") text += " --" + name + (isSwitch ? "" : " " + shellWord(value));
+    if (name != "replay")
+      text += " --" + name + (isSwitch ? "" : " " + shellWord(withoutSecrets(value)));
   }
   return command == "run" ? text + " --replay" : text;
 }

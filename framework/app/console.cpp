@@ -6,6 +6,8 @@
 #include <unistd.h>
 #include <utility>
 
+#include <convoy/detail/url_reader.hpp>
+
 #include "base/text.hpp"
 #include "config/problems.hpp"
 #include "report/summary.hpp"
@@ -36,12 +38,13 @@ void Console::print(const std::string& text) {
 }
 
 int Console::fail() {
-  error(currentError());
   try {
     throw;
-  } catch (const ConfigError&) {
+  } catch (const ConfigError& mistake) {
+    error(withoutSecrets(mistake.what()));  // It may quote any word of the command line.
     return 2;
   } catch (...) {
+    error(currentError());
     return 1;
   }
 }

@@ -1,18 +1,28 @@
 #include <fmt/format.h>
 
+#include <convoy/detail/plugin_notes.hpp>
+
 #include "commands.hpp"
 #include "job/job_runner.hpp"
-#include "loading/optional_plugins.hpp"
 
 namespace convoy::detail {
 
 namespace {
 
-std::string sourceFor(const std::string& file) {
-  for (const OptionalPlugin& plugin : optionalPlugins) {
-    if (plugin.isFormatOf(file)) return std::string(plugin.source);
-  }
-  return fileBeginsWith(file, "\x89HDF") ? "Hdf5Source" : "HepMCSource";
+InputPlace placeOf(const std::string& given) {
+  if (isRemoteUrl(given)) return {nameOfUrl(given), given};
+  const std::string path = pathInFileUrl(given);
+  if (!std::filesystem::is_regular_file(path))
+    throw ConfigError(path + " does not exist, or is not a plain file");
+  return {path};
+}
+
+/// The source for text is told from that of CSV by reading on.
+std::string sourceFor(const InputPlace& file) try {
+  const PluginNotes* format = pluginForContents(file.start());
+  return format != nullptr ? format->source : "HepMCSource";
+} catch (const Error& error) {
+  throw ConfigError(error.what());
 }
 
 std::string describeTable(const std::string& name, const Schema& schema) {
@@ -27,10 +37,10 @@ std::string describeTable(const std::string& name, const Schema& schema) {
 }
 
 /// Empty unless the file is CSV.
-std::string describeAsCsv(const std::string& file, const Log& log) {
+std::string describeAsCsv(const InputPlace& file, const Log& log) {
   Registry registry;
   registry.loadDefaults(log);
-  return registry.module("CsvSource").type->inspect(file);
+  return registry.module("CsvSource").type->inspect(file.name, file.url);
 }
 
 }  // namespace
@@ -38,18 +48,16 @@ std::string describeAsCsv(const std::string& file, const Log& log) {
 int inspectCommand(const CommandLine& line, Console& console) {
   line.allowOnly({"set"});
   if (line.arguments.size() != 1) throw ConfigError("'convoy inspect' takes one file");
-  const std::string& file = line.arguments[0];
-  if (!std::filesystem::is_regular_file(file))
-    throw ConfigError(file + " does not exist, or is not a plain file");
+  const InputPlace file = placeOf(line.arguments[0]);
   const std::string type = sourceFor(file);
   if (const std::string csv = type == "HepMCSource" ? describeAsCsv(file, console.log()) : "";
       !csv.empty()) {
-    printResult(fmt::format("{}: {}", file, csv));
+    printResult(fmt::format("{}: {}", file.name, csv));
     return 0;
   }
 
   Job job(fmt::format("job = {{device = 'cpu', quiet = true}}\nsource.type = '{}'", type));
-  job.convoySetup().config.setList({"source", "files"}, {file});
+  job.convoySetup().config.setList({"source", "files"}, {line.arguments[0]});
   line.applyTo(job.convoySetup().config);
   job.onMessage(console.log());
   std::string tables;
@@ -64,8 +72,8 @@ int inspectCommand(const CommandLine& line, Console& console) {
   }
   if (!events) job.run();
   const std::int64_t count = events ? *events : job.report().read;
-  printResult(
-      fmt::format("{}: {} event{}, for {}\n{}", file, count, count == 1 ? "" : "s", type, tables));
+  printResult(fmt::format("{}: {} event{}, for {}\n{}", file.name, count, count == 1 ? "" : "s",
+                          type, tables));
   return 0;
 }
 

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include <convoy/detail/plugin_notes.hpp>
+
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "config/files.hpp"
-#include "loading/optional_plugins.hpp"
 #include "report/json.hpp"
 #include "report/totals.hpp"
 #include "signals.hpp"
@@ -26,10 +27,9 @@ void mergeReports(const MergeRequest& request) {
 const ModuleType& writerOf(Registry& registry, const std::string& path) {
   static const ModuleType reports{.name = "--report", .merge = mergeReports};
   if (isReport(path)) return reports;
-  const auto* format = std::ranges::find_if(
-      optionalPlugins, [&](const OptionalPlugin& plugin) { return plugin.isFormatOf(path); });
-  const bool optional = format != optionalPlugins.end();
-  if (optional && format->isBuilt()) registry.loadOptionalFor(std::string(format->writer));
+  const PluginNotes* format = pluginForContents(InputPlace{path}.start());
+  const bool optional = format != nullptr && format->optional;
+  if (optional && format->isBuilt()) registry.loadOptionalFor(format->writer);
   // A user's own sink comes first, since it may write a format that Convoy knows too.
   for (const bool own : {false, true}) {
     if (own && optional) format->library();  // Throws if the plugin is missing.

@@ -9,7 +9,6 @@
 #include "config/files.hpp"
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
-#include "loading/optional_plugins.hpp"
 #include "signals.hpp"
 
 namespace convoy::detail {

@@ -4,11 +4,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <convoy/detail/plugin_notes.hpp>
+
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "job/job_runner.hpp"
 #include "loading/installation.hpp"
-#include "loading/optional_plugins.hpp"
 #include "report/describe.hpp"
 
 namespace convoy::detail {
@@ -46,8 +47,8 @@ int typesCommand(const CommandLine& line, Console& console) {
     Registry registry;
     line.loadPlugins(registry, console.log());
     if (!list) registry.loadOptionalFor(line.arguments[0]);
-    for (const OptionalPlugin& plugin : optionalPlugins) {
-      if (list && plugin.isBuilt()) registry.loadOptionalFor(std::string(plugin.source));
+    for (const PluginNotes& plugin : pluginNotes()) {
+      if (list && plugin.isBuilt()) registry.loadOptionalFor(plugin.source);
     }
     text = list ? listModules(registry) : describeModule(registry.module(line.arguments[0]));
   } catch (const Error& error) {

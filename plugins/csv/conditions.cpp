@@ -43,7 +43,7 @@ class CsvConditions : public Conditions {
     const RunAndBlock block{event.run(), event.luminosityBlock()};
     const auto found = byLastBlock_.lower_bound(block);
     if (found == byLastBlock_.end() || !found->second.blocks.contains(block)) {
-      throw Error(fmt::format("{} has no rows for run {}{}", file_->path, block.run,
+      throw Error(fmt::format("{} has no rows for run {}{}", file_->name, block.run,
                               block.block != 0 ? fmt::format(", block {}", block.block) : ""));
     }
     const Range& range = found->second;
@@ -79,8 +79,8 @@ class CsvConditions : public Conditions {
     return range->second.rows;
   }
 
-  Parameter<InputFile> file_{this, "file", required,
-                             "A CSV file with first_run, last_run and the table's columns"};
+  Parameter<io::Address> file_{this, "file", required,
+                               "A CSV file with first_run, last_run and the table's columns"};
   Layout layout_{this};
   std::vector<Column> columns_;
   std::map<RunAndBlock, Range> byLastBlock_;

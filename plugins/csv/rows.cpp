@@ -34,7 +34,7 @@ class Rows::Guesser {
   }
 
   const Request request;
-  const Pool<ParsedRows> buffers;
+  const io::Pool<ParsedRows> buffers;
 
  private:
   void guess(text::Chunk& chunk) const {
@@ -58,7 +58,7 @@ class Rows::Guesser {
   std::optional<RowParser::State> expected_;
 };
 
-Rows::Rows(std::span<const InputFile> files, Request request, Warnings& warnings,
+Rows::Rows(std::span<const io::Address> files, Request request, Warnings& warnings,
            WorkerPool* workers)
     : guesser_(std::make_shared<Guesser>(std::move(request))),
       warnings_(warnings),

@@ -32,7 +32,8 @@ class Rows {
  public:
   enum class Found : std::uint8_t { Row, EndOfFile, Later, End };
 
-  Rows(std::span<const InputFile> files, Request request, Warnings& warnings, WorkerPool* workers);
+  Rows(std::span<const io::Address> files, Request request, Warnings& warnings,
+       WorkerPool* workers);
 
   /// Throws `Error` with file, line and cause.
   Found next() {

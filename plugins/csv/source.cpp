@@ -141,7 +141,9 @@ class CsvSource : public BatchSource {
     return static_cast<std::int64_t>(files);
   }
 
-  static std::string convoyInspect(const std::string& path) { return survey(path); }
+  static std::string convoyInspect(const std::string& name, const std::string& url) {
+    return survey({name, url});
+  }
 
  private:
   enum class Per : std::uint8_t { Value, Row, File };
@@ -203,8 +205,8 @@ class CsvSource : public BatchSource {
   /// Files in different folders may have the same number in their names.
   void numberFiles() {
     EventKeys keys;
-    for (const InputFile& file : *files_) {
-      const std::int64_t number = numberInName(file.path).value_or(keys.events());
+    for (const io::Address& file : *files_) {
+      const std::int64_t number = numberInName(file.name).value_or(keys.events());
       fileEvents_.emplace_back(number, keys.next(0, number));
     }
   }
@@ -226,7 +228,7 @@ class CsvSource : public BatchSource {
                             cause));
   }
 
-  Parameter<std::vector<InputFile>> files_{
+  Parameter<std::vector<io::Address>> files_{
       this, "files", required, "CSV files, plain or compressed; \"-\" is standard input"};
   Layout layout_{this};
   Choice<Per> eventPer_{

@@ -74,8 +74,7 @@ class Survey {
 
 }  // namespace
 
-std::string survey(const std::string& path) {
-  const InputFile file{path};
+std::string survey(const io::Address& file) {
   text::TextReader reader({&file, 1}, nullptr, {});
   Survey found;
   std::shared_ptr<const text::Chunk> chunk;

@@ -26,7 +26,7 @@ class BufferPool {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would touch every page
   using Bytes = std::byte[];
   using Block = std::unique_ptr<Bytes>;
-  using Pools = std::array<Pool<Block>, 64>;
+  using Pools = std::array<io::Pool<Block>, 64>;
 
   std::shared_ptr<const Pools> bySize_ = std::make_shared<Pools>();
 };

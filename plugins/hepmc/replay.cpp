@@ -79,7 +79,7 @@ class HepMCReplay : public BatchSource {
     std::vector<std::int32_t> codes{};
   };
 
-  static std::vector<Generated> readAll(const std::vector<InputFile>& files) {
+  static std::vector<Generated> readAll(const std::vector<io::Address>& files) {
     std::vector<Generated> events;
     WeightReader weights;
     Splitter splitter(files);
@@ -89,15 +89,15 @@ class HepMCReplay : public BatchSource {
       DecodedEvent event = decode(text);
       events.push_back({weights.read(text, event), std::move(event.particles)});
     }
-    if (events.empty()) throw Error(files[0].path + " has no events");
+    if (events.empty()) throw Error(files[0].name + " has no events");
     return events;
   }
 
-  Parameter<std::vector<InputFile>> files_{this, "files", required,
-                                           "HepMC files, all of whose events are kept in memory"};
+  Parameter<std::vector<io::Address>> files_{this, "files", required,
+                                             "HepMC files, all of whose events are kept in memory"};
   Parameter<std::int64_t> events_{
       this, "events", required, "How many events to give, numbered from 0", {.atLeast = 1}};
-  Parameter<std::vector<InputFile>> pileupFiles_{
+  Parameter<std::vector<io::Address>> pileupFiles_{
       this, "pileup_files", {}, "HepMC files of events to overlay, which are used in turn"};
   Parameter<int> pileup_{
       this, "pileup", 0, "How many of those each event gets", {.atLeast = 0, .atMost = 10'000}};

@@ -16,8 +16,8 @@ std::optional<EventText> firstEventOf(Splitter splitter) {
 }
 
 /// Empty for a pipe, which cannot be read twice, and for a file whose damage the job will report.
-std::vector<std::string> weightNamesOf(const InputFile& file) try {
-  if (text::ByteReader::isStandardInput(file.path) || !std::filesystem::is_regular_file(file.path))
+std::vector<std::string> weightNamesOf(const io::Address& file) try {
+  if (file.isStandardInput() || !(file.isRemote() || std::filesystem::is_regular_file(file.name)))
     return {};
   const std::optional<EventText> text = firstEventOf(Splitter({&file, 1}));
   const DecodedEvent event = text ? decode(*text) : DecodedEvent();
@@ -114,14 +114,15 @@ class HepMCSource : public BatchSource {
   }
 
   std::optional<std::int64_t> estimateEvents(int part) const override {
-    const auto file = text::PlainFile::open((*files_)[part].path);
+    const auto file = text::PlainFile::open((*files_)[part]);
     return file != nullptr ? hepmc::estimateEvents(*file) : std::nullopt;
   }
   void openSlice(int part, int slice, int slices) override {
-    const std::string& path = (*files_)[part].path;
-    const auto file = text::PlainFile::open(path);
+    const std::string& path = (*files_)[part].name;
+    const auto file = text::PlainFile::open((*files_)[part]);
     if (file == nullptr)
-      throw Error(path + " cannot be cut into slices, since it is packed, a pipe or unreadable");
+      throw Error(path +
+                  " cannot be cut into slices, since it is packed, remote, a pipe or unreadable");
     const std::optional<EventText> first = firstEventOf(Splitter(text::Slice{file}, nullptr));
     firstNames_ = checkedNames_ = first ? first->weightNames : nullptr;
     // The events of the slices that this job passes over bear on the keys of its own.
@@ -185,12 +186,12 @@ class HepMCSource : public BatchSource {
     if (*chosenWeight_ || !weightsInUse_.empty() ? first.names == present.names
                                                  : first.nominal == present.nominal)
       return;
-    throw Error((*files_)[part_].path +
+    throw Error((*files_)[part_].name +
                 " changes the names of its weights on the way, and so cannot be cut into slices; "
                 "give each run a file of its own");
   }
 
-  Parameter<std::vector<InputFile>> files_{
+  Parameter<std::vector<io::Address>> files_{
       this, "files", required,
       "HepMC3 or HepMC2 text, plain or compressed; \"-\" is standard input"};
   Parameter<std::optional<std::string>> chosenWeight_{

@@ -80,7 +80,7 @@ std::string EventText::locate(const char* place) const {
   return holder->chunk->locate(place);
 }
 
-Splitter::Splitter(std::span<const InputFile> files, WorkerPool* workers)
+Splitter::Splitter(std::span<const io::Address> files, WorkerPool* workers)
     : reader_(files, workers, findBoundaries) {}
 
 Splitter::Splitter(const text::Slice& slice, WorkerPool* workers,

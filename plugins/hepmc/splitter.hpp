@@ -24,7 +24,7 @@ struct EventText {
 /// Finds where events begin and end, without reading what is in them.
 class Splitter {
  public:
-  explicit Splitter(std::span<const InputFile> files, WorkerPool* workers = nullptr);
+  explicit Splitter(std::span<const io::Address> files, WorkerPool* workers = nullptr);
   /// Gives the events whose E line begins in the slice. It checks the text from the first of those,
   /// or from the top for slice 0, up to the first E line beyond the slice. A later slice starts
   /// with the `weightNames` that it is given.

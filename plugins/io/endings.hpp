@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 
+#include <convoy/detail/plugin_notes.hpp>
 #include <convoy/parameter.hpp>
 
 namespace convoy {
@@ -12,13 +13,15 @@ namespace convoy {
 /// converted.
 inline std::optional<std::string> misleadingEnding(const OutputFile& file,
                                                    const std::string& format) {
-  const std::map<std::string, std::string> formats{
-      {".csv", "CSV"},     {".tsv", "TSV"},      {".h5", "HDF5"},         {".hdf5", "HDF5"},
-      {".hdf", "HDF5"},    {".root", "ROOT"},    {".parquet", "Parquet"}, {".arrow", "Arrow"},
-      {".hepmc", "HepMC"}, {".hepmc3", "HepMC"}, {".lhe", "Les Houches"}, {".yoda", "YODA"},
-      {".json", "JSON"},   {".npy", "NumPy"},    {".npz", "NumPy"},       {".xlsx", "Excel"},
-      {".svg", "SVG"},     {".png", "PNG"},      {".pdf", "PDF"},         {".gz", "gzip"},
-      {".zst", "zstd"},    {".xz", "xz"},        {".bz2", "bzip2"}};
+  // No plugin describes these.
+  std::map<std::string, std::string> formats{
+      {".tsv", "TSV"},   {".arrow", "Arrow"}, {".lhe", "Les Houches"}, {".yoda", "YODA"},
+      {".json", "JSON"}, {".npy", "NumPy"},   {".npz", "NumPy"},       {".xlsx", "Excel"},
+      {".svg", "SVG"},   {".png", "PNG"},     {".pdf", "PDF"},         {".gz", "gzip"},
+      {".zst", "zstd"},  {".xz", "xz"},       {".bz2", "bzip2"}};
+  for (const detail::PluginNotes& plugin : detail::pluginNotes()) {
+    for (const std::string& own : plugin.endings) formats[own] = plugin.title;
+  }
   std::string ending = std::filesystem::path(file.name).extension();
   std::ranges::transform(ending, ending.begin(),
                          [](unsigned char letter) { return std::tolower(letter); });

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-namespace convoy {
+namespace convoy::io {
 
 /// Lends large buffers to any thread, so that the system need not map and clear their pages again
 /// and again. Copies of a pool share the buffers, and a loan may outlive every copy.
@@ -42,4 +42,4 @@ class Pool {
   std::shared_ptr<Stock> stock_ = std::make_shared<Stock>();
 };
 
-}  // namespace convoy
+}  // namespace convoy::io

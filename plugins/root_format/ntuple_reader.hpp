@@ -50,7 +50,7 @@ class NtupleReader {
   std::vector<Leaf> leaves_;       ///< By branch.
   std::vector<Cluster> clusters_;  ///< In the order of their events.
   /// A reader serves one thread at a time. Each is opened by the first that needs it.
-  Pool<std::unique_ptr<ROOT::RNTupleReader>> readers_;
+  io::Pool<std::unique_ptr<ROOT::RNTupleReader>> readers_;
 };
 
 }  // namespace convoy::root_format

@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 #include <numeric>
 
+#include <convoy/detail/plugin_notes.hpp>
+
 #include "bench/cases.hpp"
 #include "bench/hand_columns.hpp"
-#include "loading/optional_plugins.hpp"
 
 namespace convoy::bench {
 namespace {
@@ -232,7 +233,8 @@ std::vector<Case> fileCases() {
       {"hdf5_file", false, fromHdf5},        {"hdf5_gzip_read", false, gzipRead},
       {"hdf5_gzip_write", false, gzipWrite}, {"wide_file", false, wideFile},
       {"hepmc_file", false, fromHepMC},      {"hepmc_threads", false, hepmcThreads}};
-  if (detail::optionalPlugins[1].isBuilt()) cases.push_back({"parquet_file", false, fromParquet});
+  if (detail::pluginForContents("PAR1")->isBuilt())
+    cases.push_back({"parquet_file", false, fromParquet});
   return cases;
 }
 

@@ -1,6 +1,7 @@
 /// The manual says what the code does.
+#include <convoy/detail/plugin_notes.hpp>
+
 #include "config/job_options.hpp"
-#include "loading/optional_plugins.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -95,8 +96,8 @@ TEST(Docs, TheConfigReferenceHasEveryKey) {
   expectKeys(detail::JobOptions().convoyParameters);
   detail::Registry registry;
   registry.loadDefaults({});
-  for (const detail::OptionalPlugin& plugin : detail::optionalPlugins) {
-    if (plugin.isBuilt()) registry.loadOptionalFor(std::string(plugin.source));
+  for (const detail::PluginNotes& plugin : detail::pluginNotes()) {
+    if (plugin.isBuilt()) registry.loadOptionalFor(plugin.source);
   }
   for (const auto& [name, known] : registry.modules()) {
     EXPECT_THAT(reference, HasSubstr("`" + name + "`"));

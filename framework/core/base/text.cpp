@@ -7,6 +7,7 @@
 #include <cxxabi.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <fstream>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -89,6 +90,11 @@ std::string currentError() {
     return fmt::format("an exception of type {} was thrown",
                        demangle(abi::__cxa_current_exception_type()->name()));
   }
+}
+
+bool fileBeginsWith(const std::string& file, std::string_view start) {
+  std::string found(start.size(), '\0');
+  return std::ifstream(file).read(found.data(), std::ssize(found)) && found == start;
 }
 
 std::string demangle(const char* name) { return boost::core::demangle(name); }

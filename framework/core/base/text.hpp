@@ -24,6 +24,8 @@ std::string formatSeconds(double seconds);
 /// What the exception that is being handled says, whatever its type.
 std::string currentError();
 
+bool fileBeginsWith(const std::string& file, std::string_view start);
+
 std::string demangle(const char* name);
 
 /// `word` as one word of a POSIX shell's command line.

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <convoy/detail/url_reader.hpp>
+
 #include "base/digest.hpp"
 
 namespace convoy::detail {
@@ -69,8 +71,33 @@ std::string hiddenName(const fs::path& name, const std::string& tag) {
   return withEnding("." + name.filename().string(), "." + tag + ".tmp");
 }
 
-void createEmpty(const Files::Output& output) {
-  const int file = open(output.temporary.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+std::string localPath(const std::string& given) {
+  if (isRemoteUrl(given))
+    throw Error(nameOfUrl(given) + " is a URL, and only a file of this machine will do here");
+  return pathInFileUrl(given);
+}
+
+bool isPrivate(const fs::path& name) {
+  std::error_code missing;
+  const fs::file_status status = fs::status(name, missing);
+  return fs::is_regular_file(status) &&
+         (status.permissions() & fs::perms::others_read) == fs::perms::none;
+}
+
+/// Gives `file` the group and the permissions of `earlier`, if that exists. A file system without
+/// permissions refuses both, and has none to keep.
+void takeOverAccess(const fs::path& earlier, const fs::path& file) {
+  struct stat status{};
+  if (stat(earlier.c_str(), &status) != 0) return;
+  // Another group must get no more than everybody has had.
+  if (chown(file.c_str(), -1, status.st_gid) != 0)
+    status.st_mode &= ~S_IRWXG | (status.st_mode & S_IRWXO) << 3;
+  chmod(file.c_str(), status.st_mode & ALLPERMS);
+}
+
+void createEmpty(const Files::Output& output, bool forOwnerAlone) {
+  const int file = open(output.temporary.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL,
+                        forOwnerAlone ? 0600 : 0666);
   if (file < 0) failToWrite(output.name, std::strerror(errno));
   close(file);
 }
@@ -110,8 +137,14 @@ fs::path relativeTo(const Location& where, const std::string& given) {
   return fs::path(where.file).parent_path() / given;
 }
 
-std::vector<std::string> Files::addInput(const std::string& given, const Location& where,
-                                         bool expand) {
+std::string Files::addUrl(const std::string& url, bool ofSource) {
+  urlReaderFor(url);
+  return inputs_.emplace_back(nameOfUrl(url), url, ofSource).name;
+}
+
+std::vector<std::string> Files::addInput(const std::string& pathOrUrl, const Location& where,
+                                         bool expand, bool ofSource) {
+  const std::string given = localPath(pathOrUrl);
   if (given.empty()) throw Error("the file name is empty");
   const fs::path path = given == "-" ? "/dev/stdin" : relativeTo(where, given);
   if (path == "/dev/stdin" && !isOpenFor(STDIN_FILENO, O_RDONLY))
@@ -131,14 +164,15 @@ std::vector<std::string> Files::addInput(const std::string& given, const Locatio
       throw Error(fmt::format("{} is a folder; name its files, as in {}/*", each, each));
     if (access(each.c_str(), R_OK) != 0)
       throw Error(fmt::format("cannot read {}: {}", each, std::strerror(errno)));
-    inputs_.emplace_back(each);
+    inputs_.emplace_back(each, "", ofSource);
     if (const auto inode = inodeOf(each)) inputInodes_.insert(*inode);
   }
   return paths;
 }
 
-Files::Output Files::addOutput(const std::string& given, const Location& where,
+Files::Output Files::addOutput(const std::string& pathOrUrl, const Location& where,
                                const std::string& owner) {
+  const std::string given = localPath(pathOrUrl);
   fs::path name = redirected_.empty()
                       ? folder_ / relativeTo({}, given == "-" ? "/dev/stdout" : given)
                       : redirected_ / std::to_string(moduleOutputs().size());
@@ -166,7 +200,7 @@ Files::Output Files::addOutput(const std::string& given, const Location& where,
 }
 
 fs::path Files::finalName(const Output& output, const std::string& given) const {
-  return redirected_.empty() ? output.name : folder_ / relativeTo({}, given);
+  return redirected_.empty() ? output.name : folder_ / relativeTo({}, localPath(given));
 }
 
 bool Files::mayShare(const Output& first, const std::string& owner) const {
@@ -216,10 +250,14 @@ void Files::checkOutputsAreNoInputs(Problems& problems) const {
 }
 
 void Files::requireRegularInputs(const std::string& need) const {
-  for (const fs::path& input : inputs_) {
-    if (isSpecial(input))
-      throw ConfigError(fmt::format("{} cannot read a pipe, which {} is", need, input.string()));
+  for (const InputPlace& input : inputs_) {
+    if (isSpecial(input.name))
+      throw ConfigError(fmt::format("{} cannot read a pipe, which {} is", need, input.name));
   }
+}
+
+bool Files::replacesPrivateFile() const {
+  return std::ranges::any_of(outputs_, [](const Output& output) { return isPrivate(output.name); });
 }
 
 std::vector<fs::path> Files::toPublish() const {
@@ -242,7 +280,7 @@ void Files::create() {
     if (output.temporary.has_parent_path())
       fs::create_directories(output.temporary.parent_path(), error);
     if (error) failToWrite(output.name, error.message());
-    createEmpty(output);
+    createEmpty(output, !keep_ || isPrivate(output.name));
   }
 }
 
@@ -258,10 +296,8 @@ std::vector<std::string> Files::publish(bool partial) {
   for (const Output& output : outputs_) {
     if (output.direct() || output.sharesWith) continue;
     const fs::path name = partial && redirected_.empty() ? partialName(output.name) : output.name;
+    takeOverAccess(name, output.temporary);
     std::error_code error;
-    // A file system without permissions refuses this, and has none to keep.
-    if (const fs::file_status earlier = fs::status(name, error); fs::exists(earlier))
-      fs::permissions(output.temporary, earlier.permissions(), error);
     fs::rename(output.temporary, name, error);
     if (error) failToWrite(name, error.message());
     names.push_back(name.string());

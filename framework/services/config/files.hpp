@@ -9,6 +9,7 @@
 #include <convoy/detail/module_type.hpp>
 
 #include "base/text.hpp"
+#include "config/inputs.hpp"
 #include "config/problems.hpp"
 
 namespace convoy::detail {
@@ -46,15 +47,19 @@ class Files {
   /// The outputs so far are the job's own, and those to come are modules'.
   void endJobOutputs() { ofJob_ = outputs_.size(); }
 
-  /// The paths that `given` stands for, relative to the file of `where`. Throws `Error` for none.
-  std::vector<std::string> addInput(const std::string& given, const Location& where, bool expand);
+  /// The paths that `pathOrUrl` stands for, relative to the file of `where`. Throws `Error` for
+  /// none.
+  std::vector<std::string> addInput(const std::string& pathOrUrl, const Location& where,
+                                    bool expand, bool ofSource = false);
+  /// Returns the name to show for it. Throws `Error` if no plugin reads such URLs.
+  std::string addUrl(const std::string& url, bool ofSource);
   /// Says what type of module `owner` is, which may let it share its files.
   void setOwnerType(const std::string& owner, const ModuleType& type) { types_[owner] = &type; }
   /// Throws `Error` if another output has that name.
-  Output addOutput(const std::string& given, const Location& where, const std::string& owner);
+  Output addOutput(const std::string& pathOrUrl, const Location& where, const std::string& owner);
   void checkOutputsAreNoInputs(Problems& problems) const;
 
-  const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+  const std::vector<InputPlace>& inputs() const { return inputs_; }
   const std::vector<Output>& outputs() const { return outputs_; }
   std::span<const Output> moduleOutputs() const { return std::span(outputs_).subspan(ofJob_); }
   /// The name that the user knows an output by, which in a piece is not its own.
@@ -63,6 +68,9 @@ class Files {
   std::vector<std::filesystem::path> toPublish() const;
   /// Throws `ConfigError` if an input is a pipe or a device. `need` is what rules that out.
   void requireRegularInputs(const std::string& need) const;
+
+  /// Whether an output replaces a file that not everybody may read.
+  bool replacesPrivateFile() const;
 
   /// Makes the folders and the temporary files, so that an unwritable place is found at the start.
   void create();
@@ -80,7 +88,7 @@ class Files {
   std::filesystem::path partialName(const std::filesystem::path& name) const;
 
   std::filesystem::path folder_, redirected_;
-  std::vector<std::filesystem::path> inputs_;
+  std::vector<InputPlace> inputs_;
   std::set<std::pair<dev_t, ino_t>> inputInodes_;
   std::vector<Output> outputs_;
   std::map<std::filesystem::path, std::size_t> places_;  ///< Among `outputs_`, by canonical name.

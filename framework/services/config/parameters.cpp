@@ -74,14 +74,34 @@ Item wordOf(const ParameterSpec& parameter, const Value& value) {
   return item;
 }
 
-Items entriesOf(const ParameterSpec& parameter, const Value& table) {
+Items entriesOf(const ParameterSpec& parameter, const Value& table, bool nested) {
   if (table.type != Type::Table) refuse(describeType(parameter), table);
   std::vector<Value> entries = table.children;
   if (parameter.keepsOrder) std::ranges::stable_sort(entries, {}, &Value::position);
   Items items;
-  for (const Value& entry : entries)
-    items.push_back({.text = entry.key, .second = wordOf(parameter, entry).text});
+  for (const Value& entry : entries) {
+    if (!nested) {
+      const bool isFlag = parameter.takesNumbersAsText && entry.type == Type::Bool;
+      items.push_back({.text = entry.key,
+                       .second = isFlag ? describeValue(entry) : wordOf(parameter, entry).text});
+      continue;
+    }
+    const Items inner = entriesOf(parameter, entry, false);
+    if (inner.empty()) throw Error(fmt::format("'{}' must not be empty", entry.key));
+    for (const Item& item : inner) items.emplace_back(item).group = entry.key;
+  }
   return items;
+}
+
+void appendInputs(Items& items, const ParameterSpec& parameter, const Value& value, Files& files,
+                  bool ofSource) {
+  const std::string given = textOf(value, "a file name");
+  if (parameter.takesUrls && isRemoteUrl(given)) {
+    items.push_back({.text = files.addUrl(given, ofSource), .second = given});
+    return;
+  }
+  for (const std::string& path : files.addInput(given, value.where, parameter.list, ofSource))
+    items.push_back({.text = path});
 }
 
 void append(Items& items, const ParameterSpec& parameter, const Value& value, Files& files,
@@ -95,10 +115,7 @@ void append(Items& items, const ParameterSpec& parameter, const Value& value, Fi
     case ValueKind::Real: items.push_back(numberOf(parameter, value)); break;
     case ValueKind::Text: items.push_back(wordOf(parameter, value)); break;
     case ValueKind::InputFile:
-      for (const auto& path :
-           files.addInput(textOf(value, "a file name"), value.where, parameter.list)) {
-        items.push_back({.text = path});
-      }
+      appendInputs(items, parameter, value, files, owner == "source");
       break;
     case ValueKind::OutputFile: {
       const std::string given = textOf(value, "a file name");
@@ -107,7 +124,7 @@ void append(Items& items, const ParameterSpec& parameter, const Value& value, Fi
           {.text = files.finalName(output, given).string(), .second = output.temporary.string()});
       break;
     }
-    case ValueKind::Mapping: items = entriesOf(parameter, value); break;
+    case ValueKind::Mapping: items = entriesOf(parameter, value, parameter.nested); break;
   }
 }
 
@@ -120,7 +137,9 @@ std::string formatItem(const ParameterSpec& parameter, const Item& item) {
       return parameter.highest <= FLT_MAX && narrow == item.real ? fmt::format("{}", narrow)
                                                                  : fmt::format("{}", item.real);
     }
-    case ValueKind::Mapping: return tomlKey(item.text) + " = " + tomlString(item.second);
+    case ValueKind::Mapping:
+      return (parameter.nested ? tomlKey(item.group) + "." : "") + tomlKey(item.text) + " = " +
+             tomlString(item.second);
     default: return tomlString(item.text);
   }
 }
@@ -170,6 +189,7 @@ std::string describeType(const ParameterSpec& parameter) {
                            "a file to read", "a file to write", "a table of names"};
   constexpr std::array many{"true or false", "whole numbers",  "numbers", "texts",
                             "files to read", "files to write", "tables"};
+  if (parameter.nested) return "a table of tables of names";
   if (parameter.takesNumbersAsText)
     return parameter.kind == ValueKind::Mapping ? "a table of numbers or texts"
                                                 : "a number, or text in quotes";

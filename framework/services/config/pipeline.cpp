@@ -181,8 +181,9 @@ void Pipeline::warnOfDoubts() const {
 void Pipeline::doubtRepeatedFiles(const std::string& key, const Items& files) {
   std::set<std::filesystem::path> seen;
   for (const Item& file : files) {
-    if (!std::filesystem::is_regular_file(file.text) ||
-        seen.insert(std::filesystem::canonical(file.text)).second)
+    const bool isRemote = !file.second.empty();
+    if ((!isRemote && !std::filesystem::is_regular_file(file.text)) ||
+        seen.insert(isRemote ? file.second : std::filesystem::canonical(file.text).string()).second)
       continue;
     doubts_.push_back(
         fmt::format("{} has {} more than once, and it is read each time", key, file.text));

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <convoy/detail/url_reader.hpp>
+
 namespace convoy::detail {
 
 void Problems::throwIfAny() const {
@@ -23,7 +25,7 @@ void Problems::throwIfAny() const {
       lines.push_back(fmt::format("{}:{}: {}", where.file, where.line, message));
     }
   }
-  throw ConfigError(fmt::format("{}", fmt::join(lines, "\n  ")));
+  throw ConfigError(withoutSecrets(fmt::format("{}", fmt::join(lines, "\n  "))));
 }
 
 }  // namespace convoy::detail

@@ -3,6 +3,7 @@
 #include "config/pipeline.hpp"
 #include "job/job_setup.hpp"
 #include "pieces/manifest.hpp"
+#include "pieces/planned_inputs.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace convoy::detail {
@@ -44,6 +45,7 @@ class JobRunner {
   // For a job in pieces, in which every module but the sinks is begun and ended only once.
   Source& source() const { return pipeline_.source(); }
   std::string manifest(int format) { return manifestOf(pipeline_, format); }
+  PlannedInputs plannedInputs() { return PlannedInputs(pipeline_); }
   void beginShared() const { callHooks(Hook::Begin, Among::Others); }
   Report runPiece(const PieceRun& piece);
   void endShared() const { callHooks(Hook::End, Among::Others); }

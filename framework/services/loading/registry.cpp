@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <csignal>
 #include <fmt/format.h>
+#include <mutex>
 #include <sstream>
 
 #include <convoy/detail/cluster.hpp>
+#include <convoy/detail/plugin_notes.hpp>
 
 #include "base/text.hpp"
 #include "job/replay_source.hpp"
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
-#include "loading/optional_plugins.hpp"
 #include "loading/script_plugin.hpp"
 
 namespace convoy::detail {
@@ -91,8 +92,9 @@ void Registry::loadScript(const fs::path& path) {
 }
 
 void Registry::loadOptionalFor(const std::string& type) {
-  for (const OptionalPlugin& plugin : optionalPlugins) {
-    if (modules_.contains(type) || (type != plugin.source && type != plugin.writer)) continue;
+  for (const PluginNotes& plugin : pluginNotes()) {
+    const bool hasType = !type.empty() && (type == plugin.source || type == plugin.writer);
+    if (!plugin.optional || !hasType || modules_.contains(type)) continue;
     const KeptSignals kept;
     // A user's own module of the other name stays as it is.
     for (const ModuleType& own : Library(plugin.library()).plugin().modules)
@@ -101,8 +103,13 @@ void Registry::loadOptionalFor(const std::string& type) {
 }
 
 const void* callOptionalPlugin(std::string_view name, const char* function) {
+  // Two threads that each put the handlers back could leave those of the library in place.
+  static std::mutex loading;
+  const std::scoped_lock lock(loading);
   const KeptSignals kept;
-  const auto* plugin = std::ranges::find(optionalPlugins, name, &OptionalPlugin::name);
+  const auto plugin = std::ranges::find(pluginNotes(), name, &PluginNotes::name);
+  if (plugin == pluginNotes().end())
+    throw Error(fmt::format("this installation lacks lib/convoy/notes/{}.toml", name));
   return Library(plugin->library()).call(function);
 }
 
@@ -125,8 +132,10 @@ const Registry::Entry& Registry::module(const std::string& name) const {
   std::vector<std::string> names;
   names.reserve(modules_.size());
   for (const auto& [known, entry] : modules_) names.push_back(known);
-  for (const OptionalPlugin& plugin : optionalPlugins)
-    names.insert(names.end(), {std::string(plugin.source), std::string(plugin.writer)});
+  for (const PluginNotes& plugin : pluginNotes()) {
+    if (plugin.optional && !plugin.source.empty())
+      names.insert(names.end(), {plugin.source, plugin.writer});
+  }
   throw Error(
       fmt::format("unknown module type '{}'{}{}", name, suggestion(name, names), unavailable_));
 }

@@ -11,8 +11,6 @@
 
 namespace convoy::detail {
 
-namespace fs = std::filesystem;
-
 namespace {
 
 /// Format 1 gave a double only a float's digits, wherever a float could hold it.
@@ -73,15 +71,6 @@ std::string manifestOf(Pipeline& pipeline, int format) {
     if (instance->implied) continue;
     text += fmt::format("{}from {}\n", instance->resolved,
                         identityOf(pipeline.registry().module(instance->type->name).origin));
-  }
-  for (const fs::path& input : pipeline.files().inputs()) {
-    if (input == pipeline.config().root().where.file ||
-        pipeline.config().includedFiles().contains(input))
-      continue;
-    const auto changed =
-        std::chrono::file_clock::to_sys(fs::last_write_time(input)).time_since_epoch();
-    text += fmt::format("{}: {} bytes, changed at {} ns\n", input.string(), fs::file_size(input),
-                        std::chrono::nanoseconds(changed).count());
   }
   return text;
 }

@@ -11,7 +11,7 @@ inline constexpr std::string_view manifestLead = "convoy pieces, format ";
 
 /// All that a job's results depend on, a fact a line: a job may resume another only if they agree.
 /// It leaves out how the job is run, such as threads and ranks, and on_error, so that a job that an
-/// event has stopped can go on.
+/// event has stopped can go on. The lines of `PlannedInputs` and of the pieces follow these.
 std::string manifestOf(Pipeline& pipeline, int format);
 
 struct ManifestCheck {

@@ -38,7 +38,8 @@ class PiecewiseJob {
         callbacks_(job.setup().callbacks),
         cluster_(*options_.mpi ? job.setup().cluster.get() : nullptr),
         leader_(cluster_ == nullptr || cluster_->rank() == 0),
-        store_(storeFolder()) {
+        store_(storeFolder()),
+        inputs_(job.plannedInputs()) {
     // Only the job that holds the store uses these names.
     job_.files().fixTemporaryNames(Digest().add(store_.folder().filename().string()).hex());
   }
@@ -75,6 +76,7 @@ class PiecewiseJob {
     // A job that was begun without slices has to go on without them.
     const bool slices =
         !*options_.resume || store_.storedFormat().value_or(formatWithSlices) >= formatWithSlices;
+    inputs_.noteVersions();
     pieces_ = cutInput(job_.source(), options_, slices);
     if (pieces_.empty()) {
       if (options_.shard.given())
@@ -83,9 +85,11 @@ class PiecewiseJob {
                  "there are shards");
       pieces_.push_back({0, 0, 0});  // Its job writes the empty outputs.
     }
-    store_.claim(
-        job_.manifest(slices ? formatWithSlices : formatWithoutSlices) + formatPieces(pieces_),
-        *options_.resume, [this](Level level, const std::string& text) { job_.log(level, text); });
+    store_.claim(job_.manifest(slices ? formatWithSlices : formatWithoutSlices) + inputs_.format() +
+                     formatPieces(pieces_),
+                 *options_.resume,
+                 [this](Level level, const std::string& text) { job_.log(level, text); });
+    if (job_.files().replacesPrivateFile()) store_.makePrivate();
     job_.files().create();
     for (const Piece& piece : pieces_) {
       const PieceStore::State state = store_.stateOf(piece);
@@ -117,11 +121,17 @@ class PiecewiseJob {
 
   /// The other ranks never read the store, which their machines may show as it was a while ago.
   void shareWork() {
-    const std::string text =
-        cluster_->begin(fmt::format("{}\n{}", fmt::join(starts_, " "), formatPieces(missing_)));
-    std::istringstream starts(text.substr(0, text.find('\n')));
+    std::istringstream text(cluster_->begin(fmt::format(
+        "{}\n{}\n{}", inputs_.shareVersions(), fmt::join(starts_, " "), formatPieces(missing_))));
+    const auto upTo = [&](char end) {
+      std::string part;
+      std::getline(text, part, end);
+      return part;
+    };
+    inputs_.takeVersions(upTo('\n'));
+    std::istringstream starts(upTo('\n'));
     starts_.assign(std::istream_iterator<std::int64_t>(starts), {});
-    missing_ = parsePieces(text.substr(text.find('\n')));
+    missing_ = parsePieces(upTo('\0'));
   }
 
   /// NFS may take a minute to show what another machine has renamed.
@@ -147,6 +157,7 @@ class PiecewiseJob {
 
   void runPiece(const Piece& piece, std::int64_t start) {
     if (std::exchange(open_, {piece.part, piece.slice}) != open_) {
+      inputs_.checkPart(piece.part);
       piece.slices > 1 ? static_cast<BatchSource&>(job_.source())
                              .openSlice(piece.part, piece.slice, piece.slices)
                        : job_.source().openPart(piece.part);
@@ -157,6 +168,7 @@ class PiecewiseJob {
       const fs::path draft = store_.draft();
       const std::int64_t events = stretch(piece, next);
       const Report report = runStretch(piece, next, events, draft);
+      inputs_.checkPart(piece.part);
       position_ = next + report.read;
       last = position_ == piece.end || (!report.partial && report.read < events);
       if (report.read > 0 || last) store_.commit(draft, piece, next, report, last);
@@ -204,6 +216,7 @@ class PiecewiseJob {
           fmt::format("pieces are missing from {}; all ranks must see the same output folder",
                       store_.folder().string()));
     checkErrors(std::ssize(total.skipped));
+    if (complete) inputs_.checkAll();
     total.partial = !complete;
     total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
     const bool publish = complete || (!*options_.resume && !folders.empty());
@@ -235,6 +248,7 @@ class PiecewiseJob {
   const bool leader_;
   const double start_ = now();
   PieceStore store_;
+  PlannedInputs inputs_;
 
   std::vector<Piece> pieces_;  ///< Known to the leader.
   std::vector<Piece> missing_;

@@ -151,6 +151,12 @@ PieceStore::State PieceStore::stateOf(const Piece& piece) const {
   return state;
 }
 
+void PieceStore::makePrivate() const {
+  std::error_code noPermissions;
+  fs::permissions(folder_, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                  noPermissions);
+}
+
 fs::path PieceStore::draft() const {
   std::random_device random;
   return folder_ / fmt::format("{:08x}{:08x}.draft", random(), random());

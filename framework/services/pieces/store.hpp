@@ -34,6 +34,8 @@ class PieceStore {
   void claim(const std::string& manifest, bool keep, const Log& log);
   /// The format of the manifest that an earlier run has left, if there is one.
   std::optional<int> storedFormat() const;
+  /// Keeps other users from the pieces.
+  void makePrivate() const;
   void remove() noexcept;
 
   const std::filesystem::path& folder() const { return folder_; }

@@ -10,8 +10,8 @@
 
 #include <convoy/error.hpp>
 
+#include "base/text.hpp"
 #include "loading/installation.hpp"
-#include "loading/optional_plugins.hpp"
 #include "report/limiter.hpp"
 
 namespace convoy::detail {

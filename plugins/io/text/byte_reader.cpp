@@ -1,11 +1,6 @@
 #include "io/text/byte_reader.hpp"
 
 #include <archive.h>
-#include <cstring>
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <convoy/error.hpp>
 
@@ -13,24 +8,10 @@
 
 namespace convoy::text {
 
-Descriptor::Descriptor(int result) : number(result) {
-  if (number < 0) throw Error(std::strerror(errno));
-}
-
-Descriptor::~Descriptor() { close(number); }
-
-ByteReader::ByteReader(const std::string& path, const std::atomic<bool>& cancelled)
-    : cancelled_(cancelled),
-      descriptor_{isStandardInput(path) ? dup(STDIN_FILENO)
-                                        : open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)},
-      standardInput_(isStandardInput(path)),
-      buffer_(256 << 10),
+ByteReader::ByteReader(const io::Address& address, const std::atomic<bool>& cancelled)
+    : stream_(address, cancelled),
+      onlyInOrder_(isPipe() || address.isStandardInput() || address.isRemote()),
       archive_(archive_read_new(), archive_read_free) {
-  struct stat status{};
-  if (fstat(descriptor_.number, &status) != 0) throw Error(std::strerror(errno));
-  pipe_ = !S_ISREG(status.st_mode);
-  size_ = status.st_size;
-
   archive_read_support_filter_gzip(archive_.get());  // For a file that was packed twice.
   archive_read_support_filter_zstd(archive_.get());
   archive_read_support_filter_xz(archive_.get());
@@ -66,14 +47,16 @@ std::string_view ByteReader::next() {
 }
 
 double ByteReader::progress() const {
-  return pipe_ || size_ == 0
-             ? 0
-             : static_cast<double>(bytesRead_ - packed_.size()) / static_cast<double>(size_);
+  const std::int64_t size = isPipe() ? 0 : stream_.file()->size();
+  return size > 0 ? static_cast<double>(stream_.position() - std::ssize(packed_)) /
+                        static_cast<double>(size)
+                  : 0;
 }
 
-bool ByteReader::isPlainFile() const {
-  return !pipe_ && !standardInput_ && gunzip_ == nullptr &&
-         archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_NONE;
+std::shared_ptr<const io::Bytes> ByteReader::plainFile() const {
+  const bool packed =
+      gunzip_ != nullptr || archive_filter_code(archive_.get(), 0) != ARCHIVE_FILTER_NONE;
+  return packed || onlyInOrder_ ? nullptr : stream_.file();
 }
 
 std::string_view ByteReader::supply() {
@@ -81,8 +64,8 @@ std::string_view ByteReader::supply() {
     if (gunzip_ != nullptr) {
       if (const std::string_view text = gunzip_->unpack(packed_); !text.empty()) return text;
     }
-    const bool first = bytesRead_ == 0;
-    const std::string_view bytes = readSome();
+    const bool first = stream_.position() == 0;
+    const std::string_view bytes = stream_.next();
     if (first && bytes.starts_with('\x1f')) gunzip_ = std::make_unique<Gunzip>();
     if (gunzip_ == nullptr) return bytes;
     if (bytes.empty()) {
@@ -91,20 +74,6 @@ std::string_view ByteReader::supply() {
     }
     packed_ = bytes;
   }
-}
-
-std::string_view ByteReader::readSome() {
-  constexpr int milliseconds = 50;
-  for (pollfd input{descriptor_.number, POLLIN, 0}; !cancelled_;) {
-    if (poll(&input, 1, milliseconds) <= 0) continue;
-    if (const ssize_t count = read(input.fd, buffer_.data(), buffer_.size()); count >= 0) {
-      stamp_.check();
-      bytesRead_ += count;
-      return {buffer_.data(), static_cast<std::size_t>(count)};
-    }
-    if (errno != EAGAIN && errno != EINTR) throw Error(std::strerror(errno));
-  }
-  return {};
 }
 
 int ByteReader::check(int status) const {

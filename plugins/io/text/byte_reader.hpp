@@ -1,13 +1,6 @@
 #pragma once
 
-#include <atomic>
-#include <exception>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "io/file_stamp.hpp"
+#include "io/bytes/byte_stream.hpp"
 
 struct archive;
 
@@ -15,23 +8,12 @@ namespace convoy::text {
 
 class Gunzip;
 
-/// Owns a file descriptor.
-struct Descriptor {
-  /// Takes the result of a system call, and throws `Error` with the cause if that has failed.
-  explicit Descriptor(int result);
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
-
-  int number;
-};
-
-/// The bytes of a file or a pipe, unpacked if they are gzip, zstd, xz or bzip2. Throws `Error` with
-/// the cause.
+/// The bytes of an input, unpacked if they are gzip, zstd, xz or bzip2. Throws `Error` with the
+/// cause.
 class ByteReader {
  public:
-  /// Waiting for a pipe ends once `cancelled` is set.
-  ByteReader(const std::string& path, const std::atomic<bool>& cancelled);
+  /// Waiting for a pipe or a server ends once `cancelled` is set.
+  ByteReader(const io::Address& address, const std::atomic<bool>& cancelled);
   ByteReader(const ByteReader&) = delete;
   ByteReader& operator=(const ByteReader&) = delete;
   ~ByteReader();
@@ -40,33 +22,21 @@ class ByteReader {
   std::string_view next();
   /// The share that has been read; 0 for a pipe.
   double progress() const;
-  bool isPipe() const { return pipe_; }
-  /// Whether this is a regular file with nothing to unpack, and so can be read at any offset.
-  /// Standard input never is, since it may stand anywhere in its file.
-  bool isPlainFile() const;
-  const Descriptor& descriptor() const { return descriptor_; }
-  const FileStamp& stamp() const { return stamp_; }
-  std::int64_t fileSize() const { return size_; }
-
-  static bool isStandardInput(const std::string& path) { return path == "/dev/stdin"; }
+  bool isPipe() const { return stream_.isPipe(); }
+  /// Null unless this is a regular file of this machine with nothing to unpack, which workers can
+  /// read at any offset. Standard input never is, since it may stand anywhere in its file.
+  std::shared_ptr<const io::Bytes> plainFile() const;
 
  private:
-  /// What libarchive is to read next. Like `readSome`, it is empty only at the end.
+  /// What libarchive is to read next. It is empty only at the end.
   std::string_view supply();
-  std::string_view readSome();
   int check(int status) const;
 
-  const std::atomic<bool>& cancelled_;
-  Descriptor descriptor_;
-  FileStamp stamp_{descriptor_.number};
-  bool standardInput_;
-  bool pipe_ = false;
-  std::int64_t size_ = 0;
-  std::size_t bytesRead_ = 0;
-  std::vector<char> buffer_;
+  io::ByteStream stream_;
+  bool onlyInOrder_;
   std::exception_ptr error_;
   std::unique_ptr<Gunzip> gunzip_;
-  std::string_view packed_;  ///< Of the buffer, what `gunzip_` has yet to take.
+  std::string_view packed_;  ///< Of the stream's last bytes, what `gunzip_` has yet to take.
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   bool empty_ = false;
 };

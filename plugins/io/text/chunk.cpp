@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 
+#include <convoy/detail/plugin_notes.hpp>
 #include <convoy/error.hpp>
 
 #include "io/limits.hpp"
@@ -12,8 +13,7 @@ namespace convoy::text {
 using namespace std::literals;
 
 std::string Chunk::locate(const char* place) const {
-  // Threads may share a future only through copies of it.
-  const std::int64_t above = linesAbove.valid() ? std::shared_future(linesAbove).get() : 0;
+  const std::int64_t above = linesAbove != nullptr ? linesAbove->get() : 0;
   return fmt::format("{}:{}", file, above + firstLine + countLines({text.begin(), place}));
 }
 
@@ -30,11 +30,9 @@ std::int64_t countLines(std::string_view text) {
 }
 
 void refuseBinary(std::string_view start) {
-  if (start.starts_with("root\0"sv)) throw Error("this is a ROOT file; read it with RootSource");
-  if (start.starts_with("PAR1\x15"))
-    throw Error("this is a Parquet file; read it with ParquetSource");
-  if (start.starts_with("\x89HDF")) throw Error("this is an HDF5 file; read it with Hdf5Source");
   if (start.substr(0, 1024).find('\0') == std::string_view::npos) return;
+  if (const detail::PluginNotes* format = detail::pluginForContents(start))
+    throw Error(fmt::format("this is a {} file; read it with {}", format->title, format->source));
   throw Error(
       "this is not UTF-8 text, plain or packed with gzip, zstd, xz or bzip2; if it is UTF-16, save "
       "it as "

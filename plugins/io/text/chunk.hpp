@@ -2,12 +2,13 @@
 #pragma once
 
 #include <any>
-#include <future>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "io/deferred.hpp"
 
 namespace convoy::text {
 
@@ -25,7 +26,7 @@ struct Chunk {
   std::int64_t lines = 0;
   std::int64_t firstLine = 1;  ///< Among the lines that were read of this file.
   /// For a slice, the lines of the file above it. They are counted only if a message needs them.
-  std::shared_future<std::int64_t> linesAbove{};
+  io::SharedWork<std::int64_t> linesAbove{};
 
   /// "file:line" of a place in `text`.
   std::string locate(const char* place) const;

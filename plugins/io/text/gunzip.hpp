@@ -1,19 +1,17 @@
 #pragma once
 
+#include <cstdint>
+#include <isa-l/igzip_lib.h>
 #include <string_view>
 #include <vector>
-#include <zlib.h>
 
 namespace convoy::text {
 
-/// Unpacks gzip members that follow one another. libarchive does not verify their checksums, and
-/// both it and zlib's `gzread` drop in silence whatever follows the last.
+/// Unpacks gzip members that follow one another, with ISA-L. libarchive is several times slower,
+/// does not verify their checksums, and drops in silence whatever follows the last.
 class Gunzip {
  public:
   Gunzip();
-  Gunzip(const Gunzip&) = delete;
-  Gunzip& operator=(const Gunzip&) = delete;
-  ~Gunzip();
 
   /// Takes bytes off `packed`, and returns what they give, which is valid until the next call. That
   /// is empty only once `packed` is used up. Throws `Error`.
@@ -22,9 +20,16 @@ class Gunzip {
   void finish() const;
 
  private:
-  z_stream stream_{};
+  enum class Place : std::uint8_t { BetweenMembers, InHeader, InData };
+
+  void beginMember();
+  /// Takes as much of the input as it can. Returns false if that is damaged.
+  bool advance();
+
+  inflate_state stream_{};
+  isal_gzip_header header_{};
   std::vector<char> text_;
-  bool betweenMembers_ = false;
+  Place place_ = Place::BetweenMembers;
 };
 
 }  // namespace convoy::text

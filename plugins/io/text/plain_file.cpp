@@ -1,14 +1,12 @@
 #include "io/text/plain_file.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <fcntl.h>
 #include <filesystem>
-#include <unistd.h>
 
 #include <convoy/error.hpp>
 
 #include "io/limits.hpp"
+#include "io/text/byte_reader.hpp"
 
 namespace convoy::text {
 
@@ -48,20 +46,14 @@ void refuseLongLine(Chunk& chunk) {
 
 }  // namespace
 
-PlainFile::PlainFile(std::string path, const ByteReader& reader)
-    : path_(std::move(path)),
-      descriptor_(fcntl(reader.descriptor().number, F_DUPFD_CLOEXEC, 0)),
-      stamp_(reader.stamp(), descriptor_.number),
-      size_(reader.fileSize()) {}
-
-std::shared_ptr<const PlainFile> PlainFile::open(const std::string& path) {
+std::shared_ptr<const PlainFile> PlainFile::open(const io::Address& address) {
   std::error_code ignored;
-  if (ByteReader::isStandardInput(path) || !std::filesystem::is_regular_file(path, ignored))
+  if (address.isStandardInput() || !std::filesystem::is_regular_file(address.name, ignored))
     return nullptr;
   try {
     const std::atomic<bool> cancelled = false;
-    const ByteReader reader(path, cancelled);
-    return reader.isPlainFile() ? std::make_shared<const PlainFile>(path, reader) : nullptr;
+    const auto bytes = ByteReader(address, cancelled).plainFile();
+    return bytes != nullptr ? std::make_shared<const PlainFile>(address.name, bytes) : nullptr;
   } catch (const Error&) {
     return nullptr;
   }
@@ -89,7 +81,9 @@ void PlainFile::loadLines(std::int64_t begin, std::int64_t end, Chunk& chunk) co
   const auto readPastBlock = [&](std::size_t extra) {
     const std::size_t known = bytes.size(), wanted = std::min(blockEnd + extra, fileEnd);
     if (buffer.size() <= wanted) buffer.resize(wanted + 1);
-    read(origin + static_cast<std::int64_t>(known), {&buffer[known], wanted - known});
+    bytes_->read(origin + static_cast<std::int64_t>(known),
+                 std::as_writable_bytes(std::span(&buffer[known], wanted - known)));
+    bytes_->checkUnchanged();
     bytes = {buffer.data(), wanted};
   };
 
@@ -118,18 +112,6 @@ std::int64_t PlainFile::linesBefore(std::int64_t offset) const {
     if (block.error) throw Error(path_ + ":" + std::to_string(lines + 1) + ": " + *block.error);
   }
   return lines;
-}
-
-void PlainFile::read(std::int64_t offset, std::span<char> target) const {
-  while (!target.empty()) {
-    const ssize_t count = pread(descriptor_.number, target.data(), target.size(), offset);
-    if (count == 0) throw Error("the file has become shorter while it was being read");
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw Error(std::strerror(errno));
-    offset += count;
-    target = target.subspan(count);
-  }
-  stamp_.check();
 }
 
 }  // namespace convoy::text

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/text/byte_reader.hpp"
+#include "io/bytes/bytes.hpp"
 #include "io/text/chunk.hpp"
 
 namespace convoy::text {
@@ -12,10 +12,11 @@ class PlainFile {
   /// Small enough for a block to stay in the cache while it is loaded and searched.
   static constexpr std::int64_t blockBytes = 256 << 10;
 
-  /// `reader` must have opened `path`, and found a plain file.
-  PlainFile(std::string path, const ByteReader& reader);
-  /// Null if it is no plain file, or cannot be read. It takes nothing out of a pipe.
-  static std::shared_ptr<const PlainFile> open(const std::string& path);
+  PlainFile(std::string path, std::shared_ptr<const io::Bytes> bytes)
+      : path_(std::move(path)), bytes_(std::move(bytes)), size_(bytes_->size()) {}
+  /// Null if it is no plain file of this machine, or cannot be read. It takes nothing out of a
+  /// pipe.
+  static std::shared_ptr<const PlainFile> open(const io::Address& address);
 
   std::int64_t size() const { return size_; }
   /// The lines whose first byte is from `begin` up to `end`, each of them whole. A failure is left
@@ -26,11 +27,9 @@ class PlainFile {
 
  private:
   void loadLines(std::int64_t begin, std::int64_t end, Chunk& chunk) const;
-  void read(std::int64_t offset, std::span<char> target) const;
 
   std::string path_;
-  Descriptor descriptor_;
-  FileStamp stamp_;
+  std::shared_ptr<const io::Bytes> bytes_;
   std::int64_t size_;
 };
 

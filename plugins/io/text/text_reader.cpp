@@ -4,18 +4,17 @@
 
 namespace convoy::text {
 
-TextReader::TextReader(std::span<const InputFile> files, WorkerPool* workers, Prepare prepare)
+TextReader::TextReader(std::span<const io::Address> files, WorkerPool* workers, Prepare prepare)
     : workers_(workers),
       prepare_(std::move(prepare)),
       files_(files.size()),
-      thread_(std::in_place, files, buffers_) {}
+      threads_(std::in_place, files, workerCount(), buffers_) {}
 
 TextReader::TextReader(const Slice& slice, WorkerPool* workers, Prepare prepare)
     : workers_(workers),
       prepare_(std::move(prepare)),
       blocks_({slice, slice.begin(), 0}),
-      linesAbove_(std::async(std::launch::deferred,
-                             [slice] { return slice.file->linesBefore(slice.begin()); })) {}
+      linesAbove_(io::defer([slice] { return slice.file->linesBefore(slice.begin()); })) {}
 
 Next TextReader::next(std::shared_ptr<const Chunk>& chunk) {
   if (failed_ != nullptr) {
@@ -23,7 +22,7 @@ Next TextReader::next(std::shared_ptr<const Chunk>& chunk) {
     throw Error(failed_->locate(text.data() + text.size()) + ": " + *failed_->error);
   }
   if (const Next found = readAhead(); ahead_.empty()) return found;
-  const std::shared_ptr<Chunk> loaded = Task(*ahead_.front().task).get();
+  const std::shared_ptr<Chunk> loaded = ahead_.front().task->get();
   ahead_.pop_front();
   if (loaded->beginsFile) line_ = 1;
   loaded->firstLine = std::exchange(line_, line_ + loaded->lines);
@@ -36,30 +35,28 @@ Next TextReader::next(std::shared_ptr<const Chunk>& chunk) {
 void TextReader::prepareAgain() {
   for (Ahead& ahead : ahead_) {
     if (std::exchange(ahead.repeated, true)) continue;
-    ahead.task = std::make_shared<Task>(
-        std::async(std::launch::deferred, [first = *ahead.task, prepare = prepare_] {
-          prepare(*first.get());
-          return first.get();
-        }));
-    offer(ahead.task);
+    ahead.task = io::defer([first = ahead.task, prepare = prepare_] {
+      prepare(*first->get());
+      return first->get();
+    });
+    io::offer(*workers_, ahead.task);
   }
 }
 
 Next TextReader::readAhead() {
   using namespace std::chrono_literals;
   // A single worker would only load now what it must load later, when it has left the cache.
-  const int threads = workers_ != nullptr ? workers_->threads() : 1;
-  const std::size_t wanted = threads > 1 ? 2 * threads : 1;
+  const std::size_t wanted = workerCount() > 1 ? 2 * workerCount() : 1;
   while (ahead_.size() < wanted) {
     if (blocks_) {
       if (blocks_->pastSlice && !ahead_.empty()) break;
       startBlock();
       continue;
     }
-    ReadingThread::Item item;
-    const Next found = thread_ ? thread_->next(item, ahead_.empty() ? 5ms : 0ms) : Next::End;
+    ReadingThreads::Item item;
+    const Next found = threads_ ? threads_->next(item, ahead_.empty() ? 5ms : 0ms) : Next::End;
     if (found != Next::Event) return found;
-    if (const auto* unread = std::get_if<ReadingThread::Unread>(&item)) {
+    if (const auto* unread = std::get_if<ReadingThreads::Unread>(&item)) {
       blocks_ = {{unread->file}, 0, unread->index};
     } else {
       start([chunk = std::get<Chunk>(std::move(item))] { return chunk; });
@@ -91,23 +88,15 @@ void TextReader::startBlock() {
 }
 
 void TextReader::start(std::function<Chunk()> load) {
-  const auto task = std::make_shared<Task>(
-      std::async(std::launch::deferred, [load = std::move(load), prepare = prepare_] {
-        auto chunk = std::make_shared<Chunk>(load());
-        chunk->lines = countLines(chunk->text);
-        if (prepare) prepare(*chunk);
-        return chunk;
-      }));
-  // The first in line is about to be needed, so a worker could only make the caller wait for it.
-  if (!ahead_.empty()) offer(task);
-  ahead_.push_back({task});
-}
-
-void TextReader::offer(const std::shared_ptr<Task>& task) {
-  // An offer that no worker gets to in time must neither keep the chunk alive nor load it in vain.
-  workers_->offer([offered = std::weak_ptr(task)] {
-    if (const std::shared_ptr<Task> wanted = offered.lock()) Task(*wanted).wait();
+  const Task task = io::defer([load = std::move(load), prepare = prepare_] {
+    auto chunk = std::make_shared<Chunk>(load());
+    chunk->lines = countLines(chunk->text);
+    if (prepare) prepare(*chunk);
+    return chunk;
   });
+  // The first in line is about to be needed, so a worker could only make the caller wait for it.
+  if (!ahead_.empty()) io::offer(*workers_, task);
+  ahead_.push_back({task});
 }
 
 }  // namespace convoy::text

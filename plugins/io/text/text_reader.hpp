@@ -2,7 +2,7 @@
 
 #include <convoy/batch.hpp>
 
-#include "io/text/reading_thread.hpp"
+#include "io/text/reading_threads.hpp"
 
 namespace convoy::text {
 
@@ -15,7 +15,7 @@ using Prepare = std::function<void(Chunk&)>;
 /// without workers, `next` does that itself.
 class TextReader {
  public:
-  TextReader(std::span<const InputFile> files, WorkerPool* workers, Prepare prepare);
+  TextReader(std::span<const io::Address> files, WorkerPool* workers, Prepare prepare);
   /// Gives the lines that begin in the slice. Those after it follow, but are not loaded ahead.
   TextReader(const Slice& slice, WorkerPool* workers, Prepare prepare);
 
@@ -25,10 +25,9 @@ class TextReader {
   void prepareAgain();
 
  private:
-  /// Run by a worker, or else by whoever first needs the chunk.
-  using Task = std::shared_future<std::shared_ptr<Chunk>>;
+  using Task = io::SharedWork<std::shared_ptr<Chunk>>;
   struct Ahead {
-    std::shared_ptr<Task> task;
+    Task task;
     bool repeated = false;
   };
   /// A plain file that has blocks left.
@@ -39,21 +38,21 @@ class TextReader {
     bool pastSlice = false;
   };
 
+  int workerCount() const { return workers_ != nullptr ? workers_->threads() : 1; }
   /// Returns why it could not start as many tasks as it should, or else `Next::Event`.
   Next readAhead();
   void startBlock();
   void start(std::function<Chunk()> load);
-  void offer(const std::shared_ptr<Task>& task);
 
   WorkerPool* workers_;
   Prepare prepare_;
   std::size_t files_ = 1;
-  Pool<std::string> buffers_;
-  std::optional<ReadingThread> thread_;
+  io::Pool<std::string> buffers_;
+  std::optional<ReadingThreads> threads_;
   std::optional<Blocks> blocks_;
   std::deque<Ahead> ahead_;
   std::int64_t line_ = 1;
-  std::shared_future<std::int64_t> linesAbove_;
+  io::SharedWork<std::int64_t> linesAbove_;
   std::shared_ptr<const Chunk> failed_;  ///< Its lines have been given, and its error comes next.
 };
 

@@ -53,7 +53,8 @@ struct Item {
   std::int64_t integer = 0;  ///< Also a bool, and the index of a chosen word.
   double real = 0;
   std::string text{};
-  std::string second{};  ///< A mapping's value, or an output's temporary path.
+  std::string second{};  ///< A mapping's value, an output's temporary path, or an input's URL.
+  std::string group{};   ///< In a nested mapping, the key of the table that has this entry.
 };
 using Items = std::vector<Item>;
 
@@ -65,6 +66,8 @@ struct ParameterSpec : Declaration {
   ValueKind kind = ValueKind::Text;
   bool list = false;
   bool takesNumbersAsText = false;
+  bool takesUrls = false;          ///< For an input file.
+  bool nested = false;             ///< For a mapping, whose values are then mappings.
   bool keepsOrder = false;         ///< For a mapping, which is otherwise sorted by its keys.
   std::optional<Items> byDefault;  ///< Absent if required; empty for an empty list or optional.
   Bounds bounds;

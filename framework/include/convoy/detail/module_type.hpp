@@ -41,7 +41,7 @@ struct ModuleType {
   void (*moveTo)(Module&, std::optional<RunAndBlock>) = nullptr;
 
   /// For a source whose tables do not follow from its files alone: what `convoy inspect` prints.
-  std::string (*inspect)(const std::string& path) = nullptr;
+  std::string (*inspect)(const std::string& name, const std::string& url) = nullptr;
 
   // Set for a sink whose files can be joined.
   bool (*wrote)(const std::string& path) = nullptr;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace convoy::detail {
+
+/// What one of Convoy's plugins says of itself in its plugin.toml. That is known without loading
+/// the plugin, and even if it is not built.
+struct PluginNotes {
+  std::string name;   ///< Of its library, and for `scripts/add-plugin`.
+  std::string title;  ///< What users call its format or its protocol.
+  /// It rests on a large library, may not be built, and is loaded only by a job that uses it.
+  bool optional = false;
+  std::string magic;  ///< What its files begin with, if anything.
+  std::vector<std::string> endings;
+  std::string source, writer;        ///< Its module types for those files.
+  std::vector<std::string> schemes;  ///< Of the URLs that it reads.
+
+  // These two are for an optional plugin.
+
+  bool isBuilt() const;
+  /// Throws an `Error` that says how to get the plugin, if it is not built.
+  std::filesystem::path library() const;
+};
+
+const std::vector<PluginNotes>& pluginNotes();
+/// The plugin whose files begin like this, or null.
+const PluginNotes* pluginForContents(std::string_view start);
+
+}  // namespace convoy::detail

@@ -1,0 +1,13 @@
+if(NOT CONVOY_PARQUET)
+  return()
+endif()
+
+find_package(Parquet QUIET CONFIG)
+convoy_find_wheel(wheel parquet pyarrow)
+file(GLOB libraries ${wheel}/libarrow.so.* ${wheel}/libparquet.so.*)
+if(Parquet_FOUND AND Parquet_VERSION VERSION_GREATER_EQUAL 23)
+  convoy_add_optional_plugin(parquet Parquet::parquet_shared convoy_tables)
+elseif(libraries)
+  convoy_import_wheel(parquet pyarrow ${wheel}/include ${libraries})
+  convoy_add_optional_plugin(parquet wheel_of_parquet convoy_tables)
+endif()

@@ -1,0 +1,6 @@
+find_library(CONVOY_XRDCL XrdCl)
+find_path(CONVOY_XROOTD_HEADERS XrdCl/XrdClFile.hh PATH_SUFFIXES xrootd)
+if(CONVOY_XRDCL AND CONVOY_XROOTD_HEADERS)
+  convoy_add_optional_plugin(xrootd ${CONVOY_XRDCL} convoy_bytes)
+  target_include_directories(convoy_xrootd SYSTEM PRIVATE ${CONVOY_XROOTD_HEADERS})
+endif()
