@@ -33,3 +33,4 @@ dependencies:
   - make
   - xz
   - bzip2
+  - openssl

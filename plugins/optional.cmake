@@ -37,7 +37,7 @@ endfunction()
 
 # The wheels have no CMake files that work. `place` is the libraries' folder among the installed packages.
 function(convoy_import_wheel name place headers first)
-  add_library(wheel_of_${name} SHARED IMPORTED)
+  add_library(wheel_of_${name} SHARED IMPORTED GLOBAL)
   set_target_properties(wheel_of_${name} PROPERTIES PLACE_IN_WHEELS ${place}
     IMPORTED_LOCATION ${first} INTERFACE_INCLUDE_DIRECTORIES ${headers} INTERFACE_LINK_LIBRARIES "${ARGN}")
 endfunction()

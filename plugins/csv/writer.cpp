@@ -103,6 +103,9 @@ class CsvWriter : public BatchSink {
       std::ifstream file(input, std::ios::binary);
       std::string line;
       std::getline(file, line);
+      // A column's name may have a line end inside its quotes.
+      for (std::string more; std::ranges::count(line, '"') % 2 != 0 && std::getline(file, more);)
+        line += '\n' + more;
       if (!common) writer.write(common.emplace(line) + "\n");
       if (line != *common)
         throw Error(fmt::format("{} has other columns than {}", input, inputs[0]));

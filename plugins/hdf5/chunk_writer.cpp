@@ -1,6 +1,6 @@
 #include "hdf5/chunk_writer.hpp"
 
-#include <cstring>
+#include <algorithm>
 
 namespace convoy::hdf5 {
 
@@ -12,47 +12,28 @@ constexpr std::size_t mostPendingChunks = 16, mostPendingBytes = 2 << 20;
 
 }  // namespace
 
-ChunkWriter::ChunkWriter(int level, WorkerPool* workers, BufferPool pool)
-    : level_(level), workers_(workers), pool_(std::move(pool)) {}
-
 void ChunkWriter::add(OutputDataset& dataset, Buffer values, hsize_t chunkSize, hsize_t used) {
   const Destination destination{&dataset, chunkSize, used};
-  if (level_ == 0 || used == 0) {
-    write(destination, {values.get(), used > 0 ? destination.bytes() : 0});
+  if (used == 0) {
+    write(destination, {});
     return;
   }
-  const auto deflate = [bytes = destination.bytes(), width = destination.width(), level = level_,
-                        pool = pool_](Buffer&& chunk) {
-    const Buffer owned = std::move(chunk);  // The future would keep it until it is written.
-    return shuffleAndDeflate({owned.get(), bytes}, width, level, pool);
-  };
-  const auto chunk = std::make_shared<const Deflated>(
-      std::async(std::launch::deferred, deflate, std::move(values)));
+  // Deflated bytes have a checksum of their own.
+  const auto chunk =
+      io::defer([values = std::move(values), bytes = destination.bytes(),
+                 width = destination.width(), level = level_, pool = pool_]() -> StoredChunk {
+        if (level > 0) return shuffleAndDeflate({values.get(), bytes}, width, level, pool);
+        std::ranges::copy(checksumOf({values.get(), bytes}), values.get() + bytes);
+        return {values, bytes + sizeof(Checksum)};
+      });
+  // A checksum takes less time than to hand the chunk to another thread.
+  const std::size_t threads = workers_ != nullptr && level_ > 0 ? workers_->threads() : 0;
+  if (threads > 0) offer(*workers_, chunk);
   pending_.push_back({destination, chunk});
   pendingBytes_ += destination.bytes();
-
-  std::size_t threads = 0;
-  if (workers_ != nullptr) {
-    threads = workers_->threads();
-    // An offer that no worker takes up in time must not keep the chunk's memory.
-    workers_->offer([offered = std::weak_ptr(chunk)] {
-      if (const auto waiting = offered.lock()) Deflated(*waiting).wait();
-    });
-  }
   while (pending_.size() > threads * mostPendingChunks ||
          pendingBytes_ > threads * mostPendingBytes)
     writeOldest();
-}
-
-void ChunkWriter::addBorrowed(OutputDataset& dataset, const std::byte* values, hsize_t chunkSize) {
-  const Destination destination{&dataset, chunkSize, chunkSize};
-  if (level_ == 0) {
-    write(destination, {values, destination.bytes()});
-    return;
-  }
-  Buffer copy = pool_.take(destination.bytes());
-  std::memcpy(copy.get(), values, destination.bytes());
-  add(dataset, std::move(copy), chunkSize, chunkSize);
 }
 
 void ChunkWriter::flush() {
@@ -86,10 +67,13 @@ void ChunkWriter::create(OutputDataset& dataset, hsize_t chunkSize) const {
   if (level_ > 0) {
     check(H5Pset_shuffle(options));
     check(H5Pset_deflate(options, level_));
+  } else {
+    check(H5Pset_fletcher32(options));
   }
   dataset.handle = Handle(H5Dcreate2(
-      dataset.group, dataset.column.name.c_str(), typeOf(dataset.column.type),
+      dataset.group, dataset.link.c_str(), typeOf(dataset.column.type),
       Handle(H5Screate_simple(1, &dataset.size, &unlimited)), H5P_DEFAULT, options, H5P_DEFAULT));
+  setName(dataset.handle, dataset.link, dataset.column.name);
   const ColumnNotes& notes = dataset.column.notes;
   if (!notes.unit.empty()) setAttribute(dataset.handle, "unit", notes.unit);
   if (!notes.title.empty()) setAttribute(dataset.handle, "title", notes.title);

@@ -1,12 +1,10 @@
 #pragma once
 
 #include <deque>
-#include <future>
-
-#include <convoy/batch.hpp>
 
 #include "hdf5/filters.hpp"
 #include "hdf5/library.hpp"
+#include "io/deferred.hpp"
 
 namespace convoy::hdf5 {
 
@@ -14,24 +12,25 @@ namespace convoy::hdf5 {
 /// size, so that a small file is small.
 struct OutputDataset {
   hid_t group;
+  std::string link;
   Column column;
   Handle handle{};
   hsize_t size = 0;
 };
 
-/// Compresses chunks on the job's threads, and writes them in the order in which they came. Only a
-/// few for each thread are pending at any time. Call it without the `Lock`.
+/// Compresses chunks on the job's threads, or else adds their checksums, and writes them in the
+/// order in which they came. Only a few for each thread are pending at any time. Call it without
+/// the `Lock`.
 class ChunkWriter {
  public:
   /// A `level` of 0 leaves the chunks uncompressed. Without `workers`, the caller does all the
   /// work.
-  ChunkWriter(int level, WorkerPool* workers, BufferPool pool);
+  ChunkWriter(int level, WorkerPool* workers) : level_(level), workers_(workers) {}
 
+  Buffer takeBuffer(std::size_t bytes) const { return pool_.take(bytes + sizeof(Checksum)); }
   /// Adds a chunk of `chunkSize` values to a dataset, which grows by the first `used` of them. If
-  /// that is 0, the dataset is only made.
+  /// that is 0, the dataset is only made. `values` is from `takeBuffer`.
   void add(OutputDataset& dataset, Buffer values, hsize_t chunkSize, hsize_t used);
-  /// Adds a full chunk whose values are valid only during this call.
-  void addBorrowed(OutputDataset& dataset, const std::byte* values, hsize_t chunkSize);
   /// Writes all that is pending.
   void flush();
 
@@ -43,10 +42,9 @@ class ChunkWriter {
     int width() const { return widthOf(dataset->column.type); }
     std::size_t bytes() const { return chunkSize * width(); }
   };
-  using Deflated = std::shared_future<StoredChunk>;
   struct Pending {
     Destination destination;
-    std::shared_ptr<const Deflated> chunk;
+    io::SharedWork<StoredChunk> chunk;
   };
 
   void writeOldest();

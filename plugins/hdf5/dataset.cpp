@@ -3,8 +3,6 @@
 #include <array>
 #include <fmt/format.h>
 
-#include <convoy/error.hpp>
-
 namespace convoy::hdf5 {
 
 namespace {
@@ -23,28 +21,30 @@ bool readFilters(hid_t options, unsigned width, Storage& storage) {
     if (H5Zfilter_avail(filters[index]) <= 0)
       storage.missingFilter = name[0] != '\0' ? name.data() : std::to_string(filters[index]);
   }
-  storage.filtered = !filters.empty();
+  storage.filters = static_cast<int>(filters.size());
+  storage.hasChecksums = !filters.empty() && filters.back() == H5Z_FILTER_FLETCHER32;
+  if (storage.hasChecksums) filters.pop_back();
   unsigned lastChunkUnfiltered = 0;
   check(H5Pget_chunk_opts(options, &lastChunkUnfiltered));
   const std::vector<H5Z_filter_t> known = storage.shuffled
                                               ? std::vector{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE}
                                               : std::vector{H5Z_FILTER_DEFLATE};
-  return filters.empty() || (filters == known && lastChunkUnfiltered == 0);
+  return (filters.empty() || filters == known) && lastChunkUnfiltered == 0;
 }
 
 }  // namespace
 
-Dataset::Dataset(hid_t group, std::string path, std::optional<std::int64_t> expected)
-    : name(std::move(path)), handle(H5Dopen2(group, name.c_str(), H5P_DEFAULT)) {
+Dataset::Dataset(hid_t file, std::string path, std::optional<std::int64_t> expected)
+    : path(std::move(path)), handle(H5Dopen2(file, this->path.c_str(), H5P_DEFAULT)) {
   const Handle space(H5Dget_space(handle));
   const std::optional<ColumnType> stored = columnTypeOf(Handle(H5Dget_type(handle)));
   if (!stored || H5Sget_simple_extent_ndims(space) != 1)
-    throw Error(name + " is not a flat list of numbers");
+    throw OfAnotherKind(this->path + " is not a flat list of numbers");
   type = *stored;
   size = H5Sget_simple_extent_npoints(space);
   // The bytes of any value's position must fit 64 bits.
   if (size < 0 || size > INT64_MAX / 16 || size != expected.value_or(size))
-    throw Error(fmt::format("{} has {} values, not {}", name, size, expected.value_or(0)));
+    throw Error(fmt::format("{} has {} values, not {}", this->path, size, expected.value_or(0)));
 }
 
 Storage::Storage(const Dataset& dataset) {
@@ -57,8 +57,8 @@ Storage::Storage(const Dataset& dataset) {
     chunkSize = static_cast<std::int64_t>(values);
     direct = readFilters(options, width, *this);
   } else if (layout == H5D_CONTIGUOUS && H5Pget_external_count(options) == 0) {
-    address = H5Dget_offset(dataset.handle);
-    direct = address != HADDR_UNDEF &&
+    address = static_cast<std::int64_t>(H5Dget_offset(dataset.handle));
+    direct = address >= 0 &&
              H5Dget_storage_size(dataset.handle) == static_cast<hsize_t>(dataset.size) * width;
   }
   direct = direct && H5Tequal(Handle(H5Dget_type(dataset.handle)), typeOf(dataset.type)) > 0;

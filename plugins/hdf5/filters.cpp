@@ -1,5 +1,6 @@
 #include "hdf5/filters.hpp"
 
+#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #include <convoy/error.hpp>
@@ -57,11 +58,15 @@ StoredChunk shuffleAndDeflate(std::span<const std::byte> values, int width, int 
 }
 
 void inflateChunk(const StoredChunk& stored, std::span<std::byte> chunk) {
-  uLongf size = chunk.size();
-  const int status = uncompress(reinterpret_cast<Bytef*>(chunk.data()), &size,
-                                reinterpret_cast<const Bytef*>(stored.bytes.get()), stored.size);
-  if (status == Z_MEM_ERROR) throw std::bad_alloc();
-  if (status != Z_OK || size != chunk.size()) throw Error("a compressed chunk is damaged");
+  const auto stream = std::make_unique_for_overwrite<inflate_state>();
+  isal_inflate_init(stream.get());
+  stream->crc_flag = ISAL_ZLIB;
+  stream->next_in = reinterpret_cast<std::uint8_t*>(stored.bytes.get());
+  stream->avail_in = stored.size;
+  stream->next_out = reinterpret_cast<std::uint8_t*>(chunk.data());
+  stream->avail_out = chunk.size();
+  if (isal_inflate_stateless(stream.get()) != ISAL_DECOMP_OK || stream->total_out != chunk.size())
+    throw Error("a compressed chunk is damaged");
 }
 
 void unshuffle(std::span<const std::byte> chunk, int width, std::size_t first, std::size_t count,

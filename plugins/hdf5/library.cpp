@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <set>
 
 #include <convoy/error.hpp>
 
@@ -117,6 +118,43 @@ Handle makeGroup(hid_t parent, const std::string& name) {
   check(H5Pset_link_creation_order(options, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
   check(H5Pset_obj_track_times(options, false));
   return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, options, H5P_DEFAULT));
+}
+
+Handle openGroup(hid_t parent, const std::string& path) {
+  return Handle(H5Gopen2(parent, path.c_str(), H5P_DEFAULT));
+}
+
+std::vector<std::string> linksFor(std::vector<std::string> names) {
+  std::set<std::string> taken(names.begin(), names.end());
+  taken.insert({"", "."});
+  const auto isForbidden = [](char letter) { return letter == '/' || letter == '\0'; };
+  for (std::string& link : names) {
+    if (!link.empty() && link != "." && std::ranges::none_of(link, isForbidden)) continue;
+    std::ranges::replace_if(link, isForbidden, '_');
+    while (!taken.insert(link).second) link += '_';
+  }
+  return names;
+}
+
+// Text of a fixed length lies where the file's checksums cover it, and may hold any byte.
+void setName(hid_t member, const std::string& link, const std::string& name) {
+  if (name == link) return;
+  const Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type, name.size() + 1));
+  check(H5Tset_strpad(type, H5T_STR_NULLPAD));
+  writeAttribute(member, "convoy_name", type, name.c_str());
+}
+
+std::string nameOf(hid_t member, const std::string& link) {
+  const std::optional<Handle> attribute = openAttribute(member, "convoy_name");
+  if (!attribute) return link;
+  const Handle type(H5Aget_type(*attribute));
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0)
+    return textAttribute(member, "convoy_name");
+  std::string name(H5Tget_size(type), '\0');
+  check(H5Aread(*attribute, type, name.data()));
+  if (name.ends_with('\0')) name.pop_back();
+  return name;
 }
 
 std::vector<std::string> membersOf(hid_t group) {

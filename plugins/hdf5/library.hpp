@@ -1,6 +1,7 @@
 /// The HDF5 library with owned handles and exceptions.
 #pragma once
 
+#include <array>
 #include <hdf5.h>
 #include <mutex>
 #include <optional>
@@ -12,6 +13,10 @@ namespace convoy::hdf5 {
 
 /// The version of the layout in docs/formats.md.
 inline constexpr std::int64_t formatVersion = 1;
+
+/// The datasets of the `io::Header`. A file lacks the last if all its events are in block 0.
+inline constexpr std::array headerPaths{"events/run", "events/number", "events/weight",
+                                        "events/luminosity_block"};
 
 /// To be held over all calls of the library, which is not thread-safe in every build.
 class Lock {
@@ -57,7 +62,16 @@ void limitMetadataCache(hid_t file, std::size_t datasets);
 
 /// A group whose members keep their order.
 Handle makeGroup(hid_t parent, const std::string& name);
+Handle openGroup(hid_t parent, const std::string& path);
 std::vector<std::string> membersOf(hid_t group);
+
+// A link cannot have every name that a table or a column can. One that has another than its link
+// keeps its own in an attribute.
+
+/// A link for each of the members of one group. It is the member's name wherever that will do.
+std::vector<std::string> linksFor(std::vector<std::string> names);
+void setName(hid_t member, const std::string& link, const std::string& name);
+std::string nameOf(hid_t member, const std::string& link);
 
 void setAttribute(hid_t object, const char* name, const std::string& text);
 void setAttribute(hid_t object, const char* name, std::int64_t number);

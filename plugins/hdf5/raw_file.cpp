@@ -1,19 +1,19 @@
 #include "hdf5/raw_file.hpp"
 
 #include <cerrno>
-#include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
-#include <system_error>
-#include <unistd.h>
 
-#include <convoy/error.hpp>
+#include "io/bytes/local_file.hpp"
 
 namespace convoy::hdf5 {
 
 namespace {
 
-[[noreturn]] void throwSystemError() { throw Error(std::generic_category().message(errno)); }
+/// The bytes of the file that `RawFile::open` is opening. The library passes a driver only a name.
+std::shared_ptr<const io::Bytes>& beingOpened() {
+  static std::shared_ptr<const io::Bytes> bytes;
+  return bytes;
+}
 
 /// No exception may pass through the library, so this hands its message on to `check`.
 template <class Action>
@@ -31,14 +31,21 @@ herr_t asStatus(const Action& action) noexcept {
 
 /// An open file as the library sees it, and the functions that the library calls on one.
 struct RawFile::Driver : H5FD_t {
-  explicit Driver(const char* path) : H5FD_t{}, file(path, *this) {}
+  explicit Driver(std::shared_ptr<const io::Bytes> bytes) : H5FD_t{}, file(std::move(bytes)) {}
 
   static Driver& of(H5FD_t* base) { return *static_cast<Driver*>(base); }
   static const Driver& of(const H5FD_t* base) { return *static_cast<const Driver*>(base); }
 
+  /// The library also opens the files that links lead to, with the driver of the file that has
+  /// them.
+  template <bool IsRemote>
   static H5FD_t* open(const char* path, unsigned /*flags*/, hid_t /*access*/, haddr_t /*most*/) {
     Driver* driver = nullptr;
-    asStatus([&] { driver = new Driver(path); });
+    asStatus([&] {
+      if (beingOpened() == nullptr && IsRemote)
+        throw Error("a remote file cannot have links to other files");
+      driver = new Driver(beingOpened() != nullptr ? beingOpened() : io::openBytes({path}));
+    });
     return driver;
   }
 
@@ -47,20 +54,21 @@ struct RawFile::Driver : H5FD_t {
     return 0;
   }
 
-  static herr_t read(H5FD_t* base, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t address,
+  static herr_t read(H5FD_t* base, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
                      std::size_t size, void* bytes) {
     RawFile& file = of(base).file;
-    if (kind == H5FD_MEM_BTREE && !file.firstNodeRead_) file.firstNodeRead_ = {address, size};
+    const auto offset = static_cast<std::int64_t>(address);
     if (bytes != &file.located_)
-      return asStatus([&] { file.read(address, {static_cast<std::byte*>(bytes), size}); });
-    file.located_ = {address, size};
+      return asStatus([&] { file.bytes().read(offset, {static_cast<std::byte*>(bytes), size}); });
+    file.located_ = {offset, static_cast<std::int64_t>(size)};
     return 0;
   }
 
   /// A file system that has no locks is no reason to refuse a file.
   static herr_t lock(H5FD_t* base, hbool_t /*forWriting*/) {
     return asStatus([&] {
-      if (flock(of(base).file.descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+      const auto& file = static_cast<const io::LocalFile&>(of(base).file.bytes());
+      if (flock(file.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         throw Error(
             "another program has it open for writing; close it there, or if it is complete, set "
             "HDF5_USE_FILE_LOCKING=FALSE");
@@ -68,19 +76,19 @@ struct RawFile::Driver : H5FD_t {
   }
 
   /// The members are set by name, since each release of the library has added some.
-  static hid_t registerClass() {
+  static hid_t registerClass(bool isRemote) {
     H5FD_class_t driver{};
 #ifdef H5FD_CLASS_VERSION
     driver.version = H5FD_CLASS_VERSION;
-    driver.value = H5_VFD_RESERVED;  // The first number that is not the library's own.
+    driver.value = H5_VFD_RESERVED + (isRemote ? 1 : 0);  // The library's own are below.
 #endif
-    driver.name = "convoy";
+    driver.name = isRemote ? "convoy_remote" : "convoy";
     driver.maxaddr = INT64_MAX;
     driver.fc_degree = H5F_CLOSE_WEAK;
-    driver.open = open;
+    driver.open = isRemote ? open<true> : open<false>;
     driver.close = close;
     driver.read = read;
-    driver.lock = lock;
+    driver.lock = isRemote ? nullptr : lock;
     driver.write = [](H5FD_t*, H5FD_mem_t, hid_t, haddr_t, std::size_t, const void*) { return -1; };
     driver.get_eoa = [](const H5FD_t* base, H5FD_mem_t) { return of(base).endOfAddresses; };
     driver.set_eoa = [](H5FD_t* base, H5FD_mem_t, haddr_t end) {
@@ -88,7 +96,7 @@ struct RawFile::Driver : H5FD_t {
       return 0;
     };
     driver.get_eof = [](const H5FD_t* base, H5FD_mem_t) {
-      return static_cast<haddr_t>(lseek(of(base).file.descriptor_, 0, SEEK_END));
+      return static_cast<haddr_t>(of(base).file.bytes().size());
     };
     driver.get_handle = [](H5FD_t* base, hid_t, void** file) {
       *file = &of(base).file;
@@ -101,18 +109,14 @@ struct RawFile::Driver : H5FD_t {
   haddr_t endOfAddresses = 0;
 };
 
-RawFile::RawFile(const char* path, const H5FD_t& library)
-    : library_(library), descriptor_(::open(path, O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) throwSystemError();
-}
-
-RawFile::~RawFile() { ::close(descriptor_); }
-
-Handle RawFile::open(const std::string& path) {
-  static const hid_t driver = Driver::registerClass();
+Handle RawFile::open(const io::Address& address, std::shared_ptr<const io::Bytes> bytes) {
+  static const hid_t local = Driver::registerClass(false), remote = Driver::registerClass(true);
   const Handle access = fileAccess();
-  check(H5Pset_driver(access, driver, nullptr));
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  check(H5Pset_driver(access, address.isRemote() ? remote : local, nullptr));
+  beingOpened() = std::move(bytes);
+  const hid_t file = H5Fopen(address.name.c_str(), H5F_ACC_RDONLY, access);
+  beingOpened().reset();
+  return Handle(file);
 }
 
 RawFile& RawFile::of(hid_t dataset) {
@@ -121,10 +125,9 @@ RawFile& RawFile::of(hid_t dataset) {
   return *static_cast<RawFile*>(file);
 }
 
-std::optional<Extent> RawFile::locateChunk(hid_t dataset, hsize_t firstValue) {
+std::optional<io::Extent> RawFile::locateChunk(hid_t dataset, hsize_t firstValue) {
   std::uint32_t skippedFilters = 0;
   located_ = {};
-  firstNodeRead_.reset();
 #if H5_VERS_MAJOR >= 2
   std::size_t room = SIZE_MAX;
   const herr_t status =
@@ -135,17 +138,6 @@ std::optional<Extent> RawFile::locateChunk(hid_t dataset, hsize_t firstValue) {
 #endif
   if (status < 0 || skippedFilters != 0 || located_.size == 0) return std::nullopt;
   return located_;
-}
-
-void RawFile::read(std::uint64_t address, std::span<std::byte> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t got = pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(address));
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0) throwSystemError();
-    if (got == 0) throw Error(fmt::format("the file is truncated, and has no byte {}", address));
-    address += got;
-    bytes = bytes.subspan(got);
-  }
 }
 
 }  // namespace convoy::hdf5

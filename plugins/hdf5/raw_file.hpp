@@ -5,63 +5,40 @@
 /// what the library asks it to read in place of reading it.
 #pragma once
 
-#include <span>
-
 #include "hdf5/library.hpp"
-#include "io/file_stamp.hpp"
+#include "io/bytes/bytes.hpp"
 
 namespace convoy::hdf5 {
-
-/// Where some bytes lie in a file.
-struct Extent {
-  std::uint64_t address = 0;
-  std::size_t size = 0;
-
-  bool operator==(const Extent&) const = default;
-};
 
 /// A file that the library has open for reading. It lives as long as any handle into that file.
 class RawFile {
  public:
-  RawFile(const RawFile&) = delete;
-  RawFile& operator=(const RawFile&) = delete;
-  ~RawFile();
-
-  /// Returns the library's handle of the file. Needs the `Lock`.
-  static Handle open(const std::string& path);
+  /// Returns the library's handle of the file with those bytes. Needs the `Lock`.
+  static Handle open(const io::Address& address, std::shared_ptr<const io::Bytes> bytes);
   /// The file that holds a dataset, which may be another than `open` opened if a link leads there.
   /// Needs the `Lock`.
   static RawFile& of(hid_t dataset);
 
   /// Finds the chunk that begins with that value. Returns nothing if the chunk was never written,
   /// or has skipped one of the dataset's filters. Needs the `Lock`.
-  std::optional<Extent> locateChunk(hid_t dataset, hsize_t firstValue);
-  /// The first node of a B-tree that the library had to read for the last such call.
-  std::optional<Extent> firstNodeRead() const { return firstNodeRead_; }
-  /// The addresses that the file holds count from here, which is after a block of the user's own.
-  std::uint64_t baseAddress() const { return library_.base_addr; }
-  /// Any thread may call this. Throws an `Error` if the file ends before the last byte.
-  void read(std::uint64_t address, std::span<std::byte> bytes) const;
-  const FileStamp& stamp() const { return stamp_; }
+  std::optional<io::Extent> locateChunk(hid_t dataset, hsize_t firstValue);
+  const io::Bytes& bytes() const { return *bytes_; }
 
  private:
   struct Driver;
-  RawFile(const char* path, const H5FD_t& library);
+  explicit RawFile(std::shared_ptr<const io::Bytes> bytes) : bytes_(std::move(bytes)) {}
 
-  const H5FD_t& library_;
-  int descriptor_;
-  FileStamp stamp_{descriptor_};
-  Extent located_;  ///< A read into this member notes its extent here, and reads nothing.
-  std::optional<Extent> firstNodeRead_;
+  std::shared_ptr<const io::Bytes> bytes_;
+  io::Extent located_;  ///< A read into this member notes its extent here, and reads nothing.
 };
 
 /// Makes one read of those that follow each other both in the file and in memory.
 class JoinedReads {
  public:
-  explicit JoinedReads(const RawFile& file) : file_(file) {}
+  explicit JoinedReads(const io::Bytes& file) : file_(file) {}
 
-  void add(std::uint64_t address, std::span<std::byte> bytes) {
-    if (address != address_ + size_ || bytes.data() != start_ + size_) {
+  void add(std::int64_t address, std::span<std::byte> bytes) {
+    if (address != address_ + static_cast<std::int64_t>(size_) || bytes.data() != start_ + size_) {
       finish();
       address_ = address;
       start_ = bytes.data();
@@ -69,11 +46,13 @@ class JoinedReads {
     size_ += bytes.size();
   }
   /// The bytes are all there once this has returned.
-  void finish() { file_.read(address_, {start_, std::exchange(size_, 0)}); }
+  void finish() {
+    if (size_ > 0) file_.read(address_, {start_, std::exchange(size_, 0)});
+  }
 
  private:
-  const RawFile& file_;
-  std::uint64_t address_ = 0;
+  const io::Bytes& file_;
+  std::int64_t address_ = 0;
   std::byte* start_ = nullptr;
   std::size_t size_ = 0;
 };

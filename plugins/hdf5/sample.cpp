@@ -19,7 +19,7 @@ SampleTotals readSums(hid_t group) {
 }  // namespace
 
 void writeSample(hid_t file, const SampleTotals& kept, const std::optional<SampleTotals>& whole) {
-  writeSums(Handle(H5Gopen2(file, "events", H5P_DEFAULT)), kept);
+  writeSums(openGroup(file, "events"), kept);
   if (!whole) return;
   const Handle group = makeGroup(file, "sample");
   setAttribute(group, "events", whole->events);
@@ -30,7 +30,7 @@ void writeSample(hid_t file, const SampleTotals& kept, const std::optional<Sampl
 }
 
 std::optional<StoredSample> readSample(hid_t file) {
-  const Handle events(H5Gopen2(file, "events", H5P_DEFAULT));
+  const Handle events = openGroup(file, "events");
   if (!realAttribute(events, "sum_w")) {
     // Convoy 0.2 and other programs record no sample. Only the config shows what may be a skim.
     const std::string config = textAttribute(file, "config");
@@ -39,7 +39,7 @@ std::optional<StoredSample> readSample(hid_t file) {
     return maySkim ? std::nullopt : std::optional(StoredSample());
   }
   if (check(H5Lexists(file, "sample", H5P_DEFAULT)) == 0) return std::nullopt;
-  const Handle group(H5Gopen2(file, "sample", H5P_DEFAULT));
+  const Handle group = openGroup(file, "sample");
   StoredSample sample{readSums(events), readSums(group)};
   sample.whole.events = numberAttribute(group, "events");
   if (const auto value = realAttribute(group, "cross_section"))

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <parquet/column_reader.h>
 
-#include "io/tables/file.hpp"
+#include "io/tables/chunked_file.hpp"
 
 namespace convoy::parquet_format {
 
@@ -55,8 +55,24 @@ class TypedCursor final : public ColumnCursor {
       levelCount_ = static_cast<parquet::TypedColumnReader<Physical>&>(*reader_).ReadBatch(
           bufferSize, definitions_.data(), repetitions_.data(), stored_.data(), &values);
     }
+    if constexpr (std::is_floating_point_v<T>) values = makeNullsNan(values);
     hasGaps_ = values < levelCount_;
     return levelCount_ > 0;
+  }
+
+  /// pandas writes a NaN as a null. This gives each null that stands for a number that value again,
+  /// among the `values` in the buffer, and returns how many there are then.
+  std::int64_t makeNullsNan(std::int64_t values) {
+    if (values == levelCount_) return values;
+    const auto levels = std::span(definitions_).first(levelCount_);
+    const auto isNumber = [this](std::int16_t level) { return level > levels_.ofEmptyList; };
+    const std::int64_t all = std::ranges::count_if(levels, isNumber);
+    for (std::int64_t to = all, at = levelCount_ - 1; to > values; --at) {
+      if (!isNumber(levels[at])) continue;
+      const bool isNull = std::exchange(levels[at], levels_.ofValue) != levels_.ofValue;
+      stored_[--to] = isNull ? std::numeric_limits<T>::quiet_NaN() : stored_[--values];
+    }
+    return all;
   }
 
   void copyValues(std::int64_t count, io::Values& values) {
@@ -75,8 +91,8 @@ class TypedCursor final : public ColumnCursor {
   }
 
   [[noreturn]] static void refuseNull(std::int64_t position) {
-    throw Error(
-        fmt::format("the event at position {} has a null, which Convoy cannot read", position));
+    throw Error(fmt::format(
+        "the event at position {} has a null, which Convoy reads only as a float's NaN", position));
   }
 
   void readScalars(std::int64_t end, io::Values& values) {

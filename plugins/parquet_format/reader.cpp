@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <arrow/extension_type.h>
-#include <arrow/io/file.h>
 #include <arrow/util/key_value_metadata.h>
-#include <fcntl.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
+#include <set>
 
+#include "parquet_format/arrow_file.hpp"
 #include "parquet_format/arrow_types.hpp"
 #include "parquet_format/column_cursor.hpp"
 #include "parquet_format/parquet_file.hpp"
@@ -22,16 +22,22 @@ const arrow::DataType& storedTypeOf(const arrow::Field& field) {
   return *static_cast<const arrow::ExtensionType&>(*field.type()).storage_type();
 }
 
-class ParquetFile final : public io::File {
+/// Whether there are numbers anywhere inside a field.
+bool holdsNumbers(const parquet::arrow::SchemaField& field) {
+  const arrow::Type::type type = storedTypeOf(*field.field).id();
+  return arrow::is_numeric(type) || arrow::is_decimal(type) || type == arrow::Type::BOOL ||
+         std::ranges::any_of(field.children, holdsNumbers);
+}
+
+class ParquetFile final : public io::ChunkedFile {
  public:
-  explicit ParquetFile(const std::string& name) : File(name, "PAR1", "Parquet") {
+  explicit ParquetFile(const io::Address& address) : ChunkedFile(address) {
+    requireFormat("Parquet");
     parquet::ReaderProperties properties;
     properties.set_page_checksum_verification(true);
     properties.enable_buffered_stream();  // Or else a column of a row group is read whole.
-    PARQUET_ASSIGN_OR_THROW(const auto input,
-                            arrow::io::ReadableFile::Open(fcntl(descriptor(), F_DUPFD_CLOEXEC, 0)));
     try {
-      reader_ = parquet::ParquetFileReader::Open(input, properties);
+      reader_ = parquet::ParquetFileReader::Open(std::make_shared<ArrowFile>(bytes), properties);
     } catch (const parquet::ParquetException& error) {
       throw Error(
           fmt::format("it is cut short or was never closed, or is damaged ({})", error.what()));
@@ -43,18 +49,18 @@ class ParquetFile final : public io::File {
       groupEnds_.push_back(events += rows);
     }
     const auto& pairs = footer.key_value_metadata();
-    if (pairs != nullptr && pairs->Contains(metadataKey)) metadata = *pairs->Get(metadataKey);
     parquet::arrow::SchemaManifest manifest;
     PARQUET_THROW_NOT_OK(parquet::arrow::SchemaManifest::Make(
         footer.schema(), pairs, parquet::default_arrow_reader_properties(), &manifest));
     for (const parquet::arrow::SchemaField& field : manifest.schema_fields)
-      addBranches(field, field.field->name(), Branch::Shape::Scalar);
+      addBranches(field, {field.field->name(), Branch::Shape::Scalar});
+    if (pairs != nullptr && pairs->Contains(metadataKey))
+      metadata = io::Metadata::fromJson(*pairs->Get(metadataKey), branches, events);
   }
 
   io::ChunkFinder chunksOf(int branch) const override {
     return [this, branch, group = std::shared_ptr<OpenGroup>()](std::int64_t event) mutable {
-      const auto index =
-          static_cast<int>(std::ranges::upper_bound(groupEnds_, event) - groupEnds_.begin());
+      const int index = groupOf(event);
       const bool follows = group != nullptr && group->index == index;
       if (!follows) group = planGroup(branch, index);
       const std::int64_t first = event - (event - group->first) % group->step;
@@ -63,6 +69,18 @@ class ParquetFile final : public io::File {
           first, end, [=, this](io::Values& values) { unpack(branch, *group, first, end, values); },
           follows};
     };
+  }
+
+  void addExtents(int branch, std::int64_t first, std::int64_t end,
+                  std::vector<io::Extent>& extents) const override {
+    for (int group = groupOf(first), last = groupOf(end - 1); group <= last; ++group) {
+      const auto column = reader_->metadata()->RowGroup(group)->ColumnChunk(leaves_[branch].column);
+      const bool hasDictionary =
+          column->has_dictionary_page() && column->dictionary_page_offset() > 0;
+      extents.push_back({std::min(column->data_page_offset(),
+                                  hasDictionary ? column->dictionary_page_offset() : INT64_MAX),
+                         column->total_compressed_size()});
+    }
   }
 
  private:
@@ -78,27 +96,43 @@ class ParquetFile final : public io::File {
     std::unique_ptr<ColumnCursor> cursor{};
   };
 
-  void addBranches(const parquet::arrow::SchemaField& field, const std::string& name,
-                   Branch::Shape shape) {
+  int groupOf(std::int64_t event) const {
+    return static_cast<int>(std::ranges::upper_bound(groupEnds_, event) - groupEnds_.begin());
+  }
+
+  /// `branch` has what the fields round this one have shown.
+  void addBranches(const parquet::arrow::SchemaField& field, Branch branch) {
     using enum Branch::Shape;
     const arrow::DataType& type = storedTypeOf(*field.field);
     const std::optional<ColumnType> number = columnTypeOf(type);
     if (type.id() == arrow::Type::STRUCT) {
-      for (const parquet::arrow::SchemaField& member : field.children)
-        addBranches(member, name + "." + member.field->name(), shape);
-    } else if (arrow::is_list(type.id()) && shape == Scalar) {
-      addBranches(field.children.at(0), name,
-                  type.id() == arrow::Type::FIXED_SIZE_LIST ? Fixed : Jagged);
+      for (const parquet::arrow::SchemaField& member : field.children) {
+        Branch own = branch;
+        own.name += "." + member.field->name();
+        addBranches(member, own);
+      }
+    } else if (arrow::is_list(type.id()) && branch.isScalar()) {
+      const auto* fixed = dynamic_cast<const arrow::FixedSizeListType*>(&type);
+      branch.shape = fixed != nullptr ? Fixed : Jagged;
+      branch.length = fixed != nullptr ? fixed->list_size() : 1;
+      // Two fields may have one name in the file.
+      for (branch.counter = branch.name; !lists_.insert(branch.counter).second;)
+        branch.counter += '_';
+      addBranches(field.children.at(0), branch);
     } else if (number && field.is_leaf()) {
-      branches.push_back({name, shape, *number});
+      branch.type = *number;
+      branches.push_back(branch);
       const auto& levels = field.level_info;
       leaves_.push_back(
           {field.column_index,
            {levels.def_level, static_cast<std::int16_t>(levels.repeated_ancestor_def_level - 1)}});
     } else {
       branches.push_back(
-          {.name = name,
-           .otherType = shape == Scalar ? type.ToString() : "list<" + type.ToString() + ">"});
+          {.name = branch.name,
+           .shape = !holdsNumbers(field)                   ? Other
+                    : field.is_leaf() && branch.isScalar() ? Scalar
+                                                           : Jagged,
+           .otherType = branch.isScalar() ? type.ToString() : "list<" + type.ToString() + ">"});
       leaves_.emplace_back();
     }
   }
@@ -130,12 +164,13 @@ class ParquetFile final : public io::File {
   std::unique_ptr<parquet::ParquetFileReader> reader_;
   std::vector<std::int64_t> groupEnds_;
   std::vector<Leaf> leaves_;  ///< By branch.
+  std::set<std::string> lists_;
 };
 
 }  // namespace
 
-std::shared_ptr<const io::File> openFile(const std::string& path) {
-  return std::make_shared<ParquetFile>(path);
+std::shared_ptr<const io::File> openFile(const io::Address& address) {
+  return std::make_shared<ParquetFile>(address);
 }
 
 }  // namespace convoy::parquet_format

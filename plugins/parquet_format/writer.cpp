@@ -6,6 +6,7 @@
 #include <arrow/util/thread_pool.h>
 #include <parquet/arrow/writer.h>
 
+#include "io/tables/cluster_writer.hpp"
 #include "parquet_format/arrow_types.hpp"
 #include "parquet_format/parquet_file.hpp"
 
@@ -40,13 +41,13 @@ std::shared_ptr<arrow::Array> arrayOf(ColumnType type, const io::Values& values)
   return arrow::MakeArray(arrow::ArrayData::Make(arrowTypeOf(type), size, {nullptr, data}, 0));
 }
 
-class ParquetFileWriter final : public io::FileWriter {
+class ParquetFileWriter final : public io::ClusterWriter {
  public:
-  ParquetFileWriter(const std::string& path, std::vector<NewBranch> branches,
+  ParquetFileWriter(const std::string& path, std::vector<io::Branch> branches,
                     const std::string& compression, int threads)
-      : branches_(std::move(branches)) {
+      : ClusterWriter(path, branches), branches_(std::move(branches)) {
     arrow::FieldVector fields;
-    for (const NewBranch& branch : branches_) {
+    for (const io::Branch& branch : branches_) {
       auto type = arrowTypeOf(branch.type);
       if (!branch.counter.empty()) type = arrow::large_list(arrow::field("item", type, false));
       fields.push_back(arrow::field(branch.name, type, false));
@@ -64,7 +65,8 @@ class ParquetFileWriter final : public io::FileWriter {
                                                   propertiesFor(compression), inParallel));
   }
 
-  void write(std::int64_t events, std::span<const io::Values> values) override {
+ private:
+  void writeCluster(std::int64_t events, std::span<const io::Values> values) override {
     arrow::ArrayVector columns;
     for (int index = 0; index < std::ssize(values); ++index) {
       columns.push_back(arrayOf(branches_[index].type, values[index]));
@@ -78,15 +80,14 @@ class ParquetFileWriter final : public io::FileWriter {
         writer_->WriteRecordBatch(*arrow::RecordBatch::Make(schema_, events, columns)));
   }
 
-  void close(const std::string& metadata) override {
+  void closeFile(const std::string& metadata) override {
     PARQUET_THROW_NOT_OK(
         writer_->AddKeyValueMetadata(arrow::key_value_metadata({metadataKey}, {metadata})));
     PARQUET_THROW_NOT_OK(writer_->Close());
     PARQUET_THROW_NOT_OK(output_->Close());
   }
 
- private:
-  std::vector<NewBranch> branches_;
+  std::vector<io::Branch> branches_;
   std::shared_ptr<arrow::Schema> schema_;
   std::shared_ptr<arrow::internal::ThreadPool> pool_;
   std::shared_ptr<arrow::io::FileOutputStream> output_;
@@ -96,9 +97,10 @@ class ParquetFileWriter final : public io::FileWriter {
 }  // namespace
 
 std::unique_ptr<io::FileWriter> createFile(const std::string& path,
-                                           const std::vector<io::FileWriter::NewBranch>& branches,
-                                           const io::Metadata& metadata, int threads) {
-  return std::make_unique<ParquetFileWriter>(path, branches, metadata.compression, threads);
+                                           const std::vector<io::Branch>& branches,
+                                           const io::Metadata& metadata, WorkerPool* workers) {
+  return std::make_unique<ParquetFileWriter>(path, branches, metadata.compression,
+                                             workers != nullptr ? workers->threads() : 1);
 }
 
 }  // namespace convoy::parquet_format

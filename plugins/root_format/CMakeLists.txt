@@ -17,7 +17,7 @@ else()
 endif()
 
 find_library(CONVOY_ZSTD zstd REQUIRED)
-target_link_libraries(convoy_root PRIVATE convoy_tables convoy_bins)
+target_link_libraries(convoy_root PRIVATE convoy_tables convoy_bins convoy_isal)
 # ROOT may export a zstd of its own. The one whose header the plugin includes has to come first.
 get_target_property(libraries convoy_root LINK_LIBRARIES)
 set_target_properties(convoy_root PROPERTIES LINK_LIBRARIES "${CONVOY_ZSTD};${libraries}")

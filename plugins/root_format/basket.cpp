@@ -12,43 +12,33 @@ namespace convoy::root_format {
 
 namespace {
 
-template <class Word>
-void swapWords(std::span<std::byte> bytes) {
-  for (std::size_t at = 0; at + sizeof(Word) <= bytes.size(); at += sizeof(Word)) {
-    Word word;
-    std::memcpy(&word, &bytes[at], sizeof word);
-    word = boost::endian::big_to_native(word);
-    std::memcpy(&bytes[at], &word, sizeof word);
-  }
-}
-
-void toNative(std::span<std::byte> values, int width) {
-  if (width == 2) swapWords<std::uint16_t>(values);
-  if (width == 4) swapWords<std::uint32_t>(values);
-  if (width == 8) swapWords<std::uint64_t>(values);
-}
-
 /// The bytes of one entry's values.
 Bytes valuesIn(Bytes entry, const EntryLayout& layout) {
   constexpr int vectorHeaderBytes = 10;
+  const std::int64_t size = std::ssize(entry), width = layout.width();
   if (layout.isVector) {
     const std::int64_t length = numberAt<std::int32_t>(entry, vectorHeaderBytes - 4);
-    require(length * layout.width == std::ssize(entry) - vectorHeaderBytes);
+    require(length * width == size - vectorHeaderBytes);
     return entry.subspan(vectorHeaderBytes);
   }
-  const std::int64_t bytes = std::int64_t{layout.length} * layout.width;
-  require(layout.offset + bytes <= std::ssize(entry));
-  return entry.subspan(layout.offset, bytes);
+  const std::int64_t bytes =
+      layout.length > 0 ? layout.length * width : size - layout.before - layout.after;
+  const std::int64_t start =
+      layout.before != EntryLayout::varying ? layout.before : size - layout.after - bytes;
+  require(start >= 0 && bytes >= 0 && start + bytes <= size && bytes % width == 0);
+  return entry.subspan(start, bytes);
 }
 
 }  // namespace
 
-std::int64_t unpackWithoutStarts(Bytes bytes, std::int64_t entries, int width, io::Values& values) {
+std::int64_t unpackWithoutStarts(Bytes bytes, std::int64_t entries, const EntryLayout& layout,
+                                 io::Values& values) {
   const BasketRecord record(bytes, entries);
-  require(record.entryBytes % width == 0);
+  require(record.entryBytes % layout.width() == 0);
+  const std::int64_t count = record.entryBytes / layout.width();
   record.unpack(record.entryBytes, values);
-  toNative(std::span(values.bytes).first(record.entryBytes), width);
-  return record.entryBytes / width;
+  unpackNumbers(layout.packing, layout.type, count, values.bytes);
+  return count;
 }
 
 Basket::Basket(Bytes bytes, std::int64_t entries, io::Values& values)
@@ -73,12 +63,13 @@ void Basket::decode(const EntryLayout& layout) {
     throw Error(
         "its baskets do not say where their entries begin; write it without kGenerateOffsetMap");
   require(!starts_.empty() || (size_ > 0 && size_ % entries_ == 0));
-  if (!layout.isVector && layout.length == 0) {
-    findArrays(layout.width);
+  if (layout.isPlainArray()) {
+    findArrays(layout.width());
   } else {
     gatherValues(layout);
   }
-  toNative(std::span(values_.bytes).first(values_.offsetOf(entries_) * layout.width), layout.width);
+  layout.choice.apply(layout.width(), values_);
+  unpackNumbers(layout.packing, layout.type, values_.offsetOf(entries_), values_.bytes);
 }
 
 Bytes Basket::entryAt(std::int64_t entry) const {
@@ -110,15 +101,16 @@ void Basket::findArrays(int width) {
 }
 
 void Basket::gatherValues(const EntryLayout& layout) {
+  const auto width = static_cast<std::uint32_t>(layout.width());
   values_.offsets.assign(layout.isList ? entries_ + 1 : 0, 0);
-  if (!layout.isList && size_ == entries_ * layout.width) return;
-  const int shift = std::countr_zero(static_cast<unsigned>(layout.width));
+  if (!layout.isList && size_ == entries_ * width) return;
   for (std::int64_t entry = 0, gathered = 0; entry < entries_; ++entry) {
     const Bytes own = valuesIn(entryAt(entry), layout);
-    std::memmove(values_.bytes.data() + gathered, own.data(), own.size());
-    gathered += std::ssize(own);
-    if (layout.isList) values_.offsets[entry + 1] = gathered >> shift;
-    if (std::ssize(own) > limits::eventRows) io::checkListLength(std::ssize(own) >> shift);
+    const std::uint32_t count = static_cast<std::uint32_t>(own.size()) / width;
+    if (count > 0) std::memmove(values_.bytes.data() + gathered * width, own.data(), own.size());
+    gathered += count;
+    if (layout.isList) values_.offsets[entry + 1] = gathered;
+    if (count > limits::eventRows) io::checkListLength(count);
   }
 }
 

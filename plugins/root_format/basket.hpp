@@ -3,23 +3,36 @@
 /// lie, and has it decompress them, but takes the values out itself.
 #pragma once
 
-#include "io/tables/file.hpp"
+#include "root_format/packing.hpp"
 
 namespace convoy::root_format {
 
 /// Where an entry of a basket has a branch's values. They are big-endian.
 struct EntryLayout {
-  int width = 0;   ///< Of a value.
+  static constexpr int varying = -1;
+
+  /// Of a value in the file.
+  int width() const { return packing.width(type); }
+  /// Whether an entry is nothing but a varying number of ordinary values.
+  bool isPlainArray() const {
+    return length == 0 && !isVector && before == 0 && after == 0 &&
+           packing.kind == Packing::Kind::None;
+  }
+
+  ColumnType type = ColumnType::Double;
+  Packing packing{};
   int length = 1;  ///< The values of an entry, or 0 if that varies.
   bool isList = false;
   bool isVector = false;  ///< The values follow a header, which ends with their number.
-  int offset = 0;         ///< The bytes of the branch's earlier leaves.
+  /// The bytes of an entry before the values and after them. One may be `varying` if `length` is
+  /// fixed.
+  int before = 0, after = 0;
+  ElementChoice choice{};
 };
 
-/// See `Chunk::unpackWithoutOffsets`. It takes the file's record of a basket whose entries are
-/// nothing but values of that width.
-std::int64_t unpackWithoutStarts(std::span<const std::byte> bytes, std::int64_t entries, int width,
-                                 io::Values& values);
+/// See `Chunk::unpackWithoutOffsets`. It takes the file's record of a basket of plain arrays.
+std::int64_t unpackWithoutStarts(std::span<const std::byte> bytes, std::int64_t entries,
+                                 const EntryLayout& layout, io::Values& values);
 
 /// Turns one basket into `Values`. It works in their memory, so that the bytes are not copied.
 class Basket {

@@ -35,6 +35,11 @@ bool unpackByRoot(unsigned char* block, int blockBytes, std::span<std::byte> pla
 
 }  // namespace
 
+bool BasketRecord::isCompressed(Bytes start) {
+  return numberAt<std::int32_t>(start, dataBytesAt) >
+         numberAt<std::int32_t>(start, 0) - numberAt<std::int16_t>(start, keyBytesAt);
+}
+
 BasketRecord::BasketRecord(Bytes bytes, std::int64_t entries)
     : keyBytes(numberAt<std::int16_t>(bytes, keyBytesAt)),
       entryBytes(numberAt<std::int32_t>(bytes, keyBytes - lastFromEnd) - keyBytes),

@@ -4,7 +4,7 @@
 
 #include <boost/endian/conversion.hpp>
 
-#include "io/tables/file.hpp"
+#include "io/tables/chunked_file.hpp"
 
 namespace convoy::root_format {
 
@@ -24,6 +24,10 @@ std::int64_t numberAt(Bytes bytes, std::int64_t offset) {
 /// Its functions throw `Error` if the basket is damaged.
 class BasketRecord {
  public:
+  static constexpr std::size_t startBytes = 16;
+  /// Takes that many bytes of a record's start.
+  static bool isCompressed(Bytes start);
+
   /// The bytes have to outlive this.
   BasketRecord(Bytes bytes, std::int64_t entries);
 

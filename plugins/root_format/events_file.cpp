@@ -1,11 +1,10 @@
 #include "root_format/events_file.hpp"
 
-#include <TKey.h>
 #include <TNamed.h>
 #include <TTree.h>
 #include <fmt/ranges.h>
-#include <set>
 
+#include "io/tables/cluster_writer.hpp"
 #include "root_format/ntuple_reader.hpp"
 #include "root_format/ntuple_writer.hpp"
 #include "root_format/root_file.hpp"
@@ -16,78 +15,71 @@ namespace convoy::root_format {
 
 namespace {
 
-/// The paths of all trees and RNTuples, each with whether it is a tree.
-void findCandidates(TDirectory& folder, const std::string& prefix,
-                    std::map<std::string, bool>& found) {
-  constexpr std::ptrdiff_t mostDepth = 16;
-  for (const TObject* object : *folder.GetListOfKeys()) {
-    const std::string name = object->GetName(),
-                      type = static_cast<const TKey*>(object)->GetClassName();
-    if (type == "TTree" || type == "TNtuple" || type == "TNtupleD" || type == "ROOT::RNTuple") {
-      found.emplace(prefix + name, type != "ROOT::RNTuple");
-    } else if (type.starts_with("TDirectory") && std::ranges::count(prefix, '/') < mostDepth) {
-      if (TDirectory* inner = folder.GetDirectory(name.c_str()))
-        findCandidates(*inner, prefix + name + "/", found);
-    }
-  }
+constexpr std::string_view ntupleType = "ROOT::RNTuple";
+
+bool holdsEvents(const Key* key) {
+  return key != nullptr && (key->type == "TTree" || key->type == "TNtuple" ||
+                            key->type == "TNtupleD" || key->type == ntupleType);
 }
 
-std::pair<std::string, bool> choose(TFile& file, const std::optional<std::string>& wanted) {
-  std::map<std::string, bool> candidates;
-  findCandidates(file, "", candidates);
-  if (const auto found = candidates.find(wanted.value_or(eventsName)); found != candidates.end())
-    return *found;
-  if (candidates.empty()) throw Error("it has no TTree and no RNTuple");
-  if (!wanted && candidates.size() == 1) return *candidates.begin();
+const Key& choose(const Keys& keys, const std::optional<std::string>& wanted) {
+  if (const Key* named = keys.find(wanted.value_or(eventsName)); holdsEvents(named)) return *named;
   std::vector<std::string> names;
-  names.reserve(candidates.size());
-  for (const auto& [name, isTree] : candidates) names.push_back(name);
+  for (const auto& [path, key] : keys.newest) {
+    if (holdsEvents(&key)) names.push_back(path);
+  }
+  if (names.empty()) throw Error("it has no TTree and no RNTuple");
+  if (!wanted && names.size() == 1) return *keys.find(names[0]);
   throw Error(fmt::format("it has no tree '{}'; set the key 'tree' to '{}'",
                           wanted.value_or(eventsName), fmt::join(names, "' or '")));
 }
 
-class EventsFile final : public io::File {
+class EventsFile final : public io::ChunkedFile {
  public:
-  EventsFile(const std::string& name, const std::optional<std::string>& wanted)
-      : File(name, "root", "ROOT") {
+  EventsFile(const io::Address& address, const std::optional<std::string>& wanted)
+      : ChunkedFile(address) {
+    requireFormat("ROOT");
+    Keys keys(*bytes, false);
+    if (!holdsEvents(keys.find(wanted.value_or(eventsName)))) keys = Keys(*bytes, true);
+    const Key& chosen = choose(keys, wanted);
     const Messages messages;
-    // An RNTuple that is found by its name can be read without starting ROOT's interpreter.
-    ntuple_ = NtupleReader::tryToOpen(descriptor(), wanted.value_or(eventsName));
-    if (ntuple_ == nullptr || ntuple_->isConvoys()) openThroughKeys(wanted);
-    events = ntuple_ != nullptr ? ntuple_->events() : tree_->events();
-    branches = ntuple_ != nullptr ? ntuple_->branches() : tree_->branches();
+    reader_ = chosen.type == ntupleType ? readNtuple(bytes, keys, chosen.path)
+                                        : readTree(get<TTree>(chosen), *bytes);
+    events = reader_->events();
+    branches = reader_->branches();
+    if (const Key* text = keys.find(metadataName);
+        text != nullptr && text->type == "TNamed" && chosen.path == eventsName) {
+      metadata = io::Metadata::fromJson(std::unique_ptr<TNamed>(&get<TNamed>(*text))->GetTitle(),
+                                        branches, events);
+    }
   }
 
-  io::ChunkFinder chunksOf(int branch) const override {
-    return ntuple_ != nullptr ? ntuple_->chunksOf(branch) : tree_->chunksOf(branch);
+  io::ChunkFinder chunksOf(int branch) const override { return reader_->chunksOf(branch); }
+  void addExtents(int branch, std::int64_t first, std::int64_t end,
+                  std::vector<io::Extent>& extents) const override {
+    reader_->addExtents(branch, first, end, extents);
   }
 
  private:
-  void openThroughKeys(const std::optional<std::string>& wanted) {
-    file_ = openRootFile(descriptor());
-    const auto [name, isTree] = choose(*file_, wanted);
-    if (const std::unique_ptr<TNamed> text(file_->Get<TNamed>(metadataName));
-        text != nullptr && name == eventsName)
-      metadata = text->GetTitle();
-    if (!isTree) {
-      if (ntuple_ == nullptr) ntuple_ = std::make_unique<NtupleReader>(descriptor(), name);
-      return;
-    }
-    auto* tree = file_->Get<TTree>(name.c_str());
-    if (tree == nullptr) throw Error("its tree is damaged");
-    tree_.emplace(*tree,
-                  [this](std::int64_t offset, std::span<std::byte> bytes) { read(offset, bytes); });
+  /// Only this starts ROOT's interpreter.
+  template <class T>
+  T& get(const Key& key) {
+    if (file_ == nullptr) file_ = std::make_unique<InputRootFile>(bytes);
+    T* object = file_->Get<T>(key.pathWithCycle().c_str());
+    file_->rethrowFailure();
+    if (object == nullptr) throw Error(fmt::format("its {} '{}' is damaged", key.type, key.path));
+    return *object;
   }
 
-  std::unique_ptr<TFile> file_;
-  std::optional<TreeReader> tree_;
-  std::unique_ptr<NtupleReader> ntuple_;
+  std::unique_ptr<InputRootFile> file_;
+  std::unique_ptr<EventsReader> reader_;
 };
 
-class EventsWriter final : public io::FileWriter {
+class EventsWriter final : public io::ClusterWriter {
  public:
-  EventsWriter(const std::string& path, const std::vector<NewBranch>& branches,
-               const io::Metadata& metadata) {
+  EventsWriter(const std::string& path, const std::vector<io::Branch>& branches,
+               const io::Metadata& metadata)
+      : ClusterWriter(path, branches), path_(path) {
     // ROOT's number for an algorithm, times 100, and the level. A TTree has no checksums of its
     // own, and ROOT's zstd adds none.
     const std::map<std::string, int> settings{{"auto", metadata.container == "ttree" ? 101 : 501},
@@ -111,7 +103,8 @@ class EventsWriter final : public io::FileWriter {
     file_.reset();
   }
 
-  void write(std::int64_t events, std::span<const io::Values> values) override {
+ private:
+  void writeCluster(std::int64_t events, std::span<const io::Values> values) override {
     const Messages messages;
     try {
       ntuple_ ? ntuple_->write(events, values) : tree_->write(events, values);
@@ -122,15 +115,16 @@ class EventsWriter final : public io::FileWriter {
     messages.require(!file_->TestBit(TFile::kWriteError));
   }
 
-  void close(const std::string& metadata) override {
+  void closeFile(const std::string& metadata) override {
     const Messages messages;
     if (ntuple_) ntuple_->close();
+    if (tree_ && file_->GetCompressionLevel() > 0) tree_->addChecksums(path_);
     const TNamed text(metadataName, metadata.c_str());
     messages.require(file_->WriteTObject(&text) > 0);
     closeRootFile(*file_);
   }
 
- private:
+  std::string path_;
   std::unique_ptr<TFile> file_;
   std::optional<TreeWriter> tree_;
   std::optional<NtupleWriter> ntuple_;
@@ -138,14 +132,15 @@ class EventsWriter final : public io::FileWriter {
 
 }  // namespace
 
-std::shared_ptr<const io::File> openEvents(const std::string& path,
+std::shared_ptr<const io::File> openEvents(const io::Address& address,
                                            const std::optional<std::string>& name) {
-  return std::make_shared<EventsFile>(path, name);
+  return std::make_shared<EventsFile>(address, name);
 }
 
 std::unique_ptr<io::FileWriter> createEvents(const std::string& path,
-                                             const std::vector<io::FileWriter::NewBranch>& branches,
-                                             const io::Metadata& metadata, int /*threads*/) {
+                                             const std::vector<io::Branch>& branches,
+                                             const io::Metadata& metadata,
+                                             WorkerPool* /*workers*/) {
   return std::make_unique<EventsWriter>(path, branches, metadata);
 }
 

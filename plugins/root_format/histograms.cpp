@@ -1,16 +1,15 @@
 #include <Compression.h>
 #include <TH1D.h>
 #include <TH2D.h>
-#include <TKey.h>
 #include <TList.h>
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
-#include <set>
 #include <sstream>
 
 #include "histogram/root_histograms.hpp"
 #include "io/tables/file.hpp"
+#include "root_format/keys.hpp"
 #include "root_format/root_file.hpp"
 
 namespace convoy::root_format {
@@ -159,21 +158,17 @@ class Files final : public histogram::RootHistograms {
 
   std::optional<NamedPlots> read(const std::string& path) const override {
     return io::withErrorsAfter("cannot read " + path, [&]() -> std::optional<NamedPlots> {
-      const std::unique_ptr<FILE, int (*)(FILE*)> opened(std::fopen(path.c_str(), "rbe"),
-                                                         std::fclose);
-      if (opened == nullptr) throw Error(std::generic_category().message(errno));
-      const std::unique_ptr<TFile> file = openRootFile(fileno(opened.get()));
-      std::set<std::string> names;
-      for (const TObject* key : *file->GetListOfKeys()) {
-        const std::string_view type = static_cast<const TKey*>(key)->GetClassName();
-        if (type != "TH1D" && type != "TH2D" && type != "TH1F" && type != "TH2F")
+      const auto bytes = io::openBytes({path});
+      const Keys keys(*bytes, false);
+      for (const auto& [name, key] : keys.newest) {
+        if (key.type != "TH1D" && key.type != "TH2D" && key.type != "TH1F" && key.type != "TH2F")
           return std::nullopt;
-        names.insert(key->GetName());
       }
+      InputRootFile file(bytes);
       const Messages messages;
       NamedPlots plots;
-      for (const std::string& name : names) {
-        const auto* histogram = file->Get<TH1>(name.c_str());
+      for (const auto& [name, key] : keys.newest) {
+        const auto* histogram = file.Get<TH1>(key.pathWithCycle().c_str());
         messages.require(histogram != nullptr);
         const std::size_t mark = name.find(variationMark);
         if (const auto nominal = plots.find(name.substr(0, mark)); nominal != plots.end()) {

@@ -1,16 +1,21 @@
-#include "io/tables/columnar_source.hpp"
-#include "io/tables/columnar_writer.hpp"
 #include "io/tables/joining.hpp"
+#include "io/tables/table_source.hpp"
+#include "io/tables/table_writer.hpp"
 #include "root_format/events_file.hpp"
 
 namespace convoy::root_format {
 
-constexpr io::Format format{[](const std::string& path) { return openEvents(path, std::nullopt); },
-                            createEvents};
+constexpr io::Format format{
+    "ROOT", [](const io::Address& address) { return openEvents(address, std::nullopt); },
+    createEvents};
 
-class RootSource : public io::ColumnarSource {
-  std::shared_ptr<const io::File> open(const std::string& path) const override {
-    return openEvents(path, *tree_);
+class RootSource : public io::TableSource {
+ public:
+  RootSource() : TableSource(Writers::AnyProgram) {}
+
+ private:
+  Opener opener() const override {
+    return [tree = *tree_](const io::Address& address) { return openEvents(address, tree); };
   }
 
   Parameter<std::optional<std::string>> tree_{
@@ -19,16 +24,20 @@ class RootSource : public io::ColumnarSource {
 };
 CONVOY_MODULE(RootSource, "Reads the branches of a TTree, or the fields of an RNTuple, as tables");
 
-class RootWriter : public io::ColumnarWriter {
+class RootWriter : public io::TableWriter {
  public:
-  RootWriter() : ColumnarWriter(format, "ROOT") {}
+  RootWriter() : TableWriter(format) {}
 
   static bool wrote(const std::string& path) { return isOwnFile(format, path); }
   static void merge(const MergeRequest& request) { joinFiles(format, request); }
 
  private:
-  std::string container() const override { return *container_; }
+  void describeStorage(io::Metadata& metadata) const override {
+    metadata.compression = *compression_;
+    metadata.container = *container_;
+  }
 
+  io::CompressionKey compression_{this};
   Choice<std::string> container_{
       this, "container", {{"ttree", "ttree"}, {"rntuple", "rntuple"}}, "What holds the events"};
 };

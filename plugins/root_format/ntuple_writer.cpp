@@ -2,15 +2,14 @@
 
 #include <ROOT/RNTupleModel.hxx>
 
-#include "root_format/ntuple_reader.hpp"
 #include "root_format/root_file.hpp"
 
 namespace convoy::root_format {
 
-NtupleWriter::NtupleWriter(TFile& file, const std::vector<io::FileWriter::NewBranch>& branches) {
+NtupleWriter::NtupleWriter(TFile& file, const std::vector<io::Branch>& branches) {
   auto model = ROOT::RNTupleModel::Create();
-  model->SetDescription(ownDescription);
-  for (const io::FileWriter::NewBranch& branch : branches) {
+  model->SetDescription("Written by Convoy");
+  for (const io::Branch& branch : branches) {
     setters_.push_back(visit(branch.type, [&]<class T>(T) -> Setter {
       if (branch.counter.empty()) {
         return [field = model->MakeField<T>(branch.name)](const io::Values& values,

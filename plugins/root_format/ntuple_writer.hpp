@@ -2,7 +2,7 @@
 
 #include <ROOT/RNTupleWriter.hxx>
 
-#include "io/tables/file.hpp"
+#include "io/tables/chunked_file.hpp"
 
 class TFile;
 
@@ -11,7 +11,7 @@ namespace convoy::root_format {
 /// Writes an RNTuple in which a list is a `std::vector`.
 class NtupleWriter {
  public:
-  NtupleWriter(TFile& file, const std::vector<io::FileWriter::NewBranch>& branches);
+  NtupleWriter(TFile& file, const std::vector<io::Branch>& branches);
 
   void write(std::int64_t events, std::span<const io::Values> values);
   void close();

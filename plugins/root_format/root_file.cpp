@@ -2,9 +2,9 @@
 
 #include <TError.h>
 #include <TROOT.h>
-#include <TSystem.h>
-#include <filesystem>
+#include <fcntl.h>
 #include <mutex>
+#include <system_error>
 #include <utility>
 
 #include <convoy/error.hpp>
@@ -18,10 +18,27 @@ thread_local Messages* listening = nullptr;
 ErrorHandlerFunc_t programsHandler = nullptr;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
-void startRoot() {
+/// The name under which ROOT knows every file, and which it stores in those that it writes.
+const char* startRootAndName() {
   static std::once_flag once;
   std::call_once(once, ROOT::EnableThreadSafety);
+  return "convoy.root";
 }
+
+/// With this, the constructor of a `TFile` opens nothing, and leaves that to its subclass.
+constexpr const char* unopened = "WEB";
+
+class OutputRootFile final : public TFile {
+ public:
+  OutputRootFile(const std::string& path, int compression)
+      : TFile(startRootAndName(), unopened, "", compression) {
+    fD = open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fD < 0) throw convoy::Error(std::generic_category().message(errno));
+    fOption = "CREATE";
+    fWritable = true;
+    TFile::Init(true);
+  }
+};
 
 }  // namespace
 
@@ -48,26 +65,52 @@ void Messages::require(bool success) const {
   throw Error(firstError_.empty() ? "ROOT has failed, and gives no cause" : firstError_);
 }
 
-std::unique_ptr<TFile> openRootFile(int descriptor) {
+InputRootFile::InputRootFile(std::shared_ptr<const io::Bytes> bytes)
+    : TFile(startRootAndName(), unopened), bytes_(std::move(bytes)) {
   const Messages messages;
-  startRoot();
   const TDirectory::TContext keepsCurrentDirectory;
-  // ROOT would take some characters of the file's own name for the parts of a URL.
-  auto file = std::make_unique<TFile>(("/proc/self/fd/" + std::to_string(descriptor)).c_str(),
-                                      "READ_WITHOUT_GLOBALREGISTRATION");
-  if (file->IsZombie() || file->TestBit(TFile::kRecovered) || file->GetEND() > file->GetSize())
-    throw Error("it is cut short or was never closed, or is damaged");
-  return file;
+  fD = INT_MAX;  // Any but -1 makes it count as open.
+  fGlobalRegistration = false;
+  TFile::Init(false);
+  rethrowFailure();
+  if (IsZombie() || TestBit(kRecovered))
+    throw convoy::Error("it is cut short or was never closed, or is damaged");
+}
+
+void InputRootFile::rethrowFailure() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+Int_t InputRootFile::SysRead(Int_t /*descriptor*/, void* buffer, Int_t count) try {
+  const std::int64_t there =
+      std::clamp<std::int64_t>(bytes_->size() - position_, 0, std::max(count, 0));
+  if (there > 0) bytes_->read(position_, std::span(static_cast<std::byte*>(buffer), there));
+  position_ += there;
+  return static_cast<Int_t>(there);
+} catch (...) {
+  failure_ = std::current_exception();
+  errno = EIO;
+  return -1;
+}
+
+Long64_t InputRootFile::SysSeek(Int_t /*descriptor*/, Long64_t offset, Int_t whence) {
+  const std::int64_t origin = whence == SEEK_SET   ? 0
+                              : whence == SEEK_CUR ? position_
+                                                   : bytes_->size();
+  return position_ = origin + std::clamp<Long64_t>(offset, -origin, bytes_->size());
+}
+
+Int_t InputRootFile::SysStat(Int_t /*descriptor*/, Long_t* /*id*/, Long64_t* size,
+                             Long_t* /*flags*/, Long_t* /*time*/) {
+  *size = bytes_->size();
+  return 0;
 }
 
 std::unique_ptr<TFile> createRootFile(const std::string& path, int compression) {
-  const std::string absolute = std::filesystem::absolute(path);
-  if (absolute.find_first_of("?#$") != std::string::npos)
-    throw Error("ROOT cannot write to a path that has ?, # or $ in it");
   const Messages messages;
-  startRoot();
+  startRootAndName();
   const TDirectory::TContext keepsCurrentDirectory;
-  auto file = std::make_unique<TFile>(absolute.c_str(), "RECREATE", "", compression);
+  auto file = std::make_unique<OutputRootFile>(path, compression);
   messages.require(!file->IsZombie() && !file->TestBit(TFile::kWriteError));
   return file;
 }

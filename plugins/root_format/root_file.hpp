@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "io/bytes/bytes.hpp"
+
 namespace convoy::root_format {
 
 /// The names that Convoy's writers give to the events, and to what they store beside them.
@@ -29,8 +31,33 @@ class Messages {
   std::string firstError_;
 };
 
-/// The first call starts ROOT's interpreter, which takes about half a second. Both throw `Error`.
-std::unique_ptr<TFile> openRootFile(int descriptor);
+// The first file that is opened or made starts ROOT's interpreter, which takes about half a second.
+
+/// A file that ROOT reads through Convoy's bytes. Check its `Keys` first, or ROOT may try to
+/// recover a file that was never closed.
+class InputRootFile final : public TFile {
+ public:
+  /// Throws `Error`.
+  explicit InputRootFile(std::shared_ptr<const io::Bytes> bytes);
+  InputRootFile(const InputRootFile&) = delete;
+  InputRootFile& operator=(const InputRootFile&) = delete;
+  ~InputRootFile() override { TFile::Close(); }
+
+  /// Throws what a read has thrown, which could not pass through ROOT.
+  void rethrowFailure() const;
+
+ private:
+  Int_t SysRead(Int_t descriptor, void* buffer, Int_t count) override;
+  Long64_t SysSeek(Int_t descriptor, Long64_t offset, Int_t whence) override;
+  Int_t SysStat(Int_t descriptor, Long_t* id, Long64_t* size, Long_t* flags, Long_t* time) override;
+  Int_t SysClose(Int_t /*descriptor*/) override { return 0; }
+
+  std::shared_ptr<const io::Bytes> bytes_;
+  std::int64_t position_ = 0;
+  std::exception_ptr failure_;
+};
+
+/// Throws `Error`. It keeps the permissions of a file that exists, and does not record `path`.
 std::unique_ptr<TFile> createRootFile(const std::string& path, int compression);
 /// Throws `Error` unless all of the file is written.
 void closeRootFile(TFile& file);

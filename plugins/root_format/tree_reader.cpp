@@ -1,69 +1,53 @@
 #include "root_format/tree_reader.hpp"
 
 #include <TBasket.h>
-#include <TBranchElement.h>
 #include <TBuffer.h>
-#include <TLeafC.h>
-#include <TROOT.h>
 #include <TTree.h>
-#include <TVirtualStreamerInfo.h>
 #include <algorithm>
 #include <fmt/format.h>
-#include <map>
 
-#include "root_format/root_file.hpp"
+#include "root_format/basket_checksums.hpp"
+#include "root_format/tree_layout.hpp"
 
 namespace convoy::root_format {
 
 namespace {
 
-using Streamer = TVirtualStreamerInfo;
+/// The baskets of one branch.
+struct Baskets {
+  explicit Baskets(const TBranch& branch)
+      : branch(branch),
+        firsts(branch.GetBasketEntry(),
+               std::clamp(branch.GetWriteBasket() + 1, 0, branch.GetMaxBaskets())) {}
 
-/// Not set for what is no plain number on the disk, such as a `Float16_t` or an object's bits.
-std::optional<ColumnType> typeOfCode(int code) {
-  using enum ColumnType;
-  switch (code) {
-    case Streamer::kBool: return Bool;
-    case Streamer::kChar: return Int8;
-    case Streamer::kUChar: return UInt8;
-    case Streamer::kShort: return Int16;
-    case Streamer::kUShort: return UInt16;
-    case Streamer::kCounter:
-    case Streamer::kInt: return Int32;
-    case Streamer::kUInt: return UInt32;
-    case Streamer::kLong:
-    case Streamer::kLong64: return Int64;
-    case Streamer::kULong:
-    case Streamer::kULong64: return UInt64;
-    case Streamer::kFloat: return Float;
-    case Streamer::kDouble: return Double;
-    default: return std::nullopt;
+  /// -1 if the first begins after that event.
+  int indexOf(std::int64_t event) const {
+    return static_cast<int>(std::ranges::upper_bound(firsts, event) - firsts.begin()) - 1;
   }
-}
-
-std::optional<ColumnType> typeOfName(const std::string& name) {
-  const TDataType* type = gROOT->GetType(name.c_str());
-  return type != nullptr ? typeOfCode(type->GetType()) : std::nullopt;
-}
-
-/// Not set unless `name` is that of a vector of numbers.
-std::optional<ColumnType> typeInVector(const std::string& name) {
-  for (const std::string_view lead : {"vector<", "ROOT::VecOps::RVec<"}) {
-    if (name.starts_with(lead))
-      return typeOfName(name.substr(lead.size(), name.find_first_of(",>") - lead.size()));
+  std::int64_t endOf(int index) const {
+    return index + 1 < std::ssize(firsts) ? firsts[index + 1] : branch.GetEntries();
   }
-  return std::nullopt;
-}
+  /// Its offset is 0 if the basket lies inside the tree's own record.
+  io::Extent extentOf(int index) const {
+    if (index == branch.GetWriteBasket()) return {};
+    return {branch.GetBasketSeek(index), branch.GetBasketBytes()[index]};
+  }
 
-/// A tree that was saved while it was being filled has its last baskets inside itself.
-std::function<void(io::Values&)> unpackerOfLast(TBranch& branch, std::int64_t entries,
-                                                const EntryLayout& layout) {
-  const Messages messages;
-  TBasket* held = branch.GetBasket(branch.GetWriteBasket());
-  messages.require(held != nullptr && held->GetBufferRef() != nullptr);
+  const TBranch& branch;
+  std::span<const Long64_t> firsts;  ///< The first event of each.
+};
+
+/// A tree that was saved while it was being filled, or that lived in memory, has baskets inside
+/// itself.
+std::function<void(io::Values&)> unpackerOfInner(TBranch& branch, int index, std::int64_t entries,
+                                                 const EntryLayout& layout) {
+  const TObjArray& all = *branch.GetListOfBaskets();
+  auto* held = static_cast<TBasket*>(index < all.GetSize() ? all.UncheckedAt(index) : nullptr);
+  if (held == nullptr || held->GetBufferRef() == nullptr)
+    throw Error("a basket is missing from the file");
   if (held->GetNevBuf() != entries || held->GetKeylen() < 0 ||
       held->GetLast() < held->GetKeylen() || held->GetLast() > held->GetBufferRef()->BufferSize())
-    throw Error("its last basket is damaged");
+    throw Error("a basket inside the tree is damaged");
   const auto* bytes = reinterpret_cast<const std::byte*>(held->GetBufferRef()->Buffer());
   const std::vector<std::byte> data(bytes + held->GetKeylen(), bytes + held->GetLast());
   std::vector<std::uint32_t> starts;
@@ -74,140 +58,73 @@ std::function<void(io::Values&)> unpackerOfLast(TBranch& branch, std::int64_t en
   return [=](io::Values& values) { Basket(data, starts, entries, values).decode(layout); };
 }
 
+class TreeReader final : public EventsReader {
+ public:
+  TreeReader(TTree& tree, const io::Bytes& bytes)
+      : bytes_(bytes), events_(tree.GetEntries()), layout_(tree), checksums_(tree) {}
+
+  std::int64_t events() const override { return events_; }
+  const std::vector<io::Branch>& branches() const override { return layout_.branches; }
+
+  io::ChunkFinder chunksOf(int branch) const override {
+    return [this, branch](std::int64_t event) { return findChunk(layout_.sources[branch], event); };
+  }
+
+  void addExtents(int branch, std::int64_t first, std::int64_t end,
+                  std::vector<io::Extent>& extents) const override {
+    const Baskets baskets(*layout_.sources[branch].branch);
+    for (int index = std::max(baskets.indexOf(first), 0), last = baskets.indexOf(end - 1);
+         index <= last; ++index)
+      extents.push_back(baskets.extentOf(index));
+  }
+
+ private:
+  io::Chunk findChunk(const TreeLayout::Source& source, std::int64_t event) const {
+    const Baskets baskets(*source.branch);
+    const int index = baskets.indexOf(event);
+    if (index < 0 || event >= source.branch->GetEntries())
+      throw Error(
+          fmt::format("it has {} entries, and the tree {}", source.branch->GetEntries(), events_));
+    io::Chunk chunk{baskets.firsts[index], baskets.endOf(index), {}};
+    const std::int64_t entries = chunk.end - chunk.first;
+    const io::Extent extent = baskets.extentOf(index);
+    const EntryLayout& layout = source.layout;
+    if (extent.offset == 0) {
+      chunk.unpack = unpackerOfInner(*source.branch, index, entries, layout);
+      return chunk;
+    }
+    if (extent.offset < 0 || extent.size <= 0 || extent.offset > bytes_.size() - extent.size)
+      throw Error("a basket lies outside the file");
+    chunk.unpack = [=, this, &layout](io::Values& values) {
+      Basket(readRecord(extent), entries, values).decode(layout);
+    };
+    if (layout.isPlainArray() && layout.choice.stride == 1) {
+      chunk.unpackWithoutOffsets = [=, this, &layout](io::Values& values) {
+        return unpackWithoutStarts(readRecord(extent), entries, layout, values);
+      };
+    }
+    return chunk;
+  }
+
+  std::span<const std::byte> readRecord(io::Extent extent) const {
+    // Fresh memory for each basket would have to be mapped and cleared each time.
+    thread_local std::vector<std::byte> record;
+    record.resize(extent.size);
+    bytes_.read(extent.offset, record);
+    checksums_.verify(extent.offset, record);
+    return record;
+  }
+
+  const io::Bytes& bytes_;
+  std::int64_t events_;
+  TreeLayout layout_;
+  BasketChecksums checksums_;
+};
+
 }  // namespace
 
-TreeReader::TreeReader(TTree& tree, ReadBytes read)
-    : read_(std::move(read)),
-      events_(tree.GetEntries()),
-      fileBytes_(tree.GetCurrentFile()->GetSize()) {
-  // ROOT lets two branches have one name. The second `Jet` and its members become `Jet_2`.
-  std::map<std::string, int> uses;
-  for (TObject* branch : *tree.GetListOfBranches()) {
-    const std::size_t before = branches_.size();
-    addAll(static_cast<TBranch&>(*branch));
-    const int use = ++uses[branch->GetName()];
-    for (io::Branch& added : std::span(branches_).subspan(before)) {
-      if (use > 1)
-        added.name.insert(std::min(added.name.find('.'), added.name.size()),
-                          fmt::format("_{}", use));
-    }
-  }
-}
-
-void TreeReader::addAll(TBranch& branch) {
-  for (TObject* inner : *branch.GetListOfBranches()) addAll(static_cast<TBranch&>(*inner));
-  if (!branch.GetListOfBranches()->IsEmpty()) return;
-  std::string name = branch.GetFullName().Data();
-  name.erase(std::min(name.find('['), name.find_last_not_of('.') + 1));
-  if (*branch.GetFileName() != '\0') {
-    addUnreadable(name, "of a branch in another file");
-  } else if (auto* member = dynamic_cast<TBranchElement*>(&branch)) {
-    addMember(*member, name);
-  } else if (branch.IsA() == TBranch::Class()) {
-    addLeaves(branch, name);
-  } else {
-    addUnreadable(name, branch.GetClassName());
-  }
-}
-
-void TreeReader::addLeaves(TBranch& branch, const std::string& name) {
-  const bool alone = branch.GetNleaves() == 1;
-  bool placeIsKnown = true;
-  int offset = 0;
-  for (const TObject* object : *branch.GetListOfLeaves()) {
-    const auto& leaf = static_cast<const TLeaf&>(*object);
-    const std::string own = alone ? name : name + "." + leaf.GetName();
-    const bool isText = leaf.IsA() == TLeafC::Class(), varies = leaf.GetLeafCount() != nullptr;
-    const std::optional<ColumnType> type = typeOfName(leaf.GetTypeName());
-    const int length = leaf.GetLenStatic();
-    placeIsKnown &= type && !isText && length > 0 && (!varies || (alone && length == 1));
-    if (!placeIsKnown || !type) {
-      addUnreadable(own, isText ? "string"
-                                : fmt::format("{} {}{}", leaf.GetTypeName(), leaf.GetTitle(),
-                                              alone ? "" : " in a list of leaves"));
-      continue;
-    }
-    add(branch, own, *type,
-        {.length = varies ? 0 : length, .isList = varies || length > 1, .offset = offset});
-    if (varies) branches_.back().lengthsFrom = leaf.GetLeafCount();
-    offset += length * widthOf(*type);
-  }
-}
-
-void TreeReader::addMember(TBranchElement& branch, const std::string& name) {
-  const int kind = branch.GetType(), code = branch.GetStreamerType();
-  const bool inCollection =
-      kind == TBranchElement::kClonesMemberNode || kind == TBranchElement::kSTLMemberNode;
-  const bool isArray = code > Streamer::kOffsetL && code < Streamer::kOffsetP;
-  const std::string typeName =
-      branch.GetTypeName() != nullptr ? branch.GetTypeName() : branch.GetClassName();
-  const auto number = typeOfCode(isArray ? code - Streamer::kOffsetL : code);
-  const auto inVector = typeInVector(typeName);
-  const auto* leaf = static_cast<const TLeaf*>(branch.GetListOfLeaves()->First());
-  if (inCollection && number && !isArray) {
-    add(branch, name, *number, {.length = 0, .isList = true});
-  } else if (kind <= TBranchElement::kLeafNode && inVector) {
-    add(branch, name, *inVector, {.length = 0, .isList = true, .isVector = true});
-  } else if (kind == TBranchElement::kLeafNode && number && branch.GetID() >= 0 &&
-             leaf != nullptr) {
-    add(branch, name, *number, {.length = isArray ? leaf->GetLenStatic() : 1, .isList = isArray});
-  } else {
-    addUnreadable(name,
-                  fmt::format("{}{}{}", code == Streamer::kBits ? "TObject::fBits" : typeName,
-                              inCollection ? "[]" : "",
-                              code > Streamer::kOffsetL && code < Streamer::kObject ? "[]" : ""));
-  }
-}
-
-void TreeReader::add(TBranch& branch, const std::string& name, ColumnType type,
-                     EntryLayout layout) {
-  using enum io::Branch::Shape;
-  layout.width = widthOf(type);
-  branches_.push_back({name, !layout.isList ? Scalar : layout.length > 0 ? Fixed : Jagged, type});
-  sources_.push_back({&branch, layout});
-}
-
-void TreeReader::addUnreadable(const std::string& name, const std::string& type) {
-  branches_.push_back({.name = name, .otherType = type});
-  sources_.emplace_back();
-}
-
-io::ChunkFinder TreeReader::chunksOf(int branch) const {
-  return [this, source = sources_[branch]](std::int64_t event) -> io::Chunk {
-    TBranch& stored = *source.branch;
-    const int onDisk = stored.GetWriteBasket();
-    const std::span<const Long64_t> firsts(stored.GetBasketEntry(),
-                                           std::min(onDisk + 1, stored.GetMaxBaskets()));
-    const auto index =
-        static_cast<int>(std::ranges::upper_bound(firsts, event) - firsts.begin()) - 1;
-    if (index < 0 || event >= stored.GetEntries())
-      throw Error(fmt::format("it has {} entries, and the tree {}", stored.GetEntries(), events_));
-    const std::int64_t first = firsts[index], end = index + 1 < std::ssize(firsts)
-                                                        ? firsts[index + 1]
-                                                        : stored.GetEntries();
-    if (index == onDisk) return {first, end, unpackerOfLast(stored, end - first, source.layout)};
-    const std::int64_t offset = stored.GetBasketSeek(index), bytes = stored.GetBasketBytes()[index];
-    if (offset <= 0 || bytes <= 0 || offset > fileBytes_ - bytes)
-      throw Error("a basket lies outside the file");
-    const auto readRecord = [=, this] {
-      // Fresh memory for each basket would have to be mapped and cleared each time.
-      thread_local std::vector<std::byte> record;
-      record.resize(bytes);
-      read_(offset, record);
-      return std::span(record);
-    };
-    return {.first = first,
-            .end = end,
-            .unpack =
-                [=](io::Values& values) {
-                  Basket(readRecord(), end - first, values).decode(source.layout);
-                },
-            .unpackWithoutOffsets =
-                [=](io::Values& values) {
-                  return unpackWithoutStarts(readRecord(), end - first, source.layout.width,
-                                             values);
-                }};
-  };
+std::unique_ptr<EventsReader> readTree(TTree& tree, const io::Bytes& bytes) {
+  return std::make_unique<TreeReader>(tree, bytes);
 }
 
 }  // namespace convoy::root_format

@@ -8,14 +8,14 @@
 
 namespace convoy::root_format {
 
-TreeWriter::TreeWriter(TFile& file, const std::vector<io::FileWriter::NewBranch>& branches)
+TreeWriter::TreeWriter(TFile& file, const std::vector<io::Branch>& branches)
     : tree_(new TTree(eventsName, eventsName, 0, &file)), slots_(branches.size()) {
   TTree::SetMaxTreeSize(INT64_MAX);  // Or else a tree goes on in another file at 100 GB.
   tree_->SetAutoSave(0);
   constexpr std::string_view codes = "OBbSsIiLlFD";  // By column type.
   std::string counter;
   for (std::size_t index = 0; index < branches.size(); ++index) {
-    const io::FileWriter::NewBranch& branch = branches[index];
+    const io::Branch& branch = branches[index];
     Slot& slot = slots_[index];
     if (std::exchange(counter, branch.counter) != branch.counter && !counter.empty())
       tree_->Branch(counter.c_str(), &slot.length, (counter + "/I").c_str());

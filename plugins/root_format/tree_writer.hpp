@@ -1,6 +1,7 @@
 #pragma once
 
-#include "io/tables/file.hpp"
+#include "io/tables/chunked_file.hpp"
+#include "root_format/basket_checksums.hpp"
 
 class TBranch;
 class TFile;
@@ -12,9 +13,11 @@ namespace convoy::root_format {
 class TreeWriter {
  public:
   /// The file owns the tree, and writes it when it is closed.
-  TreeWriter(TFile& file, const std::vector<io::FileWriter::NewBranch>& branches);
+  TreeWriter(TFile& file, const std::vector<io::Branch>& branches);
 
   void write(std::int64_t events, std::span<const io::Values> values);
+  /// Call it after the last `write`. `path` is the file's.
+  void addChecksums(const std::string& path) { BasketChecksums::addTo(*tree_, path); }
 
  private:
   /// Where the tree takes an event's values from.

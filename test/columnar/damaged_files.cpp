@@ -74,4 +74,28 @@ for name, place, word in ("fewer", data - 5, last - 8), ("ragged", data - 5, las
                 HasSubstr("branch 'Mu_eta' of " + file + ": a basket is damaged"));
 }
 
+// ROOT does not compress a basket that would not shrink, which leaves it without gzip's checksum.
+TEST(DamagedFiles, AreNoticedInEveryFormatThatConvoyWritesEvenIfTheyAreTiny) {
+  const Plotting folder;
+  folder.python(R"(pq.write_table(pa.table({"MET_pt": [1.2345678]}), "in.parquet"))");
+  for (const Container& container : containers()) {
+    const std::string file = "out" + container.ending;
+    ASSERT_EQ(folder
+                  .plot("in.parquet", "MET", "pt",
+                        fmt::format(R"(--set "modules.w={{{}, tables=['source.MET'], file='{}'}}")",
+                                    container.writer, file))
+                  .status,
+              0);
+    EXPECT_THAT(folder.read(file), Not(HasSubstr(".tmp"))) << container;
+    ASSERT_EQ(folder.plot(file, "MET", "pt").status, 0);
+    folder.python(fmt::format(R"(
+data = bytearray(open("{0}", "rb").read())
+data[max(data.find(np.array(1.2345678, order).tobytes()) for order in (">f8", "<f8")) + 3] ^= 1
+open("{0}", "wb").write(data))",
+                              file));
+    EXPECT_THAT(folder.plot(file, "MET", "pt").err, HasSubstr("cannot read branch 'MET_pt'"))
+        << container;
+  }
+}
+
 }  // namespace convoy::test::columnar_damaged_files

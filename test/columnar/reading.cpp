@@ -143,7 +143,8 @@ TEST(OddBranches, StopOnlyAJobThatUsesThem) {
   const Plotting folder;
   folder.python(R"(
 pq.write_table(pa.table({"Jet_pt": [[1.], [2., 3.]], "Jet_name": [["a"], ["b", "c"]], "Jet_deep": [[[1]], [[], [2]]],
-    "Jet_short": [[1.], [2.]], "Jet_gap": [[1.], [None, 2.]], "Mu_pt": [[1.], None], "x": [1., None], "words": ["a", "b"]}), "in.parquet"))");
+    "Jet_short": [[1.], [2.]], "Jet_gap": [[1], [None, 2]], "Mu_pt": [[1.], None], "x": [1, None],
+    "Tau_pt": [[1.], [2., 3.]], "Tau_name": [["a"], []], "Tau_short": [[1.], [2.]], "words": ["a", "b"]}), "in.parquet"))");
   ASSERT_EQ(folder.plot("in.parquet", "Jet", "pt").status, 0);
   EXPECT_EQ(folder.entries(), 3);
   const Outcome text = folder.plot("in.parquet", "Jet", "name");
@@ -165,9 +166,10 @@ pq.write_table(pa.table({"Jet_pt": [[1.], [2., 3.]], "Jet_name": [["a"], ["b", "
         .err;
   };
   EXPECT_THAT(writing("words"), HasSubstr("branch 'words' has the type string"));
-  EXPECT_THAT(writing("Jet"),
-              AllOf(HasSubstr("table Jet lacks 2 of its columns"),
-                    HasSubstr("position 1 has 2 values in branch 'Jet_pt', and 1 in 'Jet_short'")));
+  EXPECT_THAT(writing("Jet"), HasSubstr("would lose numbers: branch 'Jet_deep'"));
+  EXPECT_THAT(writing("Tau"),
+              AllOf(HasSubstr("table Tau lacks 1 of its columns"),
+                    HasSubstr("position 1 has 2 values in branch 'Tau_pt', and 1 in 'Tau_short'")));
 }
 
 TEST(OddBranches, FilesMayDifferOnlyInThoseThatAreNotUsed) {

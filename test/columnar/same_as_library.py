@@ -13,7 +13,9 @@ import numpy as np
 
 
 def leaves(name, array):
-    if not array.fields:
+    if arrays := re.fullmatch(r"\d+ \* var \* (\d+) \* \w+", str(array.type)):
+        yield from ((f"{name}_{element}", array[:, :, element]) for element in range(int(arrays[1])))
+    elif not array.fields:
         yield name, array
     for field in array.fields:
         yield from leaves(f"{name}.{field}", array[field])
@@ -30,10 +32,10 @@ def named_branches(tree):
 
 def from_tree(tree):
     for name, branch in named_branches(tree):
-        plain = re.fullmatch(r"(std::vector<|ROOT::VecOps::RVec<)?(bool|float|double|u?int\d+_t)>?(\[\d*\])*", branch.typename)
+        plain = re.fullmatch(r"(std::vector<|ROOT::VecOps::RVec<)?(bool|float|double|Double32_t|Float16_t|u?int\d+_t)>?(\[\d*\])*", branch.typename)
         if branch.branches:
             continue
-        if not (plain or branch.typename.startswith("struct")) or name.endswith("fBits") or "[][" in branch.typename:
+        if not (plain or branch.typename.startswith("struct")) or name.endswith("fBits"):
             yield name, None
             continue
         for leaf, array in leaves(name, branch.array()):
@@ -67,14 +69,17 @@ def is_numeric(array):
 
 
 def tables_of(listing):
-    tables = {}
+    """The tables' columns, and the names of the tables that lack some."""
+    tables, incomplete = {}, set()
     for line in listing.splitlines()[1:]:
         if line.startswith("  "):
             if "cannot read" not in line:
                 tables[next(reversed(tables))].append(line.split()[:2])
+            else:
+                incomplete.add(next(reversed(tables)))
         elif line:
             tables[line.split()[0]] = []
-    return {name: columns for name, columns in tables.items() if columns}
+    return {name: columns for name, columns in tables.items() if columns}, incomplete
 
 
 def branch_of(table, column, branches):
@@ -112,7 +117,7 @@ def main(path, tree, *runs):
         else:
             assert re.search(rf"branch '[^']*{re.escape(name.split('.')[0])}[^']*' has the type", listing), name
             others += 1
-    tables = tables_of(listing)
+    tables, incomplete = tables_of(listing)
     # The columns of a table whose lengths differ can only be read one by one.
     uneven = {
         table: tables.pop(table)
@@ -121,6 +126,9 @@ def main(path, tree, *runs):
     }
     with open("all.toml", "w") as config:
         config.write("[source]\ntype = 'ParquetSource'\n" if parquet else f"[source]\ntype = 'RootSource'\ntree = '{tree}'\n")
+        for table in incomplete & set(tables):
+            for column, _ in tables[table]:
+                config.write(f"tables.'{table}'.'{column}' = '{in_file[branch_of(table, column, numeric)]}'\n")
         config.write("event_column = ''\nweight_column = ''\n[modules]\n")
         for index, table in enumerate(tables):
             config.write(f"w{index} = {{type = 'CsvWriter', table = 'source.{table}', file = '{table}.csv'}}\n")

@@ -69,4 +69,22 @@ TEST(Outputs, TheEndingOfAnotherFormatGetsOneWarning) {
       "suggests\n");
 }
 
+TEST(Outputs, NobodyElseCanReadWhatWillReplaceAPrivateFile) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source = {type = "WordSource", events = 4}
+      modules.out = {type = "Hdf5Writer", tables = ["source"], file = "out/words.h5"}
+      modules.look = {type = "RunCommand", command = "find out -mindepth 1 -maxdepth 1 -printf '%m\\n' | sort -u >modes"})");
+  for (const auto& [flags, modes] :
+       {std::pair("", "600\n640\n"), {"--resume", "600\n640\n700\n"}}) {
+    EXPECT_EQ(
+        folder.must(
+            std::string("umask 022; mkdir -p out; touch out/words.h5; chmod 640 out/words.h5\n"
+                        "convoy run job.toml --plugins $MODULES ") +
+            flags + "; stat -c %a out/words.h5"),
+        "640\n");
+    EXPECT_EQ(folder.read("modes"), modes);
+  }
+}
+
 }  // namespace convoy::test

@@ -7,11 +7,6 @@
 namespace convoy::test {
 namespace {
 
-// Open MPI leaks, from libraries that it has unloaded by the time LeakSanitizer looks.
-constexpr const char* mpirun =
-    "LSAN_OPTIONS=detect_leaks=0 timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to "
-    "none -n ";
-
 /// The jets job on seven HepMC files, and on one HDF5 file, in which it can seek.
 class SplitInput : public Folder {
  public:

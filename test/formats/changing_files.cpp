@@ -39,4 +39,28 @@ TEST(ChangingFiles, FailTheJobInEveryFormatButMayBeDeleted) {
   }
 }
 
+TEST(ChangingFiles, FailAJobInPiecesIfTheyAreReplacedOrDeletedAfterItsPlan) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source = {type = "Hdf5Source", files = ["a.h5", "b.h5"]}
+      modules.out = {type = "CsvWriter", table = "source.words", file = "out.csv"})");
+  for (const auto& [change, message] :
+       {std::pair("cp a.h5 new; mv new b.h5", "b.h5 has changed or been replaced since"),
+        {"cp a.h5 new; mv new a.h5", "a.h5 has changed or been replaced since"},
+        {"rm b.h5", "b.h5 has been deleted"}}) {
+    folder.write("make.toml", R"(
+        source = {type = "WordSource", events = 4}
+        modules.out = {type = "Hdf5Writer", tables = ["source"], file = "a.h5"})");
+    folder.must(
+        "convoy run make.toml; cp a.h5 b.h5; touch -d yesterday a.h5 b.h5; rm -rf *.pieces");
+    EXPECT_THAT(folder
+                    .run(fmt::format("convoy run job.toml --resume --plugins $MODULES --set "
+                                     "\"modules.change={{type='RunCommand', command='{}'}}\"",
+                                     change))
+                    .err,
+                HasSubstr(message));
+    EXPECT_FALSE(fs::exists(folder / "out.csv"));
+  }
+}
+
 }  // namespace convoy::test

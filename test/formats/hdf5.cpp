@@ -141,11 +141,12 @@ TEST(Hdf5, ForeignNewerAndDamagedFilesAreRefused) {
       {"del f.attrs['format']", "has not the layout"},
       {"f.attrs['format_version'] = 2", "it has format version 2"},
       {"f['tables/jets/offsets'][1] = 10**15",
-       "table jets gives the event at position 0 the rows 0 to 1000000000000000"},
+       "tables/jets/offsets gives the event at position 0 the rows 0 to 1000000000000000"},
       {"f['events/number'].resize((10**12,))", "events/run has 3 values"},
       {"f['tables/jets/columns/pt'].resize((2,))", "pt has 2 values"}};
   for (const auto& [edit, message] : edits) {
     TestJob job = hdf5Job(folder.write("bad.h5", good));
+    job.keep<Jets>("source.jets");
     folder.must(fmt::format(
         R"sh($PYTHON -c "import h5py; f = h5py.File('bad.h5', 'r+'); {}; f.close()")sh", edit));
     EXPECT_THAT(errorOf(job), AllOf(HasSubstr("bad.h5"), HasSubstr(message)));
@@ -156,6 +157,11 @@ TEST(Hdf5, ForeignNewerAndDamagedFilesAreRefused) {
       R"sh($PYTHON -c "import h5py; f = h5py.File('bad.h5', 'r+'); f['tables/jets/columns/pt'].attrs['unit'] = 'MeV'; f.close()")sh");
   EXPECT_THAT(folder.run("convoy merge sum.h5 good.h5 bad.h5").err,
               HasSubstr("or units than good.h5"));
+  TestJob both =
+      makeJob("cpu", fmt::format("source = {{type = 'Hdf5Source', files = ['{}', '{}']}}",
+                                 folder / "good.h5", folder / "bad.h5"));
+  both.keep<Jets>("source.jets");
+  EXPECT_THAT(errorOf(both), HasSubstr("column pt of table jets has the unit 'MeV' there"));
   TestJob cut = hdf5Job(folder.write("bad.h5", good.substr(0, good.size() / 2)));
   EXPECT_THAT(errorOf(cut), HasSubstr("truncated"));
   TestJob text = hdf5Job(ttbarSample());

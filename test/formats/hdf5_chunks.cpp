@@ -63,7 +63,8 @@ TEST(Hdf5Chunks, AnyStorageGivesTheSameRows) {
   for (const std::string options :
        {"chunks=None", "chunks=(37,)", "chunks=(100,), compression='gzip'",
         "chunks=(499,), compression='gzip', shuffle=True", "chunks=(64,), shuffle=True",
-        "chunks=(300,), compression='gzip', fletcher32=True",
+        "chunks=(300,), compression='gzip', fletcher32=True", "chunks=(77,), fletcher32=True",
+        "chunks=(20000,), maxshape=(None,), fletcher32=True",
         "chunks=(1000000,), maxshape=(None,), compression=9, shuffle=True"}) {
     store(folder, "words.h5");
     withH5py(folder, "words.h5",
@@ -111,9 +112,13 @@ with h5py.File('tiny.h5', 'w', {}) as tiny:
 TEST(Hdf5Chunks, ADamagedListOfChunksFailsTheJob) {
   const Folder folder;
   store(folder, "words.h5");
-  withH5py(folder, "words.h5", "again('tables/words/columns/word', chunks=(16,))");
-  std::string bytes = folder.read("words.h5");
-  bytes[bytes.rfind(std::string("TREE\1\0", 6))] = 'X';
+  withH5py(folder, "words.h5", R"(
+with h5py.File('old.h5', 'w') as old:
+    old.attrs.update(f.attrs)
+    old.create_dataset('tables/words/columns/word', data=f['tables/words/columns/word'][:], chunks=(16,))
+    for name in 'events/number', 'events/run', 'events/weight', 'tables/words/offsets': old[name] = f[name][:])");
+  std::string bytes = folder.read("old.h5");
+  bytes.at(bytes.rfind(std::string("TREE\1\0", 6))) = 'X';
   folder.write("words.h5", bytes);
   TestJob job = reading(folder, {"words.h5"});
   job.keep<Words>("source.words");
@@ -141,6 +146,82 @@ words = f['tables/words/columns/word']
 print(words.compression, words.compression_opts, f['tables/words/offsets'][-1],
       sum(word * (i + 1) for i, word in enumerate(words[:].tolist())) % 2**64))"),
             fmt::format("gzip 3 {} {}\n", rows, sum));
+}
+
+// Odd sizes leave half a word, and bytes of 0 and of 255 have sums that are equal but for their
+// form.
+TEST(Hdf5Chunks, ChecksumsAgreeWithTheLibrarysForAnyBytes) {
+  const Folder folder;
+  folder.write("make.py", R"(
+import h5py, numpy as np
+random = np.random.default_rng(4)
+with h5py.File('in.h5', 'w') as f:
+    f.attrs.update(format='convoy', format_version=1)
+    for name in 'number', 'run', 'weight': f['events/' + name] = [1]
+    for size in 1, 2, 63, 64, 65, 16383, 16448, 70001:
+        f[f'tables/t{size}/offsets'] = [0, size]
+        for name, values in ('any', random.integers(0, 256, size)), ('zeros', np.zeros(size)), ('ones', np.full(size, 255)):
+            f.create_dataset(f'tables/t{size}/columns/{name}', data=values.astype('u1'), chunks=(size,), fletcher32=True)
+    tables = [f'source.{name}' for name in f['tables']]
+open('job.toml', 'w').write(f"source.type = 'Hdf5Source'\nmodules.w = {{type = 'Hdf5Writer', file = 'out.h5', tables = {tables}}}")
+)");
+  folder.must("$PYTHON make.py; convoy run job.toml in.h5");
+  EXPECT_EQ(withH5py(folder, "out.h5", R"(
+pairs = [(column, h5py.File('in.h5')[column.name]) for table in f['tables'].values() for column in table['columns'].values()]
+print(sum(ours.fletcher32 and (ours[:] == theirs[:]).all() for ours, theirs in pairs)))"),
+            "24\n");
+}
+
+TEST(Hdf5Chunks, ADamagedByteAnywhereGivesAnErrorOrTheRightValues) {
+  const Folder folder;
+  const WordEvents words = randomWords(30, 0, 9);
+  for (const std::string level : {"0", "1"}) {
+    TestJob writer = makeJob("cpu", fmt::format("modules.h5 = {{type = 'Hdf5Writer', tables = "
+                                                "['source'], file = '{}', compression = {}}}",
+                                                folder / "good.h5", level));
+    writer.feed<Words>("words", words);
+    writer.run();
+    const std::string good = folder.read("good.h5");
+    // The library keeps text in a heap that has no checksum.
+    const std::size_t heap = good.find("GCOL"), heapEnd = heap + 4096;
+    int refused = 0;
+    for (std::size_t at = 0; at < good.size(); at += 37) {
+      if (at >= heap && at < heapEnd) continue;
+      std::string bad = good;
+      bad[at] = static_cast<char>(bad[at] ^ 1 << at % 8);
+      folder.write("bad.h5", bad);
+      TestJob job = reading(folder, {"bad.h5"});
+      const auto& found = job.keep<Words>("source.words");
+      if (errorOf(job) != "no error") {
+        ++refused;
+        continue;
+      }
+      EXPECT_TRUE(found == words && found.numbers.back() == 29) << at;
+    }
+    EXPECT_GT(refused, 50);
+  }
+}
+
+TEST(Hdf5Chunks, AVirtualDatasetIsReadUnlessASourceIsGone) {
+  const Folder folder;
+  store(folder, "words.h5");
+  withH5py(folder, "words.h5", R"(
+name = 'tables/words/columns/word'
+values, half = f[name][:], 100000
+layout = h5py.VirtualLayout(values.shape, values.dtype)
+with h5py.File('first.h5', 'w') as first: first['words'] = values[:half]
+f['rest'] = values[half:]
+layout[:half] = h5py.VirtualSource('first.h5', 'words', (half,))
+layout[half:] = h5py.VirtualSource('.', 'rest', f['rest'].shape)
+del f[name]
+f.create_virtual_dataset(name, layout))");
+  EXPECT_TRUE(wordsIn(folder, {"words.h5"}) == manyWords());
+  for (const char* loss : {"cp words.h5 first.h5", "rm first.h5"}) {
+    folder.must(loss);
+    TestJob job = reading(folder, {"words.h5"});
+    job.keep<Words>("source.words");
+    EXPECT_THAT(errorOf(job), HasSubstr("its source words in first.h5 cannot be opened"));
+  }
 }
 
 TEST(Hdf5Chunks, TheFileIsTheSameForAnyBatchesAndThreads) {

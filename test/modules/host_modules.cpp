@@ -136,4 +136,18 @@ struct DrawUniform : Producer {
 };
 CONVOY_MODULE(DrawUniform, "Draws a random number on the host");
 
+struct RunCommand : Filter {
+  Parameter<std::string> command{this, "command", required, "A line for the shell"};
+  mutable std::once_flag once;
+
+  bool accept(const Event& /*event*/) const {
+    std::call_once(once, [this] {
+      // NOLINTNEXTLINE(bugprone-command-processor): the test gives the command
+      if (std::system(command->c_str()) != 0) throw Error("the command has failed");
+    });
+    return true;
+  }
+};
+CONVOY_MODULE(RunCommand, "Runs a command when the first event comes");
+
 }  // namespace convoy::test

@@ -44,6 +44,12 @@ class Folder {
   fs::path root_, path_;
 };
 
+/// The start of a command, which the number of ranks follows. Open MPI leaks, from libraries that
+/// it has unloaded by the time LeakSanitizer looks.
+inline constexpr const char* mpirun =
+    "LSAN_OPTIONS=detect_leaks=0 timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to "
+    "none -n ";
+
 std::string contentsOf(const fs::path& path);
 /// The cells of each line below the header, for CSV files without quotes.
 std::vector<std::vector<double>> numbersIn(const std::string& csv);

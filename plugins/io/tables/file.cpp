@@ -1,56 +1,36 @@
 #include "io/tables/file.hpp"
 
-#include <cstring>
-#include <fcntl.h>
-#include <filesystem>
+#include <algorithm>
 #include <fmt/format.h>
-#include <unistd.h>
+
+#include <convoy/detail/plugin_notes.hpp>
 
 #include "io/limits.hpp"
-#include "io/text/text_writer.hpp"
 
 namespace convoy::io {
 
-namespace {
-
-int openChecked(const std::string& path, std::string_view magic, const std::string& format) {
-  if (!std::filesystem::is_regular_file(path))
-    throw Error(format + " is read from a file, and not from a pipe");
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw Error(std::strerror(errno));
-  if (text::fileBeginsWith(path, magic)) return descriptor;
-  close(descriptor);
-  throw Error("it is not a " + format + " file; 'convoy inspect' tells what it is");
+void File::checkUnchanged() const {
+  try {
+    bytes->checkUnchanged();
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot read {}: {}", name, error.what()));
+  }
 }
 
-}  // namespace
-
-std::string Branch::describeType() const {
-  if (shape == Shape::Other) return otherType;
-  return fmt::format("{}{}", shape == Shape::Scalar ? "" : "a list of ", typeName(type));
-}
-
-File::File(std::string path, std::string_view magic, const std::string& format)
-    : path(std::move(path)),
-      descriptor_(openChecked(this->path, magic, format)),
-      stamp_(descriptor_) {}
-
-File::~File() { close(descriptor_); }
-
-void File::read(std::int64_t offset, std::span<std::byte> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t got = pread(descriptor_, bytes.data(), bytes.size(), offset);
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0) throw Error(std::strerror(errno));
-    if (got == 0) throw Error(fmt::format("the file is truncated, and has no byte {}", offset));
-    offset += got;
-    bytes = bytes.subspan(got);
+void File::requireFormat(const std::string& title) const {
+  for (const detail::PluginNotes& plugin : detail::pluginNotes()) {
+    if (plugin.title == title && !bytes->beginsWith(plugin.magic))
+      throw Error("it is not a " + title + " file; 'convoy inspect' tells what it is");
   }
 }
 
 void checkListLength(std::int64_t length) {
   if (length < 0 || length > limits::eventRows)
     throw Error(fmt::format("an event has {} values; the limit is {}", length, limits::eventRows));
+}
+
+void normaliseBools(std::span<std::byte> flags) {
+  for (std::byte& flag : flags) flag = std::min(flag, std::byte{1});
 }
 
 }  // namespace convoy::io

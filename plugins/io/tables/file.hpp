@@ -1,112 +1,103 @@
-/// What ROOT's trees and Parquet's tables have in common: a flat list of *branches*, each with a
-/// number or a list of numbers for every event.
+/// What a format has to supply so that `TableSource`, `TableWriter` and `joinFiles` work on it.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
-#include <span>
-
-#include <convoy/schema.hpp>
-
-#include "io/file_stamp.hpp"
+#include "io/bytes/bytes.hpp"
+#include "io/tables/metadata.hpp"
 
 namespace convoy::io {
 
-struct Branch {
-  enum class Shape : std::uint8_t {
-    Scalar,
-    Fixed,   ///< A list that has the same length in every event.
-    Jagged,  ///< A list of any length.
-    Other,   ///< It cannot be read.
+/// Some branches of consecutive events of one file. Any thread may read them, and gets an `Error`
+/// with the file and the branch if that fails. `branch` is a place among those of the
+/// `BranchReader`, and `from` an event's place in the file.
+class Stretch {
+ public:
+  struct Target {
+    std::size_t branch;
+    void* values;  ///< It has room for as many as `countValues` gives, of the branch's own type.
   };
 
-  std::string name;  ///< With a dot before the name of a member.
-  Shape shape = Shape::Other;
-  ColumnType type = ColumnType::Double;
-  std::string otherType{};  ///< What the file calls the type, if it cannot be read.
-  /// Identifies the counter, if the file takes the lengths of these lists from one.
-  const void* lengthsFrom = nullptr;
+  virtual ~Stretch() = default;
 
-  /// "float", "a list of float", or the other type.
-  std::string describeType() const;
+  /// Sets all offsets but the first, which is given, for `offsets.size() - 1` events.
+  virtual void readOffsets(std::size_t branch, std::int64_t from,
+                           std::span<std::int64_t> offsets) const = 0;
+  virtual std::int64_t countValues(std::size_t branch, std::int64_t from,
+                                   std::int64_t events) const = 0;
+  virtual void readValues(std::span<const Target> targets, std::int64_t from,
+                          std::int64_t events) const = 0;
 };
 
-/// One branch of consecutive events.
-struct Values {
-  std::vector<std::int64_t> offsets;  ///< Into the values, from 0 on. Empty for a scalar.
-  std::vector<std::byte> bytes;       ///< What follows the values has no meaning.
+/// Goes through some branches of one file, in rising order of events. One thread calls it at a
+/// time.
+class BranchReader {
+ public:
+  virtual ~BranchReader() = default;
 
-  std::int64_t offsetOf(std::int64_t event) const {
-    return offsets.empty() ? event : offsets[event];
+  /// Reads nothing itself. It may have workers begin on later events, up to `horizon`.
+  virtual std::unique_ptr<const Stretch> take(std::int64_t first, std::int64_t end,
+                                              std::int64_t horizon) = 0;
+  /// The bytes that reading those events will need. Another thread may call this meanwhile.
+  virtual void addExtents(std::int64_t first, std::int64_t end,
+                          std::vector<Extent>& extents) const = 0;
+
+  /// How many of the `wanted` events from `first` on a batch had best take.
+  virtual std::int64_t fitBatch(std::int64_t /*first*/, std::int64_t wanted) const {
+    return wanted;
   }
-  /// Gives `bytes` that size, for new contents. It takes a margin, since a buffer that grows for
-  /// each slightly larger chunk leaves a trail of free blocks which no later one fits.
-  void makeRoom(std::size_t size) {
-    if (size > bytes.capacity()) (bytes = std::vector<std::byte>()).reserve(size + size / 4);
-    bytes.resize(size);
-  }
+  /// See `BatchSource::leastBatch`.
+  virtual int leastBatch() const { return 1; }
 };
 
-/// The events of a branch that are unpacked together, such as those of a basket.
-struct Chunk {
-  /// A reader cuts what is larger into several chunks, if its format allows.
-  static constexpr std::int64_t usualBytes = 16 << 20;
-
-  std::int64_t first;
-  std::int64_t end;
-  /// Overwrites all of its argument, or throws. Any thread may call it while the `File` lives.
-  std::function<void(Values&)> unpack;
-  bool followsPrevious = false;  ///< It must not be unpacked until the chunk before it is.
-  /// May be set as a faster form of `unpack`, for a branch with a counter. It sets only the bytes,
-  /// and returns the number of values.
-  std::function<std::int64_t(Values&)> unpackWithoutOffsets{};
-};
-
-/// Gives the chunk that holds an event, without reading it. After the first call, each is for the
-/// event at which the last chunk ended.
-using ChunkFinder = std::function<Chunk(std::int64_t event)>;
-
-/// An open input file. Only `Chunk::unpack` and `checkUnchanged` are called from several threads.
-class File {
+/// An open input file, which its readers keep alive.
+class File : public std::enable_shared_from_this<File> {
  public:
   File(const File&) = delete;
   File& operator=(const File&) = delete;
-  virtual ~File();
+  virtual ~File() = default;
 
-  /// `branch` is the index of one that can be read.
-  virtual ChunkFinder chunksOf(int branch) const = 0;
-  void checkUnchanged() const { stamp_.check(); }
+  /// `chosen` are readable branches of this file. `workers` may be null.
+  virtual std::unique_ptr<BranchReader> read(std::vector<const Branch*> chosen,
+                                             WorkerPool* workers) const = 0;
+  /// Throws an `Error` that names the file, if it has been written to. Call it after reading.
+  void checkUnchanged() const;
 
-  const std::string path;
+  const std::string name;
+  const std::shared_ptr<const Bytes> bytes;
   std::int64_t events = 0;
   std::vector<Branch> branches;
-  std::optional<std::string> metadata;  ///< What Convoy's writers store beside the events.
+  Metadata metadata;
 
  protected:
-  /// Throws `Error` unless the file begins with the `magic` bytes of that `format`.
-  File(std::string path, std::string_view magic, const std::string& format);
+  explicit File(const Address& address) : name(address.name), bytes(openBytes(address)) {}
 
-  int descriptor() const { return descriptor_; }
-  /// Throws `Error` unless the file has all of these bytes.
-  void read(std::int64_t offset, std::span<std::byte> bytes) const;
+  /// Throws `Error` unless the file begins as those of the format with that title do.
+  void requireFormat(const std::string& title) const;
+};
 
- private:
-  int descriptor_;
-  FileStamp stamp_;
+/// One branch of consecutive events, which lies elsewhere.
+struct BranchView {
+  Offsets offsets;  ///< From 0 on. Empty for a scalar.
+  const void* values;
 };
 
 /// A file that is being written. Its functions throw on any failure.
 class FileWriter {
  public:
-  struct NewBranch : Branch {
-    std::string counter;  ///< For a list: the name for its length, which its table's columns share.
-  };
-
   virtual ~FileWriter() = default;
-  /// `values` has each branch of the `events`, which make one cluster or row group.
-  virtual void write(std::int64_t events, std::span<const Values> values) = 0;
-  virtual void close(const std::string& metadata) = 0;
+
+  /// The branches are in the order of `nameBranches`.
+  virtual void append(std::int64_t events, std::span<const BranchView> branches) = 0;
+  virtual void close(const Metadata& metadata) = 0;
+};
+
+struct Format {
+  const char* title;  ///< As in the plugin's notes.
+  /// Opens a file that a writer of this format has written.
+  std::shared_ptr<const File> (*open)(const Address& address);
+  /// `metadata` lacks only its totals. `workers` may be null.
+  std::unique_ptr<FileWriter> (*create)(const std::string& path,
+                                        const std::vector<Branch>& branches,
+                                        const Metadata& metadata, WorkerPool* workers);
 };
 
 /// Returns what `action` returns. An exception of any library becomes an `Error` after `lead`.
@@ -120,7 +111,21 @@ auto withErrorsAfter(const std::string& lead, const Action& action) {
   }
 }
 
+/// The same for reading a branch. If the file has changed, that is given as the cause.
+template <class Action>
+auto namingBranch(const File& file, const std::string& branch, const Action& action) {
+  try {
+    return action();
+  } catch (const std::exception&) {
+    file.checkUnchanged();
+    withErrorsAfter("cannot read branch '" + branch + "' of " + file.name, [] { throw; });
+    throw;
+  }
+}
+
 /// Throws `Error` for a length that no sound file has, before anything is allocated for it.
 void checkListLength(std::int64_t length);
+/// A file may hold any byte where C++ allows a bool only 0 and 1.
+void normaliseBools(std::span<std::byte> flags);
 
 }  // namespace convoy::io

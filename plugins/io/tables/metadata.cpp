@@ -1,8 +1,10 @@
 #include "io/tables/metadata.hpp"
 
+#include <algorithm>
 #include <boost/json.hpp>
-#include <cmath>
 #include <fmt/format.h>
+
+#include "io/tables/file.hpp"
 
 namespace convoy::io {
 
@@ -43,7 +45,7 @@ std::optional<MappedTable> tableIn(const json::value& stored, const BranchIndex&
   std::vector<std::string> branches;
   for (const json::value& column : stored.at("columns").as_array()) {
     const Branch* branch = index.find(branches.emplace_back(textAt(column, "branch")));
-    if (branch == nullptr || branch->shape == Branch::Shape::Other) return std::nullopt;
+    if (branch == nullptr || !branch->isReadable()) return std::nullopt;
     columns.push_back(
         {textAt(column, "name"), branch->type, {textAt(column, "unit"), textAt(column, "title")}});
   }
@@ -82,14 +84,14 @@ std::string Metadata::toJson() const {
                    {"tables", allTables}});
 }
 
-Metadata Metadata::of(const File& file) {
+Metadata Metadata::fromJson(const std::string& text, std::span<const Branch> branches,
+                            std::int64_t events) {
   Metadata metadata;
-  metadata.sample.emplace();
-  if (!file.metadata) return metadata;
+  metadata.isConvoys = true;
   return withErrorsAfter("its metadata 'convoy'", [&] {
     json::parse_options lenient;
     lenient.allow_invalid_utf8 = true;
-    const json::value all = json::parse(*file.metadata, {}, lenient);
+    const json::value all = json::parse(text, {}, lenient);
     if (const int version = json::value_to<int>(all.at("format_version")); version > formatVersion)
       throw Error(fmt::format("it has format version {}, and this Convoy reads up to {}", version,
                               formatVersion));
@@ -99,14 +101,19 @@ Metadata Metadata::of(const File& file) {
     metadata.compression = textAt(all, "compression");
     metadata.kept = totalsIn(all.at("kept"));
     // Programs such as hadd change the events and leave the metadata as it was.
-    const bool holds = metadata.kept.events == file.events && !all.at("sample").is_null();
+    const bool holds = metadata.kept.events == events && !all.at("sample").is_null();
     metadata.sample = holds ? std::optional(totalsIn(all.at("sample"))) : std::nullopt;
-    const BranchIndex index(file.branches);
+    const BranchIndex index(branches);
     for (const json::value& stored : all.at("tables").as_array()) {
       if (auto table = tableIn(stored, index)) metadata.tables.push_back(std::move(*table));
     }
     return metadata;
   });
+}
+
+const MappedTable* Metadata::findTable(const std::string& name) const {
+  const auto found = std::ranges::find(tables, name, &MappedTable::name);
+  return found != tables.end() ? &*found : nullptr;
 }
 
 std::optional<StoredSample> Metadata::storedSample() const {

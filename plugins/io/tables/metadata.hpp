@@ -1,26 +1,36 @@
 #pragma once
 
+#include <optional>
+
+#include "io/tables/branch.hpp"
 #include "io/tables/sample_of_files.hpp"
-#include "io/tables/tables.hpp"
 
 namespace convoy::io {
 
-/// What Convoy's writers store beside the events, as JSON. docs/root-and-parquet.md has its keys.
+/// What Convoy's writers store beside the events. A file of another program has none, and stands
+/// for itself.
 struct Metadata {
   static constexpr int formatVersion = 1;
 
+  bool isConvoys = false;
   std::vector<MappedTable> tables;
   std::string config;
   std::string shards;  ///< See `Provenance`.
   std::string container, compression;
   SampleTotals kept;  ///< Of the file's own events.
-  std::optional<SampleTotals> sample;
+  std::optional<SampleTotals> sample = SampleTotals();
+
+  /// Null if the writer has stored none of that name.
+  const MappedTable* findTable(const std::string& name) const;
+  std::optional<StoredSample> storedSample() const;
+
+  // ROOT and Parquet files hold it as JSON, whose keys are in docs/root-and-parquet.md.
 
   std::string toJson() const;
-  /// For a file of another program, it has no tables, and the file stands for itself. Throws if the
-  /// text is damaged, or of a later format.
-  static Metadata of(const File& file);
-  std::optional<StoredSample> storedSample() const;
+  /// The other arguments are what the file holds. Throws if the text is damaged, or of a later
+  /// format.
+  static Metadata fromJson(const std::string& text, std::span<const Branch> branches,
+                           std::int64_t events);
 };
 
 }  // namespace convoy::io

@@ -20,16 +20,19 @@ bool namesOwnFiles(const std::string& type, const std::string& key) {
 
 }  // namespace
 
-// Convoy writes a config with one key on each line. A key with an empty list is left out, since an
-// earlier release may not have had it.
+// Convoy writes a config with one key on each line. A key with an empty list or table is left out,
+// since an earlier release may not have had it. The digests in stored files count `columns`,
+// though.
 Provenance::Config Provenance::parse(const std::string& text) {
   Config config;
   std::istringstream lines(text);
   for (std::string line, table; std::getline(lines, line);) {
     const std::size_t equals = line.find(" = ");
+    const bool isEmpty =
+        line.ends_with(" = []") || (line.ends_with(" = {}") && !line.starts_with("columns "));
     if (line.starts_with('[')) {
       table = line;
-    } else if (equals != std::string::npos && !line.ends_with(" = []")) {
+    } else if (equals != std::string::npos && !isEmpty) {
       config[table][line.substr(0, equals)] = line.substr(equals + 3);
     }
   }

@@ -1,0 +1,71 @@
+#include "io/tables/open_file.hpp"
+
+#include <algorithm>
+
+namespace convoy::io {
+
+OpenFile::OpenFile(const Job& job, std::shared_ptr<const File> file, std::size_t index,
+                   bool isRemote)
+    : job_(job),
+      index_(index),
+      isRemote_(isRemote),
+      binding_(std::make_shared<Binding>(job.catalog, job.selection, file)),
+      reader_(file->read(binding_->branches, &job.workers)),
+      sample_(file->metadata.storedSample()) {
+  // A skim's totals are sums of the weights that it was written with.
+  const Branch* weights = job.selection.headers[weightAt];
+  const bool ownWeights = weights != nullptr && weights->name == weightBranch;
+  if (sample_ && sample_->whole.events > file->events && !ownWeights) sample_.reset();
+
+  if (!job.needsKeys || job.selection.headers[numberAt] == nullptr) return;
+  for (const Header header : {numberAt, runAt})
+    identity_.headers.at(header) = job.selection.headers.at(header);
+  identityBinding_ = std::make_shared<Binding>(job.catalog, identity_, file);
+  identityReader_ = file->read(identityBinding_->branches, nullptr);
+  keys_.beginFile(index);
+}
+
+void OpenFile::beginFetching() {
+  if (isRemote_ && !ahead_) ahead_.emplace(*binding_->file, *reader_, position_);
+}
+
+std::optional<Segment> OpenFile::claim(std::int64_t wanted) {
+  beginFetching();
+  const std::int64_t horizon = ahead_ ? ahead_->arrivedUpTo(position_) : events();
+  const std::int64_t end = std::min(position_ + reader_->fitBatch(position_, wanted), horizon);
+  if (end == position_) return std::nullopt;
+  Segment segment{binding_, reader_->take(position_, end, horizon), position_, end, index_};
+  if (ahead_) segment.fetches = ahead_->fetchesUpTo(end);
+  if (identityReader_ != nullptr) segment.keys = findKeys(end - position_);
+  position_ = end;
+  return segment;
+}
+
+// The events of the file that were skipped bear on the keys too.
+std::vector<std::uint64_t> OpenFile::findKeys(std::int64_t count) {
+  constexpr std::int64_t mostAtOnce = 1 << 16;
+  std::vector<std::uint64_t> keys;
+  for (std::int64_t at = 0; (at = keys_.events()) < position_ + count;) {
+    const std::int64_t end = std::min(position_ + count, at + mostAtOnce);
+    const Segment segment{identityBinding_, identityReader_->take(at, end, end), at, end};
+    std::vector<std::int64_t> numbers(end - at), runs(end - at);
+    segment.readHeader(numberAt, identity_, at, std::span(numbers));
+    segment.readHeader(runAt, identity_, at, std::span(runs));
+    for (std::int64_t event = at; event < end; ++event) {
+      const std::uint64_t key = keys_.next(runs[event - at], numbers[event - at]);
+      if (event >= position_) keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
+void OpenFile::skip(std::int64_t events) {
+  ahead_.reset();
+  counted_ = position_ += events;
+}
+
+void OpenFile::addTo(SampleOfFiles& sample) {
+  sample.add(sample_, std::exchange(counted_, position_), position_, events());
+}
+
+}  // namespace convoy::io

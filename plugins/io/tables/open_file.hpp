@@ -1,0 +1,54 @@
+#pragma once
+
+#include "io/event_keys.hpp"
+#include "io/tables/read_ahead.hpp"
+#include "io/tables/segment.hpp"
+
+namespace convoy::io {
+
+/// A file that a source is reading, from first event to last. One thread calls it at a time.
+class OpenFile {
+ public:
+  struct Job {
+    const Catalog& catalog;
+    const Selection& selection;
+    WorkerPool& workers;
+    bool needsKeys;  ///< Whether the job draws random numbers.
+  };
+
+  /// `index` is the file's place among the source's. Throws `Error` if it does not fit the catalog.
+  OpenFile(const Job& job, std::shared_ptr<const File> file, std::size_t index, bool isRemote);
+
+  std::int64_t position() const { return position_; }
+  std::int64_t events() const { return binding_->file->events; }
+  int leastBatch() const { return reader_->leastBatch(); }
+
+  /// Has the bytes of a remote file fetched from the present position on, unless they already are.
+  void beginFetching();
+  /// Takes up to `wanted` events. Not set if the bytes of the next have not arrived yet.
+  std::optional<Segment> claim(std::int64_t wanted);
+  void skip(std::int64_t events);
+  /// Adds the events that were claimed since the last call or skip.
+  void addTo(SampleOfFiles& sample);
+
+ private:
+  std::vector<std::uint64_t> findKeys(std::int64_t count);
+
+  const Job& job_;
+  std::size_t index_;
+  bool isRemote_;
+  std::shared_ptr<const Binding> binding_;
+  std::unique_ptr<BranchReader> reader_;
+  std::optional<ReadAhead> ahead_;
+  std::optional<StoredSample> sample_;
+  std::int64_t position_ = 0;  ///< Of the next event.
+  std::int64_t counted_ = 0;   ///< The position up to which `addTo` has gone.
+
+  // Only for the keys.
+  Selection identity_;
+  std::shared_ptr<const Binding> identityBinding_;
+  std::unique_ptr<BranchReader> identityReader_;
+  EventKeys keys_;
+};
+
+}  // namespace convoy::io

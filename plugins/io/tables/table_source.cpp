@@ -1,0 +1,169 @@
+// How a `TableSource` goes through its files.
+#include "io/tables/table_source.hpp"
+
+#include <algorithm>
+
+namespace convoy::io {
+
+namespace {
+
+/// Opening a remote file takes several round trips, which is longer than a small one takes to read.
+constexpr std::size_t filesOpenedAtOnce = 4;
+
+std::launch launchFor(const Address& file) {
+  return file.isRemote() ? std::launch::async : std::launch::deferred;
+}
+
+}  // namespace
+
+std::shared_ptr<const File> TableSource::open(std::size_t file) const {
+  if (file == 0 && first_ != nullptr) return first_;
+  const Address& address = (*files_)[file];
+  return withErrorsAfter("cannot read " + address.name, [&] { return opener_(address); });
+}
+
+void TableSource::forEachFile(const std::function<void(const File&)>& look) const {
+  std::deque<std::future<std::shared_ptr<const File>>> opening;
+  for (std::size_t next = 0; next < files_->size() || !opening.empty(); opening.pop_front()) {
+    for (; next < files_->size() && opening.size() < filesOpenedAtOnce; ++next)
+      opening.push_back(std::async(launchFor((*files_)[next]), &TableSource::open, this, next));
+    look(*opening.front().get());
+  }
+}
+
+void TableSource::openAhead() {
+  for (std::size_t file = file_ + (input_ != nullptr ? 1 : 0) + opening_.size();
+       file < endFile_ && file < file_ + filesOpenedAtOnce; ++file) {
+    const Address& address = (*files_)[file];
+    // The present file may be about to be skipped in, so only later ones begin to fetch.
+    opening_.push_back(std::async(launchFor(address), [&, file, isLater = file > file_] {
+      const std::shared_ptr<const File> opened = open(file);
+      auto input = withErrorsAfter("cannot read " + address.name, [&] {
+        return std::make_unique<OpenFile>(*job_, opened, file, address.isRemote());
+      });
+      if (isLater) input->beginFetching();
+      return input;
+    }));
+  }
+}
+
+Next TableSource::findEvents(bool waits) {
+  using namespace std::chrono_literals;
+  for (; file_ < endFile_; ++file_) {
+    if (input_ == nullptr) {
+      openAhead();
+      if (!waits && opening_.front().wait_for(0s) == std::future_status::timeout)
+        return Next::Later;
+      auto opened = std::move(opening_.front());
+      opening_.pop_front();
+      input_ = opened.get();
+      leastBatch_ = input_->leastBatch();
+    }
+    if (input_->position() < input_->events()) return Next::Event;
+    std::exchange(input_, nullptr)->addTo(sample_);
+  }
+  return Next::End;
+}
+
+Next TableSource::claim(Range& range, Claim& claim) {
+  // A range keeps its files open, and a job has a few ranges for each thread. This keeps a job on
+  // many tiny files within the usual limit of 1024 descriptors.
+  const std::size_t mostFiles = std::clamp(64 / workers().threads(), 1, 8);
+  range.clear();
+  for (int room = claim.room(); room > 0 && range.size() < mostFiles; room = claim.room()) {
+    if (const Next found = findEvents(false); found != Next::Event) return found;
+    std::optional<Segment> segment = input_->claim(room);
+    if (!segment) return Next::Later;
+    claim.add(static_cast<int>(segment->end - segment->first));
+    if (range.emplace_back(std::move(*segment)).end < input_->events()) break;
+  }
+  return Next::Event;
+}
+
+void TableSource::fill(const Range& range, SourceBatch& batch) const {
+  Scratch& scratch = batch[0].state(scratch_);
+  std::vector<Share> shares;
+  for (std::int64_t start = -batch.first(); const Segment& segment : range) {
+    const std::int64_t end = start + segment.end - segment.first;
+    const auto at = static_cast<int>(std::max<std::int64_t>(start, 0)),
+               count = static_cast<int>(std::min<std::int64_t>(end, batch.size()) - at);
+    if (count > 0) shares.push_back({&segment, segment.first + at - start, at, count});
+    start = end;
+  }
+  for (const Share& share : shares) fillHeaders(share, batch, scratch);
+  scratch.offsets.resize(batch.size() + 1);
+  const auto offsetsOf = [&](const Share& share) {
+    return std::span(scratch.offsets).subspan(share.at, share.count + 1);
+  };
+  for (std::size_t table = 0; table < outputsInUse_.size(); ++table) {
+    for (const Share& share : shares)
+      share.segment->readOffsets(selection_, table, share.from, offsetsOf(share));
+    const AnyTable::View view = batch.create(*outputsInUse_[table], scratch.offsets);
+    for (const Share& share : shares)
+      share.segment->readRows(table, share.from, offsetsOf(share), view);
+  }
+  for (const Share& share : shares) share.segment->binding->file->checkUnchanged();
+}
+
+void TableSource::fillHeaders(const Share& share, SourceBatch& batch, Scratch& scratch) const {
+  const Segment& segment = *share.segment;
+  const auto read = [&]<class T>(Header header, std::vector<T>& values) -> const T* {
+    values.resize(share.count);
+    return segment.readHeader(header, selection_, share.from, std::span(values)) ? values.data()
+                                                                                 : nullptr;
+  };
+  const std::int64_t *numbers = read(numberAt, scratch.integers[numberAt]),
+                     *runs = read(runAt, scratch.integers[runAt]),
+                     *blocks = read(blockAt, scratch.integers[blockAt]);
+  const double* weights = read(weightAt, scratch.weights);
+  const std::uint64_t* keys =
+      segment.keys.empty() ? nullptr : &segment.keys[share.from - segment.first];
+  const std::uint64_t keyOfFile = EventKeys::ofFile(segment.fileIndex);
+  for (int index = 0, count = share.count; index < count; ++index) {
+    SourceEvent event = batch[share.at + index];
+    event.setNumber(numbers != nullptr ? numbers[index] : share.from + index);
+    event.distinguish(keys != nullptr ? keys[index] : keyOfFile);
+    if (runs != nullptr) event.setRun(runs[index]);
+    if (blocks != nullptr) event.setLuminosityBlock(blocks[index]);
+    if (weights != nullptr) event.setWeight(weights[index]);
+  }
+}
+
+std::int64_t TableSource::skip(std::int64_t events) {
+  std::int64_t left = events;
+  while (left > 0 && findEvents(true) == Next::Event) {
+    const std::int64_t step = std::min(left, input_->events() - input_->position());
+    input_->skip(step);
+    left -= step;
+  }
+  sample_ = {};
+  return events - left;
+}
+
+std::optional<double> TableSource::progress() const {
+  const double share =
+      input_ != nullptr && input_->position() > 0
+          ? static_cast<double>(input_->position()) / static_cast<double>(input_->events())
+          : 0;
+  return (static_cast<double>(file_) + share) / static_cast<double>(files_->size());
+}
+
+std::vector<std::optional<std::int64_t>> TableSource::parts() const {
+  std::vector<std::optional<std::int64_t>> sizes;
+  forEachFile([&](const File& file) { sizes.emplace_back(file.events); });
+  return sizes;
+}
+
+void TableSource::openPart(int part) {
+  opening_.clear();
+  input_.reset();
+  file_ = part;
+  endFile_ = file_ + 1;
+}
+
+std::optional<SampleTotals> TableSource::describeSample(const SampleTotals& read) {
+  if (input_ != nullptr) input_->addTo(sample_);
+  return std::exchange(sample_, {}).totals(read);
+}
+
+}  // namespace convoy::io

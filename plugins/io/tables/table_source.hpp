@@ -1,0 +1,95 @@
+#pragma once
+
+#include <future>
+
+#include "io/tables/open_file.hpp"
+#include "io/tables/source_keys.hpp"
+
+namespace convoy::io {
+
+/// All of a source but its file format.
+class TableSource : public BatchSource {
+ public:
+  using Range = std::vector<Segment>;
+
+  void configure() override;
+  void beginJob() override;
+  Next claim(Range& range, Claim& claim);
+  void fill(const Range& range, SourceBatch& batch) const;
+
+  int leastBatch() const override { return leastBatch_; }
+  std::int64_t skip(std::int64_t events) override;
+  std::optional<double> progress() const override;
+  std::vector<std::optional<std::int64_t>> parts() const override;
+  void openPart(int part) override;
+  std::optional<SampleTotals> describeSample(const SampleTotals& read) override;
+
+ protected:
+  enum class Writers : std::uint8_t { OnlyConvoy, AnyProgram };
+  /// It owns all that it uses, since it may run on another thread until this source is gone.
+  using Opener = std::function<std::shared_ptr<const File>(const Address&)>;
+
+  explicit TableSource(Writers writers)
+      : branchKeys_(writers == Writers::AnyProgram ? std::make_unique<BranchKeys>(this) : nullptr) {
+    missing_.takesNumbersAsText = true;
+  }
+
+  /// Called once the keys are set.
+  virtual Opener opener() const = 0;
+
+ private:
+  struct Scratch {
+    std::array<std::vector<std::int64_t>, headerCount> integers;
+    std::vector<double> weights;
+    std::vector<std::int64_t> offsets;
+  };
+  /// A segment's share of a batch.
+  struct Share {
+    const Segment* segment;
+    std::int64_t from;  ///< In the file.
+    int at, count;      ///< In the batch.
+  };
+
+  std::shared_ptr<const File> open(std::size_t file) const;
+  /// Opens all files, remote ones several at a time, and shows each to `look` in their order.
+  void forEachFile(const std::function<void(const File&)>& look) const;
+  void makeCatalog();
+  void selectHeader(Header header, const char* byDefault);
+  bool namesHeader(Header header) const {
+    return branchKeys_ != nullptr && *branchKeys_->of(header);
+  }
+
+  /// Goes on to the next file that has events left. Unless it `waits`, it returns `Next::Later`
+  /// while a remote one is being opened.
+  Next findEvents(bool waits);
+  void openAhead();
+
+  void fillHeaders(const Share& share, SourceBatch& batch, Scratch& scratch) const;
+
+  Parameter<std::vector<Address>> files_{
+      this, "files", required, "The files or URLs, whose tables become this source's products"};
+  std::unique_ptr<BranchKeys> branchKeys_;
+  TablesKey tables_{this};
+  Parameter<std::map<std::string, std::string>> missing_{
+      this,
+      "missing",
+      {},
+      "The value of a branch in the files that lack it, as in { \"HLT_*\" = false }"};
+  SlotState<Scratch> scratch_{this};
+
+  Opener opener_;
+  std::shared_ptr<const File> first_;
+  std::optional<Catalog> catalog_;
+  std::deque<Output<AnyTable>> outputs_;  ///< For each table of the catalog.
+  Selection selection_;
+  std::vector<const Output<AnyTable>*> outputsInUse_;  ///< For each table of the selection.
+  std::optional<OpenFile::Job> job_;
+
+  std::size_t file_ = 0, endFile_ = 0;
+  std::unique_ptr<OpenFile> input_;
+  std::deque<std::future<std::unique_ptr<OpenFile>>> opening_;  ///< The files after that, in order.
+  SampleOfFiles sample_;
+  int leastBatch_ = 1;
+};
+
+}  // namespace convoy::io
