@@ -10,7 +10,17 @@ add_executable(fuzz_histogram histogram.cpp ${plugins}/histogram/axes.cpp ${plug
                ${plugins}/histogram/svg_text.cpp)
 add_executable(fuzz_expression expression.cpp)
 add_custom_target(fuzzers DEPENDS convoy_cli)
-foreach(target fuzz_config fuzz_csv fuzz_expression fuzz_hepmc fuzz_histogram)
+set(targets fuzz_config fuzz_csv fuzz_expression fuzz_hepmc fuzz_histogram)
+
+if(TARGET convoy_root)
+  set(root ${plugins}/root_format)
+  add_executable(fuzz_basket basket.cpp ${root}/basket.cpp ${root}/basket_record.cpp ${root}/keys.cpp ${root}/packing.cpp)
+  target_link_libraries(fuzz_basket PRIVATE $<TARGET_PROPERTY:convoy_root,LINK_LIBRARIES>)
+  target_compile_options(fuzz_basket PRIVATE -Wno-cpp)
+  list(APPEND targets fuzz_basket)
+endif()
+
+foreach(target IN LISTS targets)
   target_link_libraries(${target} PRIVATE convoy_internals convoy_text_input)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${target})
