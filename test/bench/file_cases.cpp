@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <numeric>
+#include <zlib.h>
 
 #include <convoy/detail/plugin_notes.hpp>
 
@@ -67,7 +68,7 @@ void readParticles(Workloads& loads, const StoredEvents& file, std::int64_t even
 Figures fromHepMC(Workloads& loads) {
   constexpr std::int64_t events = 500;
   const std::string file = loads.hepmcFile(events);
-  const OneCore oneCore;
+  const FewCores oneCore(1);
   const double ours = median([&] { return loads.hepmcToJets(events, 1); });
   hepmcToJets(loads.folder / "20.hepmc", loads.folder / "usual.csv");  // A shorter warm-up.
   const double theirs =
@@ -97,6 +98,63 @@ Figures hepmcThreads(Workloads& loads) {
     for (int copy = 0; copy < threads; ++copy) expected += once;
     require(!rows.empty() && rows == expected, "the jets differ from those of one thread");
     return 500.0 * threads / seconds;
+  });
+}
+
+constexpr std::int64_t eventsInGzip = 500;
+
+/// Makes the events of `hepmcFile` into 0.gz, 1.gz and so on, and returns the first file.
+std::string packHepMC(Workloads& loads, int files) {
+  loads.folder.must(fmt::format(
+      "[[ -f 0.gz ]] || gzip <'{}' >0.gz; for file in $(seq {}); do cp 0.gz $file.gz; done",
+      loads.hepmcFile(eventsInGzip), files - 1));
+  return loads.folder / "0.gz";
+}
+
+std::size_t unpackWithZlib(const std::string& path) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+  std::vector<char> buffer(256 << 10);
+  std::size_t bytes = 0;
+  gzbuffer(file.get(), buffer.size() / 4);
+  for (int got = 0; (got = gzread(file.get(), buffer.data(), buffer.size())) > 0;) bytes += got;
+  return bytes;
+}
+
+Figures hepmcGzip(Workloads& loads) {
+  const std::string packed = packHepMC(loads, 1);
+  const FewCores twoCores(2);
+  const double ours = bestSeconds({1, 2}, [&](int threads) {
+    TestJob job =
+        loads.job("bench/hepmc_gzip", "cpu", {"source.files=" + packed, threadsKey(threads)});
+    job.run();
+    require(job.report().rows.back().stats.passed == eventsInGzip,
+            "the number of events with particles");
+  });
+  const double theirs = median([&] {
+    return timed([&] {
+      require(unpackWithZlib(packed) == fs::file_size(loads.hepmcFile(eventsInGzip)), "the size");
+    });
+  });
+  return {{"convoy", eventsInGzip / ours}, {"zlib", eventsInGzip / theirs}};
+}
+
+Figures hepmcGzipFiles(Workloads& loads) {
+  constexpr int allFiles = 64;
+  packHepMC(loads, allFiles);
+  loads.hepmcToJets(eventsInGzip, allCores());
+  const std::string once = loads.folder.read("jets.csv");
+  return againstOneThread([&](int threads) {
+    const int files = std::min(4 * threads, allFiles);
+    std::string list, expected = once;
+    for (int file = 0; file < files; ++file)
+      list += fmt::format("'{}.gz',", loads.folder / std::to_string(file));
+    for (int file = 1; file < files; ++file) expected += once.substr(once.find('\n') + 1);
+    TestJob job =
+        loads.job("bench/hepmc_file", "cpu", {"source.files=[" + list + "]", threadsKey(threads)});
+    const double seconds = timed([&] { job.run(); });
+    require(loads.folder.read("jets.csv") == expected,
+            "the jets differ from those of the plain file");
+    return static_cast<double>(files * eventsInGzip) / seconds;
   });
 }
 
@@ -232,7 +290,8 @@ std::vector<Case> fileCases() {
       {"file_jets", true, fileJets},         {"small_events", true, smallEvents},
       {"hdf5_file", false, fromHdf5},        {"hdf5_gzip_read", false, gzipRead},
       {"hdf5_gzip_write", false, gzipWrite}, {"wide_file", false, wideFile},
-      {"hepmc_file", false, fromHepMC},      {"hepmc_threads", false, hepmcThreads}};
+      {"hepmc_file", false, fromHepMC},      {"hepmc_threads", false, hepmcThreads},
+      {"hepmc_gzip", false, hepmcGzip},      {"hepmc_gzip_files", false, hepmcGzipFiles}};
   if (detail::pluginForContents("PAR1")->isBuilt())
     cases.push_back({"parquet_file", false, fromParquet});
   return cases;

@@ -17,7 +17,8 @@ namespace convoy::bench {
 #ifdef __CUDACC__
 namespace {
 
-constexpr std::size_t chunkRows = 65536, momenta = 8;
+/// A chunk here is two of the file's, whose checksums are not verified.
+constexpr std::size_t storedRows = 32768, chunkRows = 2 * storedRows, momenta = 8;
 constexpr std::array pairColumns{"e1", "px1", "py1", "pz1", "e2", "px2", "py2", "pz2", "q1", "q2"};
 constexpr int massBins = 62;
 
@@ -72,11 +73,11 @@ class PairFile {
       const hid_t dataset = H5Dopen2(file, name.c_str(), H5P_DEFAULT),
                   space = H5Dget_space(dataset);
       rows_ = H5Sget_simple_extent_npoints(space);
-      chunks_.resize((rows_ + chunkRows - 1) / chunkRows);
+      chunks_.resize((rows_ + storedRows - 1) / storedRows);
       for (hsize_t chunk = 0, bytes = 0; chunk < chunks_.size(); ++chunk) {
-        const hsize_t first = chunk * chunkRows;
+        const hsize_t first = chunk * storedRows;
         H5Dget_chunk_info_by_coord(dataset, &first, nullptr, &chunks_[chunk][column], &bytes);
-        require(bytes == chunkRows * (column < momenta ? 8 : 4), "the size of a chunk");
+        require(bytes == storedRows * (column < momenta ? 8 : 4) + 4, "the size of a chunk");
       }
       H5Sclose(space);
       H5Dclose(dataset);
@@ -100,7 +101,7 @@ class PairFile {
     workers.reserve(threads);
     for (std::size_t thread = 0; std::cmp_less(thread, threads); ++thread) {
       workers.push_back(std::async(std::launch::async, [&, thread] {
-        for (std::size_t turn = 0, chunk = 0; (chunk = next++) < chunks_.size(); ++turn)
+        for (std::size_t turn = 0, chunk = 0; (chunk = next++) * chunkRows < rows_; ++turn)
           process(chunk, buffers_[2 * thread + turn % 2]);
       }));
     }
@@ -115,9 +116,12 @@ class PairFile {
   void process(std::size_t chunk, const ChunkBuffer& buffer) const {
     checkCuda(cudaStreamSynchronize(buffer.stream));
     const auto read = [&](auto& values, std::size_t column) {
-      const auto address = static_cast<off_t>(chunks_[chunk][column]);
-      require(pread(descriptor_, &values, sizeof values, address) == sizeof values,
-              "reading a chunk");
+      constexpr ssize_t bytes = sizeof values / 2;
+      for (std::size_t half = 0; half < 2 && 2 * chunk + half < chunks_.size(); ++half) {
+        const auto address = static_cast<off_t>(chunks_[2 * chunk + half][column]);
+        require(pread(descriptor_, &values[half * storedRows], bytes, address) == bytes,
+                "reading a chunk");
+      }
     };
     for (std::size_t column = 0; column < momenta; ++column) read(buffer.host->p[column], column);
     read(buffer.host->q[0], momenta);

@@ -71,14 +71,18 @@ std::vector<int> threadCounts(std::vector<int> wanted) {
   return wanted;
 }
 
-OneCore::OneCore() {
+FewCores::FewCores(int cores) {
   sched_getaffinity(0, sizeof before_, &before_);
-  cpu_set_t one{};
-  CPU_SET(sched_getcpu(), &one);
-  confineAllThreads(one);
+  cpu_set_t few{};
+  for (int step = 0, first = sched_getcpu(); step < CPU_SETSIZE && CPU_COUNT(&few) < cores;
+       ++step) {
+    if (const int core = (first + step) % CPU_SETSIZE; CPU_ISSET(core, &before_))
+      CPU_SET(core, &few);
+  }
+  confineAllThreads(few);
 }
 
-OneCore::~OneCore() { confineAllThreads(before_); }
+FewCores::~FewCores() { confineAllThreads(before_); }
 
 void require(bool holds, const char* what) {
   if (!holds) throw Error(std::string("a result is wrong: ") + what);

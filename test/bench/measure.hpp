@@ -39,13 +39,13 @@ Excess excess(const std::function<double()>& with, const std::function<double()>
 /// Those of `wanted` that this machine has cores for, or else all its cores.
 std::vector<int> threadCounts(std::vector<int> wanted);
 
-/// Confines all threads of the process to one core while it lives.
-class OneCore {
+/// Confines all threads of the process to that many cores while it lives.
+class FewCores {
  public:
-  OneCore();
-  OneCore(const OneCore&) = delete;
-  OneCore& operator=(const OneCore&) = delete;
-  ~OneCore();
+  explicit FewCores(int cores);
+  FewCores(const FewCores&) = delete;
+  FewCores& operator=(const FewCores&) = delete;
+  ~FewCores();
 
  private:
   cpu_set_t before_{};
