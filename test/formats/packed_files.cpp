@@ -50,13 +50,13 @@ TEST(PackedFiles, WhatIsUnpackedAheadIsBounded) {
 #endif
   const Folder folder;
   folder.write("job.toml", "source = {type = 'CsvSource', table = 'Words', event_per = 'row'}");
-  // Each file is 250 MB of text, and the store of two workers holds 64 MiB.
+  // Each file is 250 MB of text, and the store of two workers holds 48 MiB.
   folder.must(R"(
       (echo word,note; yes 1,$(printf %0999d 0) | head -n 250000) | gzip -1 >in.gz
       convoy run job.toml in.gz --threads 2 --report one.json
       convoy run job.toml in.gz in.gz in.gz --threads 2 --report three.json)");
   EXPECT_LT(detail::readReport(folder / "three.json").peakResidentBytes,
-            detail::readReport(folder / "one.json").peakResidentBytes + (100 << 20));
+            detail::readReport(folder / "one.json").peakResidentBytes + (70 << 20));
 }
 
 }  // namespace convoy::test::packed_files

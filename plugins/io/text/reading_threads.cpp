@@ -13,11 +13,13 @@ namespace {
 
 /// The file that is being taken from may always be this far ahead.
 constexpr std::size_t leastItemsAhead = 8;
-constexpr std::size_t bytesAheadForAWorker = 32 << 20;
+/// A file may be this much further ahead for each thread that is left for the files after it.
+constexpr std::size_t bytesForAThread = 24 << 20;
+constexpr int mostThreads = 8;
 
-std::size_t memoryOf(const ReadingThreads::Item& item) {
+std::size_t bytesOf(const ReadingThreads::Item& item) {
   const auto* chunk = std::get_if<Chunk>(&item);
-  return chunk != nullptr && chunk->buffer != nullptr ? chunk->buffer->capacity() : 0;
+  return chunk != nullptr ? chunk->text.size() : 0;
 }
 
 /// What is taken out of a pipe is lost to others, and the same pipe may be listed twice.
@@ -33,11 +35,9 @@ ReadingThreads::ReadingThreads(std::span<const io::Address> files, int workers,
                                io::Pool<std::string> buffers)
     : files_(files.begin(), files.end()),
       buffers_(std::move(buffers)),
-      mostFilesAhead_(leastItemsAhead + workers),
-      mostBytesAhead_(workers > 1 ? workers * bytesAheadForAWorker : 0) {
-  // More threads would each get a smaller share of the store, and take time from the workers.
-  const std::size_t count = std::min<std::size_t>(workers / 2 + 1, files_.size());
-  while (threads_.size() < count) threads_.emplace_back([this] { readFiles(); });
+      threadCount_(std::min<std::size_t>(std::min(workers / 2 + 1, mostThreads), files_.size())),
+      mostFilesAhead_(leastItemsAhead + workers) {
+  while (threads_.size() < threadCount_) threads_.emplace_back([this] { readFiles(); });
 }
 
 ReadingThreads::~ReadingThreads() {
@@ -61,10 +61,12 @@ Next ReadingThreads::next(Item& item, std::chrono::milliseconds patience) {
   if (patience.count() > 0) sent_.wait_for(lock, patience, [this] { return findItem(); });
   if (!findItem()) return Next::Later;
   if (first_ == files_.size()) return Next::End;
-  item = std::move(queues_.front().items.front());
-  queues_.front().items.pop_front();
-  bytesAhead_ -= memoryOf(item);
-  taken_.notify_all();
+  Queue& queue = queues_.front();
+  item = std::move(queue.items.front());
+  queue.items.pop_front();
+  queue.bytes -= bytesOf(item);
+  // To wake the threads for each item would slow the one thread that takes them.
+  if (++itemsTaken_ % (leastItemsAhead / 2) == 0 || queue.items.empty()) taken_.notify_all();
   return Next::Event;
 }
 
@@ -95,6 +97,7 @@ void ReadingThreads::readFiles() {
     const std::scoped_lock lock(mutex_);
     queues_[*index - first_].ended = true;
     sent_.notify_one();
+    taken_.notify_all();
   }
 }
 
@@ -142,16 +145,26 @@ void ReadingThreads::sendText(std::size_t index, Chunk& pending, std::size_t byt
   send(index, std::move(chunk));
 }
 
+bool ReadingThreads::mayGoOn(std::size_t index) const {
+  const Queue& own = queues_[index - first_];
+  if (own.items.size() < (index == first_ ? leastItemsAhead : 1)) return true;
+  std::size_t allBytes = 0, unfinishedBefore = 0;
+  for (std::size_t place = 0; place < queues_.size(); ++place) {
+    allBytes += queues_[place].bytes;
+    if (first_ + place < index && !queues_[place].ended) ++unfinishedBefore;
+  }
+  // The first two may be equally far ahead. A lone thread would gain nothing from being ahead.
+  const std::size_t shares = threadCount_ - std::max<std::size_t>(unfinishedBefore, 1),
+                    allShares = (threadCount_ - 1) * (threadCount_ + 2) / 2;
+  return own.bytes < shares * bytesForAThread && allBytes < allShares * bytesForAThread;
+}
+
 void ReadingThreads::send(std::size_t index, Item item) {
   std::unique_lock lock(mutex_);
-  std::deque<Item>& items = queues_[index - first_].items;
-  // With no other file to unpack, getting far ahead would gain nothing.
-  taken_.wait(lock, [&] {
-    return cancelled_ || items.empty() || (index == first_ && items.size() < leastItemsAhead) ||
-           (queues_.size() > 1 && bytesAhead_ < mostBytesAhead_);
-  });
-  bytesAhead_ += memoryOf(item);
-  items.push_back(std::move(item));
+  taken_.wait(lock, [&] { return cancelled_ || mayGoOn(index); });
+  Queue& queue = queues_[index - first_];
+  queue.bytes += bytesOf(item);
+  queue.items.push_back(std::move(item));
   if (index == first_) sent_.notify_one();
 }
 

@@ -15,7 +15,8 @@ namespace convoy::text {
 /// in order, which are pipes, URLs and packed files, and hand over a large plain file unread.
 ///
 /// A packed file is unpacked by one thread, which is slower than many workers. So later files are
-/// unpacked at the same time, into a store whose size depends on the number of workers alone.
+/// unpacked at the same time, into a store whose size depends on the number of workers alone. An
+/// earlier file may fill more of it, so that the files end one after another as they are needed.
 class ReadingThreads {
  public:
   struct Unread {
@@ -38,6 +39,7 @@ class ReadingThreads {
   /// What has been read of one file, and not yet taken.
   struct Queue {
     std::deque<Item> items;
+    std::size_t bytes = 0;
     bool ended = false;
   };
 
@@ -47,18 +49,20 @@ class ReadingThreads {
   void readFile(std::size_t index, Chunk& pending);
   void sendText(std::size_t index, Chunk& pending, std::size_t bytes);
   void send(std::size_t index, Item item);
+  /// Needs the lock.
+  bool mayGoOn(std::size_t index) const;
   /// Whether `next` need not wait. It drops the queues that are used up. Needs the lock.
   bool findItem();
 
   std::vector<io::Address> files_;
   io::Pool<std::string> buffers_;
-  std::size_t mostFilesAhead_, mostBytesAhead_;
+  std::size_t threadCount_, mostFilesAhead_;
   std::atomic<bool> cancelled_ = false;
   std::mutex mutex_;
   std::condition_variable sent_, taken_;
   std::size_t first_ = 0;     ///< The file that is being taken from.
   std::deque<Queue> queues_;  ///< Of each file from that on which has been begun.
-  std::size_t bytesAhead_ = 0;
+  std::size_t itemsTaken_ = 0;
   std::vector<std::jthread> threads_;
 };
 
