@@ -76,8 +76,9 @@ Reply Client::getRange(const std::string& url, std::int64_t offset, std::span<st
   std::int64_t first = 0;
   if (status == wholeFile) {
     reply.fileSize = reply.received;
-  } else if (std::sscanf(header("Content-Range").c_str(),  // NOLINT(cert-err34-c): checked below
-                         "bytes %18" SCNd64 "-%*[0-9]/%18" SCNd64, &first, &reply.fileSize) != 2) {
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): 18 digits cannot overflow.
+  } else if (std::sscanf(header("Content-Range").c_str(), "bytes %18" SCNd64 "-%*[0-9]/%18" SCNd64,
+                         &first, &reply.fileSize) != 2) {
     throw Error("the server does not tell the file's size; download the file, and read the copy");
   }
   if (code != CURLE_OK || first != offset)

@@ -86,14 +86,19 @@ void NtupleLayout::add(const ROOT::RFieldDescriptor& field, io::Branch branch, L
     leaf.length *= std::max<std::int64_t>(repetitions, 1);
     goInside();
   } else {
-    branches.push_back(
-        {.name = branch.name,
-         .shape = holdsNumbers(field) ? Jagged : Other,
-         .otherType = !outerType.empty()
-                          ? outerType
-                          : type + (branch.shape == Scalar && !type.empty() ? "" : "[]")});
-    leaves.emplace_back();
+    addUnreadable(field, branch, outerType);
   }
+}
+
+void NtupleLayout::addUnreadable(const ROOT::RFieldDescriptor& field, const io::Branch& branch,
+                                 const std::string& outerType) {
+  using enum io::Branch::Shape;
+  std::string type = field.GetTypeName();
+  if (branch.shape != Scalar || type.empty()) type += "[]";
+  branches.push_back({.name = branch.name,
+                      .shape = holdsNumbers(field) ? Jagged : Other,
+                      .otherType = outerType.empty() ? type : outerType});
+  leaves.emplace_back();
 }
 
 void NtupleLayout::addNumber(io::Branch branch, Leaf leaf) {

@@ -28,6 +28,8 @@ class NtupleLayout {
   void add(const ROOT::RFieldDescriptor& field, io::Branch branch, Leaf leaf,
            const std::string& outerType);
   void addNumber(io::Branch branch, Leaf leaf);
+  void addUnreadable(const ROOT::RFieldDescriptor& field, const io::Branch& branch,
+                     const std::string& outerType);
   bool holdsNumbers(const ROOT::RFieldDescriptor& field) const;
 
   const ROOT::RNTupleDescriptor& ntuple_;

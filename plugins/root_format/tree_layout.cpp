@@ -177,9 +177,7 @@ class LayoutFinder {
     const bool isPointer = code > Streamer::kOffsetP && code < Streamer::kObject;
     const std::optional<Number> number =
         numberOfMember(branch, isArray || isPointer ? code % Streamer::kOffsetL : code);
-    const std::string typeName =
-        branch.GetTypeName() != nullptr ? branch.GetTypeName() : branch.GetClassName();
-    const auto [inVector, depth] = lookInsideVectors(typeName);
+    const auto [inVector, depth] = lookInsideVectors(typeNameOf(branch));
     const auto* leaf = static_cast<const TLeaf*>(branch.GetListOfLeaves()->First());
     const int length = isArray && leaf != nullptr ? std::max(leaf->GetLenStatic(), 1) : 1;
     const EntryLayout list{.length = 0, .isList = true};
@@ -195,9 +193,19 @@ class LayoutFinder {
       add(branch, name, *number, {.length = length, .isList = isArray}, "");
     } else {
       addUnreadable(name, number || (inVector && depth > 0) ? Shape::Jagged : Shape::Other,
-                    fmt::format("{}{}{}", code == Streamer::kBits ? "TObject::fBits" : typeName,
-                                inCollection ? "[]" : "", isArray || isPointer ? "[]" : ""));
+                    shownTypeOf(branch, inCollection, isArray || isPointer));
     }
+  }
+
+  static std::string typeNameOf(const TBranchElement& branch) {
+    return branch.GetTypeName() != nullptr ? branch.GetTypeName() : branch.GetClassName();
+  }
+
+  static std::string shownTypeOf(const TBranchElement& branch, bool inCollection, bool isList) {
+    return fmt::format(
+        "{}{}{}",
+        branch.GetStreamerType() == Streamer::kBits ? "TObject::fBits" : typeNameOf(branch),
+        inCollection ? "[]" : "", isList ? "[]" : "");
   }
 
   static std::optional<Number> numberOfMember(const TBranchElement& branch, int code) {

@@ -36,6 +36,7 @@ class Bytes {
   /// after reading.
   virtual void checkUnchanged() const = 0;
   /// Begins to fetch those parts of a remote file, and returns at once. Null for a local file.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a remote file sorts them.
   virtual Fetch fetch(std::vector<Extent> /*extents*/) const { return nullptr; }
 
   bool beginsWith(std::string_view start) const;

@@ -4,7 +4,7 @@
 
 namespace convoy::io {
 
-OpenFile::OpenFile(const Job& job, std::shared_ptr<const File> file, std::size_t index,
+OpenFile::OpenFile(const Job& job, const std::shared_ptr<const File>& file, std::size_t index,
                    bool isRemote)
     : job_(job),
       index_(index),

@@ -17,7 +17,8 @@ class OpenFile {
   };
 
   /// `index` is the file's place among the source's. Throws `Error` if it does not fit the catalog.
-  OpenFile(const Job& job, std::shared_ptr<const File> file, std::size_t index, bool isRemote);
+  OpenFile(const Job& job, const std::shared_ptr<const File>& file, std::size_t index,
+           bool isRemote);
 
   std::int64_t position() const { return position_; }
   std::int64_t events() const { return binding_->file->events; }

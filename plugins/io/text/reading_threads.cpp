@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t leastItemsAhead = 8;
 /// A file may be this much further ahead for each thread that is left for the files after it.
 constexpr std::size_t bytesForAThread = 24 << 20;
-constexpr int mostThreads = 8;
+constexpr std::size_t mostThreads = 8;
 
 std::size_t bytesOf(const ReadingThreads::Item& item) {
   const auto* chunk = std::get_if<Chunk>(&item);
@@ -35,7 +35,8 @@ ReadingThreads::ReadingThreads(std::span<const io::Address> files, int workers,
                                io::Pool<std::string> buffers)
     : files_(files.begin(), files.end()),
       buffers_(std::move(buffers)),
-      threadCount_(std::min<std::size_t>(std::min(workers / 2 + 1, mostThreads), files_.size())),
+      threadCount_(
+          std::min({static_cast<std::size_t>(workers) / 2 + 1, mostThreads, files_.size()})),
       mostFilesAhead_(leastItemsAhead + workers) {
   while (threads_.size() < threadCount_) threads_.emplace_back([this] { readFiles(); });
 }
@@ -114,6 +115,9 @@ void ReadingThreads::readFile(std::size_t index, Chunk& pending) {
   for (std::string_view bytes; !cancelled_ && !(bytes = reader.next()).empty();) {
     std::string& text = *pending.buffer;
     const std::size_t known = std::max<std::size_t>(text.size(), 1) - 1;
+    // Doubling would leave a hole in the heap for every buffer whose next text is a little longer.
+    if (text.capacity() < text.size() + bytes.size())
+      text.reserve(text.size() + bytes.size() + bytes.size() / 16);
     text += bytes;
     if (pending.beginsFile) refuseBinary(text);
     unifyLineEnds(std::span(text).subspan(known));
