@@ -15,7 +15,7 @@ endfunction()
 include(optional.cmake)
 add_subdirectory(io)
 
-convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/fragment.cpp expressions/host_kernels.cpp
+convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/dependence.cpp expressions/fragment.cpp expressions/host_kernels.cpp
                   expressions/names.cpp expressions/parser.cpp expressions/shortcut.cpp expressions/tables.cpp)
 target_link_libraries(convoy_expression_compiler PRIVATE Boost::headers)
 # Without fused multiply-adds, arithmetic gives the same results on every device.
@@ -26,11 +26,12 @@ target_compile_options(convoy_expression_compiler PRIVATE -fno-trapping-math)
 convoy_add_own_plugin(expressions expressions/modules.cu)
 target_link_libraries(convoy_expressions PRIVATE convoy_expression_compiler)
 
-convoy_add_helper(bins histogram/bins.cpp)
-convoy_add_own_plugin(histogram histogram/axes.cpp histogram/bins_csv.cpp histogram/drawing.cpp histogram/exact_sum.cpp
+convoy_add_helper(exact_sum histogram/exact_sum.cpp)
+convoy_add_helper(bins histogram/bins.cpp histogram/counter_events.cpp)
+convoy_add_own_plugin(histogram histogram/axes.cpp histogram/bins_csv.cpp histogram/drawing.cpp
                       histogram/files.cpp histogram/histogram.cu histogram/labels.cpp histogram/overlay.cpp
                       histogram/plot.cpp histogram/svg_text.cpp)
-target_link_libraries(convoy_histogram PRIVATE convoy_bins convoy_expression_compiler convoy_text_output Boost::headers)
+target_link_libraries(convoy_histogram PRIVATE convoy_bins convoy_exact_sum convoy_expression_compiler convoy_text_output Boost::headers)
 
 if(Convoy_CUDA)
   add_subdirectory(cuda)

@@ -16,11 +16,14 @@ namespace {
 
 void mergeReports(const MergeRequest& request) {
   Report total;
+  std::vector<NamedCoverage> covered;
   for (const std::string& input : request.inputs) {
     const Report report = readReport(input);
     addPiece(total, report);
     total.partial |= report.partial;
+    covered.push_back({input, coverageOf(report)});
   }
+  setCoverage(total, join(covered, request.convoyJoining()));
   writeReport(total, request.output);
 }
 
@@ -42,20 +45,23 @@ const ModuleType& writerOf(Registry& registry, const std::string& path) {
                           registry.unavailable()));
 }
 
-/// Nothing is converted. Someone who names a picture for a table, or the reverse, expects it to be.
-void checkEnding(const std::filesystem::path& output, const std::filesystem::path& input,
-                 const Log& log) {
-  if (output.extension() == input.extension()) return;
-  const std::string message = fmt::format("{} gets the format of {}; give it the same ending",
-                                          output.string(), input.string());
-  if (output.extension() == ".svg" || input.extension() == ".svg") throw Error(message);
-  if (output.has_extension() && input.has_extension()) log(Level::Warning, message);
+/// Nothing is converted, which someone who gives the ending of another format would expect.
+void checkEnding(const std::filesystem::path& output, const std::filesystem::path& input) {
+  const std::string ending = formatOfEnding(output);
+  const PluginNotes* contents = pluginForContents(InputPlace{input}.start());
+  std::string own =
+      contents != nullptr && !contents->magic.empty() ? contents->title : formatOfEnding(input);
+  if (isReport(input)) own = "JSON";
+  if (ending == own || (ending.empty() && own != "SVG") || output.extension() == input.extension())
+    return;
+  throw Error(fmt::format("{} would get the format of {}; give it the same ending", output.string(),
+                          input.string()));
 }
 
 }  // namespace
 
 int mergeCommand(const CommandLine& line, Console& console) {
-  line.allowOnly({"plugins"});
+  line.allowOnly({"plugins", "force"});
   if (line.arguments.size() < 2)
     throw ConfigError("'convoy merge' takes the file to write, and then those to join");
   Registry registry;
@@ -77,7 +83,7 @@ int mergeCommand(const CommandLine& line, Console& console) {
                                 type.name));
       writer = &type;
     }
-    checkEnding(line.arguments[0], inputs[0], console.log());
+    checkEnding(line.arguments[0], inputs[0]);
     // In 'convoy merge *.csv' the first input takes the place of the output, and would be lost.
     if (const Files::Output output = files.addOutput(line.arguments[0], {}, "merge");
         std::filesystem::is_regular_file(output.name)) {
@@ -93,7 +99,8 @@ int mergeCommand(const CommandLine& line, Console& console) {
   withFinalNames(files, [&] {
     files.create();
     writer->merge({inputs, files.outputs()[0].temporary, false,
-                   [&](const std::string& message) { console.log()(Level::Warning, message); }});
+                   [&](const std::string& message) { console.log()(Level::Warning, message); },
+                   line.flag("force").has_value()});
     files.publish(false);
   });
   console.log()(Level::Info,

@@ -114,10 +114,9 @@ bool RowParser::isRowAfterAll(std::string_view comment) {
       cells[0].find(' ') != std::string_view::npos || (cells.delimiter() == ' ' && cells[0] == "#"))
     return false;
   if (looksLikeFailedFormula(cells[0]) && cells.delimiter() != ' ') return true;
-  warn("#", where() +
-                " has the cells of a row, but begins with # and so is left out as a "
-                "comment; if it is a row, put its first cell in quotes");
-  return false;
+  throw Error(
+      "the line has the cells of a row, but begins with # as a comment does. If it is a "
+      "row, put its first cell in quotes; if not, put a space after the #");
 }
 
 int RowParser::widthOf(const Cells& cells) const {

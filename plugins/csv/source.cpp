@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include "csv/survey.hpp"
 #include "io/event_keys.hpp"
 #include "io/limits.hpp"
+#include "io/text/file_digests.hpp"
 
 namespace convoy::csv {
 
@@ -28,6 +30,13 @@ std::optional<std::int64_t> numberInName(const std::string& path) {
              : std::nullopt;
 }
 
+/// A file of one line may have only a header, as many others have.
+std::optional<detail::Coverage::Span> lookAtStart(std::string_view start) {
+  const std::size_t secondLine = start.find_first_of("\r\n");
+  const bool hasRows = start.find_first_of("0123456789", secondLine) != std::string::npos;
+  return hasRows ? std::optional(detail::Coverage::Span()) : std::nullopt;
+}
+
 }  // namespace
 
 class CsvSource : public BatchSource {
@@ -37,6 +46,8 @@ class CsvSource : public BatchSource {
     double weight = 1;
     std::uint64_t key = 0;
     std::int64_t block = 0;
+    std::size_t file = 0;
+    std::int64_t firstRow = 0;  ///< In that file.
   };
   struct Range {
     std::vector<EventHeader> events;
@@ -59,11 +70,25 @@ class CsvSource : public BatchSource {
     blockAt_ = want(*blockColumn_, ColumnType::Int64);
     weightAt_ = want(*weightColumn_, ColumnType::Double);
     endFile_ = files_->size();
+
+    detail::InputFacts& facts = detail::inputFactsOf(*this);
+    using enum detail::InputFacts::Weights;
+    facts.weights = *weightColumn_ ? Some : None;
+    facts.weightName = weightColumn_->value_or("");
+    facts.keysTellFiles = true;
+    facts.lacksNumber = !*eventColumn_;
+    facts.lacksRun = !*runColumn_ && *run_ == 0;
+    facts.lacksBlock = !*blockColumn_;
   }
 
   void beginJob() override {
     drawsRandom_ = jobDrawsRandom();
-    if (*eventPer_ == Per::File) numberFiles();
+    if (*eventPer_ == Per::File) {
+      numberFiles();
+    } else {
+      digests_ = text::digestFiles(*files_, lookAtStart, detail::inputFactsOf(*this));
+    }
+    beginFile();
     const Schema& table = tableType(*layout_.table);
     const Schema* inUse = layout_.output->columnsInUse();
     used_.assign(wanted_.size(), true);
@@ -110,8 +135,17 @@ class CsvSource : public BatchSource {
       event.distinguish(header.key);
       offsets[index + 1] = range.offsets[batch.first() + index + 1] - firstRow;
     }
+    if (*eventPer_ != Per::File) countRows(range, batch);
     if (layout_.output->columnsInUse() != nullptr)
       range.rows.copyTo(batch.create(*layout_.output, offsets), firstRow, wordOfColumn_);
+  }
+
+  detail::Coverage convoyCover(const SampleTotals& read) override {
+    detail::Coverage coverage{.sample = read,
+                              .weights = detail::digestOf(weightColumn_->value_or(""))};
+    for (const auto& [file, span] : std::exchange(rowsRead_, {})) coverage.spans.push_back(span);
+    // This puts the spans into their usual order.
+    return join(std::array{detail::NamedCoverage{"", coverage}}, detail::Joining::Pieces);
   }
 
   std::optional<double> progress() const override {
@@ -131,7 +165,7 @@ class CsvSource : public BatchSource {
     rowWaiting_ = false;
     openRows_ = 0;
     carried_ = {};
-    forgetFile();
+    beginFile();
   }
   std::int64_t skip(std::int64_t events) override {
     if (*eventPer_ != Per::File) return 0;
@@ -170,7 +204,7 @@ class CsvSource : public BatchSource {
     const std::int64_t block = blockAt_ >= 0 ? word(blockAt_) : 0;
     const double weight = weightAt_ >= 0 ? std::bit_cast<double>(word(weightAt_)) : 1;
     if (openRows_ == 0) {
-      open_ = {number, run, weight, keyOf(run, number), block};
+      open_ = {number, run, weight, keyOf(run, number), block, file_, rowsInFile_};
     } else if (*eventPer_ == Per::Value && (number != open_.number || run != open_.run)) {
       return rowWaiting_ = true;
     } else if (run != open_.run || block != open_.block || weight != open_.weight) {
@@ -193,26 +227,50 @@ class CsvSource : public BatchSource {
       std::tie(open_.number, open_.key) = fileEvents_[file_];
     }
     ++file_;
-    forgetFile();
+    beginFile();
     return *eventPer_ == Per::File || openRows_ > 0;
   }
 
-  void forgetFile() {
-    keys_.beginFile(file_);
+  void beginFile() {
+    // Files of which nothing is known beforehand, such as pipes, have only their places.
+    const bool isKnown = file_ < digests_.size() && digests_[file_] != 0;
+    keys_.beginFile(detail::inputFactsOf(*this).keyOfFile(isKnown ? digests_[file_]
+                                                                  : std::uint64_t{file_} << 40));
     rowsInFile_ = 0;
   }
 
-  /// Files in different folders may have the same number in their names.
+  void countRows(const Range& range, const SourceBatch& batch) const {
+    const std::scoped_lock lock(rowsReadMutex_);
+    const auto events = std::span(range.events).subspan(batch.first(), batch.size());
+    for (auto first = events.begin(); first != events.end();) {
+      const auto end =
+          std::ranges::upper_bound(first, events.end(), first->file, {}, &EventHeader::file);
+      const std::int64_t* offsets = &range.offsets[batch.first() + (first - events.begin())];
+      const std::int64_t endRow = first->firstRow + offsets[end - first] - offsets[0];
+      detail::Coverage::Span& span =
+          rowsRead_.try_emplace(first->file, digests_[first->file], first->firstRow, endRow)
+              .first->second;
+      span.first = std::min(span.first, first->firstRow);
+      span.end = std::max(span.end, endRow);
+      first = end;
+    }
+  }
+
+  /// Files in different folders may have the same number in their names, and even the same rows.
   void numberFiles() {
-    EventKeys keys;
+    std::map<std::pair<std::int64_t, std::uint64_t>, int> repeats;
     for (const io::Address& file : *files_) {
-      const std::int64_t number = numberInName(file.name).value_or(keys.events());
-      fileEvents_.emplace_back(number, keys.next(0, number));
+      const std::int64_t number = numberInName(file.name).value_or(std::ssize(fileEvents_));
+      const std::uint64_t digest =
+          drawsRandom_
+              ? detail::inputFactsOf(*this).keyOfFile(text::digestText(text::startOf(file)))
+              : 0;
+      fileEvents_.emplace_back(number, digest + repeats[{number, digest}]++);
     }
   }
 
   std::uint64_t keyOf(std::int64_t run, std::int64_t number) {
-    const std::uint64_t ofFirst = EventKeys::ofFile(file_);
+    const std::uint64_t ofFirst = keys_.file();
     if (*eventPer_ != Per::Value && (numberAt_ < 0 || !drawsRandom_)) return ofFirst;
     const std::uint64_t key = keys_.next(run, number);
     if (*eventPer_ == Per::Row || key == ofFirst) return key;
@@ -259,6 +317,9 @@ class CsvSource : public BatchSource {
   RowList carried_;          ///< The rows of an event in which the input has paused.
   bool rowWaiting_ = false;  ///< The last row belongs to the next event.
   std::int64_t rowsInFile_ = 0;
+  std::vector<std::uint64_t> digests_;  ///< Of each file, unless each is one event.
+  mutable std::mutex rowsReadMutex_;
+  mutable std::map<std::size_t, detail::Coverage::Span> rowsRead_;  ///< By file.
   EventKeys keys_;
   bool drawsRandom_ = false;
   std::vector<std::pair<std::int64_t, std::uint64_t>> fileEvents_;  ///< Each one's number and key.

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 #include <ranges>
 
+#include "expressions/dependence.hpp"
 #include "expressions/functions.hpp"
 #include "expressions/names.hpp"
 
@@ -78,10 +79,13 @@ class Compiler {
     if (wanted == ColumnType::Double) whole.makeReal();
     whole.type = wanted.value_or(whole.type);
     const bool computed = whole.type == ColumnType::Int64 || whole.type == ColumnType::UInt64;
-    return {store(whole), std::move(totals_), whole.type, whole.notes,
-            computed ? fault(syntax,
-                             fmt::format("does not fit into a column of {}", typeName(whole.type)))
-                     : noFault};
+    Expression result{store(whole), std::move(totals_), whole.type, whole.notes};
+    if (computed)
+      result.ifTooLarge =
+          fault(syntax, fmt::format("does not fit into a column of {}", typeName(whole.type)));
+    if (wanted == ColumnType::Double) result.ifTooLarge = fault(syntax, "is infinite or NaN");
+    result.dependence = findDependence(program_, syntax, wanted == ColumnType::Bool);
+    return result;
   }
 
  private:
@@ -355,7 +359,7 @@ Expression Program::compileValue(const std::string& text, const std::string& key
   return compile(*this, text, key, std::nullopt);
 }
 
-Expression Program::compileDouble(const std::string& text, const std::string& key) {
+Expression Program::compileWeight(const std::string& text, const std::string& key) {
   return compile(*this, text, key, ColumnType::Double);
 }
 

@@ -61,7 +61,7 @@ void finish(const Machine& machine, const StoreColumn& work, const KnownValues& 
   visit(work.type, [&]<class T>(T) {
     for (int row = 0; row < known.size(); ++row) {
       const double value = known.values[row];
-      if (std::isnan(value) || !storeIfItFits(value, static_cast<T*>(work.column)[row]))
+      if (!std::isfinite(value) || !storeIfItFits(value, static_cast<T*>(work.column)[row]))
         work(machine, known.placeOf(row));
     }
   });

@@ -85,6 +85,8 @@ struct StoreColumn {
       T& stored = static_cast<T*>(column)[place.current];
       if constexpr (std::is_floating_point_v<T>) {
         stored = static_cast<T>(value.real);
+        if (ifTooLarge != noFault && !std::isfinite(value.real))
+          machine.fail(place.event, ifTooLarge);
       } else {
         stored = static_cast<T>(value.integer);
         if (stored != value.integer) machine.fail(place.event, ifTooLarge);

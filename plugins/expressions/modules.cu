@@ -63,6 +63,9 @@ class Select : public TableMaker {
     }
     choice_.ascending = *ascending_;
     choice_.mostRows = first_->value_or(choice_.mostRows);
+    Dependence needed = condition_.dependence;
+    needed.premises.merge(key_.dependence.premises);
+    program.requireTablesFor(needed, "the rest of the condition");
     declareOutput(false);
   }
 
@@ -104,6 +107,10 @@ class Define : public TableMaker {
     if (*table_) underKey(table_, [&] { program.setOwnTable(**table_); });
     for (const auto& column : *columns_)
       underKey(columns_, [&] { define(column.first, column.second); }, column.first);
+    if (*table_) program.requireTablesFor({}, **table_);
+    for (const auto& [name, dependence] : program.dependenceOfDefined) {
+      if (dependence.readsTable) program.requireTablesFor(dependence, "column " + name);
+    }
     declareOutput(true);
   }
 
@@ -124,7 +131,11 @@ class Define : public TableMaker {
     if (program.ownTable && program.tables.schema(*program.ownTable).find(name) != nullptr)
       throw Error(**table_ + " already has a column of this name");
     const Expression& value = values_.emplace_back(program.compileValue(text, "column " + name));
-    program.defined.push_back({name, value.type, {.unit = value.notes.unit}});
+    program.defined.push_back(
+        {name,
+         value.type,
+         {.unit = value.notes.unit, .convoyWeightPower = value.dependence.weightPower}});
+    program.dependenceOfDefined[name] = value.dependence;
   }
 
   Parameter<std::optional<std::string>> table_{
@@ -152,6 +163,7 @@ class Cut : public BatchProducer {
 
   void configure() override {
     condition_ = underKey(where_, [&] { return program_.compileCondition(*where_, "where"); });
+    program_.requireTablesFor(condition_.dependence, "the rest of the condition");
     program_.tables.selectColumnsInUse();
     convoyIgnoresIdentity = program_.ignoresIdentity();
   }

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 
 #include "expressions/instructions.hpp"
 #include "expressions/tables.hpp"
 
 namespace convoy::expressions {
+
+struct Dependence {
+  /// What holds for every event for which it has a value. For a condition that is where it is true.
+  detail::Premises premises{};
+  bool readsTable = false;
+  std::optional<int> weightPower{};  ///< As `ColumnNotes::convoyWeightPower`.
+};
 
 /// One compiled expression of a `Program`.
 struct Expression {
@@ -14,6 +22,7 @@ struct Expression {
   ColumnType type = ColumnType::Double;
   ColumnNotes notes{};         ///< Those of the column whose values it gives, if there is one.
   Fault ifTooLarge = noFault;  ///< For a column of its type.
+  Dependence dependence{};
 };
 
 /// What an operand of the instructions stands for.
@@ -45,8 +54,13 @@ struct Program {
   /// These three throw an `Error` that shows the place of the mistake. `key` names the expression
   /// in the message of an event that fails.
   Expression compileValue(const std::string& text, const std::string& key);
-  Expression compileDouble(const std::string& text, const std::string& key);
+  /// A double, which fails the event unless it is finite.
+  Expression compileWeight(const std::string& text, const std::string& key);
   Expression compileCondition(const std::string& text, const std::string& key);
+
+  /// To be called once all are compiled. Throws `Error` if the module would not run for some event
+  /// that has its own table and all that the `part` needs. `what` names that part.
+  void requireTablesFor(Dependence part, const std::string& what) const;
 
   /// See `Module::convoyIgnoresIdentity`.
   bool ignoresIdentity() const {
@@ -60,6 +74,7 @@ struct Program {
   std::optional<int> ownTable;
   /// The columns that the module has added so far, which later expressions can name.
   std::vector<Column> defined;
+  std::map<std::string, Dependence> dependenceOfDefined;
 
   std::vector<Instruction> code;
   std::vector<Origin> operands;

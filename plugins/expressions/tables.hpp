@@ -20,6 +20,7 @@ class Tables {
   explicit Tables(Module* reader)
       : reader_(*reader), input_(reader, "", "", {}, detail::Place::Device, {}, true) {}
 
+  const Module& reader() const { return reader_; }
   detail::InputSpec& input() { return input_; }
   const std::vector<detail::Link>& links() const { return input_.links; }
   detail::OutputSpec& product(int table) const { return *products_[table]; }
@@ -27,6 +28,9 @@ class Tables {
   const Schema& schema(int table) const { return *product(table).type.schema; }
   /// "source.Jet", or the label alone where the product has the same name.
   std::string nameOf(int table) const;
+  detail::Premises whereMade(int table) const {
+    return detail::connectorOf(reader_).whereMade(links()[table].module);
+  }
 
   // These throw an `Error` that lists what there is.
 

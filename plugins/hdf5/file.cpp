@@ -36,10 +36,15 @@ class Hdf5File final : public io::File {
     metadata.isConvoys = true;
     metadata.config = textAttribute(file_, "config");
     metadata.shards = textAttribute(file_, "shards");
+    metadata.coverage = textAttribute(file_, "coverage");
     metadata.compression = std::to_string(gzipLevel_);
     const std::optional<StoredSample> sample = readSample(file_);
-    metadata.kept = sample.value_or(StoredSample()).kept;
+    metadata.kept = sample.value_or(StoredSample()).kept.value();
     metadata.sample = sample ? std::optional(sample->whole) : std::nullopt;
+    // Another program has added or removed events.
+    if (const std::int64_t written = numberAttribute(file_, "events");
+        written != 0 && written != events)
+      metadata.sample.reset();
   }
 
   std::unique_ptr<io::BranchReader> read(std::vector<const io::Branch*> chosen,

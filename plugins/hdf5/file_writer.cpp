@@ -93,7 +93,6 @@ Hdf5FileWriter::Hdf5FileWriter(const std::string& path, const io::Metadata& meta
   setAttribute(file_, "format_version", formatVersion);
   setAttribute(file_, "convoy_version", CONVOY_VERSION);
   setAttribute(file_, "config", metadata.config);
-  if (!metadata.shards.empty()) setAttribute(file_, "shards", metadata.shards);
   createGroups(metadata.tables);
   limitMetadataCache(file_, chunks_.size());
 }
@@ -215,6 +214,8 @@ void Hdf5FileWriter::close(const io::Metadata& metadata) {
   }
   writer_.flush();
   const Lock lock;
+  setAttribute(file_, "coverage", metadata.coverage);
+  setAttribute(file_, "events", metadata.kept.events);
   writeSample(file_, metadata.kept, metadata.sample);
   if (!hasBlocks_)
     check(

@@ -15,6 +15,7 @@ class HepMCReplay : public BatchSource {
   }
 
   void beginJob() override {
+    detail::inputFactsOf(*this).lacksNumber = true;
     const std::vector<Generated> soft =
         *pileup_ > 0 ? readAll(*pileupFiles_) : std::vector<Generated>();
     std::size_t nextSoft = 0;

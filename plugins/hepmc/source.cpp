@@ -1,54 +1,36 @@
-#include <filesystem>
-
 #include "hepmc/batch_tables.hpp"
-#include "hepmc/weights.hpp"
+#include "hepmc/first_event.hpp"
+#include "hepmc/ledger.hpp"
 #include "io/event_keys.hpp"
+#include "io/text/file_digests.hpp"
 
 namespace convoy::hepmc {
-
-namespace {
-
-std::optional<EventText> firstEventOf(Splitter splitter) {
-  EventText text;
-  Next found = Next::Later;
-  while (found == Next::Later) found = splitter.next(text);
-  return found == Next::Event ? std::optional(text) : std::nullopt;
-}
-
-/// Empty for a pipe, which cannot be read twice, and for a file whose damage the job will report.
-std::vector<std::string> weightNamesOf(const io::Address& file) try {
-  if (file.isStandardInput() || !(file.isRemote() || std::filesystem::is_regular_file(file.name)))
-    return {};
-  const std::optional<EventText> text = firstEventOf(Splitter({&file, 1}));
-  const DecodedEvent event = text ? decode(*text) : DecodedEvent();
-  if (event.weights.empty()) return {};
-  return WeightNames(event.weightNames, event.weights.size()).names;
-} catch (const Error&) {
-  return {};
-}
-
-}  // namespace
 
 class HepMCSource : public BatchSource {
  public:
   struct Claimed {
     EventText text;
     std::uint64_t key = 0;
-    std::int64_t serial = 0;  ///< It rises with each event that is claimed.
+    std::size_t file = 0;
+    mutable bool isCounted = false;  ///< A batch may be filled again, if memory has run short.
   };
   /// It may be longer than the claim, so that its elements keep their buffers.
   using Range = std::vector<Claimed>;
 
   void configure() override {
-    const std::vector<std::string> names =
-        keptWeights_->empty() ? weightNamesOf((*files_)[0]) : *keptWeights_;
+    const FirstWeights first = firstWeightsOf((*files_)[0], *chosenWeight_);
+    detail::InputFacts& facts = detail::inputFactsOf(*this);
+    facts.lacksRun = facts.lacksBlock = facts.keysTellFiles = true;
+    if (first.weight != 1) facts.weights = detail::InputFacts::Weights::Some;
+    const std::vector<std::string>& names = keptWeights_->empty() ? first.names : *keptWeights_;
     if (names.empty()) return;
     weights_.emplace(this, "weights", "All of the event's weights, in one row",
                      weightTable_.emplace(weightTable(names)));
   }
 
   void beginJob() override {
-    if (jobDrawsRandom()) keys_.emplace();
+    digests_ = text::digestFiles(*files_, lookAtStart, detail::inputFactsOf(*this));
+    drawsRandom_ = jobDrawsRandom();
     if (!weights_ || weights_->columnsInUse() == nullptr) return;
     for (const Column& column : weights_->columnsInUse()->columns())
       weightsInUse_.push_back(column.notes.title);
@@ -63,8 +45,9 @@ class HepMCSource : public BatchSource {
       const Next found = splitter_->next(event.text);
       if (sliced_) checkNamesHoldForLaterSlices();
       if (found != Next::Event) return found;
-      event.key = keyOf(event.text, part_ + splitter_->fileIndex());
-      event.serial = ++claimed_;
+      event.file = part_ + splitter_->fileIndex();
+      event.key = keyOf(event.text, event.file);
+      event.isCounted = false;
     }
     return Next::Event;
   }
@@ -73,16 +56,21 @@ class HepMCSource : public BatchSource {
     BatchTables& tables = batch[0].state(tables_);
     WeightReader weights(*chosenWeight_, weightsInUse_);
     tables.clear();
+    std::vector<Ledger::Entry> entries;
     for (int index = 0; index < batch.size(); ++index) {
+      const Claimed& claimed = range[batch.first() + index];
+      const EventText::Lines &first = claimed.text.lines[0], &last = claimed.text.lines.back();
+      Ledger::Entry entry{claimed.file, first.chunk->offsetOf(first.text.begin()),
+                          last.chunk->offsetOf(last.text.end())};
       try {
-        read(range[batch.first() + index], batch[index], weights, tables);
+        read(claimed, batch[index], weights, tables, entry);
       } catch (const Error& error) {
         batch.fail(index, error.what());
       }
+      if (!std::exchange(claimed.isCounted, true)) entries.push_back(entry);
       tables.endEvent();
     }
-    if (!tables.crossSections.rows.empty())
-      noteCrossSection(range[batch.first()].serial, tables.crossSections.rows.back());
+    ledger_.add(entries);
     sawEvent_ = true;
     if (!tables.particles.rows.empty()) sawFinalState_ = true;
     tables.makeParticles(batch, particles_);
@@ -95,10 +83,16 @@ class HepMCSource : public BatchSource {
       warn("no event has a particle of status 1, so all final states are empty");
   }
 
-  std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
-    SampleTotals sample = read;
-    sample.crossSection = std::exchange(latest_, {}).crossSection;
-    return sample;
+  detail::Coverage convoyCover(const SampleTotals& read) override {
+    std::vector<detail::NamedCoverage> parts{{"", {read}}};
+    for (auto [file, span] : ledger_.take()) {
+      span.input = digests_[file];
+      parts.push_back({(*files_)[file].name, {SampleTotals(), {span}}});
+    }
+    detail::Coverage coverage =
+        join(parts, detail::inputFactsOf(*this).joining(detail::Joining::Results));
+    coverage.weights = detail::digestOf("HepMC " + chosenWeight_->value_or(""));
+    return coverage;
   }
 
   std::optional<double> progress() const override {
@@ -124,10 +118,11 @@ class HepMCSource : public BatchSource {
       throw Error(path +
                   " cannot be cut into slices, since it is packed, remote, a pipe or unreadable");
     const std::optional<EventText> first = firstEventOf(Splitter(text::Slice{file}, nullptr));
+    if (first && digests_[part] == 0) digests_[part] = digestOf(*first);
     firstNames_ = checkedNames_ = first ? first->weightNames : nullptr;
     // The events of the slices that this job passes over bear on the keys of its own.
     if (std::exchange(part_, part) != part) nextSlice_ = 0;
-    for (EventText text; keys_ && nextSlice_ < slice; ++nextSlice_) {
+    for (EventText text; drawsRandom_ && nextSlice_ < slice; ++nextSlice_) {
       Splitter earlier(text::Slice{file, nextSlice_, slices}, &workers());
       while (earlier.next(text) == Next::Event) keyOf(text, part);
     }
@@ -137,34 +132,31 @@ class HepMCSource : public BatchSource {
   }
 
  private:
-  struct Estimate {
-    std::int64_t serial = 0;
-    std::optional<SampleTotals::CrossSection> crossSection;
-  };
-
-  /// Batches are filled in any order, and the estimate that is latest in the input holds.
-  void noteCrossSection(std::int64_t serial, const CrossSection::Row& row) const {
-    const std::scoped_lock lock(latestMutex_);
-    if (serial >= latest_.serial) latest_ = {serial, {{row.value, row.error}}};
-  }
-
+  /// A file whose start has shown no event, as that of a pipe cannot, is known by its first one.
   std::uint64_t keyOf(const EventText& text, std::size_t file) {
-    if (!keys_) return EventKeys::ofFile(file);
-    if (keys_->file() != file) keys_->beginFile(file);
-    return keys_->next(0, numberOf(text).value_or(INT64_MIN));
+    if (std::exchange(keyedFile_, file) != file) {
+      if (digests_[file] == 0) digests_[file] = digestOf(text);
+      keys_.beginFile(detail::inputFactsOf(*this).keyOfFile(digests_[file]));
+    }
+    return drawsRandom_ ? keys_.next(0, numberOf(text).value_or(INT64_MIN)) : keys_.file();
   }
 
   /// Sets the event's number and weight, and adds its rows unless it is damaged.
-  void read(const Claimed& claimed, SourceEvent event, WeightReader& weights,
-            BatchTables& tables) const {
+  void read(const Claimed& claimed, SourceEvent event, WeightReader& weights, BatchTables& tables,
+            Ledger::Entry& entry) const {
     const EventText& text = claimed.text;
     event.distinguish(claimed.key);
     if (const auto number = numberOf(text)) event.setNumber(*number);
     const DecodedEvent decoded = decode(text);
     event.setWeight(weights.read(text, decoded));
+    const double estimatedWeight = weights.estimatedWeight(text, decoded);
     if (!weightsInUse_.empty()) tables.weights.rows.push_back(weights.readColumns(text, decoded));
-    if (const auto found = weights.crossSection(decoded))
+    entry.weight = event.weight();
+    entry.estimatedWeight = estimatedWeight;
+    if (const auto found = weights.crossSection(decoded)) {
       tables.crossSections.rows.push_back({found->first, found->second});
+      entry.crossSection = {found->first, found->second};
+    }
     std::ranges::copy(decoded.particles, std::back_inserter(tables.particles.rows));
 
     const std::string& file = text.lines[0].chunk->file;
@@ -211,13 +203,14 @@ class HepMCSource : public BatchSource {
   std::vector<std::string> weightsInUse_;
   SlotState<BatchTables> tables_{this};
   mutable std::atomic<bool> sawEvent_ = false, sawFinalState_ = false, warnedOfGuess_ = false;
-  mutable std::mutex latestMutex_;
-  mutable Estimate latest_;
+  mutable Ledger ledger_;
+  std::vector<std::uint64_t> digests_;  ///< Of each file.
 
   std::optional<Splitter> splitter_;
-  std::int64_t claimed_ = 0;
-  std::optional<EventKeys> keys_;  ///< Only if the job draws random numbers.
-  int part_ = 0;                   ///< The splitter's first file.
+  bool drawsRandom_ = false;
+  std::optional<std::size_t> keyedFile_;
+  EventKeys keys_;
+  int part_ = 0;  ///< The splitter's first file.
   bool sliced_ = false;
   int nextSlice_ = 0;
   std::shared_ptr<const std::string> firstNames_, checkedNames_;

@@ -112,14 +112,27 @@ std::vector<double> WeightReader::readColumns(const EventText& text,
 }
 
 // HepMC3 has the first weight's pair, two counts of events, and perhaps the other weights' pairs.
+// Some generators give every weight the first one's.
+std::size_t WeightReader::placeOfCrossSection(const DecodedEvent& event) const {
+  const std::vector<std::string_view>& words = event.crossSection;
+  const std::size_t own = 2 + 2 * place_;
+  return place_ > 0 && own + 1 < words.size() && words[own] != words[0] ? own : 0;
+}
+
 std::optional<std::pair<double, double>> WeightReader::crossSection(
     const DecodedEvent& event) const {
   const std::vector<std::string_view>& words = event.crossSection;
-  const std::size_t own = 2 + 2 * place_, at = place_ > 0 && own + 1 < words.size() ? own : 0;
   if (words.size() < 2) return std::nullopt;
+  const std::size_t at = placeOfCrossSection(event);
   const auto value = numberIn<double>(words[at]), error = numberIn<double>(words[at + 1]);
   if (!value || !error || !std::isfinite(*value)) return std::nullopt;
   return std::pair(*value, *error);
+}
+
+double WeightReader::estimatedWeight(const EventText& text, const DecodedEvent& event) const {
+  if (count_ == 0) return 1;
+  const bool hasOwn = placeOfCrossSection(event) > 0;
+  return valueOf(text, event.weights[hasOwn ? place_ : names_->nominal], true);
 }
 
 std::optional<std::string> WeightReader::doubt() const {

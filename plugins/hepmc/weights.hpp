@@ -35,12 +35,17 @@ class WeightReader {
   // These are about the event that was read last.
 
   std::vector<double> readColumns(const EventText& text, const DecodedEvent& event) const;
-  /// The cross-section for the event's weight and its error, in pb, if the event has them.
+  /// The cross-section and its error, in pb, if the event has them: those of the event's weight, or
+  /// else of the nominal one.
   std::optional<std::pair<double, double>> crossSection(const DecodedEvent& event) const;
+  /// The weight that this cross-section belongs to.
+  double estimatedWeight(const EventText& text, const DecodedEvent& event) const;
   /// What to warn of, if the event's weight is a guess.
   std::optional<std::string> doubt() const;
 
  private:
+  std::size_t placeOfCrossSection(const DecodedEvent& event) const;
+
   std::optional<std::string> chosen_;
   std::vector<std::string> columns_;
   std::string line_;

@@ -13,16 +13,31 @@ Interval intervalOf(const std::vector<double>& edges, std::size_t bin) {
   return {bin > 0 ? edges[bin - 1] : -HUGE_VAL, bin < edges.size() ? edges[bin] : HUGE_VAL};
 }
 
-void addScaling(Scaling& total, const Scaling& more) {
+void requireSameScaling(const Scaling& total, const Scaling& more) {
   const bool sameCrossSection =
       total.crossSectionIsSamples || total.crossSection == more.crossSection;
   if (!sameCrossSection || total.crossSectionIsSamples != more.crossSectionIsSamples ||
       total.luminosity != more.luminosity || total.perWidth != more.perWidth)
     throw Error(
         "it is scaled otherwise than the first histogram; 'convoy plot' shows them together");
-  total.sampleSumW += more.sampleSumW;
-  // A generator refines its cross-section as it goes, so the later one holds.
-  if (more.crossSection.value_or(0) != 0) total.crossSection = more.crossSection;
+}
+
+/// Makes one group of two that a cut between pieces has parted.
+void addEnds(Bins& total, EndGroups more) {
+  EndGroups& ends = total.ends;
+  if (!ends.empty() && !more.empty() && ends.back().isContinuedBy(more.front())) {
+    EventGroup& group = ends.back();
+    group.extend(more.front());
+    more.erase(more.begin());
+    for (auto& [place, cell] : group.cells) {
+      if (!group.isMixed) break;
+      double& squares = total.series[place.series].sums[place.bin].squares;
+      squares = std::max(squares - cell.squares, 0.0);
+      squares += cell.squares = cell.weights * cell.weights;
+    }
+  }
+  ends.insert(ends.end(), more.begin(), more.end());
+  if (ends.size() > 2) ends.erase(ends.begin() + 1, ends.end() - 1);
 }
 
 }  // namespace
@@ -81,7 +96,7 @@ void Bins::add(const Bins& more) {
     throw Error("its bins are not those of the first histogram");
   if (!std::ranges::equal(series, more.series, {}, &Series::name, &Series::name))
     throw Error("its variations are not those of the first histogram");
-  addScaling(scaling, more.scaling);
+  requireSameScaling(scaling, more.scaling);
   for (int bin = 0; bin < size(); ++bin) {
     entries[bin] = std::min(entries[bin] + more.entries[bin], mostEntries);
     for (std::size_t index = 0; index < series.size(); ++index) {
@@ -89,6 +104,44 @@ void Bins::add(const Bins& more) {
       series[index].sums[bin].squares += more.series[index].sums[bin].squares;
     }
   }
+  addEnds(*this, more.ends);
+}
+
+detail::Coverage Bins::covered() const {
+  if (coverage) return *coverage;
+  if (!scaling.crossSection) return {};
+  SampleTotals sample{.sumW = scaling.sampleSumW};
+  if (scaling.crossSectionIsSamples) sample.crossSection = {.value = *scaling.crossSection};
+  return detail::Coverage::ofUnknownEvents(sample);
+}
+
+void Bins::finishAs(const detail::Coverage& whole) {
+  coverage = whole;
+  if (whole.shards.empty()) ends.clear();
+  if (!scaling.crossSection) return;
+  if (!whole.sample)
+    throw Error(
+        "it is scaled, but its totals are unknown, as when another program has added to it");
+  const SampleTotals& sample = *whole.sample;
+  scaling.sampleSumW = sample.sumW;
+  if (scaling.crossSectionIsSamples && sample.crossSection)
+    scaling.crossSection = sample.crossSection->value;
+  // Weights that cancel leave what rounding has made of them.
+  const double noise = std::isnan(sample.sumW2) ? 0 : 1e-14 * std::sqrt(sample.sumW2);
+  if (whole.shards.empty() && sample.events > 0 &&
+      std::copysign(1, *scaling.crossSection) * sample.sumW <= noise)
+    throw Error(
+        fmt::format("the weights of the sample add up to {}, so it cannot be scaled to a "
+                    "cross-section of {} pb",
+                    sample.sumW, *scaling.crossSection));
+}
+
+std::string Bins::record() const { return coverage ? coverage->toText() + toText(ends) : ""; }
+
+void Bins::readRecord(std::string_view text) {
+  const std::string_view first = text.substr(0, text.find('|'));
+  coverage = detail::Coverage::fromText(first);
+  ends = groupsIn(text.substr(first.size()), static_cast<int>(series.size()), size());
 }
 
 }  // namespace convoy::histogram

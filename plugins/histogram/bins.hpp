@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+#include <convoy/detail/coverage.hpp>
+
+#include "histogram/counter_events.hpp"
+
 namespace convoy::histogram {
 
 inline constexpr double largestEdge = 1e100;
@@ -36,12 +40,6 @@ struct Sum {
 struct Series {
   std::string name;  ///< Empty for the nominal weights.
   std::vector<Sum> sums;
-
-  double sumOfSquares() const {
-    double total = 0;
-    for (const Sum& sum : sums) total += sum.squares;
-    return total;
-  }
 };
 
 /// Letters, digits and '_', which need no quoting in any of the formats.
@@ -69,6 +67,8 @@ struct Bins {
   /// added.
   std::vector<Series> series;
   Scaling scaling;
+  std::optional<detail::Coverage> coverage{};  ///< Releases before 0.4 stored none.
+  EndGroups ends{};
 
   bool isFlat() const { return yEdges.empty(); }
   int size() const { return static_cast<int>((xEdges.size() + 1) * (yEdges.size() + 1)); }
@@ -84,8 +84,19 @@ struct Bins {
 
   /// For sums that were read from a file.
   void undoScaling();
-  /// Throws `Error` unless the two are of the same kind.
+  /// Adds the sums of the events that follow. Throws `Error` unless the two are of the same kind.
   void add(const Bins& more);
+
+  /// The coverage, or for lack of one what the scaling tells.
+  detail::Coverage covered() const;
+  /// Takes the totals from the coverage of a finished result. Unless shards are missing, it throws
+  /// `Error` if they cannot normalise it.
+  void finishAs(const detail::Coverage& whole);
+
+  /// The coverage and the end groups, as one line without commas or quotes.
+  std::string record() const;
+  /// Throws `Error` if it is damaged.
+  void readRecord(std::string_view text);
 };
 
 }  // namespace convoy::histogram

@@ -22,6 +22,7 @@ std::string headerOf(const Bins& bins) {
                                             : ",sample_sum_w,cross_section";
   if (scaling.luminosity) header += ",luminosity";
   if (scaling.perWidth) header += ",width";
+  if (bins.coverage) header += ",coverage";
   return header;
 }
 
@@ -39,6 +40,7 @@ Bins kindOf(const std::string& header) {
     if (name == "sample_cross_section") bins.scaling.crossSectionIsSamples = true;
     if (name == "luminosity") bins.scaling.luminosity = 0;
     if (name == "width") bins.scaling.perWidth = true;
+    if (name == "coverage") bins.coverage = detail::Coverage();
   }
   if (header != headerOf(bins) || !std::ranges::all_of(bins.series.begin() + 1, bins.series.end(),
                                                        isVariationName, &Series::name))
@@ -86,6 +88,10 @@ std::string toCsv(const Bins& bins) {
     (fmt::format_to(std::back_inserter(text), ",{}", values), ...);
   };
   const Scaling& scaling = bins.scaling;
+  // Spreadsheets and Python's reader refuse a long cell, so the record may go on in later rows.
+  constexpr std::size_t longestCell = 30'000;
+  const std::string record = bins.record();
+  const std::size_t cell = std::max(longestCell, record.size() / bins.size() + 1);
   for (int bin = 0; bin < bins.size(); ++bin) {
     text += fmt::format("\n{},{}", bins.x(bin).low, bins.x(bin).high);
     if (!bins.isFlat()) write(bins.y(bin).low, bins.y(bin).high);
@@ -97,6 +103,7 @@ std::string toCsv(const Bins& bins) {
     if (scaling.crossSection) write(scaling.sampleSumW, *scaling.crossSection);
     if (scaling.luminosity) write(*scaling.luminosity);
     if (scaling.perWidth) write(bins.width(bin));
+    if (bins.coverage) write(record.substr(std::min(bin * cell, record.size()), cell));
   }
   return text + "\n";
 }
@@ -106,7 +113,12 @@ Bins fromCsv(std::istream& text) {
   std::getline(text, line);
   Bins bins = kindOf(line);
   std::vector<std::array<Interval, 2>> intervals;
-  while (std::getline(text, line) && !line.empty()) intervals.push_back(readBin(line, bins));
+  std::string record;
+  while (std::getline(text, line) && !line.empty()) {
+    const std::size_t end = bins.coverage ? line.rfind(',') : std::string::npos;
+    if (end != std::string::npos) record += line.substr(end + 1);
+    intervals.push_back(readBin(line.substr(0, end), bins));
+  }
 
   const bool flat = bins.isFlat();
   bins.yEdges.clear();
@@ -125,6 +137,7 @@ Bins fromCsv(std::istream& text) {
     if (bin >= bins.size() || intervals[bin] != std::array{bins.x(bin), bins.y(bin)})
       refuseBin(bin);
   }
+  if (bins.coverage) bins.readRecord(record);
   bins.undoScaling();
   return bins;
 }

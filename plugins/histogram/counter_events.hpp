@@ -1,47 +1,52 @@
+/// An NLO generator writes an event and its counter-events one after the other, with one number.
+/// Such a *group* is one trial, so its weights in a bin are added before they are squared.
 #pragma once
 
-#include <convoy/batch.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace convoy::histogram {
 
-/// Notices neighbouring events of one number and different weights. An NLO generator writes an
-/// event and its counter-events so, and their errors do not add as those of independent events do.
-class CounterEventFinder {
- public:
-  CounterEventFinder() = default;
-  /// If the events are known to have the same weight, only the two ends are looked at.
-  CounterEventFinder(const EventBatch& batch, bool sameWeights)
-      : first_(headerOf(batch[0])), last_(headerOf(batch[batch.size() - 1])) {
-    for (int index = 1; !sameWeights && !found_ && index < batch.size(); ++index)
-      found_ = areCounterEvents(headerOf(batch[index - 1]), headerOf(batch[index]));
-  }
+struct EventGroup {
+  static constexpr std::int64_t mostEvents = 1000;
 
-  /// Goes on with the events that `later` has seen.
-  void add(const CounterEventFinder& later) {
-    if (!later.first_) return;
-    found_ |= later.found_ || (first_ && areCounterEvents(last_, *later.first_));
-    if (!first_) first_ = later.first_;
-    last_ = later.last_;
-  }
-  bool found() const { return found_; }
+  struct Cell {
+    double weights = 0;
+    double squares = 0;  ///< What the histogram has for these weights so far.
+  };
+  struct Place {
+    int series, bin;
 
- private:
-  struct Header {
-    std::int64_t run, number;
-    double weight;
+    auto operator<=>(const Place&) const = default;
   };
 
-  static Header headerOf(const Event& event) {
-    return {event.run(), event.number(), event.weight()};
+  bool isContinuedBy(const EventGroup& next) const {
+    constexpr std::uint64_t far = std::uint64_t{1} << 39;
+    return run == next.run && number == next.number &&
+           std::min(key - next.key, next.key - key) < far;
   }
-  static bool areCounterEvents(const Header& one, const Header& next) {
-    return next.number == one.number && next.run == one.run &&
-           std::islessgreater(next.weight, one.weight);
-  }
+  /// Throws `Error` if it gets too long to be counter-events.
+  void extend(const EventGroup& next);
 
-  std::optional<Header> first_;
-  Header last_{};
-  bool found_ = false;
+  std::int64_t run = 0, number = 0;
+  std::uint64_t key = 0;  ///< Tells its file, if it is not 0.
+  double weight = 1;      ///< Of its first event.
+  std::int64_t events = 1;
+  /// Whether its events have different weights. If not, they only happen to have one number.
+  bool isMixed = false;
+  std::map<Place, Cell> cells{};
 };
+
+/// The first and the last group of a histogram, which another piece or shard may continue. There
+/// is only one if they are the same.
+using EndGroups = std::vector<EventGroup>;
+
+std::string toText(const EndGroups& groups);
+/// Throws `Error` if the text is damaged, or has a place beyond those numbers.
+EndGroups groupsIn(std::string_view text, int series, int bins);
 
 }  // namespace convoy::histogram

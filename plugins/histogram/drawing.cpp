@@ -113,8 +113,9 @@ std::string countsOf(const Bins& bins) {
 }
 
 std::string describeBand(const Bins& bins) {
-  return bins.series.size() == 2 ? "Band: " + bins.series[1].name
-                                 : fmt::format("Band: {} variations", bins.series.size() - 1);
+  return bins.series.size() == 2
+             ? "Band: " + bins.series[1].name
+             : fmt::format("Band: envelope of {} variations", bins.series.size() - 1);
 }
 
 Picture drawFlat(const Plot& plot) {

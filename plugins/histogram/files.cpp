@@ -30,6 +30,25 @@ NamedPlots readAll(const std::string& path, const std::string& first) {
   return std::move(*plots);
 }
 
+/// Shards are put into their order, in which alone their ends meet.
+std::vector<std::string> inOrder(const MergeRequest& request) {
+  std::multimap<std::int64_t, std::string> byShard;
+  for (const std::string& input : request.inputs) {
+    std::int64_t index = 0;
+    try {
+      for (const auto& [name, plot] : request.ofOneJob ? NamedPlots() : readAll(input, input)) {
+        if (plot.bins.coverage && !plot.bins.coverage->shards.empty())
+          index = plot.bins.coverage->shards.begin()->index;
+      }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is reported when the file is added
+    }
+    byShard.emplace(index, input);
+  }
+  std::vector<std::string> inputs;
+  for (const auto& [index, input] : byShard) inputs.push_back(input);
+  return inputs;
+}
+
 }  // namespace
 
 void writeFile(const std::string& path, const std::string& contents) {
@@ -52,9 +71,11 @@ Plot readPlot(const std::string& path) {
 }
 
 void mergeFiles(const MergeRequest& request) {
-  const std::string& first = request.inputs[0];
+  const std::vector<std::string> inputs = inOrder(request);
+  const std::string& first = inputs[0];
   NamedPlots total;
-  for (const std::string& input : request.inputs) {
+  std::map<std::string, std::vector<detail::NamedCoverage>> covered;
+  for (const std::string& input : inputs) {
     std::string place = input;
     try {
       const NamedPlots more = readAll(input, first);
@@ -67,10 +88,15 @@ void mergeFiles(const MergeRequest& request) {
         if (!name.empty()) place = fmt::format("{}:{}", input, name);
         if (const auto [known, isNew] = total.try_emplace(name, plot); !isNew)
           addPlot(known->second, plot);
+        if (!request.ofOneJob) covered[name].push_back({place, plot.bins.covered()});
       }
     } catch (const Error& error) {
       throw Error(fmt::format("cannot add the histogram {}: {}", place, error.what()));
     }
+  }
+  for (auto& [name, plot] : total) {
+    if (request.convoyWhole != nullptr) plot.bins.finishAs(*request.convoyWhole);
+    if (!request.ofOneJob) plot.bins.finishAs(join(covered[name], request.convoyJoining()));
   }
   if (isRootFile(first)) {
     RootHistograms::load().write(request.output, total);

@@ -83,6 +83,7 @@ class BatchCounts {
   // One of these two comes first. They divide the rows into groups of one weight.
 
   void weighByEvent(const EventBatch& batch, Offsets rowsOfEvents) {
+    byRow_ = false;
     const double first = batch[0].weight();
     int alike = batch.convoyMayBeWeighted() ? 1 : batch.size();
     while (alike < batch.size() && batch[alike].weight() == first) ++alike;
@@ -97,6 +98,7 @@ class BatchCounts {
   }
   void weighByRow(const EventBatch& batch, Offsets rowsOfEvents, const double* values,
                   bool timesEventWeight) {
+    byRow_ = true;
     weights.assign(values, values + rowsOfEvents.back());
     for (int event = 0; timesEventWeight && event < batch.size(); ++event) {
       for (std::int64_t row = rowsOfEvents[event]; row < rowsOfEvents[event + 1]; ++row)
@@ -105,6 +107,10 @@ class BatchCounts {
     ownOffsets_.resize(weights.size() + 1);
     std::iota(ownOffsets_.begin(), ownOffsets_.end(), 0);
     offsets = ownOffsets_;
+  }
+
+  double weightOf(int event, std::int64_t row) const {
+    return weights[byRow_ ? row : weights.size() > 1 ? event : 0];
   }
 
   /// The columns of the table are x and y. `edges` has no values yet.
@@ -183,6 +189,7 @@ class BatchCounts {
   }
 
   std::vector<std::int64_t> ownWords_, ownOffsets_;
+  bool byRow_ = false;
 };
 
 }  // namespace convoy::histogram

@@ -1,8 +1,8 @@
 #include <convoy/batch.hpp>
 
 #include "histogram/bins_csv.hpp"
-#include "histogram/counter_events.hpp"
 #include "histogram/files.hpp"
+#include "histogram/grouping.hpp"
 #include "histogram/keys.hpp"
 #include "histogram/labels.hpp"
 #include "histogram/plot_maker.hpp"
@@ -19,7 +19,7 @@ class Histogram : public Reducer, public PlotMaker {
  public:
   struct Partial {
     std::vector<BatchCounts> series;
-    CounterEventFinder counterEvents;
+    Candidates candidates;
   };
 
   Histogram() {
@@ -49,7 +49,14 @@ class Histogram : public Reducer, public PlotMaker {
     if ((*weight_ || !variations_->empty()) && rowWeights_.links.empty()) addRowWeights();
   }
 
-  void beginJob() override { totals_.assign(1 + variations_->size(), Totals(binning().bins())); }
+  void beginJob() override {
+    using enum detail::InputFacts::Weights;
+    const detail::InputFacts& facts = detail::inputFactsOf(*this);
+    if (scaling_.normalises() && !facts.knowsTotals) ScalingKeys::refuseUnknownTotals();
+    groups_ = facts.weights != None && !facts.lacksNumber && findsCounterEvents_->value_or(true);
+    keysTellFiles_ = facts.keysTellFiles;
+    totals_.assign(1 + variations_->size(), Totals(binning().bins()));
+  }
 
   void reduce(const EventBatch& batch, Partial& partial) const {
     const auto [rows, offsets] = batch.read(table_);
@@ -66,24 +73,34 @@ class Histogram : public Reducer, public PlotMaker {
       }
       counts.count(rows, binning());
     }
-    partial.counterEvents = CounterEventFinder(batch, !*weight_ && partial.series[0].sameWeights);
+    if (!groups_) return;
+    partial.candidates.find(batch, offsets, keysTellFiles_);
+    partial.candidates.locate(partial.series[0].binning);
   }
   void reduce(const EventBatch& batch, BatchContext& gpu, Partial& partial) const {
     const auto [rows, offsets] = gpu.read(table_);
     partial.series.resize(1);
     partial.series[0].weighByEvent(batch, offsets);
     partial.series[0].count(rows, binning(), gpu);
-    partial.counterEvents = CounterEventFinder(batch, partial.series[0].sameWeights);
+    if (!groups_) return;
+    partial.candidates.find(batch, offsets, keysTellFiles_);
+    partial.candidates.download(rows, binning(), gpu);
   }
   void add(const Partial& partial) {
     for (std::size_t index = 0; index < totals_.size(); ++index)
       totals_[index].add(partial.series[index]);
-    counterEvents_.add(partial.counterEvents);
+    grouping_.add(partial.candidates, partial.series, totals_);
   }
 
   void endJob() override {
-    const Plot plot = makePlot();
-    warnOfDoubts(plot.bins);
+    const EndGroups ends = grouping_.finish(totals_);
+    Plot plot = makePlot();
+    checkSums(plot.bins);
+    const detail::InputFacts& facts = detail::inputFactsOf(*this);
+    plot.bins.coverage = facts.coverage;
+    plot.bins.ends = ends;
+    // A small piece of a sound sample may have weights that cancel.
+    if (!facts.inPieces) plot.bins.finishAs(facts.coverage);
     if (isRoot()) {
       RootHistograms::load().write((*file_)->path, {{configLabel(), plot}});
     } else if (*file_) {
@@ -136,12 +153,25 @@ class Histogram : public Reducer, public PlotMaker {
     if (variations_->size() * binning().bins() > mostSums)
       variations_.reject("may have " + std::to_string(mostSums) + " bins in all");
     RowWeights& helper = RowWeights::addFor(*this, configLabel(), table_.links[0]);
-    if (*weight_) underKey(weight_, [&] { helper.addColumn(**weight_, "weight"); });
+    const auto addWeight = [&] {
+      if (helper.addColumn(**weight_, "weight") < 1) return;
+      const std::string cause =
+          "a histogram applies the event's weight by itself, so its key 'weight' must give only a "
+          "factor, such as a scale factor. The source's keys choose the event's weight";
+      // The totals would be those of other weights.
+      if (scaling_.normalises()) throw Error(cause);
+      helper.refuseWeightedEvents(cause);
+    };
+    if (*weight_) underKey(weight_, addWeight);
     for (const auto& variation : *variations_) {
       const auto add = [&] {
         if (!isVariationName(variation.first))
           throw Error("a variation's name has only letters, digits and '_'");
-        helper.addColumn(variation.second, "variation " + variation.first);
+        if (helper.addColumn(variation.second, "variation " + variation.first)) return;
+        helper.refuseWeightedEvents(
+            "variation " + variation.first +
+            " has to give the whole weight, and leaves out the event's; write event.weight * (" +
+            variation.second + ")");
       };
       underKey(variations_, add, variation.first);
     }
@@ -178,33 +208,13 @@ class Histogram : public Reducer, public PlotMaker {
             y_.isInteger()};
   }
 
-  void warnOfDoubts(const Bins& bins) const {
+  void checkSums(const Bins& bins) const {
     if (const std::int64_t values = totals_[0].notNumbers(); values > 0)
       warn(std::to_string(values) + " values were NaN, and are counted in the overflow");
-    if (counterEvents_.found()) {
-      warn(
-          "neighbouring events have the same number and different weights, as the counter-events "
-          "of an NLO sample do; the sums are right, but the errors take the events as independent");
+    for (const Series& series : bins.series) {
+      if (!std::ranges::all_of(series.sums, [](Sum sum) { return std::isfinite(sum.weights); }))
+        throw Error("the weights are too large to be added");
     }
-    // A small piece of a sound sample may have such a sum, which the other pieces make up for.
-    constexpr int manyEvents = 100;
-    if (bins.scaling.crossSection && bins.scaling.sampleSumW <= 0 &&
-        sampleTotals()->events >= manyEvents)
-      warn(
-          "the weights of the sample add up to 0 or less, so scaling it to a cross-section makes "
-          "no sense");
-    for (const Series& variation : std::span(bins.series).subspan(1)) {
-      const double ratio = std::sqrt(variation.sumOfSquares() / bins.series[0].sumOfSquares());
-      if (ratio > 100 || (ratio < 0.01 && ratio > 0))
-        warn("the weights of variation " + variation.name +
-             " are of another size than the nominal ones; its expression has to give the whole "
-             "weight, as in event.weight * 1.1");
-    }
-    const auto isFinite = [](const Sum& sum) { return std::isfinite(sum.weights); };
-    if (!std::ranges::all_of(bins.series, [&](const Series& series) {
-          return std::ranges::all_of(series.sums, isFinite);
-        }))
-      warn("some weights were infinite or NaN, and so are the sums of their bins");
   }
 
   Input<AnyTable> table_{this, "table",
@@ -219,6 +229,9 @@ class Histogram : public Reducer, public PlotMaker {
       this, "weight", std::nullopt, "An expression by which the event's weight is multiplied"};
   Parameter<std::map<std::string, std::string>> variations_{
       this, "variations", {}, "Further sets of sums, each with an expression for its whole weight"};
+  Parameter<std::optional<bool>> findsCounterEvents_{
+      this, "counter_events", std::nullopt,
+      "Whether neighbouring events of one number are a group, as at NLO; true if not set"};
   ScalingKeys scaling_{this};
   Parameter<std::optional<OutputFile>> file_{
       this, "file", required, "The file of the bins: CSV, or ROOT if it ends in .root"};
@@ -235,7 +248,8 @@ class Histogram : public Reducer, public PlotMaker {
   std::function<void(const Plot&)> receiver_;
   bool oneRowAnEvent_ = false;
   std::vector<Totals> totals_;  ///< The nominal weights, and then the variations.
-  CounterEventFinder counterEvents_;
+  bool groups_ = false, keysTellFiles_ = false;
+  Grouping grouping_;
 };
 CONVOY_MODULE(Histogram, "Bins one or two columns of any table, and writes the bins and a plot");
 

@@ -106,14 +106,20 @@ class ScalingKeys {
       crossSection_.reject(R"(must be a number of pb above 0, or "sample")");
   }
 
+  bool normalises() const { return scaling_.crossSection.has_value(); }
+
+  [[noreturn]] static void refuseUnknownTotals() {
+    throw Error(
+        "the histogram cannot be scaled, since the input is a skim that does not know its sum of "
+        "weights for the weights in use; read it with those it was made with, or give the source "
+        "sum_w");
+  }
+
   /// Throws `Error` if the sample does not say what is needed.
   Scaling scalingFor(const std::optional<SampleTotals>& sample) const {
     Scaling scaling = scaling_;
     if (!scaling.crossSection) return scaling;
-    if (!sample)
-      throw Error(
-          "the histogram cannot be scaled, since the input is a skim that does not know its sum of "
-          "weights");
+    if (!sample) refuseUnknownTotals();
     scaling.sampleSumW = sample->sumW;
     if (!scaling.crossSectionIsSamples) return scaling;
     if (sample->crossSection) scaling.crossSection = sample->crossSection->value;

@@ -20,10 +20,22 @@ class RowWeights : public BatchProducer {
     return helper;
   }
 
-  /// Adds a column of doubles. Throws `Error` for a mistake in the expression.
-  void addColumn(const std::string& expression, const std::string& key) {
-    values_.push_back(program_.compileDouble(expression, key));
+  /// Adds a column of doubles, and returns the power of the event's weight in it, if it depends on
+  /// that. Throws `Error` for a mistake in the expression.
+  std::optional<int> addColumn(const std::string& expression, const std::string& key) {
+    const std::size_t tables = program_.tables.links().size();
+    values_.push_back(program_.compileWeight(expression, key));
+    if (program_.tables.links().size() > tables) program_.requireTablesFor({}, "the histogram");
     columns_.push_back({key, ColumnType::Double});
+    return values_.back().dependence.weightPower;
+  }
+
+  /// For weights that are right only if every event has the weight 1. Throws that as an `Error`,
+  /// now if the source knows better, and else when such an event comes.
+  void refuseWeightedEvents(const std::string& cause) {
+    if (detail::inputFactsOf(*this).weights == detail::InputFacts::Weights::Some)
+      throw Error(cause);
+    refusal_ = cause;
   }
 
   void connect(const Module& histogram, detail::InputSpec& input) {
@@ -35,7 +47,8 @@ class RowWeights : public BatchProducer {
     detail::connectorOf(histogram).connect(histogram, input, configLabel(), *output_);
   }
 
-  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
+  void produce(EventBatch& batch, BatchContext& gpu) const {
+    if (refusal_ && batch.convoyMayBeWeighted()) throw Error(*refusal_);
     expressions::Evaluation evaluation(program_, gpu, &*output_);
     for (std::size_t index = 0; index < values_.size(); ++index)
       evaluation.store(values_[index], columns_[index]);
@@ -45,6 +58,7 @@ class RowWeights : public BatchProducer {
   expressions::Program program_{this};
   std::vector<expressions::Expression> values_;
   std::vector<Column> columns_;
+  std::optional<std::string> refusal_;
   std::optional<Schema> schema_;
   std::optional<detail::OutputSpec> output_;
 };

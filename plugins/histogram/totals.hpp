@@ -24,6 +24,8 @@ class Totals {
     }
   }
 
+  void addToSquares(int bin, double amount) { squares_.addTimes(bin, Digits(amount), 1); }
+
   std::int64_t notNumbers() const { return notNumbers_; }
   const std::vector<std::int64_t>& entries() const { return entries_; }
   std::vector<Sum> sums() const {

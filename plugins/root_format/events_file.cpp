@@ -8,6 +8,7 @@
 #include "root_format/ntuple_reader.hpp"
 #include "root_format/ntuple_writer.hpp"
 #include "root_format/root_file.hpp"
+#include "root_format/runs_tree.hpp"
 #include "root_format/tree_reader.hpp"
 #include "root_format/tree_writer.hpp"
 
@@ -43,15 +44,20 @@ class EventsFile final : public io::ChunkedFile {
     if (!holdsEvents(keys.find(wanted.value_or(eventsName)))) keys = Keys(*bytes, true);
     const Key& chosen = choose(keys, wanted);
     const Messages messages;
-    reader_ = chosen.type == ntupleType ? readNtuple(bytes, keys, chosen.path)
-                                        : readTree(get<TTree>(chosen), *bytes);
+    reader_ = readerOf(keys, chosen);
     events = reader_->events();
     branches = reader_->branches();
     if (const Key* text = keys.find(metadataName);
         text != nullptr && text->type == "TNamed" && chosen.path == eventsName) {
       metadata = io::Metadata::fromJson(std::unique_ptr<TNamed>(&get<TNamed>(*text))->GetTitle(),
                                         branches, events);
+      // hadd keeps the text of each file that it joins.
+      if (text->cycle > 1) metadata.sample.reset();
+    } else if (const Key* runs = keys.find("Runs");
+               holdsEvents(runs) && chosen.path == eventsName) {
+      metadata.generatorTotals = addRuns(*readerOf(keys, *runs));
     }
+    metadata.tree = chosen.path;
   }
 
   io::ChunkFinder chunksOf(int branch) const override { return reader_->chunksOf(branch); }
@@ -61,6 +67,11 @@ class EventsFile final : public io::ChunkedFile {
   }
 
  private:
+  std::unique_ptr<EventsReader> readerOf(const Keys& keys, const Key& key) {
+    return key.type == ntupleType ? readNtuple(bytes, keys, key.path)
+                                  : readTree(get<TTree>(key), *bytes);
+  }
+
   /// Only this starts ROOT's interpreter.
   template <class T>
   T& get(const Key& key) {

@@ -25,6 +25,16 @@ constexpr const char* noteName = "convoy";
 /// Stands between the names of a histogram and of its variation. No module's label has it.
 constexpr char variationMark = '.';
 
+constexpr std::string_view shardMark = " (shard ";
+
+/// Each shard is scaled to the whole cross-section, so their plain sum is wrong. With a name of its
+/// own for each, hadd does not add them.
+std::string storedName(const std::string& name, const Bins& bins) {
+  if (!bins.scaling.crossSection || !bins.coverage || bins.coverage->shards.empty()) return name;
+  const detail::Coverage::Shard& shard = *bins.coverage->shards.begin();
+  return fmt::format("{}{}{} of {})", name, shardMark, shard.index, shard.count);
+}
+
 /// ROOT draws Greek letters only from their names.
 std::string translated(std::string text, bool forRoot) {
   using Letter = std::pair<const char*, const char*>;
@@ -77,15 +87,16 @@ std::unique_ptr<TH1> makeHistogram(const std::string& name, const Plot& plot,
 }
 
 /// A cross-section or a luminosity that is not set is written as 0, with the flags before them.
-std::string noteOf(const Plot& plot) {
+std::string noteOf(const Plot& plot, double entries) {
   const histogram::Scaling& scaling = plot.bins.scaling;
-  return fmt::format("{:d} {:d} {:d} {:d} {} {} {}", plot.xIsInteger, plot.yIsInteger,
+  return fmt::format("{:d} {:d} {:d} {:d} {} {} {} {} {}", plot.xIsInteger, plot.yIsInteger,
                      scaling.perWidth, scaling.crossSectionIsSamples,
                      scaling.crossSection.value_or(0), scaling.luminosity.value_or(0),
-                     scaling.sampleSumW);
+                     scaling.sampleSumW, entries, plot.bins.record());
 }
 
-void applyNote(const TObject& note, Plot& plot) {
+/// Returns the record, which is empty if a release before 0.4 has written the note.
+std::string applyNote(const TObject& note, double entries, Plot& plot) {
   histogram::Scaling& scaling = plot.bins.scaling;
   double crossSection = 0, luminosity = 0;
   std::istringstream text(note.GetTitle());
@@ -94,6 +105,11 @@ void applyNote(const TObject& note, Plot& plot) {
     throw Error("the note of a histogram's scaling is damaged");
   if (crossSection != 0 || scaling.crossSectionIsSamples) scaling.crossSection = crossSection;
   if (luminosity != 0) scaling.luminosity = luminosity;
+  double written = 0;
+  std::string record;
+  std::getline(text >> written >> std::ws, record);
+  // hadd adds the entries, and keeps the first note.
+  return record.empty() || written == entries ? record : detail::Coverage().toText();
 }
 
 std::vector<double> edgesOf(const TAxis& axis) {
@@ -119,7 +135,6 @@ Plot outlineOf(const TH1& histogram) {
   if (histogram.GetDimension() == 2) bins.yEdges = edgesOf(*histogram.GetYaxis());
   bins.entries.resize(bins.size());
   bins.entries[bins.isFlat() ? 1 : bins.yEdges.size() + 2] = std::llround(histogram.GetEntries());
-  if (const TObject* note = histogram.FindObject(noteName)) applyNote(*note, plot);
   return plot;
 }
 
@@ -135,6 +150,20 @@ void addSeries(const TH1& histogram, const std::string& name, Bins& bins) {
   }
 }
 
+/// Gives each its record and its plain name.
+NamedPlots finished(NamedPlots stored, std::map<std::string, std::string>& records) {
+  NamedPlots plots;
+  for (auto& [name, plot] : stored) {
+    if (!records[name].empty()) plot.bins.readRecord(records[name]);
+    plot.bins.undoScaling();
+    const std::string plain = name.substr(0, name.find(shardMark));
+    if (!plots.try_emplace(plain, std::move(plot)).second)
+      throw Error(fmt::format(
+          "it has several shards of {}; give 'convoy merge' the shards' own files", plain));
+  }
+  return plots;
+}
+
 class Files final : public histogram::RootHistograms {
   void write(const std::string& path, const NamedPlots& plots) const override {
     io::withErrorsAfter("cannot write " + path, [&] {
@@ -144,11 +173,14 @@ class Files final : public histogram::RootHistograms {
       const Messages messages;
       for (const auto& [name, plot] : plots) {
         for (std::size_t index = 0; index < plot.bins.series.size(); ++index) {
+          const std::string nominal = storedName(name, plot.bins);
           const auto made = makeHistogram(
-              index == 0 ? name : name + variationMark + plot.bins.series[index].name, plot, index);
+              index == 0 ? nominal : nominal + variationMark + plot.bins.series[index].name, plot,
+              index);
           if (index == 0)
             made->GetListOfFunctions()->Add(
-                std::make_unique<TNamed>(noteName, noteOf(plot).c_str()).release());
+                std::make_unique<TNamed>(noteName, noteOf(plot, made->GetEntries()).c_str())
+                    .release());
           messages.require(file->WriteTObject(made.get()) > 0);
         }
       }
@@ -167,6 +199,7 @@ class Files final : public histogram::RootHistograms {
       InputRootFile file(bytes);
       const Messages messages;
       NamedPlots plots;
+      std::map<std::string, std::string> records;
       for (const auto& [name, key] : keys.newest) {
         const auto* histogram = file.Get<TH1>(key.pathWithCycle().c_str());
         messages.require(histogram != nullptr);
@@ -175,10 +208,11 @@ class Files final : public histogram::RootHistograms {
           addSeries(*histogram, name.substr(mark + 1), nominal->second.bins);
         } else {
           addSeries(*histogram, "", (plots[name] = outlineOf(*histogram)).bins);
+          if (const TObject* note = histogram->FindObject(noteName))
+            records[name] = applyNote(*note, histogram->GetEntries(), plots[name]);
         }
       }
-      for (auto& [name, plot] : plots) plot.bins.undoScaling();
-      return plots;
+      return finished(std::move(plots), records);
     });
   }
 };

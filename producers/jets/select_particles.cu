@@ -4,8 +4,17 @@
 
 namespace convoy::jets {
 
+/// An input that lacks the column has 0 in every row.
+CONVOY_KERNEL bool hasCodes(Particles::ConstView in) {
+  for (int i = 0; i < in.size(); ++i) {
+    if (in.pdg_id[i] != 0) return true;
+  }
+  return false;
+}
+
 CONVOY_KERNEL bool passes(int i, Particles::ConstView in, double minPt, double maxEta,
-                          bool dropNeutrinos) {
+                          bool dropNeutrinos, Check identified) {
+  if (i == 0 && dropNeutrinos) identified(hasCodes(in));
   const int code = in.pdg_id[i];
   const bool neutrino =
       code == 12 || code == -12 || code == 14 || code == -14 || code == 16 || code == -16;
@@ -32,7 +41,9 @@ struct SelectParticles : Producer {
   void produce(Event& /*event*/, ScopedContext& gpu) const {
     const auto in = gpu.read(all);
     const auto [indices, size] =
-        compact<passes>(gpu, in.size(), in, *minPt, maxEta->value_or(HUGE_VAL), *dropNeutrinos);
+        compact<passes>(gpu, in.size(), in, *minPt, maxEta->value_or(HUGE_VAL), *dropNeutrinos,
+                        gpu.check("no particle has a pdg_id, so neutrinos cannot be left out; give "
+                                  "the input that column, or set drop_neutrinos = false"));
     gpu.forEach<copyParticle>(size, in, indices, gpu.create(selected, size));
   }
 };

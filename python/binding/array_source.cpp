@@ -48,13 +48,18 @@ struct Feed {
         numbers(nb::cast<decltype(numbers)>(feed.attr("number"))),
         runs(nb::cast<decltype(runs)>(feed.attr("run"))),
         blocks(nb::cast<decltype(blocks)>(feed.attr("luminosity_block"))),
-        weights(nb::cast<decltype(weights)>(feed.attr("weight"))) {
+        weights(nb::cast<decltype(weights)>(feed.attr("weight"))),
+        weightName(nb::cast<std::string>(feed.attr("weight_name"))),
+        weightColumn(nb::cast<std::string>(feed.attr("weight_column"))),
+        sumW(nb::cast<decltype(sumW)>(feed.attr("sum_w"))) {
     for (const nb::handle table : feed.attr("tables")) tables.emplace_back(table);
   }
 
   std::int64_t events;
   std::optional<HostValues<std::int64_t>> numbers, runs, blocks;
   std::optional<HostValues<double>> weights;
+  std::string weightName, weightColumn;
+  std::optional<double> sumW;
   std::deque<FedTable> tables;
 };
 
@@ -65,6 +70,23 @@ class ArraySource : public BatchSource {
   explicit ArraySource(std::shared_ptr<const Feed> feed) : feed_(std::move(feed)) {
     for (const FedTable& table : feed_->tables)
       outputs_.emplace_back(this, table.schema.name(), "From Python", table.schema);
+  }
+
+  void configure() override {
+    using enum detail::InputFacts::Weights;
+    detail::InputFacts& facts = detail::inputFactsOf(*this);
+    facts.weights = feed_->weights ? Some : None;
+    facts.weightName = feed_->weightName;
+    facts.weightColumns = {feed_->weightColumn, "event.genWeight"};
+    facts.lacksNumber = !feed_->numbers;
+    facts.lacksRun = !feed_->runs;
+    facts.lacksBlock = !feed_->blocks;
+  }
+
+  std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
+    if (!feed_->sumW || read.events == 0) return read;
+    const double share = static_cast<double>(read.events) / static_cast<double>(feed_->events);
+    return {{read.events, share * *feed_->sumW, NAN}};
   }
 
   void beginJob() override {

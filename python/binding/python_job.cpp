@@ -78,6 +78,16 @@ class PythonJob {
   }
 
   /// As `JobOptions::inPieces`, which is known only once the modules have been constructed.
+  std::optional<std::string> sourceKey(const std::string& key) {
+    const detail::Value* source = setup().config.root().find("source");
+    const detail::Value* value = source != nullptr ? source->find(key) : nullptr;
+    if (value == nullptr) return std::nullopt;
+    const detail::Item& scalar = value->scalar;
+    return value->type == detail::Value::Type::Integer ? std::to_string(scalar.integer)
+           : value->type == detail::Value::Type::Real  ? fmt::format("{}", scalar.real)
+                                                       : scalar.text;
+  }
+
   bool runsInPieces() {
     const detail::Value* options = setup().config.root().find("job");
     const auto isSet = [&](const char* key) {
@@ -124,6 +134,7 @@ void bindJob(nb::module_& module) {
       .def("add_source", &PythonJob::addSource, "feed"_a)
       .def("add_sink", &PythonJob::addSink, "deliver"_a, "on_gpu"_a)
       .def("on_message", &PythonJob::onMessage, "callback"_a)
+      .def("source_key", &PythonJob::sourceKey, "key"_a)
       .def("runs_in_pieces", &PythonJob::runsInPieces)
       .def("run", &PythonJob::run, nb::call_guard<nb::gil_scoped_release>())
       .def("cancel", &PythonJob::cancel)

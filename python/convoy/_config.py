@@ -45,7 +45,9 @@ class Setup:
         if isinstance(inputs, Mapping) or hasattr(inputs, "fields"):
             from ._inputs import Feed
 
-            self.job.add_source(Feed(inputs, events))
+            self.job.add_source(
+                Feed(inputs, events, self.job.source_key("weight_column"), self.job.source_key("sum_w"))
+            )
             self.put(["source"], {"type": "ArraySource"})
             self._feeds_or_keeps = True
         elif events is not None:

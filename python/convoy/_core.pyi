@@ -56,6 +56,7 @@ class Job:
         """
     def on_message(self, callback: Callable[[bool, bytes], None]) -> None:
         """The first argument tells a warning from other messages."""
+    def source_key(self, key: str) -> str | None: ...
     def runs_in_pieces(self) -> bool: ...
     def run(self) -> None:
         """Releases the GIL. Meanwhile other threads may call `cancel` and `progress`."""

@@ -1,5 +1,6 @@
 """Awkward arrays as the products of a job's source. Their columns are used where they lie."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -19,7 +20,8 @@ class FedTable(NamedTuple):
 class Feed:
     """The tables of all events, and what is given of their identity and weight."""
 
-    def __init__(self, inputs: Any, events: Any) -> None:
+    def __init__(self, inputs: Any, events: Any, weight_key: str | None, sum_w: str | None) -> None:
+        """The last two are the keys `weight_column` and `sum_w` of the source that the arrays replace."""
         if not isinstance(inputs, Mapping):
             inputs = {name: inputs[name] for name in inputs.fields}
         arrays = {name: _as_records(f"inputs[{name!r}]", array) for name, array in inputs.items()}
@@ -41,6 +43,51 @@ class Feed:
         self.weight = _header(headers, "weight", np.float64)
         if headers:
             raise ConfigError(f"events may have number, run, luminosity_block and weight, but not {', '.join(headers)}")
+        self.weight_name = self.weight_column = ""
+        if self.weight is None:
+            self._choose_weight(weight_key)
+        try:
+            self.sum_w = None if sum_w is None else float(sum_w)
+        except ValueError as error:
+            raise ConfigError("source.sum_w must be a number") from error
+
+    def _choose_weight(self, key: str | None) -> None:
+        """Finds a column by the name that its branch would have in a file."""
+        branches = {}
+        for table in self.tables:
+            for column in table.columns:
+                for name in [column] if table.name == "event" else [f"{table.name}_{column}", f"{table.name}.{column}"]:
+                    branches[name] = table, column
+            if len(table.columns) == 1:
+                branches.setdefault(table.name, (table, next(iter(table.columns))))
+        if key is None:
+            scalars = [
+                name for name in ("genWeight", "weight") if name in branches and branches[name][0].offsets is None
+            ]
+            key = scalars[0] if scalars else ""
+        if not key:
+            return
+        name, element = key, None
+        if key not in branches and (match := re.fullmatch(r"(.+)\[(\d+)\]", key)):
+            # A list of fixed length has become a column for each element.
+            fixed = f"{match[1]}_{match[2]}"
+            name, element = (fixed, None) if match[1] not in branches else (match[1], int(match[2]))
+        if name not in branches:
+            raise ConfigError(
+                f"source.weight_column is {key!r}, which the inputs lack; put it into inputs['event'], "
+                "or give the weights as events={'weight': ...}"
+            )
+        table, column = branches[name]
+        values = table.columns[column]
+        if table.offsets is not None:
+            counts = np.diff(table.offsets)
+            if np.any(counts != 1 if element is None else counts <= element):
+                raise ConfigError(f"source.weight_column is {key!r}, but not every event has just that one value")
+            values = values[table.offsets[:-1] + (element or 0)]
+        elif element is not None:
+            raise ConfigError(f"source.weight_column is {key!r}, but {name} is no list")
+        self.weight = np.ascontiguousarray(values, np.float64)
+        self.weight_name, self.weight_column = key, f"{table.name}.{column}"
 
 
 def _as_records(what: str, given: Any) -> ak.Array:

@@ -309,7 +309,7 @@ TEST(Define, KeepsTheWrittenOrderAndTheTypesOfStoredValues) {
   job.set("modules.d.columns.a=z > 1");
   job.run();
   EXPECT_EQ(folder.read("out.csv"),
-            "event,z,a,m,one,b\n9007199254740993,3,1,0.7,1,1.5\n2,0,0,-inf,1,0\n");
+            "event,z,a,m,one,b,weight\n9007199254740993,3,1,0.7,1,1.5,0.5\n2,0,0,-inf,1,0,1\n");
 
   job.set("modules.d.table=source");
   job.set("modules.d.columns.wide=2");

@@ -27,7 +27,7 @@ CONVOY_TEST(When, CombinesFiltersAndCountsOneThatDidNotRunAsNotPassed) {
       {"!(a || b-2)", {0, 4}},
       {"late || !a && b-2", {2, 5, 6, 7}},
       {"(late || !a) && b-2", {2, 6, 7}},
-      {"!late", {0, 1, 2, 3, 4, 6}},
+      {"!(a && late)", {0, 1, 2, 3, 4, 6}},
       {"a && !a", {}}};
   for (const auto& [formula, numbers] : passing) {
     TestJob job = formulaJob(device, formula);

@@ -23,7 +23,7 @@ TEST(Histogram, SumsWeightsWithTheirErrorsAndLosesNoValue) {
   job.feedHeaders({{.weight = 3}, {.number = 1, .weight = -4}});
   job.run();
 
-  EXPECT_EQ(folder.read("h.csv"),
+  EXPECT_EQ(folder.readBins("h.csv"),
             "low,high,sum_w,error,sum_w2,entries\n-inf,0,-4,4,16,1\n0,0.5,-1,5,25,2\n0.5,1,3,3,9,"
             "1\n1,inf,-1,5,25,2\n");
   EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("1 values were NaN")));
@@ -158,8 +158,9 @@ TEST(Histogram, ADamagedOneIsNotMerged) {
   TestJob job = histogramJob(folder);
   job.feed<Reals>("values", {{{0.1}}});
   job.run();
-  for (const std::string damage : {"s/^0,0.5/7,0.5/", "s/0.5,/nan,/", "s/^-inf/0/",
-                                   "s/,1$/,9223372036854775807/", "/^1,inf/d"}) {
+  for (const std::string damage :
+       {"s/^0,0.5/7,0.5/", "s/0.5,/nan,/", "s/^-inf/0/", "s/,1,$/,9223372036854775807,/",
+        "s/sample:1/sample:2/", "/^1,inf/d"}) {
     for (const std::string file : {"h.csv", "h.svg"}) {
       const Outcome outcome =
           folder.run(fmt::format("sed '{}' {} >bad; convoy merge sum bad", damage, file));

@@ -51,7 +51,7 @@ double bestSeconds(const std::vector<int>& threads, const std::function<void(int
 
 std::vector<std::int64_t> entriesIn(const Workloads& loads, const std::string& histogram) {
   std::vector<std::int64_t> entries;
-  for (const auto& bin : test::numbersIn(loads.folder.read(histogram)))
+  for (const auto& bin : test::numbersIn(loads.folder.readBins(histogram)))
     entries.push_back(std::llround(bin.back()));
   return entries;
 }
@@ -88,11 +88,16 @@ Figures againstOneThread(const std::function<double(int threads)>& rateOn) {
   return {{"convoy", median([&] { return rateOn(allCores()); })}, {"one_thread", one}};
 }
 
+/// Without the last column, which counts how often the events' numbers have begun again.
+std::string readJets(const Workloads& loads) {
+  return loads.folder.must("sed 's/,[^,]*$//' jets.csv");
+}
+
 Figures hepmcThreads(Workloads& loads) {
   std::string once;
   return againstOneThread([&](int threads) {
     const double seconds = loads.hepmcToJets(500L * threads, threads);
-    const std::string jets = loads.folder.read("jets.csv"), rows = jets.substr(jets.find('\n') + 1);
+    const std::string jets = readJets(loads), rows = jets.substr(jets.find('\n') + 1);
     if (once.empty()) once = rows;
     std::string expected;
     for (int copy = 0; copy < threads; ++copy) expected += once;
@@ -142,18 +147,17 @@ Figures hepmcGzipFiles(Workloads& loads) {
   constexpr int allFiles = 64;
   packHepMC(loads, allFiles);
   loads.hepmcToJets(eventsInGzip, allCores());
-  const std::string once = loads.folder.read("jets.csv");
+  const std::string once = readJets(loads);
   return againstOneThread([&](int threads) {
     const int files = std::min(4 * threads, allFiles);
     std::string list, expected = once;
     for (int file = 0; file < files; ++file)
       list += fmt::format("'{}.gz',", loads.folder / std::to_string(file));
     for (int file = 1; file < files; ++file) expected += once.substr(once.find('\n') + 1);
-    TestJob job =
-        loads.job("bench/hepmc_file", "cpu", {"source.files=[" + list + "]", threadsKey(threads)});
+    TestJob job = loads.job("bench/hepmc_file", "cpu",
+                            {"source.files=[" + list + "]", "job.force=true", threadsKey(threads)});
     const double seconds = timed([&] { job.run(); });
-    require(loads.folder.read("jets.csv") == expected,
-            "the jets differ from those of the plain file");
+    require(readJets(loads) == expected, "the jets differ from those of the plain file");
     return static_cast<double>(files * eventsInGzip) / seconds;
   });
 }

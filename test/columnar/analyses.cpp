@@ -58,7 +58,7 @@ TEST(RootHistograms, OfTwoDimensionsWithVariationsAreScaledAlsoFromShards) {
   folder.write("job.toml", R"(
       source = {type = "CsvSource", files = ["a.csv", "b.csv"], table = "Words", event_per = "row", weight_column = "w"}
       modules.d = {type = "Define", table = "source", columns = {eta = "word / 2."}}
-      modules.h = {type = "Histogram", table = "d", column = "word", edges = [0, 2, 6], y_column = "eta", y_edges = [0, 1, 2, 3], cross_section = 16, variations = {flat = 1}, file = "h.root"})");
+      modules.h = {type = "Histogram", table = "d", column = "word", edges = [0, 2, 6], y_column = "eta", y_edges = [0, 1, 2, 3], cross_section = 16, variations = {flat = 'pow(event.weight, 0)'}, file = "h.root"})");
   folder.write("a.csv", "word,w\n1,3\n2,1\n");
   folder.write("b.csv", "word,w\n1,-2\n5,6\n");
   folder.must(R"(

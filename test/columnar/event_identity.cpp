@@ -7,23 +7,21 @@ TEST(Identity, KeysNameTheBranchesAndRepeatsGetTheirOwnRandomNumbers) {
   const Plotting folder;
   folder.python(R"(
 pq.write_table(pa.table({"event": np.arange(30, dtype="uint64") % 7, "genWeight": np.full(30, 2, "float32"), "x": np.ones(30),
-    "huge": np.full(30, 2**63, "uint64")}), "in.parquet", row_group_size=4))");
-  EXPECT_THAT(folder.plot("in.parquet", "event", "x").err,
-              HasSubstr("set weight_column to \"genWeight\""));
-  EXPECT_THAT(folder.plot("in.parquet", "event", "x", "--set source.weight_column=genWeight").err,
-              Not(HasSubstr("warning")));
+    "huge": np.full(30, 2**63, "uint64")}), "in.parquet", row_group_size=4)
+pq.write_table(pq.read_table("in.parquet").take(np.arange(30)[::-1]), "other.parquet"))");
+  EXPECT_THAT(folder.plot("in.parquet", "event", "x").err, Not(HasSubstr("warning")));
   EXPECT_EQ(numbersIn(folder.read("h.csv"))[1][2], 60);
   EXPECT_THAT(folder.plot("in.parquet", "event", "x", "--set source.run_column=huge").err,
               HasSubstr("which is not an int64"));
 
   folder.write("draw.toml", R"(
-      source = {type = "ParquetSource", files = ["in.parquet", "in.parquet"]}
+      source = {type = "ParquetSource", files = ["in.parquet", "other.parquet"]}
       modules.draw.type = "DrawUniform"
       modules.csv = {type = "CsvWriter", table = "draw", file = "-"})");
   const std::string draw = "convoy run draw.toml --plugins $MODULES ";
-  const std::string all = folder.must(draw + "| tail -n +2");
-  EXPECT_EQ(folder.must(draw + "| tail -n +2 | sort -u | wc -l"), "60\n");
-  EXPECT_EQ(folder.must("for i in 0 1 2; do " + draw + "--shard $i/3 | tail -n +2; done"), all);
+  const std::string rows = "| tail -n +2 | cut -d, -f1,2", all = folder.must(draw + rows);
+  EXPECT_EQ(folder.must(draw + rows + " | sort -u | wc -l"), "60\n");
+  EXPECT_EQ(folder.must("for i in 0 1 2; do " + draw + "--shard $i/3 " + rows + "; done"), all);
 }
 
 // The leaf is read twice, and has no counter whose lengths the second reading could borrow.
@@ -65,7 +63,7 @@ pq.write_table(pa.table({"event": np.full(3, 2**63, "uint64"), "n": [1, 2, 3], "
   EXPECT_FALSE(reads(withCut("source.event.n > 1")));
   EXPECT_TRUE(reads(withCut("event.number > 1")));
   EXPECT_TRUE(reads(withCut("6 / source.event.n > 1")));
-  EXPECT_TRUE(reads("--set modules.h.weight=event.run"));
+  EXPECT_TRUE(reads("--set modules.h.weight=event.number"));
   EXPECT_TRUE(reads("--set source.weight_column=w"));
   EXPECT_TRUE(reads("--set source.event_column=event"));
   EXPECT_TRUE(reads(R"(--set 'modules.w={type="CsvWriter", file="w.csv", table="source.event"}')"));

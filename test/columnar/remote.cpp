@@ -30,15 +30,17 @@ ak.to_parquet(ak.concatenate([ak.Array(part) for part in parts]), "in.parquet", 
     }
     must(
         R"(convoy run parquet.toml in.parquet --set "modules.w={type='Hdf5Writer', tables=['source.Jet'], file='in.h5'}"
-        mv h.csv expected.csv)");
+        cut -d, -f1-6 h.csv >expected.csv; rm h.csv)");
   }
 };
 
 /// Runs the job for `file` at `$URL`, and fails unless its result is right.
 std::string checked(const std::string& file, const std::string& flags = "",
                     const std::string& launcher = "") {
-  return fmt::format("{} convoy run {}.toml $URL/{} --quiet {}; cmp h.csv expected.csv; rm h.csv\n",
-                     launcher, file.substr(file.find('.') + 1), file, flags);
+  return fmt::format(
+      "{} convoy run {}.toml $URL/{} --quiet {}; cut -d, -f1-6 h.csv | cmp - expected.csv; rm "
+      "h.csv\n",
+      launcher, file.substr(file.find('.') + 1), file, flags);
 }
 
 TEST(RemoteTables, OnlyTheRangesInUseAreFetchedAndOnlyOnce) {

@@ -102,12 +102,13 @@ parquet("b.parquet", HLT_A=[False], HLT_B=[True], Jet_pt=[[3.]], Jet_tag=[[7]], 
   const std::string keys =
       "missing = {'HLT_*' = false, 'Jet_*' = -1, 'Gen*' = 0, w = 2, HLT_C = true}";
   EXPECT_EQ(files.result("a.parquet b.parquet", keys, "source.HLT"),
-            "event,A,B,C\n0,1,0,1\n0,0,1,1\n");
+            "event,A,B,C,event_series\n0,1,0,1,0\n0,0,1,1,1\n");
   EXPECT_EQ(files.result("b.parquet a.parquet", keys, "source.HLT"),
-            "event,A,B,C\n0,0,1,1\n0,1,0,1\n");
+            "event,A,B,C,event_series\n0,0,1,1,0\n0,1,0,1,1\n");
   EXPECT_EQ(files.result("a.parquet b.parquet", keys, "source.Jet"),
-            "event,pt,tag\n0,1,-1\n0,2,-1\n0,3,7\n");
-  EXPECT_EQ(files.count("a.parquet b.parquet", "Gen", keys), "event,n\n0,0\n0,1\n");
+            "event,pt,tag,event_series\n0,1,-1,0\n0,2,-1,0\n0,3,7,1\n");
+  EXPECT_EQ(files.count("a.parquet b.parquet", "Gen", keys),
+            "event,n,event_series\n0,0,0\n0,1,1\n");
   files.count("a.parquet b.parquet", "Jet", keys + "\nweight_column = 'w'", plotting("Jet", "pt"));
   double sum = 0;
   for (const auto& bin : numbersIn(files.read("h.csv"))) sum += bin[2];
@@ -136,7 +137,7 @@ TEST(MissingKey, JoinsSkimsThatHaveOtherColumns) {
     const std::string both = fmt::format("skim_a.{0} skim_b.{0}", ending);
     EXPECT_THAT(files.result(both, "", "source.HLT"), HasSubstr("it has the branch 'HLT_B'"));
     EXPECT_EQ(files.result(both, "missing = {'HLT_*' = false}", "source.HLT"),
-              "event,A,B\n0,1,0\n0,0,1\n");
+              "event,A,B,event_series\n0,1,0,0\n0,0,1,1\n");
   }
 }
 
@@ -145,9 +146,11 @@ TEST(LaterFiles, MayHaveIntegersOfAnotherWidthAsLongAsTheyFit) {
 for name, kind, value in ("u1", "u1", 200), ("i4", "i4", 7), ("wide", "i8", -300), ("f4", "f4", 0.5), ("f8", "f8", 0.1):
     parquet(name + ".parquet", PV_n=pa.array([[], [value]], pa.list_(pa.from_numpy_dtype(kind)))))");
   EXPECT_EQ(files.result("i4.parquet u1.parquet wide.parquet", "", "source"),
-            "event,n\n1,7\n1,200\n1,-300\n");
-  EXPECT_EQ(files.result("u1.parquet i4.parquet", "", "source"), "event,n\n1,200\n1,7\n");
-  EXPECT_EQ(files.result("f8.parquet f4.parquet", "", "source"), "event,n\n1,0.1\n1,0.5\n");
+            "event,n,event_series\n1,7,0\n1,200,1\n1,-300,2\n");
+  EXPECT_EQ(files.result("u1.parquet i4.parquet", "", "source"),
+            "event,n,event_series\n1,200,0\n1,7,1\n");
+  EXPECT_EQ(files.result("f8.parquet f4.parquet", "", "source"),
+            "event,n,event_series\n1,0.1,0\n1,0.5,1\n");
   EXPECT_THAT(files.result("u1.parquet wide.parquet", "", "source"),
               HasSubstr("position 1 has the value -300, which is not a uint8"));
   EXPECT_THAT(files.result("f4.parquet f8.parquet", "", "source"),

@@ -36,7 +36,7 @@ struct Plotting : Workspace {
                       table, column));
     return run("convoy run plot.toml " + files + " " + flags);
   }
-  double entries() const { return numbersIn(read("h.csv"))[1].back(); }
+  double entries() const { return numbersIn(readBins("h.csv"))[1].back(); }
 };
 
 /// The three ways to store events.

@@ -188,9 +188,9 @@ pq.write_table(table.set_column(2, "weight", pa.array([.2, .4])), "scaled.parque
   };
   EXPECT_THAT(summary("skim.parquet"),
               HasSubstr("3 events before any cut, whose weights sum to 9\n"));
-  for (const char* arguments :
-       {"skim.parquet --set source.weight_column=v", "scaled.parquet", "in.parquet skim.parquet"})
+  for (const char* arguments : {"skim.parquet --set source.weight_column=v", "scaled.parquet"})
     EXPECT_THAT(summary(arguments), HasSubstr("sample: unknown")) << arguments;
+  EXPECT_THAT(summary("in.parquet skim.parquet"), HasSubstr("in.parquet has no weights, but"));
 }
 
 TEST(RootHistograms, ShareAFileAndEqualTheCsvAlsoFromShards) {

@@ -120,13 +120,13 @@ TEST(Config, NumbersMayBeTypedInTheUsualWays) {
             0);
 }
 
-TEST(Config, AnInputThatIsListedTwiceGetsAWarning) {
+TEST(Config, AnInputThatIsListedTwiceIsRefused) {
   const Folder folder;
   EXPECT_THAT(
       folder
           .run("cp $CONFIG/data/dimuon.csv a.csv; convoy check $CONFIG/dimuon.toml a.csv './a.cs?'")
           .err,
-      HasSubstr("source.files has ./a.csv more than once"));
+      HasSubstr("source.files: has ./a.csv more than once"));
 }
 
 TEST(Config, WithoutACardAutoSaysWhyItTookTheCpuAndCudaIsAnError) {

@@ -105,7 +105,8 @@ TEST(Pieces, MergedHdf5FilesHoldAllEvents) {
       rm all.h5; convoy merge all.h5 shard*/all.h5
       {0} --output-dir merged)",
                           SplitInput::commands("cpu")[1]));
-  folder.expectSameOutputs("whole", "merged");
+  for (const std::string name : {"/jets.csv", "/jet_pt.csv", "/jet_pt.svg"})
+    EXPECT_EQ(folder.readBins("whole" + name), folder.readBins("merged" + name));
 }
 
 TEST(Pieces, MergeRefusesWhatWouldLoseOrDoubleData) {
@@ -126,7 +127,7 @@ TEST(Pieces, MergeRefusesWhatWouldLoseOrDoubleData) {
     EXPECT_FALSE(folder.names().contains("new.csv"));
   }
   EXPECT_THAT(folder.run("convoy merge new.h5 masses.csv").err,
-              HasSubstr("warning: new.h5 gets the format of masses.csv"));
+              HasSubstr("error: new.h5 would get the format of masses.csv"));
 }
 
 CONVOY_TEST(Mpi, TwoAndFourRanksEqualOneProcess) {
@@ -181,7 +182,7 @@ TEST(Resume, AJobKilledTwentyTimesEndsWithTheOutputOfAnUnbrokenRun) {
   }
   folder.must(command);
   EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
-  EXPECT_EQ(folder.read("h.csv"), folder.read("whole/h.csv"));
+  EXPECT_EQ(folder.readBins("h.csv"), folder.readBins("whole/h.csv"));
   EXPECT_THAT(folder.names(), ElementsAre("h.csv", "job.toml", "out.csv", "whole"));
 }
 
@@ -204,7 +205,7 @@ TEST(Resume, AJobWhoseRanksAreKilledEndsWithTheOutputOfAnUnbrokenRun) {
   }
   EXPECT_THAT(folder.run(command).err, HasSubstr("resuming"));
   EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
-  EXPECT_EQ(folder.read("h.csv"), folder.read("whole/h.csv"));
+  EXPECT_EQ(folder.readBins("h.csv"), folder.readBins("whole/h.csv"));
 }
 
 TEST(Resume, AJobThatAnEventStoppedGoesOnWithSkippingUpToItsCap) {
@@ -350,21 +351,20 @@ TEST(Merging, ShardsThatOverlapAreRefusedAlsoAfterAnEarlierMerge) {
       cp $CONFIG/data/ttbar_3.h5 in.h5; cp in.h5 other.h5
       for shard in 0/1 0/2 0/3 1/3 2/3; do convoy run job.toml --shard $shard --output-dir $shard; done
       convoy run job.toml --output-dir whole
-      convoy run job.toml other.h5 --shard 0/3 --output-dir other)");
-  EXPECT_THAT(folder.run("convoy merge two.h5 2/3/out.h5 0/3/out.h5 other/out.h5").err,
-              AllOf(HasSubstr("joined 3 files"), Not(HasSubstr("warning"))));
-  for (const std::string files : {"0/1/out.h5 1/3/out.h5", "2/3/out.h5 whole/out.h5",
-                                  "0/2/out.h5 1/3/out.h5", "two.h5 1/3/out.h5 0/3/out.h5"}) {
+      convoy run job.toml other.h5 --shard 0/3 --output-dir other
+      convoy merge two.h5 2/3/out.h5 0/3/out.h5 --force)");
+  for (const std::string files :
+       {"0/1/out.h5 1/3/out.h5", "2/3/out.h5 whole/out.h5", "0/3/out.h5 other/out.h5",
+        "0/2/out.h5 1/3/out.h5", "two.h5 1/3/out.h5 0/3/out.h5"}) {
     EXPECT_THAT(folder.run("convoy merge bad.h5 " + files).err,
-                HasSubstr("of the same input, so events would be counted twice"));
+                HasSubstr("would be counted twice"));
     EXPECT_FALSE(folder.names().contains("bad.h5"));
   }
-  EXPECT_THAT(folder.run("convoy merge gap.h5 0/2/out.h5 2/3/out.h5").err,
-              HasSubstr("shards of different counts"));
+  EXPECT_THAT(folder.run("convoy merge gap.h5 0/2/out.h5 2/3/out.h5").err, HasSubstr("is missing"));
   folder.must("convoy merge all.h5 two.h5 1/3/out.h5");
 }
 
-TEST(Merging, AModuleWhoseKeysDifferGetsOneWarning) {
+TEST(Merging, AModuleWhoseKeysDifferIsNamed) {
   const Folder folder;
   folder.write("job.toml", R"(
       source.type = "Hdf5Source"
@@ -373,7 +373,7 @@ TEST(Merging, AModuleWhoseKeysDifferGetsOneWarning) {
   folder.must(R"(for i in 1 2 3; do
       convoy run job.toml $CONFIG/data/ttbar_3.h5 --set modules.cut.min_rows=$i --output-dir $i
       done)");
-  EXPECT_EQ(folder.must("convoy merge all.h5 ?/out.h5 2>&1 | grep -o 'the jobs differ.*'"),
+  EXPECT_EQ(folder.must("convoy merge all.h5 ?/out.h5 2>&1 | grep -o 'the jobs differ.*h5'"),
             "the jobs differ in [modules.cut]: min_rows is 1 for 1/out.h5, and 2 for 2/out.h5\n");
 }
 

@@ -6,6 +6,21 @@
 
 namespace convoy::test {
 
+namespace {
+
+constexpr const char* runAgain = "so its pieces are run again";
+
+/// A CSV file without the last columns that earlier releases did not write.
+std::string asWrittenThen(const Folder& folder, const std::string& name) {
+  const std::string text = folder.readBins(name), header = text.substr(0, text.find('\n')) + ",";
+  const std::size_t added = header.find(",weight,");
+  if (added == std::string::npos) return text;
+  const auto columns = std::ranges::count(header.substr(0, added), ',') + 1;
+  return folder.must("cut -d, -f1-" + std::to_string(columns) + " " + name);
+}
+
+}  // namespace
+
 TEST(Releases, AJobThatWasBegunWith01IsResumed) {
   const Folder folder;
   fs::copy(testFolder() / "data/release_0.1", folder / "", fs::copy_options::recursive);
@@ -14,9 +29,9 @@ TEST(Releases, AJobThatWasBegunWith01IsResumed) {
 
   const Outcome outcome = folder.run(command);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.err, HasSubstr("resuming: 8 events are done"));
+  EXPECT_THAT(outcome.err, HasSubstr(runAgain));
   for (const std::string name : {"out.csv", "heights.csv"})
-    EXPECT_EQ(folder.read(name), folder.read("whole/" + name));
+    EXPECT_EQ(asWrittenThen(folder, name), folder.read("whole/" + name));
   folder.must("convoy merge sum.svg heights.svg whole/heights.svg");
   EXPECT_THAT(folder.read("sum.svg"), HasSubstr(">44 entries<"));
 
@@ -50,11 +65,11 @@ struct Release02Files : Folder {
 
   void expectTheOutputsOfThatRelease() const {
     for (const std::string name : {"out.csv", "spectrum.csv"})
-      EXPECT_EQ(read(name), read("whole/" + name));
+      EXPECT_EQ(asWrittenThen(*this, name), read("whole/" + name));
     const auto dump = [this](const std::string& file) {
       return must("convoy run dump.toml " + file + " && cat a.csv b.csv");
     };
-    EXPECT_THAT(dump("whole/out.h5"), HasSubstr("119,8.75,-2,1.5,35,211\n"));
+    EXPECT_THAT(dump("whole/out.h5"), HasSubstr("119,8.75,-2,1.5,35,211,"));
     EXPECT_EQ(dump("out.h5"), dump("whole/out.h5"));
     must("convoy merge sum.svg spectrum.svg whole/spectrum.svg");
     EXPECT_THAT(read("sum.svg"), HasSubstr(">80 entries<"));
@@ -65,16 +80,17 @@ struct Release02Files : Folder {
 
 CONVOY_TEST(Releases, ThePluginAndTheConfigOf02GiveWhatTheyGaveThen) {
   const Release02Files folder;
-  folder.must("convoy run job.toml --on-error skip --device " + device);
+  folder.must("convoy run job.toml --unique-numbers --on-error skip --device " + device);
   folder.expectTheOutputsOfThatRelease();
 }
 
 TEST(Releases, AJobThatWasBegunWith02IsResumed) {
   const Release02Files folder;
   folder.adaptManifestToThisCompiler();
-  const Outcome outcome = folder.run("convoy run job.toml --resume --on-error skip");
+  const Outcome outcome =
+      folder.run("convoy run job.toml --resume --on-error skip --unique-numbers");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.err, HasSubstr("resuming: 10 events are done"));
+  EXPECT_THAT(outcome.err, HasSubstr(runAgain));
   folder.expectTheOutputsOfThatRelease();
 }
 
@@ -92,7 +108,7 @@ struct Release03Files : Folder {
   void expectTheOutputsOfThatRelease() const {
     for (const std::string name :
          {"out.csv", "hot.csv", "totals.csv", "runs.csv", "count.txt", "spectrum.csv"})
-      EXPECT_EQ(read(name), read("whole/" + name)) << name;
+      EXPECT_EQ(asWrittenThen(*this, name), read("whole/" + name)) << name;
     for (const std::string key : {"events", "sample"})
       EXPECT_EQ(json("report.json").at(key), json("whole/report.json").at(key));
 
@@ -102,7 +118,7 @@ struct Release03Files : Folder {
                   " --set modules.sums_csv.table=source.weights; cat hard.csv sums.csv events.csv");
     };
     const std::string stored = dump("whole/out.h5");
-    EXPECT_THAT(stored, AllOf(HasSubstr("\n110,1,29,1,3.5,5\n"), HasSubstr("\n119,0.75,2\n")));
+    EXPECT_THAT(stored, AllOf(HasSubstr("\n110,1,29,1,3.5,5,"), HasSubstr("\n119,0.75,2,0.75\n")));
     EXPECT_EQ(json("dump.json").at("sample"), json("whole/report.json").at("sample"));
     EXPECT_EQ(dump("out.h5"), stored);
     EXPECT_EQ(json("dump.json").at("sample"), json("whole/report.json").at("sample"));
@@ -123,27 +139,44 @@ struct Release03Files : Folder {
 
 CONVOY_TEST(Releases, ThePluginAndTheConfigOf03GiveWhatTheyGaveThen) {
   const Release03Files folder;
-  folder.must("convoy run job.toml --on-error skip --report report.json --device " + device);
+  folder.must(
+      "convoy run job.toml --unique-numbers --on-error skip --report report.json --device " +
+      device);
   folder.expectTheOutputsOfThatRelease();
 }
 
 TEST(Releases, AJobThatWasBegunWith03IsResumed) {
   const Release03Files folder;
   const std::string command =
-      "convoy run resumed.toml --resume --on-error skip --report report.json ";
+      "convoy run resumed.toml --resume --unique-numbers --on-error skip --report report.json ";
   EXPECT_THAT(folder.run(command + "--set modules.calm.limit=56").err, HasSubstr("cannot resume"));
 
   const Outcome outcome = folder.run(command);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.err, HasSubstr("resuming: 11 events are done"));
+  EXPECT_THAT(outcome.err, HasSubstr(runAgain));
   folder.expectTheOutputsOfThatRelease();
+}
+
+TEST(Releases, PiecesWithoutARecordAreKeptIfNoResultCanDiffer) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source = {type = "CsvSource", files = ["in.csv"], table = "Words", event_per = "row"}
+      modules.d = {type = "Define", columns = {x = "6 / source.word[0]"}}
+      modules.out = {type = "CsvWriter", table = "d", file = "out.csv"})");
+  folder.write("in.csv", "word\n1\n2\n0\n3\n");
+  const std::string command = "convoy run job.toml --resume --piece-events 1 ";
+  folder.must(command +
+              R"(|| rm *.pieces/*/sizes; sed -i 's/"coverage":"[^"]*",//' *.pieces/*/report.json)");
+  EXPECT_THAT(folder.run(command + "--on-error skip").err,
+              HasSubstr("resuming: 2 events are done"));
+  EXPECT_EQ(folder.read("out.csv"), "event,x\n0,6\n1,3\n3,2\n");
 }
 
 CONVOY_TEST(Releases, TheExpressionsAndHistogramsOf03GiveWhatTheyGaveThen) {
   const Release03Files folder;
   folder.must("convoy run skim.toml --device " + device);
   for (const std::string name : {"hard.csv", "sums.csv", "events.csv", "energy.csv", "map.csv"})
-    EXPECT_EQ(folder.read(name), folder.read("stored/" + name)) << name;
+    EXPECT_EQ(asWrittenThen(folder, name), folder.read("stored/" + name)) << name;
 }
 
 TEST(Releases, TheHdf5FileOf03IsReadWholeAndJoinedWithANewOne) {
@@ -151,11 +184,11 @@ TEST(Releases, TheHdf5FileOf03IsReadWholeAndJoinedWithANewOne) {
   folder.must(R"(
       convoy run dump.toml stored/skim.h5 --device cpu --output-dir old --report report.json
       convoy run skim.toml --device cpu --seed 1
-      convoy merge both.h5 stored/skim.h5 skim.h5
+      convoy merge both.h5 stored/skim.h5 skim.h5 --force  # That job had more writers.
       convoy run dump.toml both.h5 --device cpu --output-dir both --report report.json)");
   for (const std::string name : {"hard.csv", "sums.csv", "events.csv"}) {
-    EXPECT_EQ(folder.read("old/" + name), folder.read("stored/" + name));
-    EXPECT_EQ(folder.read("both/" + name), folder.storedTwice(name));
+    EXPECT_EQ(asWrittenThen(folder, "old/" + name), folder.read("stored/" + name));
+    EXPECT_EQ(asWrittenThen(folder, "both/" + name), folder.storedTwice(name));
   }
   EXPECT_EQ(folder.json("old/report.json").at("sample"),
             folder.json("stored/report.json").at("sample"));
@@ -171,19 +204,23 @@ TEST(Releases, TheCsvFileOf03IsReadWholeAndJoinedWithANewOne) {
   EXPECT_EQ(folder.must("convoy run read.toml stored/hard.csv --device cpu; cat read.csv"),
             folder.must("cut -d, -f1-6 stored/hard.csv"));
 
-  folder.must("convoy run skim.toml --device cpu; convoy merge both.csv stored/hard.csv hard.csv");
-  EXPECT_EQ(folder.read("both.csv"), folder.storedTwice("hard.csv"));
+  folder.must("convoy run skim.toml --device cpu");
+  EXPECT_THAT(folder.run("convoy merge both.csv stored/hard.csv hard.csv").err,
+              HasSubstr("stored/hard.csv has none"));
+  EXPECT_EQ(
+      folder.must("convoy merge both.csv stored/hard.csv hard.csv --force; cut -d, -f1-8 both.csv"),
+      folder.storedTwice("hard.csv"));
 }
 
 TEST(Releases, TheHistogramsOf03AreAddedToNewOnes) {
   const Release03Files folder;
   folder.must(R"(
       convoy run skim.toml --device cpu
-      convoy run skim.toml particles.csv particles.csv --device cpu --output-dir twice
+      convoy run skim.toml particles.csv particles.csv --force --device cpu --output-dir twice
       for name in {energy,map}.{csv,svg}; do convoy merge both_$name stored/$name $name; done
       convoy plot overlay.svg stored/energy.svg stored/energy.csv --label Plot --label Table)");
   for (const std::string name : {"energy.csv", "energy.svg", "map.csv", "map.svg"})
-    EXPECT_EQ(folder.read("both_" + name), folder.read("twice/" + name)) << name;
+    EXPECT_EQ(folder.readBins("both_" + name), folder.readBins("twice/" + name)) << name;
   EXPECT_THAT(folder.read("both_energy.csv"), HasSubstr("\n20,24,18,7.0710678118654755,50,8,11,"));
   EXPECT_THAT(folder.read("overlay.svg"), AllOf(HasSubstr(">Plot<"), HasSubstr(">Table<")));
 }

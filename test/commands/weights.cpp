@@ -72,7 +72,7 @@ TEST(Weights, TheSampleSurvivesShardsMergingAndSkimsOfSkims) {
   for (const std::string flags : {"", " --resume --piece-events 3"}) {
     for (const std::string files : {"s?/skim.h5", "all.h5", "twice.h5", "none/skim.h5"})
       expectWholeSample(folder.sampleOf(files + flags));
-    expectWholeSample(folder.sampleOf("none/skim.h5 all.h5 none/skim.h5" + flags), 3);
+    expectWholeSample(folder.sampleOf("none/skim.h5 all.h5 none/skim.h5 --force" + flags), 3);
   }
   EXPECT_EQ(folder.sampleOf("all.h5 --skip-events 5 --max-events 10").at("events"), 20);
 }

@@ -53,12 +53,13 @@ TEST(ChangingFiles, FailAJobInPiecesIfTheyAreReplacedOrDeletedAfterItsPlan) {
         modules.out = {type = "Hdf5Writer", tables = ["source"], file = "a.h5"})");
     folder.must(
         "convoy run make.toml; cp a.h5 b.h5; touch -d yesterday a.h5 b.h5; rm -rf *.pieces");
-    EXPECT_THAT(folder
-                    .run(fmt::format("convoy run job.toml --resume --plugins $MODULES --set "
-                                     "\"modules.change={{type='RunCommand', command='{}'}}\"",
-                                     change))
-                    .err,
-                HasSubstr(message));
+    EXPECT_THAT(
+        folder
+            .run(fmt::format("convoy run job.toml --resume --force --plugins $MODULES --set "
+                             "\"modules.change={{type='RunCommand', command='{}'}}\"",
+                             change))
+            .err,
+        HasSubstr(message));
     EXPECT_FALSE(fs::exists(folder / "out.csv"));
   }
 }

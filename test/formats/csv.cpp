@@ -104,15 +104,12 @@ TEST(CsvSource, WhatIsWrongOrAmbiguousGetsFileLineColumnAndCause) {
   }
 }
 
-TEST(CsvSource, ACommentThatCouldBeARowIsLeftOutWithAWarning) {
+TEST(CsvSource, ACommentThatCouldBeARowIsRefused) {
   const Folder folder;
   TestJob job = csvJob(folder.write(
       "in.csv",
       "label,event,px,py,pz,energy,pdg_id\na,1,1,2,3,4,5\n#2,2,1,2,3,4,5\n#3,3,1,2,3,4,5\n"));
-  const auto& events = job.keep<Particles>("source");
-  job.run();
-  EXPECT_THAT(events.numbers, ElementsAre(1));
-  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("in.csv:3 has the cells of a row")));
+  EXPECT_THAT(errorOf(job), HasSubstr("in.csv:3: the line has the cells of a row"));
 }
 
 TEST(CsvSource, AnOptionalColumnThatALaterHeaderLacksGetsItsWarning) {

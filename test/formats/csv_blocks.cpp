@@ -93,12 +93,15 @@ TEST(CsvBlocks, AHeaderDeepInAFileHoldsFromThereOn) {
   expectEvents(sample);
 }
 
-TEST(CsvBlocks, AWarningDeepInAFileComesOnceWithItsTrueLine) {
+TEST(CsvBlocks, ARowThatLooksLikeACommentDeepInAFileIsRefusedWithItsTrueLine) {
   Sample sample;
   sample.addEvents(eventsOfSomeBlocks, plainRow);
   const std::int64_t line = sample.nextLine();
   sample.addEvents(eventsOfSomeBlocks, std::string("#{0},1,2,3,4,5,hidden\n") + plainRow);
-  expectEvents(sample, {fmt::format("in.csv:{} has the cells of a row", line)});
+  forEachWayToRead(sample.text, [&](TestJob& job) {
+    EXPECT_THAT(errorOf(job),
+                HasSubstr(fmt::format("in.csv:{}: the line has the cells of a row", line)));
+  });
 }
 
 TEST(CsvBlocks, ALateFirstDecimalCommaHoldsForTheRestOfTheFile) {

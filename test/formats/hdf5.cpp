@@ -31,7 +31,7 @@ TEST(Hdf5, JetsThroughAFileEqualJetsStraightFromHepMC) {
       convoy run $CONFIG/jets.toml "$@" --output-dir direct
       convoy run $CONFIG/jets.toml "$@" --output-dir stored --set source.type=Hdf5Source particles.h5)");
   for (const std::string name : {"/jets.csv", "/jet_pt.csv"})
-    EXPECT_EQ(folder.read("stored" + name), folder.read("direct" + name));
+    EXPECT_EQ(folder.readBins("stored" + name), folder.readBins("direct" + name));
 
   TestJob job = hdf5Job(folder / "particles.h5");
   const auto& events = job.keep<Particles>("source");

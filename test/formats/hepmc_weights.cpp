@@ -94,11 +94,14 @@ TEST(HepMCWeights, AllWeightsAndTheCrossSectionAreProducts) {
       modules.weights = {type = "CsvWriter", table = "source.weights", file = "w.csv"}
       modules.sigma = {type = "CsvWriter", table = "source.cross_section", file = "x.csv"})");
   folder.must("convoy run job.toml");
-  EXPECT_EQ(folder.read("w.csv"), "event,MUR_1_2,MUR_1_2_2,w0\n0,1,2,3\n1,4,inf,6\n1,7,8,9\n");
-  EXPECT_EQ(folder.read("x.csv"), "event,value,error\n1,30,3\n1,12.5,0.5\n");
+  EXPECT_EQ(
+      folder.read("w.csv"),
+      "event,MUR_1_2,MUR_1_2_2,w0,weight,event_series\n0,1,2,3,3,0\n1,4,inf,6,6,0\n1,7,8,9,9,1\n");
+  EXPECT_EQ(folder.read("x.csv"),
+            "event,value,error,weight,event_series\n1,30,3,6,0\n1,12.5,0.5,9,1\n");
 
   folder.must(R"(cat b | convoy run job.toml - --set 'source.keep_weights=["MUR=1.2"]')");
-  EXPECT_EQ(folder.read("w.csv"), "event,MUR_1_2\n1,8\n");
+  EXPECT_EQ(folder.read("w.csv"), "event,MUR_1_2,weight\n1,8,9\n");
   folder.write("b", version2(R"(N 1 "0")", "1 9"));
   EXPECT_THAT(folder.run("convoy run job.toml").err,
               HasSubstr("b:2: the event has no weight 'MUR=1/2'; it has '0'"));

@@ -49,15 +49,14 @@ std::size_t distinct(const std::vector<double>& values) {
 
 TEST(EventIdentity, EachEventHasItsOwnRandomNumbersHoweverTheJobIsRun) {
   const Inputs inputs;
-  const std::vector<double> expected =
-      inputs.draws("type = 'HepMCSource', files = ['a.hepmc', 'b.hepmc']");
-  EXPECT_EQ(distinct(expected), 60U);
   for (const char* source :
        {"type = 'HepMCSource', files = ['a.hepmc', 'b.hepmc']",
         "type = 'Hdf5Source', files = ['a.h5', 'b.h5']",
         "type = 'CsvSource', files = ['a.csv', 'b.csv'], table = 'Particles', event_per = 'row', "
         "event_column = 'event'"}) {
     SCOPED_TRACE(source);
+    const std::vector<double> expected = inputs.draws(source);
+    EXPECT_EQ(distinct(expected), 60U);
     EXPECT_EQ(inputs.draws(source, {"--threads 4 --batch 3"}), expected);
     EXPECT_EQ(inputs.draws(source, {"--shard 0/3", "--shard 1/3", "--shard 2/3"}), expected);
     EXPECT_EQ(inputs.draws(source, {"--resume --piece-events 9"}), expected);
@@ -65,10 +64,15 @@ TEST(EventIdentity, EachEventHasItsOwnRandomNumbersHoweverTheJobIsRun) {
   }
 }
 
-TEST(EventIdentity, InOneFileOfUniqueNumbersTheNumberAloneDecides) {
+TEST(EventIdentity, WithUniqueNumbersTheNumberAloneDecides) {
   const Inputs inputs;
-  EXPECT_EQ(inputs.draws("type = 'HepMCSource', files = ['b.hepmc']"),
+  EXPECT_EQ(inputs.draws("type = 'HepMCSource', files = ['b.hepmc']", {"--unique-numbers"}),
             inputs.draws("type = 'HepMCReplay', files = ['a.hepmc'], events = 20"));
+  EXPECT_THAT(inputs
+                  .run("convoy run draw.toml --plugins $MODULES --unique-numbers --set "
+                       "\"source={type='HepMCSource', files=['a.hepmc', 'b.hepmc']}\"")
+                  .err,
+              HasSubstr("both get the same random numbers"));
 }
 
 TEST(EventIdentity, CsvFilesOfOneNameInTwoFoldersAreTwoEvents) {
@@ -79,55 +83,25 @@ TEST(EventIdentity, CsvFilesOfOneNameInTwoFoldersAreTwoEvents) {
   const std::vector<double> byFile = inputs.draws(source + "event_per = 'file'");
   EXPECT_EQ(distinct(byFile), 2U);
   EXPECT_EQ(inputs.draws(source + "event_per = 'file'", {"--shard 0/2", "--shard 1/2"}), byFile);
+  inputs.must("sed -i s/,11$/,13/ y/event1.csv");
   EXPECT_EQ(distinct(inputs.draws(source + "event_column = 'event'")), 40U);
   EXPECT_EQ(distinct(inputs.draws(source + "event_per = 'row'")), 40U);
 }
 
-TEST(EventIdentity, ASourceThatDoesNotDistinguishItsEventsGetsAWarning) {
+TEST(EventIdentity, ASourceThatDoesNotDistinguishItsEventsFailsAJobThatDraws) {
   TestJob job = makeJob("cpu", "modules.draw.type = 'DrawUniform'");
   job.feedHeaders({{1, 1}, {1, 2}, {2, 2}, {1, 2}, {1, 1}});
   job.watch<AnyTable>("draw", [](const Event&, const auto&) {});
-  job.run();
-  EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr("gives event 1 of run 2 twice")));
+  EXPECT_THAT(errorOf(job), HasSubstr("gives event 1 of run 2 twice"));
 }
 
-TEST(EventIdentity, CsvThatCannotTellEventsApartGetsAWarningWithACure) {
+TEST(EventIdentity, CsvWhoseNumbersComeAgainIsNotReadAsOneEvent) {
   const Inputs inputs;
-  const auto warnings = [&](const std::string& command) {
-    return inputs.run("convoy " + command + " 2>&1 | grep -c 'warning.*same number.*Hdf5Writer'")
-        .out;
-  };
-  inputs.must("cp b.hepmc c.hepmc; cp b.csv c.csv");
-  EXPECT_EQ(warnings("run copy.toml b.hepmc"), "0\n");
-  EXPECT_EQ(warnings("run copy.toml b.hepmc --resume --piece-events 3"), "0\n");
-  EXPECT_EQ(warnings("run copy.toml a.hepmc"), "1\n");
-  EXPECT_EQ(warnings("run copy.toml b.hepmc c.hepmc --resume"), "1\n");
-  EXPECT_EQ(warnings("merge both.csv b.csv c.csv"), "1\n");
   EXPECT_THAT(inputs
                   .run("convoy run copy.toml a.csv --set source.type=CsvSource --set "
                        "source.table=Particles --set source.event_column=event")
                   .err,
               AllOf(HasSubstr("event 0 has rows earlier in the file"), Not(HasSubstr("sort"))));
-}
-
-CONVOY_TEST(EventIdentity, AHistogramWarnsOfCounterEventsInAnyBatches) {
-  const Folder folder;
-  const auto warnings = [&](const std::vector<Job::Header>& headers, int batch) {
-    TestJob job = makeJob(device, fmt::format(R"(
-        job.batch = {}
-        modules.step = {{type = "MultiplyAdd", words = "source", addend = 1}}
-        modules.h = {{type = "Histogram", table = "step", column = "word", min = 0, max = 1, file = "{}"}})",
-                                              batch, folder / "h.csv"));
-    job.feed<Words>("words", randomWords(4, 1, 2));
-    job.feedHeaders(headers);
-    job.run();
-    return job.warnings();
-  };
-  for (const int batch : {1, 2, 4}) {
-    EXPECT_THAT(warnings({{6, 0, 1}, {7, 0, 1000}, {7, 0, -999}, {8, 0, 1}}, batch),
-                ElementsAre(HasSubstr("counter-events")));
-    EXPECT_THAT(warnings({{7, 0, 2}, {7, 0, 2}, {7, 1, 3}, {8, 1, 4}}, batch), ElementsAre());
-  }
 }
 
 }  // namespace convoy::test::identity

@@ -39,7 +39,7 @@ for byte in member + member:
     time.sleep(0.003)
 )");
   folder.must("$PYTHON drip.py | convoy run job.toml - --set source.event_per=row");
-  EXPECT_EQ(folder.read("out.csv"), "event,word\n1,2\n1,2\n");
+  EXPECT_EQ(folder.read("out.csv"), "event,word,event_series\n1,2,0\n1,2,1\n");
   folder.must("convoy run job.toml whole.gz");
   EXPECT_EQ(folder.read("out.csv"), "event,word\n1,2\n");
 }
@@ -54,7 +54,7 @@ TEST(PackedFiles, WhatIsUnpackedAheadIsBounded) {
   folder.must(R"(
       (echo word,note; yes 1,$(printf %0999d 0) | head -n 250000) | gzip -1 >in.gz
       convoy run job.toml in.gz --threads 2 --report one.json
-      convoy run job.toml in.gz in.gz in.gz --threads 2 --report three.json)");
+      convoy run job.toml in.gz in.gz in.gz --force --threads 2 --report three.json)");
   EXPECT_LT(detail::readReport(folder / "three.json").peakResidentBytes,
             detail::readReport(folder / "one.json").peakResidentBytes + (70 << 20));
 }

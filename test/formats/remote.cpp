@@ -64,7 +64,7 @@ TEST(Remote, ShardsAndResumingGiveTheWholeAndTakeANewToken) {
       for shard in 0 1 2; do convoy run h5.toml $URL/in.h5 --piece-events 9 --shard $shard/3 --output-dir $shard; done
       convoy merge all.csv {0,1,2}/out.csv; cmp all.csv expected.csv
       head -c 100000 in.gz >cut.gz; cp in.gz second.gz
-      set -- gz.toml --resume --piece-events 30
+      set -- gz.toml --force --resume --piece-events 30
       convoy run "$@" "$URL/in.gz?token=old" $URL/cut.gz && exit 1
       convoy run "$@" "$URL/in.gz?token=new" $URL/cut.gz 2>again || true
       touch in.gz; convoy run "$@" "$URL/in.gz?token=new" $URL/cut.gz 2>changed || true)");
@@ -114,7 +114,7 @@ TEST(Remote, NoTokenOrPasswordIsShownOrStored) {
       modules.out = {type = "CsvWriter", table = "bad", file = "out.csv"})");
   const Outcome outcome = serving(site, "--token sesame", R"(
       for url in "$URL/in.h5?authz=Bearer%20sesame" "http://me:sesame@$HOST/in.h5"; do
-        convoy run all.toml "$url" "$url" --output-dir good --report r.json --trace t.json
+        convoy run all.toml "$url" "$url" --force --output-dir good --report r.json --trace t.json
         convoy run all.toml "$url" --output-dir good/pieces --resume --piece-events 40
         convoy inspect "$url"
         convoy graph all.toml --set "source.files=$url"

@@ -6,7 +6,7 @@ add_executable(fuzz_csv csv.cpp ${plugins}/csv/cells.cpp ${plugins}/csv/header.c
 add_executable(fuzz_hepmc hepmc.cpp ${plugins}/hepmc/decoder.cpp ${plugins}/hepmc/splitter.cpp
                ${plugins}/hepmc/weights.cpp)
 add_executable(fuzz_histogram histogram.cpp ${plugins}/histogram/axes.cpp ${plugins}/histogram/bins.cpp
-               ${plugins}/histogram/bins_csv.cpp ${plugins}/histogram/drawing.cpp ${plugins}/histogram/plot.cpp
+               ${plugins}/histogram/bins_csv.cpp ${plugins}/histogram/counter_events.cpp ${plugins}/histogram/drawing.cpp ${plugins}/histogram/plot.cpp
                ${plugins}/histogram/svg_text.cpp)
 add_executable(fuzz_expression expression.cpp)
 add_custom_target(fuzzers DEPENDS convoy_cli)

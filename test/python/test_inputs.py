@@ -94,3 +94,33 @@ def test_events_give_numbers_and_weights():
 def test_what_is_no_table_is_refused(inputs, events, message):
     with pytest.raises(convoy.ConfigError, match=re.escape(message)):
         convoy.run({}, inputs, events=events)
+
+
+@pytest.mark.parametrize(
+    ("source", "total"),
+    [
+        ({}, 30),
+        ({"weight_column": ""}, 2),
+        ({"weight_column": "w"}, 7),
+        ({"weight_column": "Gen_w"}, 11),
+        ({"weight_column": "mc[1]"}, 600),
+    ],
+)
+def test_arrays_have_the_weights_that_a_file_would_have(source, total):
+    inputs = {
+        "event": {"genWeight": [50.0, -20], "w": [3, 4]},
+        "Gen": {"w": [5.0, 6]},
+        "mc": {"value": ak.Array([[1.0, 200], [3, 400, 5]])},
+    }
+    histogram = {"type": "Histogram", "table": "source.Gen", "column": "w", "min": 0, "max": 9}
+    config = {"source": {"type": "RootSource", **source}, "modules": {"h": histogram}}
+    assert convoy.run(config, inputs).histograms["h"].values().sum() == total
+
+    config["source"]["sum_w"] = 10 * total
+    histogram["cross_section"] = 50
+    assert convoy.run(config, inputs).histograms["h"].values().sum() == pytest.approx(5)
+
+
+def test_a_weight_that_the_arrays_lack_is_refused():
+    with pytest.raises(convoy.ConfigError, match="weight_column is 'w'"):
+        convoy.run({"source": {"weight_column": "w"}}, {"event": {"x": [1.0]}})

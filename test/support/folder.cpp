@@ -37,6 +37,17 @@ std::string Folder::write(const std::string& name, const std::string& contents) 
 
 std::string Folder::read(const std::string& name) const { return contentsOf(path_ / name); }
 
+std::string Folder::readBins(const std::string& name) const {
+  std::istringstream lines(read(name));
+  std::string text;
+  bool hasRecord = false;
+  for (std::string line; std::getline(lines, line);) {
+    hasRecord = (hasRecord && !line.empty()) || line.ends_with(",coverage");
+    text += line.substr(0, hasRecord ? line.rfind(',') : line.size()) + "\n";
+  }
+  return text;
+}
+
 std::set<std::string> Folder::names(const std::string& inside) const {
   std::set<std::string> names;
   std::error_code missing;

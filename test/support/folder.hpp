@@ -30,6 +30,8 @@ class Folder {
   std::string write(const std::string& name, const std::string& contents) const;
   /// Throws if there is no such file.
   std::string read(const std::string& name) const;
+  /// A histogram's CSV text or SVG file without its record of what it covers.
+  std::string readBins(const std::string& name) const;
   /// Hidden ones included.
   std::set<std::string> names(const std::string& inside = "") const;
 

@@ -12,7 +12,7 @@ class JobServices {
   virtual void warn(const std::string& message) const = 0;
   virtual const Schema& tableType(const std::string& name) const = 0;
   virtual const std::string& resolvedConfig() const = 0;
-  virtual const std::optional<SampleTotals>& sampleTotals() const = 0;
+  virtual InputFacts& inputFacts() = 0;
   virtual WorkerPool& workers() const = 0;
   virtual Connector& connector() const = 0;
   virtual bool drawsRandom() const = 0;
@@ -21,6 +21,9 @@ class JobServices {
  protected:
   ~JobServices() = default;
 };
+
+/// The `libraryDrawsRandom` of each library in which it is set.
+std::set<const bool*> flagsOfLibrariesThatDraw();
 
 /// Thrown by `Declaration::reject`.
 class Rejection : public Error {

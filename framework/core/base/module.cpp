@@ -1,5 +1,6 @@
 /// The parts of the public headers that are not templates.
 #include <fmt/format.h>
+#include <mutex>
 
 #include <convoy/detail/event_streams.hpp>
 #include <convoy/detail/plugin.hpp>
@@ -24,7 +25,7 @@ const std::string& Module::resolvedConfig() const {
 }
 
 const std::optional<SampleTotals>& Module::sampleTotals() const {
-  return detail::Access::services(*this).sampleTotals();
+  return detail::inputFactsOf(*this).coverage.sample;
 }
 
 bool Source::jobDrawsRandom() const { return detail::Access::services(*this).drawsRandom(); }
@@ -32,6 +33,35 @@ bool Source::jobDrawsRandom() const { return detail::Access::services(*this).dra
 bool Claim::overdue() const { return detail::now() > deadline_; }
 
 namespace detail {
+
+namespace {
+
+struct LibrariesThatDraw {
+  static LibrariesThatDraw& ofProcess() {
+    static LibrariesThatDraw all;
+    return all;
+  }
+
+  std::mutex mutex;
+  std::set<const bool*> flags;
+};
+
+}  // namespace
+
+bool noteThatLibraryDrawsRandom(bool& flag) noexcept {
+  auto& [mutex, flags] = LibrariesThatDraw::ofProcess();
+  const std::scoped_lock lock(mutex);
+  flags.insert(&flag);
+  return flag = true;
+}
+
+std::set<const bool*> flagsOfLibrariesThatDraw() {
+  auto& [mutex, flags] = LibrariesThatDraw::ofProcess();
+  const std::scoped_lock lock(mutex);
+  return flags;
+}
+
+InputFacts& inputFactsOf(const Module& module) { return Access::services(module).inputFacts(); }
 
 JobServices& Access::services(const Module& module) {
   if (module.services_ == nullptr)

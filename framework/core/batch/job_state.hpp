@@ -43,6 +43,7 @@ struct JobState {
   std::map<const Instance*, ConditionsCache> conditions;
   /// The job has failed, so batches need only drain.
   std::atomic<bool> aborted = false;
+  std::atomic<bool> drewRandom = false;
 
   // How much memory earlier batches have needed.
   std::vector<Arena::Forecast> productForecasts;

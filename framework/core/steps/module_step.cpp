@@ -1,5 +1,6 @@
 #include "steps/module_step.hpp"
 
+#include <cmath>
 namespace convoy::detail {
 
 ModuleStep::ModuleStep(Batch& batch, int node)
@@ -24,6 +25,7 @@ bool ModuleStep::begin() {
   batch.products.attach(*this);
   headers = batch.events.headers();
   weighted = &batch.events.weighted;
+  drewRandom = &batch.job.drewRandom;
   position = batch.extent().position;
   packer.reset();
   overruns.reset();
@@ -89,6 +91,7 @@ bool ModuleStep::callModule(DeviceScope* device) {
     spread(static_cast<int>(events.size()), std::cref(part), [this] { allocators = nullptr; });
   }
   checkOutputs();
+  if (type.kind == Kind::Source && *weighted) checkWeights();
   overruns.check();
   return true;
 }
@@ -148,6 +151,14 @@ void ModuleStep::checkOutputs() {
       if (made[event].data == nullptr && outcomes[event] == Outcome::Passed)
         packer.fail(event, notMade(*output));
     }
+  }
+}
+
+void ModuleStep::checkWeights() {
+  const Outcome* outcomes = batch.events.outcomes(node);
+  for (const int event : events) {
+    if (!std::isfinite(headers[event].weight) && outcomes[event] == Outcome::Passed)
+      packer.fail(event, "the event's weight is infinite or NaN");
   }
 }
 

@@ -59,6 +59,7 @@ class ModuleStep : public Step, protected Scope {
   void callOnce(DeviceScope* device, std::size_t stretch);
   void callForEach(std::span<const int> some, DeviceScope* device);
   void checkOutputs();
+  void checkWeights();
 
   std::vector<std::shared_ptr<void>> parcels_;  ///< By stretch.
   int firstInParcel_ = 0;

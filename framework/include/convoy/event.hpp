@@ -17,8 +17,12 @@ inline constexpr bool never = false;
 /// Each library has its own flag, which is set while it loads if its code calls `Event::random`.
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): constant once it has loaded
 [[gnu::visibility("hidden")]] inline bool libraryDrawsRandom = false;
+/// Sets the flag, and remembers it: a library that only helps a plugin has no module to point at
+/// it.
+bool noteThatLibraryDrawsRandom(bool& flag) noexcept;
 template <class>
-[[gnu::visibility("hidden")]] inline const bool notesRandom = libraryDrawsRandom = true;
+[[gnu::visibility("hidden")]] inline const bool notesRandom =
+    noteThatLibraryDrawsRandom(libraryDrawsRandom);
 }  // namespace detail
 
 /// A module's access to one event on the host. It, and all that it returns, is valid until the
@@ -34,6 +38,8 @@ class Event {
   /// It is 0 if the input has none.
   std::int64_t luminosityBlock() const { return header().block; }
   double weight() const { return header().weight; }
+  /// See `SourceEvent::distinguish`.
+  std::uint64_t convoyKey() const { return header().key; }
 
   /// Whether the event has the product of an optional input, or that of one place in a list.
   bool has(const detail::InputSpec& input, int index = 0) const {
@@ -97,6 +103,7 @@ class Event {
   template <class Unused = void>
   Random random() const {
     static_cast<void>(&detail::notesRandom<Unused>);
+    if (std::atomic<bool>* drew = scope_->drewRandom; drew != nullptr && !*drew) *drew = true;
     const Random byNumber = Random(scope_->seed).fork(run()).fork(number());
     return header().key != 0 ? byNumber.fork(header().key) : byNumber;
   }

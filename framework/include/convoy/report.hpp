@@ -53,6 +53,8 @@ struct Report {
   std::vector<Skipped> skipped;        ///< The events that failed, in input order.
   bool partial = false;                ///< The job was cancelled before the end of its input.
   std::optional<SampleTotals> sample;  ///< As `Module::sampleTotals`.
+  std::string weights;                 ///< The name of the events' weight, if there was a choice.
+  std::string coverage;                ///< The record by which results are checked when joined.
   double seconds = 0;
   double readSeconds = 0;  ///< In the source's serial stage, or waiting for its input.
 

@@ -17,7 +17,7 @@ struct SampleTotals {
   double sumW2 = 0;  ///< The sum of the squares of their weights.
   std::optional<CrossSection> crossSection{};
 
-  /// A generator refines its cross-section as it goes, so the later one holds.
+  /// Goes on with later events of the same input, whose estimate of the cross-section is better.
   SampleTotals& operator+=(const SampleTotals& later) {
     events += later.events;
     sumW += later.sumW;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -57,6 +58,8 @@ struct ColumnNotes {
   std::string unit{};
   std::string title{};    ///< For the axis of a plot.
   bool optional = false;  ///< An input file may lack the column, which is then zero.
+  /// Set if an expression has worked it out from the event's weight: the power of the weight in it.
+  std::optional<int> convoyWeightPower{};
 };
 
 struct Column {

@@ -75,6 +75,9 @@ struct JobOptions : Declarations {
       {},
       "Libraries, folders of them, or .cu, .cpp and .py files; their code is run"};
   Parameter<std::int64_t> seed{this, "seed", 0, "Seeds the modules' random numbers"};
+  Parameter<bool> uniqueNumbers{
+      this, "unique_numbers", false,
+      "Run and number tell all events apart, so random numbers need not depend on the file"};
   Choice<OnError> onError{this,
                           "on_error",
                           {{"stop", OnError::Stop}, {"skip", OnError::Skip}},
@@ -104,6 +107,8 @@ struct JobOptions : Declarations {
       std::nullopt,
       "Events in a piece, for shard, mpi and resume; chosen from the input if not set",
       {.atLeast = 1}};
+  Parameter<bool> force{this, "force", false,
+                        "Join files even if they do not seem to belong together"};
   Parameter<bool> debug{
       this, "debug", false,
       "Run one event and one launch at a time, in separate, poisoned allocations"};

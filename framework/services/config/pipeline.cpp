@@ -141,9 +141,14 @@ Connector& Pipeline::connector() const {
   return *connector_;
 }
 
+// A library that draws and has no module of its own may be called by any of the user's.
 bool Pipeline::drawsRandom() const {
-  return std::ranges::any_of(order_, [](const ConfiguredModule* instance) {
-    return instance->needed && *instance->type->mayDrawRandom;
+  std::set<const bool*> helpers = flagsOfLibrariesThatDraw();
+  for (const auto& [name, known] : registry_.modules()) helpers.erase(known.type->mayDrawRandom);
+  return std::ranges::any_of(order_, [&](const ConfiguredModule* instance) {
+    if (!instance->needed || instance->implied) return false;
+    return *instance->type->mayDrawRandom ||
+           (!helpers.empty() && !registry_.module(instance->type->name).isConvoys());
   });
 }
 
@@ -171,23 +176,24 @@ void Pipeline::warn(const std::string& message) const {
 }
 
 void Pipeline::warnOfDoubts() const {
-  for (const std::string& doubt : doubts_) warn(doubt);
   for (const ConfiguredModule* instance : order_) {
     for (const std::string& doubt : instance->doubts) warn(doubt);
     if (!instance->needed) warn(instance->title() + " does not run: no sink or filter needs it");
   }
 }
 
-void Pipeline::doubtRepeatedFiles(const std::string& key, const Items& files) {
+void Pipeline::noteInputFiles(const std::string& label, const Items& files) {
+  facts_.hasSeveralFiles |= label == "source" && files.size() > 1;
   std::set<std::filesystem::path> seen;
   for (const Item& file : files) {
+    instances_.at(label).inputFiles.push_back(file.text);
     const bool isRemote = !file.second.empty();
-    if ((!isRemote && !std::filesystem::is_regular_file(file.text)) ||
+    if (facts_.force || (!isRemote && !std::filesystem::is_regular_file(file.text)) ||
         seen.insert(isRemote ? file.second : std::filesystem::canonical(file.text).string()).second)
       continue;
-    doubts_.push_back(
-        fmt::format("{} has {} more than once, and it is read each time", key, file.text));
-    return;
+    throw Error(fmt::format(
+        "has {} more than once, so it would be counted twice; if that is meant, use --force",
+        file.text));
   }
 }
 
@@ -196,6 +202,9 @@ void Pipeline::readOptions() {
   const std::string keys =
       assignAll(options_, tableAt(config_.root(), "job", problems_), "job", {});
   resolved_ = "[job]\n" + keys;
+  facts_.force = *options_.force;
+  facts_.uniqueNumbers = *options_.uniqueNumbers;
+  facts_.inPieces = options_.inPieces();
 }
 
 void Pipeline::loadPlugins() {
@@ -292,8 +301,7 @@ std::string Pipeline::assignAll(const Declarations& declared, const Value& secti
     const Value* value = section.find(parameter->name);
     try {
       const Items items = assignParameter(*parameter, value, files_, label);
-      if (parameter->kind == ValueKind::InputFile)
-        doubtRepeatedFiles(label + "." + parameter->name, items);
+      if (parameter->kind == ValueKind::InputFile) noteInputFiles(label, items);
       const std::string text = formatItems(*parameter, items);
       if (!text.empty()) resolved += fmt::format("{} = {}\n", tomlKey(parameter->name), text);
       if (parameter == &options_.outputDir)

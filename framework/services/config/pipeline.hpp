@@ -17,7 +17,8 @@ struct ConfiguredModule : Instance {
   bool broken = false;     ///< Has a mistake, so that checks which rest on it are left out.
   bool needed = false;     ///< By a sink or a filter.
   std::string resolved{};  ///< Its keys as TOML, with the defaults.
-  std::vector<std::string> doubts{};  ///< What is allowed, but likely not meant.
+  std::vector<std::string> doubts{};      ///< What is allowed, but likely not meant.
+  std::vector<std::string> inputFiles{};  ///< That its keys name.
 };
 
 /// What a program adds to a config.
@@ -48,7 +49,7 @@ class Pipeline final : private JobServices {
   /// The same as the core knows them, if `neededOnly` without those that do not run.
   std::vector<const Instance*> instances(bool neededOnly) const;
   void setWorkers(WorkerPool& workers) { workers_ = &workers; }
-  void setSampleTotals(const std::optional<SampleTotals>& totals) { sample_ = totals; }
+  InputFacts& inputFacts() override { return facts_; }
   /// Replaces each sink by a new one with the same keys and connections, whose outputs are in
   /// `files`.
   void renewSinks(Files& files);
@@ -63,13 +64,12 @@ class Pipeline final : private JobServices {
 
  private:
   const Schema& tableType(const std::string& name) const override { return registry_.table(name); }
-  const std::optional<SampleTotals>& sampleTotals() const override { return sample_; }
   WorkerPool& workers() const override;
   Connector& connector() const override;
   bool ignoresIdentity() const override;
 
   void readOptions();
-  void doubtRepeatedFiles(const std::string& key, const Items& files);
+  void noteInputFiles(const std::string& label, const Items& files);
   void loadPlugins();
   std::unique_ptr<Module> makeModule(const ModuleType& type, const std::string& label);
   void construct(const std::string& label, const Value& section);
@@ -82,7 +82,7 @@ class Pipeline final : private JobServices {
   Extensions extensions_;
   WorkerPool* workers_ = nullptr;
   Connector* connector_ = nullptr;
-  std::optional<SampleTotals> sample_;
+  InputFacts facts_;
   Problems problems_;
   Files files_;  // Outlives the modules, which close their files first.
   JobOptions options_;
@@ -90,7 +90,6 @@ class Pipeline final : private JobServices {
   std::map<std::string, ConfiguredModule> instances_;
   std::vector<ConfiguredModule*> order_;
   std::string resolved_;
-  std::vector<std::string> doubts_;
   mutable std::mutex warningsMutex_;
   mutable std::map<std::string, int> warnings_;  ///< Each with the piece that first gave it.
   int piece_ = 0;

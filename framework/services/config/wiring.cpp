@@ -84,6 +84,8 @@ void Wiring::visit(ConfiguredModule& instance) {
     }
     if (instance.type->kind != Kind::Source) followWhen(instance);
     if (!instance.broken) configure(instance);
+    gates_.note(instance);
+    if (!instance.broken) checkNegations(instance);
     path_.pop_back();
     onPath_.erase(&instance);
   }
@@ -178,6 +180,7 @@ void Wiring::configure(ConfiguredModule& instance) {
   const std::vector<InputSpec*>& inputs = instance.module->convoyInputs;
   const std::size_t declared = inputs.size();
   try {
+    if (instance.type->kind == Kind::Sink) gates_.giveAllEventsTo(instance);
     instance.module->configure();
     for (const InputSpec* late : inputs | std::views::drop(declared)) {
       if (!late->hasKey()) continue;
@@ -192,6 +195,23 @@ void Wiring::configure(ConfiguredModule& instance) {
     problems_.add(instance.section->where, fmt::format("{}: {}", instance.title(), currentError()));
     instance.broken = true;
   }
+}
+
+void Wiring::checkNegations(ConfiguredModule& instance) {
+  try {
+    gates_.checkNegations(instance);
+  } catch (const Error& error) {
+    report(instance, "when", error.what());
+  }
+}
+
+Premises Wiring::whereMade(const std::string& label) {
+  return gates_.whereMade(instances_.at(label));
+}
+
+void Wiring::requireInputsWhere(const Module& reader, const Premises& premises,
+                                const std::string& what) {
+  gates_.requireInputsWhere(instances_.at(Access::label(reader)), premises, what);
 }
 
 OutputSpec& Wiring::findProduct(const std::string& label, const std::string& name) {

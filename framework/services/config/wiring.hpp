@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/gates.hpp"
 #include "config/pipeline.hpp"
 
 namespace convoy::detail {
@@ -26,6 +27,9 @@ class Wiring final : public Connector {
   void connect(const Module& reader, InputSpec& input, const std::string& label,
                OutputSpec& product) override;
   Module& addHelper(const ModuleType& type, const std::string& label) override;
+  Premises whereMade(const std::string& label) override;
+  void requireInputsWhere(const Module& reader, const Premises& premises,
+                          const std::string& what) override;
 
   void visit(ConfiguredModule& instance);
   std::vector<Reference> readInput(ConfiguredModule& instance, InputSpec& input);
@@ -34,6 +38,7 @@ class Wiring final : public Connector {
   void visitMentioned(ConfiguredModule& instance, const InputSpec& input);
   void follow(ConfiguredModule& instance, const Reference& reference);
   void configure(ConfiguredModule& instance);
+  void checkNegations(ConfiguredModule& instance);
   ConfiguredModule& addImplied(const ModuleType& type, const std::string& label);
 
   ConfiguredModule& findLabel(const std::string& label);
@@ -44,6 +49,7 @@ class Wiring final : public Connector {
 
   std::map<std::string, ConfiguredModule>& instances_;
   Problems& problems_;
+  Gates gates_;
   std::map<const ConfiguredModule*, std::vector<ConfiguredModule*>> needs_;
   std::set<const ConfiguredModule*> visited_, onPath_;
   std::vector<std::string> path_;  ///< Ends in the module that is being visited.

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "base/text.hpp"
+#include "coverage/job_digest.hpp"
 #include "devices/host_limits.hpp"
 #include "devices/selection.hpp"
 #include "job/memory_modules.hpp"
@@ -135,6 +136,7 @@ void JobRunner::open() {
                              .guardsTables = *options().debug && !sanitized,
                              .mergesPlainCalls = setup_.mergesPlainCalls};
   state_.emplace(*plan_, settings, std::move(cards), *workers_);
+  keysAndCode_ = digestKeysAndCode(pipeline_);
   if (setup_.starting) setup_.starting();
 }
 
@@ -188,7 +190,7 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   ProfilerRanges ranges(*state_);
   const Log toUser = [this](Level level, const std::string& text) { log(level, text); };
   Narrator narrator(messages, toUser, run.progress);
-  RepeatFinder repeats(toUser);
+  RepeatFinder repeats;
   Watchdog watchdog(*plan_, messages, options().timeout->value_or(0),
                     [this](const std::string& message) { stuck(message); });
 
@@ -197,7 +199,8 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   if (setup_.accounts) observers.insert(observers.end(), {&timer, &ranges});
   std::optional<CrashReporter> crashes;
   if (setup_.reportsCrashes) observers.push_back(&crashes.emplace(*state_, outputs));
-  if (pipeline_.drawsRandom()) observers.push_back(&repeats);
+  const bool drawsRandom = pipeline_.drawsRandom();
+  if (drawsRandom) observers.push_back(&repeats);
   if (trace) observers.push_back(&*trace);
   if (*options().timeout) observers.push_back(&watchdog);
 
@@ -209,11 +212,17 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
           .run();
   if (result.failure) throw Error(messages.describe(*result.failure));
   setup_.callbacks.throwIfFailed();
+  if (state_->drewRandom) {
+    if (!drawsRandom)
+      throw Error(
+          "a library that was loaded after the job began has drawn random numbers; link the plugin "
+          "against it");
+    repeats.throwIfFound();
+  }
   Report report = stats.finish(result.waitedForInput);
   report.partial = result.cancelled;
   cutFlow.addTo(report);
-  report.sample = source().describeSample(cutFlow.read());
-  pipeline_.setSampleTotals(report.sample);
+  cover(cutFlow.read(), report);
 
   callHooks(Hook::End, among);
   if (among == Among::All && *options().report) writeReport(report, (*options().report)->path);
@@ -221,6 +230,19 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   setup_.callbacks.throwIfFailed();
   report.outputs = outputs.publish(report.partial);
   return report;
+}
+
+void JobRunner::cover(const SampleTotals& read, Report& report) {
+  InputFacts& facts = pipeline_.inputFacts();
+  Coverage& coverage = facts.coverage = source().convoyCover(read);
+  coverage.job = digestOf(fmt::format("{} {}", keysAndCode_, coverage.job));
+  coverage.lacksNumber = facts.lacksNumber;
+  coverage.lacksRun = facts.lacksRun;
+  coverage.lacksBlock = facts.lacksBlock;
+  if (const auto shard = shardOf(pipeline_, facts.digest)) coverage.shards.insert(*shard);
+  report.sample = coverage.sample;
+  report.weights = facts.weightName;
+  report.coverage = coverage.toText();
 }
 
 void JobRunner::stuck(const std::string& message) {

@@ -29,6 +29,8 @@ class JobRunner {
   Files& files() { return pipeline_.files(); }
   JobSetup& setup() { return setup_; }
   void log(Level level, const std::string& message) const { pipeline_.log(level, message); }
+  const InputFacts& inputFacts() { return pipeline_.inputFacts(); }
+  bool drawsRandom() const { return pipeline_.drawsRandom(); }
   void warn(const std::string& message) const { pipeline_.warn(message); }
   /// The checks that remain for a job that is not run.
   void check() const;
@@ -59,11 +61,14 @@ class JobRunner {
   void openChosenPart() const;
   /// Runs the scheduler once, ends `among` the modules, and publishes `outputs`.
   Report runRange(const PieceRun& run, Among among, Files& outputs);
+  /// Tells the sinks and the report what the events that were `read` stand for.
+  void cover(const SampleTotals& read, Report& report);
   void stuck(const std::string& message);
 
   JobSetup& setup_;
   std::unique_ptr<Files> pieceFiles_;  // Outlives the modules, which close their files first.
   Pipeline pipeline_;
+  std::uint64_t keysAndCode_ = 0;
   std::optional<Plan> plan_;
   std::optional<Workers> workers_;
   std::optional<JobState> state_;

@@ -1,11 +1,19 @@
 #include "job/memory_modules.hpp"
 
+#include <algorithm>
+
 namespace convoy::detail {
 
 namespace {
 
 struct FedSource : Source {
   using Record = std::size_t;
+
+  void beginJob() override {
+    if (std::ranges::all_of(setup->fedHeaders,
+                            [](const Job::Header& each) { return each.weight == 1; }))
+      inputFactsOf(*this).weights = InputFacts::Weights::None;
+  }
 
   Next next(Record& record) {
     record = position++;

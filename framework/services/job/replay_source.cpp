@@ -69,6 +69,10 @@ class ReplaySource : public BatchSource {
         outputs_.emplace_back(this, output->name, output->description,
                               schemas_.emplace_back(*output->type.schema));
     }
+    InputFacts &own = inputFactsOf(*this), &given = inputFactsOf(original.source());
+    own.lacksNumber = true;
+    std::tie(own.weights, own.weightColumns, own.lacksRun, own.lacksBlock) =
+        std::tie(given.weights, given.weightColumns, given.lacksRun, given.lacksBlock);
     if (outputs_.empty()) config_.reject("its source makes no table");
   }
 

@@ -5,33 +5,32 @@
 #include <convoy/detail/event_set.hpp>
 
 #include "batch/batch.hpp"
-#include "loading/log.hpp"
 
 namespace convoy::detail {
 
-/// Warns once if a source gives two events that would draw the same random numbers.
+/// Notices if a source gives two events that draw the same random numbers.
 class RepeatFinder final : public Observer {
  public:
-  explicit RepeatFinder(Log log) : log_(std::move(log)) {}
+  void throwIfFound() const {
+    if (!repeat_) return;
+    throw Error(
+        fmt::format("the source gives event {} of run {} twice, and both get the same random "
+                    "numbers; have it call distinguish, and leave unique_numbers unset",
+                    repeat_->number, repeat_->run));
+  }
 
  private:
   void batchCommitted(const Batch& batch) override {
-    for (int event = 0; !warned_ && event < batch.extent().size; ++event) {
+    for (int event = 0; !repeat_ && event < batch.extent().size; ++event) {
       const EventHeader& header = batch.events.header(event);
-      if (header.key != 0 || batch.events.outcomes(0)[event] != Outcome::Passed ||
-          seen_.insert(header.run, header.number))
-        continue;
-      warned_ = true;
-      log_(Level::Warning,
-           fmt::format("the source gives event {} of run {} twice, and both get the same random "
-                       "numbers; if they are different events, have it call distinguish",
-                       header.number, header.run));
+      if (header.key == 0 && batch.events.outcomes(0)[event] == Outcome::Passed &&
+          !seen_.insert(header.run, header.number))
+        repeat_ = header;
     }
   }
 
-  Log log_;
   EventSet seen_{EventSet::fewPages};
-  bool warned_ = false;
+  std::optional<EventHeader> repeat_;
 };
 
 }  // namespace convoy::detail

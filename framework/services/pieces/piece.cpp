@@ -34,6 +34,8 @@ std::vector<Piece> selectEvents(const std::vector<std::optional<std::int64_t>>& 
     const std::int64_t first = std::min(skip, size);
     const std::int64_t count = std::min(wanted, size - first);
     if (count > 0) pieces.push_back({part, first, first + count});
+    // A skim with no events still counts in the sample's totals, and so has to be read.
+    if (size == 0 && skip == 0) pieces.push_back({part});
     skip -= first;
     if (*options.maxEvents) wanted -= count;
   }
@@ -53,7 +55,7 @@ std::vector<std::int64_t> sizesToCut(const std::vector<Piece>& whole,
   sizes.reserve(whole.size());
   for (const Piece& piece : whole) {
     if (parts[piece.part]) {
-      sizes.push_back(piece.end - piece.first);
+      sizes.push_back(std::min(piece.end - piece.first, *parts[piece.part]));
     } else {
       sizes.push_back(divisible != nullptr ? divisible->estimateEvents(piece.part).value_or(0) : 0);
     }
@@ -64,12 +66,10 @@ std::vector<std::int64_t> sizesToCut(const std::vector<Piece>& whole,
 }  // namespace
 
 std::vector<Piece> cutInput(const Source& source, const JobOptions& options, bool allowSlices) {
-  std::vector<std::optional<std::int64_t>> parts = source.parts();
+  const std::vector<std::optional<std::int64_t>> parts = source.parts();
   options.checkPart(parts.size());
   // A slice does not know the positions of its events, by which these two keys choose.
   allowSlices &= *options.skipEvents == 0 && !*options.maxEvents;
-  // A skim with no events still counts in the sample's totals, and so has to be read.
-  if (allowSlices) std::ranges::replace(parts, std::optional<std::int64_t>(0), std::nullopt);
   const std::vector<Piece> whole = selectEvents(parts, options);
   const std::vector<std::int64_t> sizes = sizesToCut(whole, parts, source, allowSlices);
   const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
@@ -85,7 +85,7 @@ std::vector<Piece> cutInput(const Source& source, const JobOptions& options, boo
   std::vector<Piece> pieces;
   for (std::size_t index = 0; index < whole.size(); ++index) {
     Piece rest = whole[index];
-    if (parts[rest.part]) {
+    if (parts[rest.part].value_or(0) > 0) {
       for (; rest.end - rest.first > each; rest.first += each)
         pieces.push_back({rest.part, rest.first, rest.first + each});
     } else if (sizes[index] > each) {

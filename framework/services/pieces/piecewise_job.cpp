@@ -91,6 +91,7 @@ class PiecewiseJob {
                  [this](Level level, const std::string& text) { job_.log(level, text); });
     if (job_.files().replacesPrivateFile()) store_.makePrivate();
     job_.files().create();
+    forgetOutdatedCommits();
     for (const Piece& piece : pieces_) {
       const PieceStore::State state = store_.stateOf(piece);
       for (const PieceStore::Commit& commit : state.commits) addPiece(earlier_, commit.report);
@@ -102,6 +103,26 @@ class PiecewiseJob {
       job_.log(Level::Info,
                fmt::format("resuming: {} events are done, and {} of {} pieces are left",
                            earlier_.read, missing_.size(), pieces_.size()));
+  }
+
+  /// Releases before 0.4 chose other weights and random numbers, and wrote no weights to CSV. Their
+  /// commits are known by having no coverage.
+  void forgetOutdatedCommits() {
+    const bool differs =
+        job_.drawsRandom() || job_.inputFacts().weights == InputFacts::Weights::Some;
+    const auto isOutdated = [&](const PieceStore::Commit& commit) {
+      const Report::NodeStats& read = commit.report.rows.at(0).stats;
+      return commit.report.coverage.empty() &&
+             (differs || std::islessgreater(read.sumW2, static_cast<double>(read.passed)));
+    };
+    if (std::ranges::none_of(pieces_, [&](const Piece& piece) {
+          return std::ranges::any_of(store_.stateOf(piece).commits, isOutdated);
+        }))
+      return;
+    job_.log(Level::Warning,
+             "an earlier release began this job, and treated weights and random numbers otherwise, "
+             "so its pieces are run again");
+    store_.removeCommits();
   }
 
   Report runAndJoin() {
@@ -202,12 +223,15 @@ class PiecewiseJob {
   Report join(bool stopped) {
     Report total;
     std::vector<fs::path> folders;
+    std::vector<NamedCoverage> covered;
     bool complete = true;
     for (auto piece = pieces_.begin(); complete && piece != pieces_.end(); ++piece) {
       const PieceStore::State state = store_.stateOf(*piece);
       for (const PieceStore::Commit& commit : state.commits) {
         addPiece(total, commit.report);
         folders.push_back(commit.folder);
+        covered.push_back(
+            {fmt::format("part {} of the input", piece->part), coverageOf(commit.report)});
       }
       complete = state.complete;
     }
@@ -220,7 +244,9 @@ class PiecewiseJob {
     total.partial = !complete;
     total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
     const bool publish = complete || (!*options_.resume && !folders.empty());
-    if (publish) mergeOutputs(folders);
+    const Coverage whole = detail::join(covered, job_.inputFacts().joining(Joining::Pieces));
+    setCoverage(total, whole);
+    if (publish) mergeOutputs(folders, whole);
     total.seconds = now() - start_ + earlier_.seconds / total.ranks;
     if (publish && *options_.report) writeReport(total, job_.files().outputs()[0].temporary);
     if (publish) total.outputs = job_.files().publish(!complete);
@@ -228,16 +254,17 @@ class PiecewiseJob {
     return total;
   }
 
-  void mergeOutputs(const std::vector<fs::path>& folders) const {
+  void mergeOutputs(const std::vector<fs::path>& folders, const Coverage& whole) const {
     const std::span outputs = job_.files().moduleOutputs();
     for (std::size_t index = 0; index < outputs.size(); ++index) {
       std::vector<std::string> inputs;
       inputs.reserve(folders.size());
       for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
       const Instance& owner = ownerOf(job_, outputs[index]);
-      owner.type->merge({inputs, outputs[index].temporary, true, [&](const std::string& message) {
-                           job_.warn(owner.label + ": " + message);
-                         }});
+      const auto warn = [&](const std::string& message) {
+        job_.warn(owner.label + ": " + message);
+      };
+      owner.type->merge({inputs, outputs[index].temporary, true, warn, *options_.force, &whole});
     }
   }
 

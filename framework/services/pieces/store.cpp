@@ -70,12 +70,16 @@ int tryToLock(const fs::path& folder) {
 }
 
 /// Removes only what a store holds, in case a user has a folder of its name.
-void empty(const fs::path& folder) {
-  fs::remove(folder / "manifest");  // First, so that what a kill leaves is not trusted.
+void removeCommitsIn(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() == ".commit" || entry.path().extension() == ".draft")
       fs::remove_all(entry);
   }
+}
+
+void empty(const fs::path& folder) {
+  fs::remove(folder / "manifest");  // First, so that what a kill leaves is not trusted.
+  removeCommitsIn(folder);
 }
 
 }  // namespace
@@ -126,6 +130,8 @@ std::optional<int> PieceStore::storedFormat() const {
   int format = 0;
   return manifest.ignore(manifestLead.size()) >> format ? std::optional(format) : std::nullopt;
 }
+
+void PieceStore::removeCommits() const { removeCommitsIn(folder_); }
 
 void PieceStore::remove() noexcept {
   try {

@@ -37,6 +37,7 @@ class PieceStore {
   /// Keeps other users from the pieces.
   void makePrivate() const;
   void remove() noexcept;
+  void removeCommits() const;
 
   const std::filesystem::path& folder() const { return folder_; }
   /// Has a network file system ask its server what is in the folder.

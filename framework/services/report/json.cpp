@@ -8,6 +8,7 @@
 #include <fstream>
 #include <sstream>
 
+#include <convoy/detail/coverage.hpp>
 #include <convoy/error.hpp>
 
 #include "base/text.hpp"
@@ -100,6 +101,8 @@ std::string reportAsJson(const Report& report) {
                         {"convoy", version()},
                         {"events", {{"read", report.read}, {"failed", report.skipped.size()}}},
                         {"sample", toJson(report.sample)},
+                        {"weights", asUtf8(report.weights)},
+                        {"coverage", report.coverage},
                         {"partial", report.partial},
                         {"seconds", report.seconds},
                         {"read_seconds", report.readSeconds},
@@ -146,6 +149,9 @@ Report readReport(const std::string& path) try {
   getIfThere(all, "reruns", report.reruns);
   get(all.at("events"), "read", report.read);
   report.sample = sampleIn(all);
+  getIfThere(all, "weights", report.weights);
+  getIfThere(all, "coverage", report.coverage);
+  if (!report.coverage.empty()) Coverage::fromText(report.coverage);  // Throws if it is damaged.
   get(all, "partial", report.partial);
   get(all, "seconds", report.seconds);
   get(all, "read_seconds", report.readSeconds);

@@ -83,6 +83,7 @@ std::string summarize(const Report& report) {
   }
   for (const Report::Unmerged& call : report.unmerged)
     text += fmt::format("not merged in '{}': {}, since {}\n", call.module, call.call, call.reason);
+  if (!report.weights.empty()) text += fmt::format("weights: {}\n", report.weights);
   text += describeSample(report);
   for (const std::string& output : report.outputs) text += fmt::format("wrote {}\n", output);
   return text;

@@ -25,12 +25,18 @@ void addUnmerged(Report& report, const Report::Unmerged& call) {
   if (std::ranges::count(report.unmerged, call) == 0) report.unmerged.push_back(call);
 }
 
+Coverage coverageOf(const Report& report) {
+  return report.coverage.empty() ? Coverage::ofUnknownEvents(report.sample)
+                                 : Coverage::fromText(report.coverage);
+}
+
+void setCoverage(Report& report, const Coverage& coverage) {
+  report.sample = coverage.sample;
+  report.coverage = coverage.toText();
+}
+
 void addPiece(Report& total, const Report& piece) {
-  if (total.rows.empty() || !piece.sample) {
-    total.sample = piece.sample;
-  } else if (total.sample) {
-    *total.sample += *piece.sample;
-  }
+  if (total.weights.empty()) total.weights = piece.weights;
   total.read += piece.read;
   total.skipped.insert(total.skipped.end(), piece.skipped.begin(), piece.skipped.end());
   for (const Report::Unmerged& call : piece.unmerged) addUnmerged(total, call);

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <convoy/detail/coverage.hpp>
 #include <convoy/report.hpp>
 
 namespace convoy::detail {
 
 /// Adds the report of one piece of a job to `total`. Counts and times add up; peaks are the
 /// largest.
+/// It leaves out the sample, which comes from joining the coverages.
 void addPiece(Report& total, const Report& piece);
+
+Coverage coverageOf(const Report& report);
+void setCoverage(Report& report, const Coverage& coverage);
 /// Adds it unless the report has it already.
 void addUnmerged(Report& report, const Report::Unmerged& call);
 

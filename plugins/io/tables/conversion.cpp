@@ -82,4 +82,18 @@ void BranchInStretch::readScalarsAs(ColumnType type, std::int64_t from, std::int
   readAs(type, from, events, events, values);
 }
 
+void BranchInStretch::readElements(int element, std::int64_t from, std::span<double> values) const {
+  std::vector<std::int64_t> offsets(values.size() + 1);
+  stretch.readOffsets(place, from, offsets);
+  std::vector<double> all(offsets.back());
+  readAs(ColumnType::Double, from, std::ssize(values), offsets.back(), all.data());
+  for (std::int64_t event = 0; event < std::ssize(values); ++event) {
+    if (offsets[event] + element >= offsets[event + 1])
+      throw Error(fmt::format(
+          "cannot read element {} of branch '{}' of {}: the event at position {} has {} values",
+          element, branch.name, file.name, from + event, offsets[event + 1] - offsets[event]));
+    values[event] = all[offsets[event] + element];
+  }
+}
+
 }  // namespace convoy::io

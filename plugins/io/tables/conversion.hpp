@@ -29,6 +29,8 @@ struct BranchInStretch {
               void* values) const;
   /// The same for a branch that has to have one value in each event.
   void readScalarsAs(ColumnType type, std::int64_t from, std::int64_t events, void* values) const;
+  /// Reads the same element of each event's list.
+  void readElements(int element, std::int64_t from, std::span<double> values) const;
 };
 
 }  // namespace convoy::io

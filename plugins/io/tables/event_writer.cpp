@@ -21,9 +21,10 @@ void EventWriter::append(std::int64_t events, std::span<const BranchView> branch
   withErrorsAfter(errorLead_, [&] { file_->append(events, branches); });
 }
 
-void EventWriter::close(const std::optional<SampleTotals>& sample) {
+void EventWriter::close(const detail::Coverage& coverage) {
   metadata_.kept = totals();
-  metadata_.sample = sample;
+  metadata_.sample = coverage.sample;
+  metadata_.coverage = coverage.toText();
   withErrorsAfter(errorLead_, [&] { file_->close(metadata_); });
 }
 

@@ -16,7 +16,7 @@ class EventWriter {
   /// Of the events that have been appended.
   SampleTotals totals() const { return weights_.rounded(); }
   /// `sample` is what the events were taken from, if that is known.
-  void close(const std::optional<SampleTotals>& sample);
+  void close(const detail::Coverage& coverage);
 
  private:
   std::string errorLead_;

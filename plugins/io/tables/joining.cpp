@@ -5,9 +5,9 @@
 #include <set>
 
 #include "io/tables/conversion.hpp"
+#include "io/tables/file_record.hpp"
 #include "io/tables/grouping.hpp"
 #include "io/tables/naming.hpp"
-#include "io/tables/provenance.hpp"
 
 namespace convoy::io {
 
@@ -120,6 +120,24 @@ class EventCopier {
   std::vector<Buffer> buffers_;
 };
 
+/// That of the files together, before their totals are compared with their events.
+detail::Coverage joinCoverages(const Format& format, const File& first,
+                               const MergeRequest& request) {
+  std::vector<detail::NamedCoverage> all;
+  for (const std::string& path : request.inputs) {
+    const auto input = openOwnFile(format, path);
+    checkAlike(first, *input);
+    const auto record = withErrorsAfter("cannot read " + path, [&] { return FileRecord(*input); });
+    if (!request.force) requireSameKeys(first, *input);
+    // A file of an earlier release is known only by its own contents.
+    detail::Coverage coverage =
+        record.coverage.job != 0 ? record.coverage : record.coverReading(0, record.events);
+    if (!record.sample) coverage.sample.reset();
+    all.push_back({path, std::move(coverage)});
+  }
+  return join(all, request.convoyJoining());
+}
+
 }  // namespace
 
 bool isOwnFile(const Format& format, const std::string& path) try {
@@ -130,17 +148,10 @@ bool isOwnFile(const Format& format, const std::string& path) try {
 
 void joinFiles(const Format& format, const MergeRequest& request) {
   const std::shared_ptr<const File> first = openOwnFile(format, request.inputs[0]);
-  Metadata metadata = first->metadata;
-  if (!request.ofOneJob) {
-    Provenance jobs(request.warn);
-    for (const std::string& path : request.inputs) {
-      const auto input = openOwnFile(format, path);
-      checkAlike(*first, *input);
-      jobs.add(path, input->metadata.config, input->metadata.shards);
-    }
-    jobs.checkShards();
-    metadata.shards = jobs.shards();
-  }
+  const Metadata& metadata = first->metadata;
+  detail::Coverage coverage = request.convoyWhole != nullptr
+                                  ? *request.convoyWhole
+                                  : joinCoverages(format, *first, request);
   EventWriter writer(format, request.output, metadata, nullptr);
   EventCopier copier(metadata.tables, writer);
   SampleOfFiles sample;
@@ -150,7 +161,10 @@ void joinFiles(const Format& format, const MergeRequest& request) {
     copier.copy(*input);
     sample.add(input->metadata.storedSample(), 0, input->events, input->events);
   }
-  writer.close(sample.totals(writer.totals()));
+  std::optional<SampleTotals> totals = sample.totals(writer.totals());
+  if (totals && coverage.sample) totals->crossSection = coverage.sample->crossSection;
+  if (coverage.sample) coverage.sample = totals;
+  writer.close(coverage);
 }
 
 }  // namespace convoy::io

@@ -76,7 +76,8 @@ std::string Metadata::toJson() const {
       json::object{{"format_version", formatVersion},
                    {"convoy_version", CONVOY_VERSION},
                    {"config", config},
-                   {"shards", shards},
+                   {"coverage", coverage},
+                   {"shards", ""},
                    {"container", container},
                    {"compression", compression},
                    {"kept", toObject(kept)},
@@ -97,6 +98,7 @@ Metadata Metadata::fromJson(const std::string& text, std::span<const Branch> bra
                               formatVersion));
     metadata.config = textAt(all, "config");
     metadata.shards = textAt(all, "shards");
+    if (all.as_object().contains("coverage")) metadata.coverage = textAt(all, "coverage");
     metadata.container = textAt(all, "container");
     metadata.compression = textAt(all, "compression");
     metadata.kept = totalsIn(all.at("kept"));

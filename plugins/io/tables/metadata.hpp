@@ -15,10 +15,17 @@ struct Metadata {
   bool isConvoys = false;
   std::vector<MappedTable> tables;
   std::string config;
-  std::string shards;  ///< See `Provenance`.
+  std::string coverage;  ///< As text. Releases before 0.4 wrote none.
+  std::string shards;    ///< Those wrote this instead; see `StoredConfig`.
   std::string container, compression;
   SampleTotals kept;  ///< Of the file's own events.
   std::optional<SampleTotals> sample = SampleTotals();
+
+  // These are never written.
+
+  std::string tree;  ///< Which of the file's events these are, if it can have several lists.
+  /// Those of `genWeight` before any cut, if another program has left them in the file.
+  std::optional<SampleTotals> generatorTotals;
 
   /// Null if the writer has stored none of that name.
   const MappedTable* findTable(const std::string& name) const;

@@ -4,25 +4,18 @@
 
 namespace convoy::io {
 
-OpenFile::OpenFile(const Job& job, const std::shared_ptr<const File>& file, std::size_t index,
+OpenFile::OpenFile(const Job& job, const std::shared_ptr<const File>& file, std::uint64_t key,
                    bool isRemote)
     : job_(job),
-      index_(index),
       isRemote_(isRemote),
       binding_(std::make_shared<Binding>(job.catalog, job.selection, file)),
-      reader_(file->read(binding_->branches, &job.workers)),
-      sample_(file->metadata.storedSample()) {
-  // A skim's totals are sums of the weights that it was written with.
-  const Branch* weights = job.selection.headers[weightAt];
-  const bool ownWeights = weights != nullptr && weights->name == weightBranch;
-  if (sample_ && sample_->whole.events > file->events && !ownWeights) sample_.reset();
-
+      reader_(file->read(binding_->branches, &job.workers)) {
+  keys_.beginFile(key);
   if (!job.needsKeys || job.selection.headers[numberAt] == nullptr) return;
   for (const Header header : {numberAt, runAt})
     identity_.headers.at(header) = job.selection.headers.at(header);
   identityBinding_ = std::make_shared<Binding>(job.catalog, identity_, file);
   identityReader_ = file->read(identityBinding_->branches, nullptr);
-  keys_.beginFile(index);
 }
 
 void OpenFile::beginFetching() {
@@ -34,7 +27,7 @@ std::optional<Segment> OpenFile::claim(std::int64_t wanted) {
   const std::int64_t horizon = ahead_ ? ahead_->arrivedUpTo(position_) : events();
   const std::int64_t end = std::min(position_ + reader_->fitBatch(position_, wanted), horizon);
   if (end == position_) return std::nullopt;
-  Segment segment{binding_, reader_->take(position_, end, horizon), position_, end, index_};
+  Segment segment{binding_, reader_->take(position_, end, horizon), position_, end, keys_.file()};
   if (ahead_) segment.fetches = ahead_->fetchesUpTo(end);
   if (identityReader_ != nullptr) segment.keys = findKeys(end - position_);
   position_ = end;
@@ -64,8 +57,8 @@ void OpenFile::skip(std::int64_t events) {
   counted_ = position_ += events;
 }
 
-void OpenFile::addTo(SampleOfFiles& sample) {
-  sample.add(sample_, std::exchange(counted_, position_), position_, events());
+void OpenFile::countIn(Ledger& ledger, std::size_t index) {
+  ledger.count(index, *binding_->file, std::exchange(counted_, position_), position_);
 }
 
 }  // namespace convoy::io

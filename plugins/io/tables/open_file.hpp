@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/event_keys.hpp"
+#include "io/tables/ledger.hpp"
 #include "io/tables/read_ahead.hpp"
 #include "io/tables/segment.hpp"
 
@@ -16,8 +17,8 @@ class OpenFile {
     bool needsKeys;  ///< Whether the job draws random numbers.
   };
 
-  /// `index` is the file's place among the source's. Throws `Error` if it does not fit the catalog.
-  OpenFile(const Job& job, const std::shared_ptr<const File>& file, std::size_t index,
+  /// `key` is for `EventKeys`. Throws `Error` if it does not fit the catalog.
+  OpenFile(const Job& job, const std::shared_ptr<const File>& file, std::uint64_t key,
            bool isRemote);
 
   std::int64_t position() const { return position_; }
@@ -29,21 +30,19 @@ class OpenFile {
   /// Takes up to `wanted` events. Not set if the bytes of the next have not arrived yet.
   std::optional<Segment> claim(std::int64_t wanted);
   void skip(std::int64_t events);
-  /// Adds the events that were claimed since the last call or skip.
-  void addTo(SampleOfFiles& sample);
+  /// Counts the events that were claimed since the last call or skip. `index` is the file's place.
+  void countIn(Ledger& ledger, std::size_t index);
 
  private:
   std::vector<std::uint64_t> findKeys(std::int64_t count);
 
   const Job& job_;
-  std::size_t index_;
   bool isRemote_;
   std::shared_ptr<const Binding> binding_;
   std::unique_ptr<BranchReader> reader_;
   std::optional<ReadAhead> ahead_;
-  std::optional<StoredSample> sample_;
   std::int64_t position_ = 0;  ///< Of the next event.
-  std::int64_t counted_ = 0;   ///< The position up to which `addTo` has gone.
+  std::int64_t counted_ = 0;   ///< The position up to which `countIn` has gone.
 
   // Only for the keys.
   Selection identity_;

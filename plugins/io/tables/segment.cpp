@@ -31,9 +31,14 @@ bool Segment::readHeader(Header header, const Selection& selection, std::int64_t
                               selection.headers.at(header)->name));
     fillWith(converted, type, events, values);
   } else if (branch != Binding::absent) {
-    BranchInStretch{*binding->file, *binding->branches[branch], *stretch,
-                    static_cast<std::size_t>(branch)}
-        .readScalarsAs(type, from, events, values);
+    const BranchInStretch source{*binding->file, *binding->branches[branch], *stretch,
+                                 static_cast<std::size_t>(branch)};
+    if (header == weightAt && selection.weightElement) {
+      source.readElements(*selection.weightElement, from,
+                          {static_cast<double*>(values), static_cast<std::size_t>(events)});
+    } else {
+      source.readScalarsAs(type, from, events, values);
+    }
   }
   return constant || branch != Binding::absent;
 }

@@ -10,7 +10,7 @@ struct Segment {
   std::shared_ptr<const Binding> binding;
   std::unique_ptr<const Stretch> stretch;
   std::int64_t first, end;
-  std::size_t fileIndex = 0;
+  std::uint64_t keyOfFile = 0;        ///< See `EventKeys::file`.
   std::vector<Fetch> fetches{};       ///< Keeps the bytes of a remote file.
   std::vector<std::uint64_t> keys{};  ///< Of each event, if its number may repeat and that matters.
 

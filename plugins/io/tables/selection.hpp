@@ -23,6 +23,7 @@ struct Selection {
   };
 
   std::array<const Branch*, headerCount> headers{};  ///< Null for one that is not read.
+  std::optional<int> weightElement;                  ///< Which of a list of weights is the event's.
   std::vector<Table> tables;
 };
 

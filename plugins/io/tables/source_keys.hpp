@@ -44,7 +44,11 @@ struct BranchKeys {
   Name block{owner, "block_column", std::nullopt,
              "The branch with the luminosity block; 'luminosityBlock' if there is one"};
   Name weight{owner, "weight_column", std::nullopt,
-              "The branch with the event's weight; \"\" for none"};
+              "The branch with the event's weight, or an element such as \"weights[0]\"; "
+              "'genWeight' or 'weight' if there is one, and \"\" for none"};
+  Parameter<std::optional<double>> sumW{
+      owner, "sum_w", std::nullopt,
+      "The sum of weights of all the files before any cut, if another program has skimmed them"};
 
   const Name& of(Header header) const {
     return *std::array{&run, &number, &weight, &block}.at(header);

@@ -39,7 +39,11 @@ void TableSource::openAhead() {
     opening_.push_back(std::async(launchFor(address), [&, file, isLater = file > file_] {
       const std::shared_ptr<const File> opened = open(file);
       auto input = withErrorsAfter("cannot read " + address.name, [&] {
-        return std::make_unique<OpenFile>(*job_, opened, file, address.isRemote());
+        const FileRecord& record = ledger_.entries()[file].record;
+        if (opened->events != record.events) throw Error("it has changed since the job began");
+        return std::make_unique<OpenFile>(*job_, opened,
+                                          detail::inputFactsOf(*this).keyOfFile(record.origin()),
+                                          address.isRemote());
       });
       if (isLater) input->beginFetching();
       return input;
@@ -60,7 +64,7 @@ Next TableSource::findEvents(bool waits) {
       leastBatch_ = input_->leastBatch();
     }
     if (input_->position() < input_->events()) return Next::Event;
-    std::exchange(input_, nullptr)->addTo(sample_);
+    std::exchange(input_, nullptr)->countIn(ledger_, file_);
   }
   return Next::End;
 }
@@ -118,11 +122,10 @@ void TableSource::fillHeaders(const Share& share, SourceBatch& batch, Scratch& s
   const double* weights = read(weightAt, scratch.weights);
   const std::uint64_t* keys =
       segment.keys.empty() ? nullptr : &segment.keys[share.from - segment.first];
-  const std::uint64_t keyOfFile = EventKeys::ofFile(segment.fileIndex);
   for (int index = 0, count = share.count; index < count; ++index) {
     SourceEvent event = batch[share.at + index];
     event.setNumber(numbers != nullptr ? numbers[index] : share.from + index);
-    event.distinguish(keys != nullptr ? keys[index] : keyOfFile);
+    event.distinguish(keys != nullptr ? keys[index] : segment.keyOfFile);
     if (runs != nullptr) event.setRun(runs[index]);
     if (blocks != nullptr) event.setLuminosityBlock(blocks[index]);
     if (weights != nullptr) event.setWeight(weights[index]);
@@ -136,7 +139,7 @@ std::int64_t TableSource::skip(std::int64_t events) {
     input_->skip(step);
     left -= step;
   }
-  sample_ = {};
+  if (events > 0) ledger_.forgetCounted();
   return events - left;
 }
 
@@ -150,7 +153,8 @@ std::optional<double> TableSource::progress() const {
 
 std::vector<std::optional<std::int64_t>> TableSource::parts() const {
   std::vector<std::optional<std::int64_t>> sizes;
-  forEachFile([&](const File& file) { sizes.emplace_back(file.events); });
+  for (const Ledger::Entry& entry : ledger_.entries()) sizes.emplace_back(entry.record.events);
+  if (sizes.empty()) forEachFile([&](const File& file) { sizes.emplace_back(file.events); });
   return sizes;
 }
 
@@ -161,9 +165,9 @@ void TableSource::openPart(int part) {
   endFile_ = file_ + 1;
 }
 
-std::optional<SampleTotals> TableSource::describeSample(const SampleTotals& read) {
-  if (input_ != nullptr) input_->addTo(sample_);
-  return std::exchange(sample_, {}).totals(read);
+detail::Coverage TableSource::convoyCover(const SampleTotals& read) {
+  if (input_ != nullptr) input_->countIn(ledger_, file_);
+  return ledger_.cover(read);
 }
 
 }  // namespace convoy::io

@@ -22,7 +22,7 @@ class TableSource : public BatchSource {
   std::optional<double> progress() const override;
   std::vector<std::optional<std::int64_t>> parts() const override;
   void openPart(int part) override;
-  std::optional<SampleTotals> describeSample(const SampleTotals& read) override;
+  detail::Coverage convoyCover(const SampleTotals& read) override;
 
  protected:
   enum class Writers : std::uint8_t { OnlyConvoy, AnyProgram };
@@ -55,6 +55,12 @@ class TableSource : public BatchSource {
   void forEachFile(const std::function<void(const File&)>& look) const;
   void makeCatalog();
   void selectHeader(Header header, const char* byDefault);
+  void selectWeights(const WeightChoice& weights);
+  void noteIdentity(const detail::Coverage& coverage);
+  void surveyFiles();
+  std::optional<std::string> weightColumn() const {
+    return branchKeys_ != nullptr ? *branchKeys_->weight : std::nullopt;
+  }
   bool namesHeader(Header header) const {
     return branchKeys_ != nullptr && *branchKeys_->of(header);
   }
@@ -84,11 +90,11 @@ class TableSource : public BatchSource {
   Selection selection_;
   std::vector<const Output<AnyTable>*> outputsInUse_;  ///< For each table of the selection.
   std::optional<OpenFile::Job> job_;
+  Ledger ledger_;
 
   std::size_t file_ = 0, endFile_ = 0;
   std::unique_ptr<OpenFile> input_;
   std::deque<std::future<std::unique_ptr<OpenFile>>> opening_;  ///< The files after that, in order.
-  SampleOfFiles sample_;
   int leastBatch_ = 1;
 };
 

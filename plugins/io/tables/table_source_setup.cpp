@@ -29,7 +29,14 @@ void TableSource::configure() {
   selectHeader(numberAt, eventBranch);
   selectHeader(runAt, runBranch);
   selectHeader(blockAt, blockBranch);
-  selectHeader(weightAt, first_->metadata.isConvoys ? weightBranch : nullptr);
+  Ledger ofFirst;
+  blaming(files_, [&] { ofFirst.add(*first_, *catalog_, weightColumn()); });
+  noteIdentity(ofFirst.entries()[0].record.coverage);
+  if (branchKeys_ == nullptr) {
+    selectWeights(ofFirst.weights());
+  } else {
+    blaming(branchKeys_->weight, [&] { selectWeights(ofFirst.weights()); });
+  }
   endFile_ = files_->size();
 }
 
@@ -53,22 +60,59 @@ void TableSource::makeCatalog() {
 void TableSource::selectHeader(Header header, const char* byDefault) {
   const Branch*& chosen = selection_.headers.at(header);
   if (!namesHeader(header)) {
-    const Branch* branch = byDefault != nullptr ? catalog_->index().find(byDefault) : nullptr;
+    const Branch* branch = catalog_->index().find(byDefault);
     if (branch != nullptr && branch->isScalar() && branch->isReadable()) chosen = branch;
     return;
   }
   const BranchKeys::Name& key = branchKeys_->of(header);
-  try {
-    if (!(*key)->empty()) chosen = &catalog_->index().readable(**key);
-  } catch (const Error& error) {
-    const bool hasWeights = header == weightAt && first_->metadata.isConvoys;
-    key.reject(fmt::format(
-        "{}{}", error.what(),
-        hasWeights ? ". Convoy has written this file with its weights, so leave the key out" : ""));
+  if (!(*key)->empty()) blaming(key, [&] { chosen = &catalog_->index().readable(**key); });
+}
+
+void TableSource::noteIdentity(const detail::Coverage& coverage) {
+  detail::InputFacts& facts = detail::inputFactsOf(*this);
+  facts.storesZeros = first_->metadata.isConvoys;
+  // The shards of a skim may part a group of counter-events.
+  facts.keysTellFiles = !first_->metadata.isConvoys;
+  facts.lacksNumber =
+      selection_.headers[numberAt] == nullptr || (coverage.lacksNumber && !namesHeader(numberAt));
+  facts.lacksRun =
+      selection_.headers[runAt] == nullptr || (coverage.lacksRun && !namesHeader(runAt));
+  facts.lacksBlock =
+      selection_.headers[blockAt] == nullptr || (coverage.lacksBlock && !namesHeader(blockAt));
+}
+
+void TableSource::selectWeights(const WeightChoice& weights) {
+  const Branch*& chosen = selection_.headers[weightAt] = nullptr;
+  if (!weights.branch.empty()) chosen = &catalog_->index().readable(weights.branch);
+  if (weights.element && chosen->isScalar())
+    throw Error(fmt::format("branch '{}' is no list", weights.branch));
+  selection_.weightElement = weights.element;
+
+  using enum detail::InputFacts::Weights;
+  detail::InputFacts& facts = detail::inputFactsOf(*this);
+  facts.weights = chosen == nullptr ? None : weights.areAllOne ? Unknown : Some;
+  facts.weightName = weights.isStored ? "" : weights.name();
+  for (const MappedTable& table : catalog_->tables()) {
+    for (std::size_t column = 0; const std::string& branch : table.branches) {
+      const std::string& name = table.schema.columns()[column++].name;
+      if (branch == weights.branch || branch == generatorWeight)
+        facts.weightColumns.insert(table.name + "." + name);
+    }
   }
 }
 
+void TableSource::surveyFiles() {
+  detail::InputFacts& facts = detail::inputFactsOf(*this);
+  forEachFile([&](const File& file) {
+    ledger_.add(file, *catalog_, weightColumn());
+    if (!facts.force) requireSameKeys(*first_, file);
+  });
+  ledger_.settle(branchKeys_ != nullptr ? *branchKeys_->sumW : std::nullopt, facts);
+  selectWeights(ledger_.weights());
+}
+
 void TableSource::beginJob() {
+  surveyFiles();
   // These branches can take longer to unpack than all that a histogram needs.
   const bool named = namesHeader(numberAt) || namesHeader(runAt) || namesHeader(blockAt);
   const bool weighted = selection_.headers[weightAt] != nullptr;
@@ -83,14 +127,6 @@ void TableSource::beginJob() {
                        unreadable.begin()->second, unreadable.size() > 1 ? ", and so on" : ""));
     }
     outputsInUse_.push_back(&outputs_[index]);
-  }
-  for (const char* likely : {"genWeight", "weight"}) {
-    if (!weighted && !namesHeader(weightAt) && !selection_.tables.empty() &&
-        catalog_->index().find(likely) != nullptr)
-      warn(
-          fmt::format("all events have the weight 1, although there is a branch '{0}'; set "
-                      "weight_column to \"{0}\", or to \"\" if that is meant",
-                      likely));
   }
   job_.emplace(*catalog_, selection_, workers(), jobDrawsRandom());
 }

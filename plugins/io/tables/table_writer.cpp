@@ -9,9 +9,12 @@ namespace convoy::io {
 
 void TableWriter::configure() {
   if (const auto doubt = misleadingEnding(*file_, format_.title)) warn(*doubt);
-  for (const std::string& name : nameTables(tables_))
-    metadata_.tables.push_back(
-        {name, tables_.schema(static_cast<int>(metadata_.tables.size())), {}});
+  for (int table = 0; const std::string& name : nameTables(tables_)) {
+    const Schema& given = tables_.schema(table);
+    TableNotes notes = given.notes();
+    notes.oneRow &= !tables_.links[table++].mayBeAbsent;
+    metadata_.tables.push_back({name, {given.name(), given.columns(), notes}, {}});
+  }
 }
 
 void TableWriter::beginJob() {
@@ -38,7 +41,7 @@ void TableWriter::encode(const EventBatch& batch, Encoded& encoded) const {
                       {{}, encoded.blocks.data()}};
   for (int table = 0; table < tables_.size(); ++table) {
     const auto [rows, offsets] = batch.read(tables_, table);
-    const bool oneRow = tables_.schema(table).notes().oneRow;
+    const bool oneRow = metadata_.tables[table].schema.notes().oneRow;
     for (int index = 0; oneRow && index < batch.size(); ++index) {
       if (offsets[index + 1] == index + 1) continue;
       throw Error(fmt::format("table {} is declared with one row, but event {} has {}",

@@ -17,7 +17,7 @@ class TableWriter : public BatchSink {
   void beginJob() override;
   void encode(const EventBatch& batch, Encoded& encoded) const;
   void write(Encoded& encoded) { writer_->append(std::ssize(encoded.runs), encoded.branches); }
-  void endJob() override { writer_->close(sampleTotals()); }
+  void endJob() override { writer_->close(detail::inputFactsOf(*this).coverage); }
 
  protected:
   explicit TableWriter(const Format& format) : format_(format) {}

@@ -17,6 +17,7 @@ struct Chunk {
   std::string file;
   std::shared_ptr<std::string> buffer{};  ///< It holds `text`.
   std::string_view text{};
+  std::int64_t origin = 0;  ///< Where the buffer begins among the bytes of the file, once unpacked.
   bool beginsFile = false;
   bool endsFile = false;
   bool endsSlice = false;              ///< Later lines begin beyond the slice's share of the bytes.
@@ -28,6 +29,7 @@ struct Chunk {
   /// For a slice, the lines of the file above it. They are counted only if a message needs them.
   io::SharedWork<std::int64_t> linesAbove{};
 
+  std::int64_t offsetOf(const char* place) const { return origin + (place - buffer->data()); }
   /// "file:line" of a place in `text`.
   std::string locate(const char* place) const;
 };

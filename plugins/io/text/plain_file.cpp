@@ -76,6 +76,7 @@ void PlainFile::loadLines(std::int64_t begin, std::int64_t end, Chunk& chunk) co
   if (std::ssize(buffer) > 4 * blockBytes) std::string().swap(buffer);
   // The byte before the block tells whether a line begins with it.
   const std::int64_t origin = std::max<std::int64_t>(begin - 1, 0);
+  chunk.origin = origin;
   const std::size_t blockEnd = end - origin, fileEnd = size_ - origin;
   std::string_view bytes;
   const auto readPastBlock = [&](std::size_t extra) {

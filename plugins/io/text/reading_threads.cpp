@@ -141,6 +141,7 @@ void ReadingThreads::readFile(std::size_t index, Chunk& pending) {
 void ReadingThreads::sendText(std::size_t index, Chunk& pending, std::size_t bytes) {
   Chunk chunk = pending;
   pending.beginsFile = false;
+  pending.origin += static_cast<std::int64_t>(bytes);
   pending.buffer = buffers_.take();
   pending.buffer->assign(*chunk.buffer, bytes);
   shrinkIfOversized(*chunk.buffer);

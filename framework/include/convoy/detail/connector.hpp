@@ -5,6 +5,9 @@
 
 namespace convoy::detail {
 
+/// Formulas over filters that are known to be true for an event.
+using Premises = std::set<std::string>;
+
 class Connector {
  public:
   /// The product of that name, or the first for an empty name. The label has to be among those that
@@ -17,6 +20,13 @@ class Connector {
   /// configured. That one has to set it up, since neither its keys are read nor its `configure` is
   /// called.
   virtual Module& addHelper(const ModuleType& type, const std::string& label) = 0;
+
+  /// What holds for every event for which that module makes its products.
+  virtual Premises whereMade(const std::string& label) = 0;
+  /// Throws an `Error` that names the `when` to add, unless `reader` has all its inputs wherever
+  /// the `premises` hold. `what` is the part of it that needs no more than those.
+  virtual void requireInputsWhere(const Module& reader, const Premises& premises,
+                                  const std::string& what) = 0;
 
  protected:
   ~Connector() = default;

@@ -114,6 +114,7 @@ struct Link {
   std::string name;    ///< The product's name.
   /// Set if a reader of any table has asked for some columns only. `schema` then points here.
   std::shared_ptr<Schema> selection{};
+  bool mayBeAbsent = false;  ///< A sink gets it with no rows for the events that lack it.
 
   void select(const std::vector<std::string>& columns);
 };

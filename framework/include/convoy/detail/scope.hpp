@@ -57,9 +57,10 @@ class Scope {
   /// By product. Null while several threads share the scope, which then allocates under a lock.
   BumpAllocator* const* allocators = nullptr;
   EventHeader* headers = nullptr;
-  std::atomic<bool>* weighted = nullptr;  ///< Whether any event has a weight other than 1.
-  std::int64_t position = 0;              ///< Of the first event, in the input.
-  std::uint64_t seed = 0;                 ///< Of the job and the module.
+  std::atomic<bool>* weighted = nullptr;    ///< Whether any event has a weight other than 1.
+  std::atomic<bool>* drewRandom = nullptr;  ///< Whether any event of the job has.
+  std::int64_t position = 0;                ///< Of the first event, in the input.
+  std::uint64_t seed = 0;                   ///< Of the job and the module.
   int guardRows = 0;  ///< Under `--debug`, the rows that each table has beyond its end.
 
   /// Allocates an output. It does not read the stored value back; see `TableRef::copy`.

@@ -1,0 +1,109 @@
+/// The record that every result carries, and the one function that joins such records.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <convoy/sample_totals.hpp>
+
+namespace convoy {
+
+class Module;
+
+namespace detail {
+
+/// Which events a result stands for, and what has made it. An input is known by a digest of its
+/// contents. A digest of 0 is unknown, and agrees with any other.
+struct Coverage {
+  /// What a generator has said of the cross-section by the end of some events.
+  struct Estimate {
+    SampleTotals::CrossSection crossSection;
+    double sumW = 0;           ///< Of those events, with the weights in use.
+    double estimatedSumW = 0;  ///< The same with the weights whose cross-section this is.
+  };
+  /// A stretch of one input, which is counted in events or in bytes.
+  struct Span {
+    std::uint64_t input = 0;
+    std::int64_t first = 0, end = 0;
+    std::optional<Estimate> estimate{};
+    /// The file that was made of this stretch, and was read in its place. It is 0 if there is none.
+    std::uint64_t through = 0;
+  };
+  struct Shard {
+    std::uint64_t input = 0;  ///< A digest of all that the shards divide among them.
+    std::int64_t count = 1, index = 0;
+
+    auto operator<=>(const Shard&) const = default;
+  };
+
+  std::optional<SampleTotals> sample{};
+  std::vector<Span> spans{};
+  std::set<Shard> shards{};   ///< Only those of which a sibling is still missing.
+  std::uint64_t job = 0;      ///< A digest of the keys and the code.
+  std::uint64_t weights = 0;  ///< A digest of the weights' name.
+  bool lacksNumber = false, lacksRun = false, lacksBlock = false;
+
+  /// For a result that gives no more than its totals, as those of earlier releases do.
+  static Coverage ofUnknownEvents(const std::optional<SampleTotals>& sample);
+
+  /// One line of letters, digits, spaces and ":.+-", which ends in a checksum.
+  std::string toText() const;
+  /// Throws `Error` if the text is damaged.
+  static Coverage fromText(std::string_view text);
+};
+
+struct NamedCoverage {
+  std::string name;  ///< For messages.
+  Coverage coverage;
+};
+
+enum class Joining : std::uint8_t {
+  Results,  ///< Of separate jobs, of which nothing else is known.
+  Pieces,   ///< Of one job, which has seen to it that no event is missing or comes twice.
+  Forced,
+};
+
+/// The coverage of all parts together, whatever their order. Throws an `Error` with the cure if
+/// they count an event twice, lack a shard, or are of different jobs, weights or processes.
+Coverage join(std::span<const NamedCoverage> parts, Joining how);
+
+std::uint64_t digestOf(std::string_view text);
+
+/// What a job's modules learn from each other about the input.
+struct InputFacts {
+  enum class Weights : std::uint8_t { None, Unknown, Some };
+
+  // The source sets these, in `configure` as far as the first file shows them, and then in
+  // `beginJob`.
+
+  Weights weights = Weights::Unknown;
+  std::string weightName;               ///< For the summary. Empty if there was no choice.
+  std::set<std::string> weightColumns;  ///< Each "product.column" that holds an event's weight.
+  bool lacksNumber = false;             ///< Events are numbered by their positions.
+  bool lacksRun = false, lacksBlock = false;
+  bool keysTellFiles = false;  ///< The keys of two events are far apart just if their files differ.
+  bool storesZeros = false;    ///< What the input lacks, an earlier job has stored in it as 0.
+  bool knowsTotals = true;
+  std::uint64_t digest = 0;  ///< Of the contents of all files.
+
+  // The job sets these.
+
+  bool force = false;
+  bool uniqueNumbers = false;
+  bool inPieces = false;
+  bool hasSeveralFiles = false;
+  Coverage coverage;  ///< In a sink's `endJob`: that of its job, or of its piece.
+
+  /// What a file of that digest adds to the keys of its events.
+  std::uint64_t keyOfFile(std::uint64_t file) const { return uniqueNumbers ? 0 : file; }
+  Joining joining(Joining unlessForced) const { return force ? Joining::Forced : unlessForced; }
+};
+
+InputFacts& inputFactsOf(const Module& module);
+
+}  // namespace detail
+
+}  // namespace convoy

@@ -1,0 +1,79 @@
+#include "coverage/job_digest.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "loading/source_plugin.hpp"
+
+namespace convoy::detail {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Of a large file it takes the size and the start. Anything but a regular file counts as empty.
+std::string digestFile(const fs::path& path) {
+  constexpr std::uintmax_t mostBytes = 16 << 20;
+  std::error_code notRegular;
+  const std::uintmax_t size = fs::file_size(path, notRegular);
+  if (notRegular) return "";
+  std::string bytes(std::min(size, mostBytes), '\0');
+  std::ifstream(path).read(bytes.data(), std::ssize(bytes));
+  return Digest().add(std::to_string(size)).add(bytes).hex();
+}
+
+/// A key with an empty list or table is left out, since an earlier release may not have had it.
+void addKeys(const ConfiguredModule& instance, Digest& digest) {
+  std::set<std::string> ofFiles;
+  for (const ParameterSpec* key : instance.module->convoyParameters) {
+    if (key->kind == ValueKind::InputFile || key->kind == ValueKind::OutputFile)
+      ofFiles.insert(tomlKey(key->name));
+  }
+  std::istringstream lines(instance.resolved);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.ends_with(" = []") && !line.ends_with(" = {}") &&
+        !ofFiles.contains(line.substr(0, line.find(" = "))))
+      digest.add(line);
+  }
+}
+
+}  // namespace
+
+std::uint64_t digestKeysAndCode(const Pipeline& pipeline) {
+  Digest digest;
+  if (*pipeline.options().uniqueNumbers) digest.add("unique_numbers");
+  std::map<std::string, std::string> files;
+  const auto addFile = [&](const std::string& path) {
+    const auto [known, isNew] = files.try_emplace(path);
+    if (isNew) known->second = digestFile(path);
+    digest.add(known->second);
+  };
+  for (const ConfiguredModule* instance : pipeline.modules()) {
+    if (instance->implied || !instance->needed) continue;
+    addKeys(*instance, digest);
+    if (instance->type->kind != Kind::Source) std::ranges::for_each(instance->inputFiles, addFile);
+    const Registry::Entry& code = pipeline.registry().module(instance->type->name);
+    if (const std::string name = identityOf(code.origin); name.starts_with(compiledPrefix)) {
+      digest.add(name);
+    } else if (!code.isConvoys()) {
+      addFile(code.origin);
+    }
+  }
+  return digest.value();
+}
+
+std::optional<Coverage::Shard> shardOf(const Pipeline& pipeline, std::uint64_t inputs) {
+  const JobOptions& options = pipeline.options();
+  const auto [index, count] = options.shard.value();
+  if (count == 1) return std::nullopt;
+  const std::string choice = fmt::format(
+      "{} {} {} {} {}", inputs != 0 ? std::to_string(inputs) : pipeline.modules()[0]->resolved,
+      *options.skipEvents, options.maxEvents->value_or(-1), options.part->value_or(-1),
+      options.pieceEvents->value_or(-1));
+  return {{digestOf(choice), count, index}};
+}
+
+}  // namespace convoy::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <convoy/module.hpp>
+
+namespace convoy::csv {
+
+/// Joins files of `CsvWriter`. They have no room for a record of what they cover, so an overlap is
+/// known by its rows, and a missing shard is not known at all.
+void mergeFiles(const MergeRequest& request);
+
+}  // namespace convoy::csv

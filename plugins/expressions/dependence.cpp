@@ -1,0 +1,128 @@
+#include "expressions/dependence.hpp"
+
+#include <fmt/format.h>
+
+#include "expressions/names.hpp"
+
+namespace convoy::expressions {
+
+namespace {
+
+using Form = Syntax::Form;
+
+/// Of a value that needs both.
+Dependence both(Dependence one, Dependence other) {
+  one.premises.merge(other.premises);
+  one.readsTable |= other.readsTable;
+  one.weightPower = std::max(one.weightPower, other.weightPower);
+  return one;
+}
+
+/// Of a value that one of them may give alone.
+Dependence either(Dependence one, Dependence other) {
+  std::erase_if(one.premises,
+                [&](const auto& premise) { return !other.premises.contains(premise); });
+  other.premises.clear();
+  return both(std::move(one), std::move(other));
+}
+
+/// Of a function that does not scale with its argument.
+Dependence flattened(Dependence dependence) {
+  if (dependence.weightPower) dependence.weightPower = 0;
+  return dependence;
+}
+
+class Finder {
+ public:
+  Finder(Program& program, bool isCondition)
+      : program_(program),
+        facts_(detail::inputFactsOf(program.tables.reader())),
+        isCondition_(isCondition) {}
+
+  Dependence of(const Syntax& syntax, bool negated = false) {
+    if (findConstant(program_, syntax)) return {};
+    const std::vector<Syntax>& operands = syntax.operands;
+    switch (syntax.form) {
+      case Form::Name: return ofName(syntax);
+      case Form::Index: return both(of(operands[0]), flattened(of(operands[1])));
+      case Form::Unary: return of(operands[0], negated != (syntax.words[0] == "!"));
+      case Form::Binary: return ofBinary(syntax, negated);
+      case Form::Call: return ofCall(syntax, negated);
+      default: return both(flattened(of(operands[0])), either(of(operands[1]), of(operands[2])));
+    }
+  }
+
+ private:
+  Dependence ofTable(int table) const { return {program_.tables.whereMade(table), true}; }
+
+  Dependence ofName(const Syntax& syntax) {
+    using enum Origin::Kind;
+    const auto [origin, column, hasOneRow, isBare] = findName(program_, syntax);
+    if (origin.kind == Weight) return {.weightPower = 1};
+    if (origin.kind == Defined) return program_.dependenceOfDefined.at(origin.column);
+    if (origin.kind == Run && facts_.lacksRun) refuseAsLacking(syntax, "run", "run_column");
+    if (origin.kind == LuminosityBlock && facts_.lacksBlock)
+      refuseAsLacking(syntax, "luminosity block", "block_column");
+    if (origin.kind != Input) return {};
+    Dependence dependence = ofTable(origin.table);
+    const detail::Link& link = program_.tables.links()[origin.table];
+    const bool isWeight =
+        program_.tables.schema(origin.table).name() == "Weights" ||
+        (link.module == "source" && facts_.weightColumns.contains(link.name + "." + column.name));
+    dependence.weightPower = isWeight ? 1 : column.notes.convoyWeightPower;
+    return dependence;
+  }
+
+  /// The zeros that a skim has stored in its place may be looked at, but not cut on.
+  void refuseAsLacking(const Syntax& name, const char* what, const char* key) const {
+    if (facts_.storesZeros && !isCondition_) return;
+    throw Mistake(name.place, fmt::format("the input has no {}; if a branch or a column holds it, "
+                                          "name that under the source's key '{}'",
+                                          what, key));
+  }
+
+  Dependence ofBinary(const Syntax& syntax, bool negated) {
+    const std::string& sign = syntax.words[0];
+    const bool isLogical = sign == "&&" || sign == "||" || sign == "&" || sign == "|";
+    Dependence left = of(syntax.operands[0], isLogical && negated),
+               right = of(syntax.operands[1], isLogical && negated);
+    if (isLogical && sign.starts_with('|') != negated)
+      return flattened(either(std::move(left), std::move(right)));
+    const int first = left.weightPower.value_or(0), second = right.weightPower.value_or(0);
+    Dependence all = both(std::move(left), std::move(right));
+    if (sign == "+" || sign == "-") return all;
+    if (all.weightPower)
+      all.weightPower = sign == "*" ? first + second : sign == "/" ? first - second : 0;
+    return all;
+  }
+
+  Dependence ofCall(const Syntax& syntax, bool negated) {
+    const std::string& name = syntax.words[0];
+    if (const auto table =
+            name == "count" ? findCountedTable(program_, syntax.operands[0]) : std::nullopt)
+      return ofTable(*table);
+    Dependence all;
+    for (const Syntax& argument : syntax.operands)
+      all = both(std::move(all), of(argument, negated && (name == "any" || name == "all")));
+    const bool scales =
+        name == "abs" || name == "fabs" || name == "min" || name == "max" || name == "sum";
+    return scales ? all : flattened(all);
+  }
+
+  Program& program_;
+  const detail::InputFacts& facts_;
+  bool isCondition_;
+};
+
+}  // namespace
+
+Dependence findDependence(Program& program, const Syntax& syntax, bool isCondition) {
+  return Finder(program, isCondition).of(syntax);
+}
+
+void Program::requireTablesFor(Dependence part, const std::string& what) const {
+  if (ownTable) part.premises.merge(tables.whereMade(*ownTable));
+  detail::connectorOf(tables.reader()).requireInputsWhere(tables.reader(), part.premises, what);
+}
+
+}  // namespace convoy::expressions

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include <convoy/detail/coverage.hpp>
+
+#include "histogram/exact_sum.hpp"
+
+namespace convoy::hepmc {
+
+/// Keeps account of which bytes of each file were read, and of what their events say of the
+/// cross-section. The result does not depend on the order in which threads add events.
+class Ledger {
+ public:
+  struct Entry {
+    std::size_t file;
+    std::int64_t first, end;  ///< In bytes of text.
+    double weight = 0;
+    double estimatedWeight = 0;  ///< The weight whose cross-section the event gives.
+    std::optional<SampleTotals::CrossSection> crossSection{};
+  };
+
+  void add(std::span<const Entry> events) {
+    const std::scoped_lock lock(mutex_);
+    for (const Entry& event : events) {
+      Account& account = accounts_[event.file];
+      account.first = std::min(account.first, event.first);
+      account.end = std::max(account.end, event.end);
+      account.sums.addTimes(0, histogram::Digits(event.weight), 1);
+      account.sums.addTimes(1, histogram::Digits(event.estimatedWeight), 1);
+      if (event.crossSection && event.end > account.estimatedAt) {
+        account.estimatedAt = event.end;
+        account.crossSection = *event.crossSection;
+      }
+    }
+  }
+
+  /// A span for each file, which lacks its digest. The events are then forgotten.
+  std::map<std::size_t, detail::Coverage::Span> take() {
+    std::map<std::size_t, detail::Coverage::Span> spans;
+    for (const auto& [file, account] : std::exchange(accounts_, {})) {
+      detail::Coverage::Span& span = spans[file] = {.first = account.first, .end = account.end};
+      if (account.estimatedAt > 0)
+        span.estimate = {account.crossSection, account.sums.value(0), account.sums.value(1)};
+    }
+    return spans;
+  }
+
+ private:
+  struct Account {
+    std::int64_t first = INT64_MAX, end = 0, estimatedAt = 0;
+    SampleTotals::CrossSection crossSection;
+    histogram::ExactSums sums{2};
+  };
+
+  std::mutex mutex_;
+  std::map<std::size_t, Account> accounts_;
+};
+
+}  // namespace convoy::hepmc

@@ -1,0 +1,116 @@
+// The weights with which a histogram is filled.
+#include <random>
+
+#include "support/samples.hpp"
+
+namespace convoy::test::event_weights {
+
+CONVOY_TEST(EventWeights, CounterEventsAreAddedBeforeTheyAreSquaredInAnyBatchOrPiece) {
+  std::mt19937 random(5);
+  std::vector<ToyEvent> events;
+  double expected = 0;
+  for (int number = 0; number < 40; ++number) {
+    std::array<double, 2> sums{};
+    const int size = static_cast<int>(random() % 4) + 1;
+    for (int member = 0; member < size; ++member) {
+      const double weight = member == 0 ? 1001 : member == 1 ? 1 : -500;
+      const std::size_t bin = random() % 2;
+      events.push_back({number, fmt::format("{}", weight), {bin == 0 ? 10.0 : 20.0}});
+      sums.at(bin) += weight;
+    }
+    expected += sums[0] * sums[0] + sums[1] * sums[1];
+  }
+  // The table of a Select lies on the device.
+  const BinningFolder folder("", R"(
+      copy = {type = "Select", table = "source"}
+      there = {type = "Histogram", table = "copy", column = "px", edges = [0, 15, 100], file = "there.csv"}
+      twice = {type = "Histogram", table = "copy", column = "px", edges = [0, 15, 100], file = "twice.csv", weight = "2"})");
+  folder.write("in", toyHepMC(events));
+  const std::string command = "convoy run h.toml in --device " + device;
+  for (const std::string flags :
+       {" --batch 1", " --batch 3", " --batch 500", " --resume --piece-events 7"}) {
+    folder.must(command + flags);
+    EXPECT_EQ(folder.sumW2(), expected) << flags;
+    EXPECT_EQ(folder.sumW2("there.csv"), expected) << flags;
+    EXPECT_EQ(folder.sumW2("twice.csv"), 4 * expected) << flags;
+  }
+}
+
+TEST(EventWeights, EventsThatOnlyShareANumberAreNoGroup) {
+  const BinningFolder folder;
+  std::vector<ToyEvent> events(1500, {0, "2"});
+  folder.write("alike", toyHepMC(events));
+  folder.must("convoy run h.toml alike");
+  EXPECT_EQ(folder.sumW2(), 6000);
+
+  folder.write("a", toyHepMC({{0, "3"}}));
+  folder.write("b", toyHepMC({{0, "-2"}}));
+  for (const std::string flags : {"", " --resume"}) {
+    folder.must("convoy run h.toml a b" + flags);
+    EXPECT_EQ(folder.sumW2(), 13) << flags;
+  }
+
+  events[7].weights = "3";
+  folder.write("unnumbered", toyHepMC(events));
+  EXPECT_THAT(folder.refusal("convoy run h.toml unnumbered"),
+              HasSubstr("set counter_events = false"));
+  folder.must("convoy run h.toml unnumbered --set modules.h.counter_events=false");
+  EXPECT_EQ(folder.sumW2(), 6005);
+}
+
+TEST(EventWeights, TheEventsWeightIsNeitherRepeatedNorDropped) {
+  const BinningFolder folder("", R"(
+      sf = {type = "Define", columns = {factor = "0.5", whole = "factor * event.weight"}}
+      rows = {type = "Select", table = "sf"})");
+  folder.write("weighted", toyHepMC({{0, "4 6"}, {1, "4 6"}}, "1 1", "Default Up"));
+  folder.write("later", toyHepMC({{0, "1 1"}, {1, "4 6"}}, "1 1", "Default Up"));
+  folder.write("plain", toyHepMC({{0, "1 3"}, {1, "1 3"}}, "1 1", "Default Up"));
+  const auto with = [](const std::string& key, const std::string& text) {
+    return fmt::format(" h.toml --set 'modules.h.{}=\"{}\"' ", key, text);
+  };
+  for (const std::string whole : {"event.weight * 0.9", "sf.whole", "sum(rows.whole)",
+                                  "source.weights.Up", "px > 3 ? abs(event.weight) : 1"}) {
+    EXPECT_THAT(folder.refusal("convoy check" + with("weight", whole) + "weighted"),
+                HasSubstr("only a factor"))
+        << whole;
+    EXPECT_THAT(folder.refusal("convoy run" + with("weight", whole) + "later"),
+                HasSubstr("only a factor"));
+    EXPECT_THAT(folder.refusal("convoy check" + with("weight", whole) +
+                               "plain --set modules.h.cross_section=1"),
+                HasSubstr("only a factor"));
+    folder.must("convoy run" + with("variations.up", whole) + "weighted");
+  }
+  for (const std::string factor : {"1.1", "sf.factor"}) {
+    EXPECT_THAT(folder.refusal("convoy check" + with("variations.up", factor) + "weighted"),
+                HasSubstr("write event.weight * (" + factor + ")"));
+    EXPECT_THAT(folder.refusal("convoy run" + with("variations.up", factor) + "later"),
+                HasSubstr("whole weight"));
+    folder.must("convoy run" + with("variations.up", factor) + "plain");
+  }
+  folder.must("convoy run" + with("weight", "source.weights.Up / event.weight") + "weighted");
+  EXPECT_EQ(folder.sumW(), 12);
+}
+
+CONVOY_TEST(EventWeights, AFactorThatIsNotFiniteFailsItsEvent) {
+  for (const std::string factor : {"1.0 / (px - 20)", "sqrt(15 - px) * 0 - 0.1"}) {
+    const BinningFolder folder("weight = '" + factor + "'");
+    folder.write("in", toyHepMC({{0, "1", {10}}, {1, "1", {20}}}));
+    const Outcome outcome = folder.run("convoy run h.toml in --on-error skip --device " + device);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("event 1"), HasSubstr("is infinite or NaN")));
+    EXPECT_EQ(folder.sumW(), -0.1);
+  }
+}
+
+TEST(EventWeights, OnlyAWholeSampleFailsForWeightsThatCancel) {
+  const BinningFolder folder("cross_section = 5");
+  folder.write("zero", toyHepMC({{0, "0.1"}, {1, "0.2"}, {2, "-0.3"}}));
+  folder.write("more", toyHepMC({{3, "2", {20}}}));
+  for (const std::string flags : {"", "--resume --piece-events 1"})
+    EXPECT_THAT(folder.refusal("convoy run h.toml zero " + flags), HasSubstr("cannot be scaled"));
+  folder.must(
+      R"(for i in 0 1; do convoy run h.toml zero more --shard $i/2 --piece-events 9 --output-dir $i; done
+                 convoy merge all.csv {0,1}/h.csv)");
+  EXPECT_NEAR(folder.sumW("all.csv"), 5, 1e-12);
+}
+
+}  // namespace convoy::test::event_weights

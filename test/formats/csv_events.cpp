@@ -1,0 +1,105 @@
+// The columns with which a CSV file keeps the weights of events, and tells them apart.
+#include "support/samples.hpp"
+
+namespace convoy::test::csv_events {
+
+struct Writing : BinningFolder {
+  Writing()
+      : BinningFolder("", R"(
+            px = {type = "Define", columns = {px = 'sum(source.px)'}}
+            out = {type = "CsvWriter", table = "px", file = "out.csv"})") {}
+};
+
+TEST(CsvEvents, AColumnIsAddedToAllRowsOnceAnEventNeedsIt) {
+  constexpr int many = 40'000;  // The rows before fill more than one block.
+  const Writing folder;
+  std::vector<ToyEvent> events;
+  std::string expected = "event,px,event_series,weight\n";
+  for (int number = 0; number < many; ++number) {
+    events.push_back({number});
+    expected += fmt::format("{},10,0,1\n", number);
+  }
+  folder.write("a", toyHepMC(events));
+  folder.write("b", toyHepMC({{0, "1", {7}}, {0, "-2.5", {8}}, {1, "1", {9}}}));
+  expected += "0,7,1,1\n0,8,2,-2.5\n1,9,2,1\n";
+  for (const std::string flags : {"", "--batch 2", "--resume --piece-events 9000"}) {
+    folder.must("convoy run h.toml a b " + flags);
+    EXPECT_TRUE(folder.read("out.csv") == expected) << flags;
+  }
+  folder.must("convoy run h.toml a");
+  EXPECT_EQ(folder.must("head -n 2 out.csv"), "event,px\n0,10\n");
+}
+
+TEST(CsvEvents, APipeHasItsColumnsFromTheStartOrFails) {
+  const Writing folder;
+  folder.write("a", toyHepMC({{0, "1"}, {1, "3"}}));
+  folder.write("b", toyHepMC({{0, "2"}}));
+  const std::string command = "convoy run h.toml --set modules.out.file=- ";
+  EXPECT_EQ(folder.must(command + "b a"),
+            "event,px,weight,event_series\n0,10,2,0\n0,10,1,1\n1,10,3,1\n");
+  EXPECT_THAT(folder.refusal(command + "a"), HasSubstr("add = [\"weight\"]"));
+  EXPECT_EQ(folder.must(command + "a --set modules.out.add=weight"),
+            "event,px,weight\n0,10,1\n1,10,3\n");
+}
+
+TEST(CsvEvents, MergeTellsEventsApartAndRefusesRowsThatComeTwice) {
+  const Writing folder;
+  folder.write("a.csv", "event,x,weight\n0,1,2\n1,1,2\n1,2,2\n");
+  folder.write("b.csv", "event,x,weight,event_series\n1,5,3,0\n1,6,3,1\n");
+  folder.write("tail.csv", "event,x,weight\n1,1,2\n1,2,2\n");
+  folder.write("plain.csv", "event,x\n9,9\n");
+  EXPECT_EQ(folder.must("convoy merge all.csv a.csv b.csv; cat all.csv"),
+            "event,x,weight,event_series\n0,1,2,0\n1,1,2,0\n1,2,2,0\n1,5,3,1\n1,6,3,2\n");
+  EXPECT_THAT(folder.refusal("convoy merge no.csv a.csv tail.csv"), HasSubstr("counted twice"));
+  EXPECT_THAT(folder.refusal("convoy merge no.csv plain.csv a.csv"),
+              HasSubstr("plain.csv has none"));
+  EXPECT_THAT(folder.must("convoy merge yes.csv plain.csv a.csv --force; cat yes.csv"),
+              testing::StartsWith("event,x,weight\n9,9,1\n0,1,2\n"));
+}
+
+TEST(RandomNumbers, AJobForEachFileOrOnItsSkimDrawsWhatOneJobDoes) {
+  const BinningFolder folder("", R"(
+      draw.type = "DrawUniform"
+      skim = {type = "Hdf5Writer", tables = ["source"], file = "skim.h5"}
+      out = {type = "CsvWriter", table = "draw", file = "out.csv"})");
+  folder.write("a", toyHepMC({{0}, {1}, {1}}, "100 1"));
+  folder.write("b", toyHepMC({{0}, {1}}, "101 1"));
+  const auto draws = [&](const std::string& arguments) {
+    return folder.must("convoy run h.toml --plugins $MODULES " + arguments +
+                       " && tail -n +2 out.csv | cut -d, -f2");
+  };
+  const std::string ofB = draws("b"), ofA = draws("a");
+  folder.must("mv skim.h5 a.h5; gzip <a >packed");
+  EXPECT_EQ(draws("a.h5 --set source.type=Hdf5Source"), ofA);
+  EXPECT_EQ(draws("packed"), ofA);
+  EXPECT_EQ(draws("b a"), ofB + ofA);
+  EXPECT_EQ(folder.must("tail -n +2 out.csv | cut -d, -f2 | sort -u | wc -l"), "5\n");
+}
+
+TEST(RandomNumbers, ALibraryThatOnlyHelpsAPluginGetsItsOwnForEachEvent) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the helper is built without the sanitizer's flags";
+#endif
+  const BinningFolder folder("", R"(
+      draw.type = "Draw"
+      out = {type = "CsvWriter", table = "draw", file = "out.csv"})");
+  folder.write("h.toml", "plugins = [{sources = ['draw.cpp'], libraries = ['./libhelper.so']}]\n" +
+                             folder.read("h.toml"));
+  folder.write("helper.cpp", R"(#include <convoy/event.hpp>
+      double drawFor(convoy::Event& event) { return event.random().uniform(); })");
+  folder.write("draw.cpp", R"(#include <convoy/producer.hpp>
+      double drawFor(convoy::Event& event);
+      CONVOY_TABLE(Draws, (double, r));
+      struct Draw : convoy::Producer {
+        Output<Draws> out{this, "draws", ""};
+        void produce(convoy::Event& event) const { event.create(out, 1).r[0] = drawFor(event); }
+      };
+      CONVOY_MODULE(Draw, "");)");
+  folder.write("in", toyHepMC({{0}, {1}, {0}, {1}}));
+  EXPECT_EQ(folder.must(R"(
+      c++ -std=c++20 -shared -fPIC -I${PATH%%:*}/../include helper.cpp -o libhelper.so
+      convoy run h.toml in && tail -n +2 out.csv | cut -d, -f2 | sort -u | wc -l)"),
+            "4\n");
+}
+
+}  // namespace convoy::test::csv_events
