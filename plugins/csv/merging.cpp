@@ -4,6 +4,7 @@
 #include <charconv>
 #include <fmt/format.h>
 #include <map>
+#include <ranges>
 
 #include "csv/rows_writer.hpp"
 
@@ -50,8 +51,8 @@ class RowsReader {
     }
     if (file_.eof()) throw Error(path_ + " ends in the middle of a line");
     row = line_;
-    for (auto extra = extras.rbegin(); extra != extras.rend(); ++extra)
-      (*extra == Extra::Weight ? weight : series) = takeLastCell(row);
+    for (const Extra extra : extras | std::views::reverse)
+      (extra == Extra::Weight ? weight : series) = takeLastCell(row);
     return true;
   }
 

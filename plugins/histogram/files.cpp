@@ -30,6 +30,15 @@ NamedPlots readAll(const std::string& path, const std::string& first) {
   return std::move(*plots);
 }
 
+/// In the format of the file `first`.
+void writeAll(const NamedPlots& plots, const std::string& path, const std::string& first) {
+  if (isRootFile(first)) {
+    RootHistograms::load().write(path, plots);
+  } else {
+    writeFile(path, isSvgFile(first) ? toSvg(plots.at("")) : toCsv(plots.at("").bins));
+  }
+}
+
 /// Shards are put into their order, in which alone their ends meet.
 std::vector<std::string> inOrder(const MergeRequest& request) {
   std::multimap<std::int64_t, std::string> byShard;
@@ -98,11 +107,7 @@ void mergeFiles(const MergeRequest& request) {
     if (request.convoyWhole != nullptr) plot.bins.finishAs(*request.convoyWhole);
     if (!request.ofOneJob) plot.bins.finishAs(join(covered[name], request.convoyJoining()));
   }
-  if (isRootFile(first)) {
-    RootHistograms::load().write(request.output, total);
-  } else {
-    writeFile(request.output, isSvgFile(first) ? toSvg(total.at("")) : toCsv(total.at("").bins));
-  }
+  writeAll(total, request.output, first);
 }
 
 }  // namespace convoy::histogram

@@ -23,8 +23,18 @@ struct Candidates {
     const auto isContinued = [&](int index) {
       return batch[index].number() == batch[index + 1].number();
     };
-    for (int index = 0, last = batch.size() - 1; index <= last; ++index) {
-      if (index > 0 && index < last && !isContinued(index - 1) && !isContinued(index)) continue;
+    const int last = batch.size() - 1;
+    int lastGroup = last;
+    while (lastGroup > 0 && isContinued(lastGroup - 1)) --lastGroup;
+    for (int index = 0; index <= last; ++index) {
+      if (index > 0 && index < lastGroup && !isContinued(index - 1)) {
+        // Events that all have the weight 1 are a group only together with those of another batch.
+        if (!batch.convoyMayBeWeighted()) {
+          index = lastGroup;
+        } else if (!isContinued(index)) {
+          continue;
+        }
+      }
       const Event event = batch[index];
       members.push_back(
           {{event.run(), event.number(), keysTellFiles ? event.convoyKey() : 0, event.weight()},

@@ -1,12 +1,10 @@
 // The weights with which a histogram is filled.
-#include <random>
-
 #include "support/samples.hpp"
 
 namespace convoy::test::event_weights {
 
 CONVOY_TEST(EventWeights, CounterEventsAreAddedBeforeTheyAreSquaredInAnyBatchOrPiece) {
-  std::mt19937 random(5);
+  Random random(5);
   std::vector<ToyEvent> events;
   double expected = 0;
   for (int number = 0; number < 40; ++number) {

@@ -13,8 +13,8 @@ struct Filtered : BinningFolder {
             extra = {type = "Define", when = "high", columns = {x = "1.5"}}
             either = {type = "Define", when = "high || odd", columns = {x = "2.5"}}
             )" + modules) {
-    std::vector<ToyEvent> events;
-    for (int number = 0; number < 10; ++number) events.push_back({number, "1", {1.0 * number}});
+    std::vector<ToyEvent> events(10);
+    for (int number = 0; number < 10; ++number) events[number] = {number, "1", {1.0 * number}};
     write("in", toyHepMC(events));
   }
 
@@ -36,7 +36,8 @@ TEST(LostEvents, WhatTheConfigLeavesOpenIsRefusedWithTheWhenThatMendsIt) {
             "high"}}) {
     EXPECT_THAT(Filtered("m = {" + keys + "}").check(), HasSubstr("set when = \"" + when + '"'))
         << keys;
-    EXPECT_EQ(Filtered("m = {when = '" + when + "', " + keys + "}").check(), "not refused") << keys;
+    EXPECT_EQ(Filtered(fmt::format("m = {{when = '{}', {}}}", when, keys)).check(), "not refused")
+        << keys;
   }
 }
 
@@ -68,7 +69,7 @@ CONVOY_TEST(LostEvents, AWriterGetsEveryEventOfItsOwnWhenWithNoRowsForWhatWasNot
       modules.n = {type = "Define", columns = {px = 'sum(source.particles.px)', x = 'sum(source.extra.x)'}}
       modules.csv = {type = "CsvWriter", table = "n", file = "-"})");
   for (const std::string flags : {"", " --batch 1", " --resume --piece-events 3"}) {
-    folder.must("convoy run h.toml in --device " + device + flags);
+    folder.must(fmt::format("convoy run h.toml in --device {}{}", device, flags));
     EXPECT_EQ(folder.must("convoy run dump.toml --device cpu"),
               "event,px,x\n1,1,0\n3,3,0\n5,5,0\n7,7,1.5\n9,9,1.5\n");
   }

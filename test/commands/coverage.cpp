@@ -8,8 +8,8 @@ namespace convoy::test::coverage {
 using detail::Coverage;
 
 std::vector<ToyEvent> numbered(int count, double px = 10) {
-  std::vector<ToyEvent> events;
-  for (int number = 0; number < count; ++number) events.push_back({number, "2", {px + number}});
+  std::vector<ToyEvent> events(count);
+  for (int number = 0; number < count; ++number) events[number] = {number, "2", {px + number}};
   return events;
 }
 

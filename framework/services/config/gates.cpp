@@ -8,20 +8,21 @@ namespace convoy::detail {
 
 namespace {
 
-using Form = FilterTerm::Form;
+using TermForm = FilterTerm::Form;
 /// In postfix order, so its last term is its outermost.
 using Terms = std::span<const FilterTerm>;
 
 std::vector<FilterTerm> formulaOf(const Instance& filter) {
-  return filter.formula.empty() ? std::vector<FilterTerm>{{Form::Filter, &filter}} : filter.formula;
+  return filter.formula.empty() ? std::vector<FilterTerm>{{TermForm::Filter, &filter}}
+                                : filter.formula;
 }
 
 /// The two sides of the outermost && or ||.
 std::pair<Terms, Terms> sidesOf(Terms formula) {
   std::size_t start = formula.size() - 1;
   for (int wanted = 1; wanted > 0;) {
-    const Form form = formula[--start].form;
-    wanted += form == Form::Filter ? -1 : form == Form::Not ? 0 : 1;
+    const TermForm form = formula[--start].form;
+    wanted += form == TermForm::Filter ? -1 : form == TermForm::Not ? 0 : 1;
   }
   return {formula.first(start), formula.subspan(start, formula.size() - 1 - start)};
 }
@@ -36,12 +37,12 @@ std::string textOf(Terms formula) {
 }
 
 bool follows(Terms formula, const Premises& premises) {
-  const Form form = formula.back().form;
+  const TermForm form = formula.back().form;
   if (premises.contains(textOf(formula))) return true;
-  if (form != Form::And && form != Form::Or) return false;
+  if (form != TermForm::And && form != TermForm::Or) return false;
   const auto [left, right] = sidesOf(formula);
-  return form == Form::And ? follows(left, premises) && follows(right, premises)
-                           : follows(left, premises) || follows(right, premises);
+  return form == TermForm::And ? follows(left, premises) && follows(right, premises)
+                               : follows(left, premises) || follows(right, premises);
 }
 
 /// Those that do not follow from the premises.
@@ -59,7 +60,7 @@ std::string whenFor(std::vector<const Instance*> filters, const Instance* own) {
   if (own != nullptr) filters.push_back(own);
   std::vector<std::string> parts;
   for (const Instance* filter : filters) {
-    const bool needsBrackets = filters.size() > 1 && formulaOf(*filter).back().form == Form::Or;
+    const bool needsBrackets = filters.size() > 1 && formulaOf(*filter).back().form == TermForm::Or;
     parts.push_back(needsBrackets ? "(" + filter->label + ")" : filter->label);
   }
   return fmt::format("{}", fmt::join(parts, " && "));
@@ -67,9 +68,9 @@ std::string whenFor(std::vector<const Instance*> filters, const Instance* own) {
 
 void addNegated(Terms formula, bool negated, std::vector<const Instance*>& filters) {
   const FilterTerm& outermost = formula.back();
-  if (outermost.form == Form::Filter) {
+  if (outermost.form == TermForm::Filter) {
     if (negated) filters.push_back(outermost.filter);
-  } else if (outermost.form == Form::Not) {
+  } else if (outermost.form == TermForm::Not) {
     addNegated(formula.first(formula.size() - 1), !negated, filters);
   } else {
     const auto [left, right] = sidesOf(formula);
@@ -111,15 +112,15 @@ Premises Gates::premisesOf(const Filters& gates) const {
 Premises Gates::premisesOf(Terms formula) const {
   Premises all;
   const FilterTerm& outermost = formula.back();
-  if (outermost.form == Form::Filter) {
+  if (outermost.form == TermForm::Filter) {
     if (!afterFilter_.contains(outermost.filter))
       afterFilter_.emplace(outermost.filter, whereMade(*outermost.filter));
     all = afterFilter_.at(outermost.filter);
-  } else if (outermost.form != Form::Not) {
+  } else if (outermost.form != TermForm::Not) {
     const auto [left, right] = sidesOf(formula);
     all = premisesOf(left);
     Premises others = premisesOf(right);
-    if (outermost.form == Form::And) {
+    if (outermost.form == TermForm::And) {
       all.merge(others);
     } else {
       std::erase_if(all, [&](const std::string& premise) { return !others.contains(premise); });
