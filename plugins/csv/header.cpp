@@ -1,7 +1,6 @@
 #include "csv/header.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,12 +13,20 @@ namespace convoy::csv {
 
 namespace {
 
-/// Where the cells have `name`, or -1; in another letter case only if none has it exactly.
+/// As "Pdg Id" is for "pdg_id".
+bool isSpellingOf(std::string_view cell, std::string_view name) {
+  const auto plain = [](unsigned char letter) {
+    return letter == ' ' || letter == '-' ? '_' : std::tolower(letter);
+  };
+  return std::ranges::equal(cell, name, {}, plain, plain);
+}
+
+/// Where the cells have `name`, or -1; in another spelling only if none has it exactly.
 template <class Names>
 int find(const Names& cells, const std::string& name) {
   std::vector<int> exact, loose;
   for (int index = 0; index < std::ssize(cells); ++index) {
-    if (boost::iequals(cells[index], name)) (cells[index] == name ? exact : loose).push_back(index);
+    if (isSpellingOf(cells[index], name)) (cells[index] == name ? exact : loose).push_back(index);
   }
   const std::vector<int>& places = exact.empty() ? loose : exact;
   if (places.size() > 1)

@@ -104,6 +104,17 @@ TEST(CsvSource, WhatIsWrongOrAmbiguousGetsFileLineColumnAndCause) {
   }
 }
 
+TEST(CsvSource, AnOptionalColumnIsFoundInAnotherSpelling) {
+  const Folder folder;
+  for (const std::string name : {"Pdg Id", "PDG-ID"}) {
+    TestJob job =
+        csvJob(folder.write("in.csv", "event,px,py,pz,energy," + name + "\n1,1,2,3,4,22\n"));
+    const auto& events = job.keep<Particles>("source");
+    job.run();
+    EXPECT_EQ(events.at(0).at(0).pdg_id, 22) << name;
+  }
+}
+
 TEST(CsvSource, ACommentThatCouldBeARowIsRefused) {
   const Folder folder;
   TestJob job = csvJob(folder.write(
