@@ -114,7 +114,7 @@ std::string countsOf(const Bins& bins) {
 
 std::string describeBand(const Bins& bins) {
   return bins.series.size() == 2
-             ? "Band: " + bins.series[1].name
+             ? "Band: envelope with " + bins.series[1].name
              : fmt::format("Band: envelope of {} variations", bins.series.size() - 1);
 }
 
