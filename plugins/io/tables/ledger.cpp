@@ -9,9 +9,8 @@ namespace convoy::io {
 using detail::Coverage;
 using detail::InputFacts;
 
-void Ledger::add(const File& file, const Catalog& catalog,
+void Ledger::add(const File& file, FileRecord record, const Catalog& catalog,
                  const std::optional<std::string>& weightColumn) {
-  FileRecord record = withErrorsAfter("cannot read " + file.name, [&] { return FileRecord(file); });
   const WeightChoice weights(file, record, catalog, weightColumn);
   // What a file says of its sample holds only for the weights that it was written with.
   if (!weights.isStored && weights.digest != record.coverage.weights) {

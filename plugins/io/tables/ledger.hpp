@@ -16,7 +16,7 @@ class Ledger {
   };
 
   /// To be called for each file, in order.
-  void add(const File& file, const Catalog& catalog,
+  void add(const File& file, FileRecord record, const Catalog& catalog,
            const std::optional<std::string>& weightColumn);
   /// To be called once all are added. `sumW` is the key of that name. Fills in what the files show
   /// together. Throws `Error` if they do not belong together.

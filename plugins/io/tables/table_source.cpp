@@ -22,12 +22,18 @@ std::shared_ptr<const File> TableSource::open(std::size_t file) const {
   return withErrorsAfter("cannot read " + address.name, [&] { return opener_(address); });
 }
 
-void TableSource::forEachFile(const std::function<void(const File&)>& look) const {
-  std::deque<std::future<std::shared_ptr<const File>>> opening;
+void TableSource::forEachFile(
+    const std::function<void(const File&, const FileRecord&)>& look) const {
+  const auto openWithRecord = [this](std::size_t index) {
+    const std::shared_ptr<const File> file = open(index);
+    return std::pair(file, recordOf(*file));
+  };
+  std::deque<std::future<decltype(openWithRecord(0))>> opening;
   for (std::size_t next = 0; next < files_->size() || !opening.empty(); opening.pop_front()) {
     for (; next < files_->size() && opening.size() < filesOpenedAtOnce; ++next)
-      opening.push_back(std::async(launchFor((*files_)[next]), &TableSource::open, this, next));
-    look(*opening.front().get());
+      opening.push_back(std::async(launchFor((*files_)[next]), openWithRecord, next));
+    const auto [file, record] = opening.front().get();
+    look(*file, record);
   }
 }
 
@@ -154,7 +160,9 @@ std::optional<double> TableSource::progress() const {
 std::vector<std::optional<std::int64_t>> TableSource::parts() const {
   std::vector<std::optional<std::int64_t>> sizes;
   for (const Ledger::Entry& entry : ledger_.entries()) sizes.emplace_back(entry.record.events);
-  if (sizes.empty()) forEachFile([&](const File& file) { sizes.emplace_back(file.events); });
+  if (sizes.empty())
+    forEachFile(
+        [&](const File& file, const FileRecord& /*record*/) { sizes.emplace_back(file.events); });
   return sizes;
 }
 

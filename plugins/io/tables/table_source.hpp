@@ -51,8 +51,11 @@ class TableSource : public BatchSource {
   };
 
   std::shared_ptr<const File> open(std::size_t file) const;
+  static FileRecord recordOf(const File& file) {
+    return withErrorsAfter("cannot read " + file.name, [&] { return FileRecord(file); });
+  }
   /// Opens all files, remote ones several at a time, and shows each to `look` in their order.
-  void forEachFile(const std::function<void(const File&)>& look) const;
+  void forEachFile(const std::function<void(const File&, const FileRecord&)>& look) const;
   void makeCatalog();
   void selectHeader(Header header, const char* byDefault);
   void selectWeights(const WeightChoice& weights);

@@ -30,7 +30,7 @@ void TableSource::configure() {
   selectHeader(runAt, runBranch);
   selectHeader(blockAt, blockBranch);
   Ledger ofFirst;
-  blaming(files_, [&] { ofFirst.add(*first_, *catalog_, weightColumn()); });
+  blaming(files_, [&] { ofFirst.add(*first_, recordOf(*first_), *catalog_, weightColumn()); });
   noteIdentity(ofFirst.entries()[0].record.coverage);
   if (branchKeys_ == nullptr) {
     selectWeights(ofFirst.weights());
@@ -43,8 +43,11 @@ void TableSource::configure() {
 void TableSource::makeCatalog() {
   blaming(missing_, [this] { catalog_.emplace(*first_, MissingValues(*missing_)); });
   if (!missing_->empty())
-    blaming(files_,
-            [this] { forEachFile([this](const File& file) { catalog_->addBranchesOf(file); }); });
+    blaming(files_, [this] {
+      forEachFile([this](const File& file, const FileRecord& /*record*/) {
+        catalog_->addBranchesOf(file);
+      });
+    });
   catalog_->makeTables();
   for (const auto& table : tables_.tables | std::views::reverse)
     blaming(tables_, [&] { catalog_->putTable(table.first, table.second); });
@@ -103,8 +106,8 @@ void TableSource::selectWeights(const WeightChoice& weights) {
 
 void TableSource::surveyFiles() {
   detail::InputFacts& facts = detail::inputFactsOf(*this);
-  forEachFile([&](const File& file) {
-    ledger_.add(file, *catalog_, weightColumn());
+  forEachFile([&](const File& file, const FileRecord& record) {
+    ledger_.add(file, record, *catalog_, weightColumn());
     if (!facts.force) requireSameKeys(*first_, file);
   });
   ledger_.settle(branchKeys_ != nullptr ? *branchKeys_->sumW : std::nullopt, facts);
