@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "columnar/workspace.hpp"
+#include "support/earlier_csv.hpp"
 
 namespace convoy::test::columnar_releases {
 
@@ -27,8 +28,8 @@ TEST_P(ColumnarReleases, TheFileOf03IsReadWholeAndJoinedWithANewOne) {
                           GetParam().source, GetParam().name + GetParam().ending));
   for (const std::string name : {"hard.csv", "sums.csv", "events.csv"}) {
     const std::string stored = folder.read("stored/" + name);
-    EXPECT_EQ(folder.read("old/" + name), stored);
-    EXPECT_EQ(folder.read("both/" + name), stored + stored.substr(stored.find('\n') + 1));
+    EXPECT_EQ(asWrittenThen(folder, "old/" + name), stored);
+    EXPECT_EQ(asWrittenThen(folder, "both/" + name), stored + stored.substr(stored.find('\n') + 1));
   }
   EXPECT_EQ(folder.python(R"(
 import json

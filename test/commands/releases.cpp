@@ -2,6 +2,7 @@
 #include <boost/json.hpp>
 
 #include "base/digest.hpp"
+#include "support/earlier_csv.hpp"
 #include "support/jobs.hpp"
 
 namespace convoy::test {
@@ -9,15 +10,6 @@ namespace convoy::test {
 namespace {
 
 constexpr const char* runAgain = "so its pieces are run again";
-
-/// A CSV file without the last columns that earlier releases did not write.
-std::string asWrittenThen(const Folder& folder, const std::string& name) {
-  const std::string text = folder.readBins(name), header = text.substr(0, text.find('\n')) + ",";
-  const std::size_t added = header.find(",weight,");
-  if (added == std::string::npos) return folder.readBins(name);
-  const auto columns = std::ranges::count(header.substr(0, added), ',') + 1;
-  return folder.must("cut -d, -f1-" + std::to_string(columns) + " " + name);
-}
 
 }  // namespace
 
