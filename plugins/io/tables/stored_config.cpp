@@ -1,5 +1,6 @@
 #include "io/tables/stored_config.hpp"
 
+#include <algorithm>
 #include <boost/crc.hpp>
 #include <fmt/format.h>
 #include <sstream>

@@ -59,7 +59,8 @@ std::string WeightChoice::name() const {
 
 SampleTotals addStoredWeights(const File& file) {
   constexpr std::int64_t mostAtOnce = 1 << 16;
-  const Branch& branch = BranchIndex(file.branches).readable(weightBranch);
+  const BranchIndex index(file.branches);
+  const Branch& branch = index.readable(weightBranch);
   const auto reader = file.read({&branch}, nullptr);
   detail::WeightSums sums;
   std::vector<double> weights;
