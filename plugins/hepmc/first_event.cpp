@@ -1,6 +1,5 @@
 #include "hepmc/first_event.hpp"
 
-#include <filesystem>
 #include <sstream>
 
 #include "io/text/file_digests.hpp"
@@ -16,8 +15,7 @@ std::optional<EventText> firstEventOf(Splitter splitter) {
 
 FirstWeights firstWeightsOf(const io::Address& file, const std::optional<std::string>& chosen) {
   FirstWeights first;
-  if (file.isStandardInput() || !(file.isRemote() || std::filesystem::is_regular_file(file.name)))
-    return first;
+  if (!file.canBeReadTwice()) return first;
   try {
     const std::optional<EventText> text = firstEventOf(Splitter({&file, 1}));
     const DecodedEvent event = text ? decode(*text) : DecodedEvent();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include <convoy/parameter.hpp>
 
 namespace convoy::io {
@@ -12,6 +14,11 @@ struct Address {
 
   bool isRemote() const { return !url.empty(); }
   bool isStandardInput() const { return name == "/dev/stdin"; }
+  /// What is taken out of a pipe is lost to any later reader.
+  bool canBeReadTwice() const {
+    std::error_code missing;
+    return isRemote() || (!isStandardInput() && std::filesystem::is_regular_file(name, missing));
+  }
 };
 
 }  // namespace convoy::io

@@ -1,7 +1,6 @@
 #include "io/text/file_digests.hpp"
 
 #include <deque>
-#include <filesystem>
 #include <future>
 
 #include <convoy/error.hpp>
@@ -28,10 +27,7 @@ std::uint64_t digestText(std::string_view text) {
 
 std::string startOf(const io::Address& file) try {
   constexpr std::size_t wanted = 128 << 10;
-  std::error_code missing;
-  if (!file.isRemote() &&
-      (file.isStandardInput() || !std::filesystem::is_regular_file(file.name, missing)))
-    return "";
+  if (!file.canBeReadTwice()) return "";
   const std::atomic<bool> cancelled = false;
   ByteReader reader(file, cancelled);
   std::string text;

@@ -1,7 +1,6 @@
 #include "io/text/reading_threads.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "io/limits.hpp"
 #include "io/text/byte_reader.hpp"
@@ -20,13 +19,6 @@ constexpr std::size_t mostThreads = 8;
 std::size_t bytesOf(const ReadingThreads::Item& item) {
   const auto* chunk = std::get_if<Chunk>(&item);
   return chunk != nullptr ? chunk->text.size() : 0;
-}
-
-/// What is taken out of a pipe is lost to others, and the same pipe may be listed twice.
-bool mayBeOpenedEarly(const io::Address& file) {
-  std::error_code missing;
-  return file.isRemote() ||
-         (!file.isStandardInput() && std::filesystem::is_regular_file(file.name, missing));
 }
 
 }  // namespace
@@ -75,9 +67,10 @@ std::optional<std::size_t> ReadingThreads::beginFile() {
   std::unique_lock lock(mutex_);
   const auto index = [this] { return first_ + queues_.size(); };
   const auto isOver = [&] { return cancelled_ || index() == files_.size(); };
+  // A pipe is not opened early, since the same one may be listed twice.
   taken_.wait(lock, [&] {
     return isOver() || queues_.empty() ||
-           (queues_.size() < mostFilesAhead_ && mayBeOpenedEarly(files_[index()]));
+           (queues_.size() < mostFilesAhead_ && files_[index()].canBeReadTwice());
   });
   if (isOver()) return std::nullopt;
   queues_.emplace_back();
