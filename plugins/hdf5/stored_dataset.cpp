@@ -13,8 +13,6 @@ StoredDataset::StoredDataset(hid_t file, std::string path, std::int64_t expected
   checkSourcesExist(handle, this->path);
 }
 
-// The library's lock is taken once for all chunks, since threads that take turns with it for each
-// small chunk spend most of their time in handing it over.
 std::vector<StoredDataset::Located> StoredDataset::locate(std::int64_t first,
                                                           std::int64_t end) const {
   std::vector<Located> extents(end - first);
@@ -22,12 +20,17 @@ std::vector<StoredDataset::Located> StoredDataset::locate(std::int64_t first,
   const std::scoped_lock lock(recentMutex_);
   std::optional<Lock> library;
   for (std::int64_t chunk = first; chunk < end; ++chunk) {
-    auto& known = recent_[chunk % recent_.size()];
-    if (!known || known->first != chunk) {
+    const std::int64_t index = chunk / chunksInGroup;
+    ChunkGroup& group = recent_[index % recent_.size()];
+    if (group.index != index) {
       if (!library) library.emplace();
-      known.emplace(chunk, file_.locateChunk(handle, chunk * storage.chunkSize));
+      group = {};
+      for (std::int64_t start = index * chunksInGroup * storage.chunkSize;
+           start < size && std::ssize(group.extents) < chunksInGroup; start += storage.chunkSize)
+        group.extents.push_back(file_.locateChunk(handle, start));
+      group.index = index;
     }
-    extents[chunk - first] = known->second;
+    extents[chunk - first] = group.extents.at(chunk % chunksInGroup);
   }
   return extents;
 }

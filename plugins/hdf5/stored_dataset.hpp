@@ -37,14 +37,21 @@ class StoredDataset : public Dataset {
   /// Not set for a chunk that only the library can read.
   using Located = std::optional<io::Extent>;
 
+  /// The library is asked for many consecutive chunks at once. Threads that took turns with its
+  /// lock for each chunk would spend much of their time in handing it over.
+  struct ChunkGroup {
+    std::int64_t index = -1;
+    std::vector<Located> extents{};
+  };
+  static constexpr std::int64_t chunksInGroup = 64;
+
   /// Of the chunks from `first` up to `end`.
   std::vector<Located> locate(std::int64_t first, std::int64_t end) const;
   void checkChunkSize(const io::Extent& extent) const;
   void readThroughLibrary(std::int64_t first, std::int64_t count, void* values) const;
 
   RawFile& file_;
-  /// The latest answers of the library, so that batches in one chunk need not queue for its lock.
-  mutable std::array<std::optional<std::pair<std::int64_t, Located>>, 16> recent_;
+  mutable std::array<ChunkGroup, 16> recent_;
   mutable std::mutex recentMutex_;
 };
 
