@@ -234,6 +234,11 @@ std::string drawRatios(const std::vector<std::vector<Step>>& curves, const Axis&
          drawText(-(from + to) / 2, 32, "Ratio", {22, Anchor::Middle, turned});
 }
 
+bool hasBands(const std::vector<Curve>& curves) {
+  return std::ranges::any_of(curves,
+                             [](const Curve& curve) { return curve.bins.series.size() > 1; });
+}
+
 std::string drawLegend(const std::vector<Curve>& curves) {
   constexpr double size = 18;
   double widest = 0;
@@ -248,6 +253,9 @@ std::string drawLegend(const std::vector<Curve>& curves) {
                          colours.at(index), 2) +
               drawText(start, y, curves[index].name, {size, Anchor::Start, "", right - 30 - start});
   }
+  if (hasBands(curves))
+    legend += drawNote(right - 22, top + 38 + lineHeight * static_cast<double>(curves.size()),
+                       "Bands: envelopes of variations");
   return legend;
 }
 
@@ -276,7 +284,8 @@ Picture drawOverlay(const std::vector<Curve>& curves, const Plot& style, bool wi
     range = {std::min(range[0], curve.bins.xEdges.front()),
              std::max(range[1], curve.bins.xEdges.back())};
   }
-  const double legendHeight = 30 + lineHeight * static_cast<double>(curves.size());
+  const double legendHeight =
+      30 + lineHeight * static_cast<double>(curves.size() + (hasBands(curves) ? 1 : 0));
   const Axis x = Axis::ofBins(range, style.xIsInteger, left, right);
   const Axis y = Axis::ofSums(extents, style.logarithmic,
                               legendHeight / (bottom - top - legendHeight), bottom, top);

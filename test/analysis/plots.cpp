@@ -174,8 +174,9 @@ TEST(Plot, OverlaysHistogramsWithALegendAndRatios) {
   EXPECT_THAT(textsOf(folder, "both.svg"),
               AllOf(StartsWith("|pT &lt;&amp;&gt;|"), HasSubstr("|data|model|"),
                     HasSubstr("|1.0|1.5|2.0|Ratio|")));
-  EXPECT_THAT(textsOf(folder, "named.svg"), AllOf(StartsWith("T||Probability density|"),
-                                                  testing::EndsWith("|&lt;/text&gt;|coarse|")));
+  EXPECT_THAT(textsOf(folder, "named.svg"),
+              AllOf(StartsWith("T||Probability density|"),
+                    testing::EndsWith("|&lt;/text&gt;|coarse|Bands: envelopes of variations|")));
 
   EXPECT_THAT(textsOf(folder, "zero.svg"), HasSubstr("|0|0.5|1.0|Ratio|"));
 
