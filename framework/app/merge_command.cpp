@@ -97,10 +97,15 @@ int mergeCommand(const CommandLine& line, Console& console) {
   }
   reportWriteSignalsAsErrors();
   withFinalNames(files, [&] {
+    const Files::Output& output = files.outputs()[0];
+    const MergeRequest request{
+        inputs, output.temporary, false,
+        [&](const std::string& message) { console.log()(Level::Warning, message); },
+        line.flag("force").has_value()};
+    const Coverage beside = joinCoveragesBeside(inputs, request.convoyJoining());
     files.create();
-    writer->merge({inputs, files.outputs()[0].temporary, false,
-                   [&](const std::string& message) { console.log()(Level::Warning, message); },
-                   line.flag("force").has_value()});
+    writer->merge(request);
+    if (!output.direct()) writeCoverageBeside(output.name, output.temporary, beside);
     files.publish(false);
   });
   console.log()(Level::Info,

@@ -5,7 +5,7 @@
 namespace convoy::csv {
 
 /// Joins files of `CsvWriter`. They have no room for a record of what they cover, so an overlap is
-/// known by its rows, and a missing shard is not known at all.
+/// known by its rows.
 void mergeFiles(const MergeRequest& request);
 
 }  // namespace convoy::csv

@@ -11,6 +11,7 @@
 #include "csv/survey.hpp"
 #include "io/event_keys.hpp"
 #include "io/limits.hpp"
+#include "io/sum_w_key.hpp"
 #include "io/text/file_digests.hpp"
 
 namespace convoy::csv {
@@ -76,6 +77,7 @@ class CsvSource : public BatchSource {
     facts.weights = *weightColumn_ ? Some : None;
     facts.weightName = weightColumn_->value_or("");
     facts.keysTellFiles = true;
+    facts.sumW = *sumW_;
     facts.lacksNumber = !*eventColumn_;
     facts.lacksRun = !*runColumn_ && *run_ == 0;
     facts.lacksBlock = !*blockColumn_;
@@ -303,6 +305,7 @@ class CsvSource : public BatchSource {
                                                      "The column with the luminosity block"};
   Parameter<std::optional<std::string>> weightColumn_{this, "weight_column", std::nullopt,
                                                       "The column with the event's weight"};
+  io::SumWKey sumW_{this};
 
   std::vector<Column> wanted_;             ///< The table's columns, and then those of the event.
   std::vector<bool> used_;                 ///< Which of those are converted.

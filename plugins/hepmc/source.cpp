@@ -2,6 +2,7 @@
 #include "hepmc/first_event.hpp"
 #include "hepmc/ledger.hpp"
 #include "io/event_keys.hpp"
+#include "io/sum_w_key.hpp"
 #include "io/text/file_digests.hpp"
 
 namespace convoy::hepmc {
@@ -21,6 +22,7 @@ class HepMCSource : public BatchSource {
     const FirstWeights first = firstWeightsOf((*files_)[0], *chosenWeight_);
     detail::InputFacts& facts = detail::inputFactsOf(*this);
     facts.lacksRun = facts.lacksBlock = facts.keysTellFiles = true;
+    facts.sumW = *sumW_;
     if (first.weight != 1) facts.weights = detail::InputFacts::Weights::Some;
     const std::vector<std::string>& names = keptWeights_->empty() ? first.names : *keptWeights_;
     if (names.empty()) return;
@@ -193,6 +195,7 @@ class HepMCSource : public BatchSource {
       "keep_weights",
       {},
       "The weights of the product 'weights'; if empty, all that the first event of a file has"};
+  io::SumWKey sumW_{this};
   Output<AnyTable> particles_{this, "particles", "The final state (status 1), in GeV",
                               Particles::schema()};
   Output<AnyTable> crossSection_{this, "cross_section",

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/event_keys.hpp"
+
 namespace convoy::histogram {
 
 struct EventGroup {
@@ -25,9 +27,7 @@ struct EventGroup {
   };
 
   bool isContinuedBy(const EventGroup& next) const {
-    constexpr std::uint64_t far = std::uint64_t{1} << 39;
-    return run == next.run && number == next.number &&
-           std::min(key - next.key, next.key - key) < far;
+    return run == next.run && number == next.number && areOfOneFile(key, next.key);
   }
   /// Throws `Error` if it gets too long to be counter-events.
   void extend(const EventGroup& next);

@@ -108,6 +108,7 @@ void mergeFiles(const MergeRequest& request) {
     if (!request.ofOneJob) plot.bins.finishAs(join(covered[name], request.convoyJoining()));
   }
   writeAll(total, request.output, first);
+  request.convoyStoresCoverage = true;
 }
 
 }  // namespace convoy::histogram

@@ -1,8 +1,15 @@
 #pragma once
 
+#include <algorithm>
+
 #include <convoy/detail/event_set.hpp>
 
 namespace convoy {
+
+/// The digests of two files are far apart, and a position adds little to one.
+inline bool areOfOneFile(std::uint64_t key, std::uint64_t other) {
+  return std::min(key - other, other - key) < std::uint64_t{1} << 39;
+}
 
 /// Makes the keys for `SourceEvent::distinguish` from the events of one file, given in order. A key
 /// is the digest of the file's contents, to which the event's position is added if an earlier event

@@ -24,7 +24,8 @@ TEST(Coverage, ARecordIsReadBackAndAnyChangedLetterIsNoticed) {
                          .shards = {{1, 4, 2}},
                          .job = 11,
                          .weights = 12,
-                         .lacksBlock = true};
+                         .lacksBlock = true,
+                         .origins = {{9, 2}, {UINT64_MAX, 1}}};
   const std::string text = written.toText();
   EXPECT_EQ(Coverage::fromText(text).toText(), text);
   EXPECT_EQ(Coverage::fromText(text).spans[0].estimate.value().estimatedSumW, 3);
@@ -106,6 +107,61 @@ TEST(Coverage, EventsCountedTwiceAMissingShardAndOtherKeysAreRefusedInEveryKindO
   folder.must(
       "convoy merge some.csv s{0,2}/h.csv --force; convoy merge rest.csv some.csv s1/h.csv");
   EXPECT_EQ(folder.read("rest.csv"), folder.read("whole/h.csv"));
+}
+
+TEST(Coverage, AMissingShardIsNoticedInFilesThatHaveNoRoomForARecord) {
+  const BinningFolder folder("", R"(rows = {type = "CsvWriter", table = "source", file = "rows.csv"}
+                                    runs = {type = "RunSummary", file = "runs.csv"})");
+  folder.write("in", toyHepMC(numbered(60)));
+  folder.write("read.toml",
+               "source = {type = 'CsvSource', table = 'Particles', event_column = 'event'}");
+  folder.must(R"(for i in 0 1 2; do convoy run h.toml in --shard $i/3 --output-dir s$i; done
+                 convoy run h.toml in --output-dir whole)");
+  EXPECT_EQ(folder.names("whole"), (std::set<std::string>{"h.csv", "rows.csv", "runs.csv"}));
+  EXPECT_FALSE(folder.names("s0").contains("h.csv.coverage"));
+  for (const std::string name : {"rows.csv", "runs.csv"}) {
+    EXPECT_THAT(folder.refusal("convoy merge all.csv s{0,2}/" + name), HasSubstr("1/3 is missing"));
+    folder.must(fmt::format("convoy merge some_{0} s{{0,1}}/{0} --force", name));
+    EXPECT_THAT(folder.refusal(fmt::format("convoy merge all.csv some_{0} s1/{0}", name)),
+                HasSubstr("counted twice"));
+    folder.must(fmt::format("convoy merge {0} some_{0} s2/{0}", name));
+    EXPECT_EQ(folder.read(name), folder.read("whole/" + name));
+    EXPECT_FALSE(folder.names().contains(name + ".coverage"));
+  }
+  EXPECT_THAT(folder.refusal("convoy run read.toml s{0,1}/rows.csv"), HasSubstr("2/3 is missing"));
+
+  // A record that is left over from an earlier file of the name does not count.
+  folder.write("other", toyHepMC(numbered(9, 500)));
+  folder.must(
+      R"(convoy run h.toml other --output-dir s0; convoy merge both.csv {s0,whole}/rows.csv)");
+}
+
+TEST(Coverage, TheKeyGivesTheTotalOfASkimInText) {
+  const BinningFolder folder("cross_section = 50", skimming);
+  folder.write("a", toyHepMC(numbered(30)));
+  folder.write("b", toyHepMC(numbered(20, 11)));
+  folder.write("in.csv", "px,py,pz,energy,w\n10,0,0,10,60\n20,0,0,20,40\n");
+  const std::string run = "convoy run h.toml --set source.sum_w=400 ";
+  for (const std::string input :
+       {"a b", "a b --resume --piece-events 7",
+        "in.csv --set source.type=CsvSource --set source.table=Particles --set "
+        "source.event_per=row --set source.weight_column=w"}) {
+    folder.must(run + input);
+    EXPECT_NEAR(folder.sumW(), 100 * 50 / 400.0, 1e-12) << input;
+    EXPECT_THAT(folder.run(std::string(ofSkims) + "skim.h5").err, HasSubstr("400")) << input;
+  }
+  for (const std::string part : {"--max-events 3", "--skip-events 3", "--shard 0/2"})
+    EXPECT_THAT(folder.refusal(run + "a " + part), HasSubstr("run it whole"));
+}
+
+TEST(Coverage, ASkimKnowsWhichFileEachEventIsFrom) {
+  const BinningFolder folder("", skimming);
+  folder.write("a", toyHepMC({{0, "1"}, {1, "2", {20}}}));
+  folder.write("b", toyHepMC({{1, "3", {21}}, {1, "-1", {22}}}));
+  for (const std::string pieces : {"", "--resume --piece-events 1"}) {
+    folder.must("convoy run h.toml a b " + pieces + "; " + ofSkims + "skim.h5");
+    EXPECT_EQ(folder.sumW2("read/h.csv"), 2 * 2 + (3 - 1) * (3 - 1)) << pieces;
+  }
 }
 
 TEST(Coverage, OtherCodeOrOtherContentsOfAFileMakeAnotherJob) {

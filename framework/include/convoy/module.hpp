@@ -97,6 +97,7 @@ struct MergeRequest {
   detail::Callback<void(const std::string&)> warn;
   bool force = false;  ///< The user wants them joined even if they do not seem to belong together.
   const detail::Coverage* convoyWhole = nullptr;  ///< For pieces: the coverage of their job.
+  mutable bool convoyStoresCoverage = false;      ///< Set by a `merge` whose format has a record.
 
   detail::Joining convoyJoining() const {
     return force ? detail::Joining::Forced : detail::Joining::Results;

@@ -55,6 +55,9 @@ void readWord(std::string_view word, Coverage& coverage) {
     Coverage::Shard shard;
     read(word, shard.input, shard.index, shard.count);
     coverage.shards.insert(shard);
+  } else if (name == "from") {
+    Coverage::Origin& origin = coverage.origins.emplace_back();
+    read(word, origin.key, origin.events);
   } else if (name == "span") {
     Coverage::Span& span = coverage.spans.emplace_back();
     read(word, span.input, span.through, span.first, span.end);
@@ -90,6 +93,7 @@ std::string Coverage::toText() const {
       write(estimate->crossSection.value, estimate->crossSection.error, estimate->sumW,
             estimate->estimatedSumW);
   }
+  for (const auto& [key, events] : origins) text += fmt::format(" from:{:x}:{}", key, events);
   return fmt::format("{}{}{}", text, beforeChecksum, Digest().add(text).hex());
 }
 

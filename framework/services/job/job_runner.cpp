@@ -1,6 +1,7 @@
 #include "job/job_runner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 #include <future>
 
@@ -77,6 +78,11 @@ JobRunner::JobRunner(JobSetup& setup)
             setup.callbacks.log(level, message);
           },
           extensionsOf(setup)) {
+  if (inputFacts().sumW && (*options().maxEvents || *options().skipEvents > 0 || *options().part ||
+                            options().slice.given() || options().shard.given()))
+    throw ConfigError(
+        "the source's sum_w is that of all its events, and it cannot tell what share of them this "
+        "job reads; run it whole, or leave sum_w out");
   setup.quiet = *options().quiet;
   setup.resumable = *options().resume;
 }
@@ -222,7 +228,7 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   Report report = stats.finish(result.waitedForInput);
   report.partial = result.cancelled;
   cutFlow.addTo(report);
-  cover(cutFlow.read(), report);
+  cover(cutFlow.read(), run.beginsInput, report);
 
   callHooks(Hook::End, among);
   if (among == Among::All && *options().report) writeReport(report, (*options().report)->path);
@@ -232,9 +238,16 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   return report;
 }
 
-void JobRunner::cover(const SampleTotals& read, Report& report) {
+void JobRunner::cover(const SampleTotals& read, bool beginsInput, Report& report) {
   InputFacts& facts = pipeline_.inputFacts();
   Coverage& coverage = facts.coverage = source().convoyCover(read);
+  if (facts.sumW) {
+    // The first piece has all of the total, and a job that was stopped has an unknown share of it.
+    coverage.sample = {read.events, beginsInput ? *facts.sumW : 0, NAN,
+                       coverage.sample.value_or(read).crossSection};
+    coverage.job = facts.digest;
+    if (report.partial && !*options().resume) coverage.sample.reset();
+  }
   coverage.job = digestOf(fmt::format("{} {}", keysAndCode_, coverage.job));
   coverage.lacksNumber = facts.lacksNumber;
   coverage.lacksRun = facts.lacksRun;

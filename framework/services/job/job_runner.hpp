@@ -18,6 +18,7 @@ class JobRunner {
     std::filesystem::path folder;  ///< Its outputs go here, with numbers for names.
     std::string flags;             ///< Those that make a replay read the same piece.
     std::function<void(const Progress&)> progress;
+    bool beginsInput = true;
   };
 
   /// Constructs and configures the modules. Throws `ConfigError`.
@@ -62,7 +63,7 @@ class JobRunner {
   /// Runs the scheduler once, ends `among` the modules, and publishes `outputs`.
   Report runRange(const PieceRun& run, Among among, Files& outputs);
   /// Tells the sinks and the report what the events that were `read` stand for.
-  void cover(const SampleTotals& read, Report& report);
+  void cover(const SampleTotals& read, bool beginsInput, Report& report);
   void stuck(const std::string& message);
 
   JobSetup& setup_;

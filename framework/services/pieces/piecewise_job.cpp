@@ -205,6 +205,7 @@ class PiecewiseJob {
         piece.slices > 1 ? fmt::format("{}/{}", piece.slice, piece.slices) : "";
     JobRunner::PieceRun run{{position_, first}, draft, fmt::format(" --part {}", piece.part), {}};
     if (first + events != Piece::untilItEnds) run.range.count = events;
+    run.beginsInput = piece.part == 0 && piece.slice == 0 && first == 0;
     if (!slice.empty()) run.flags += " --slice " + slice;
     run.progress = [this](const Progress& progress) {
       if (!leader_) return;
@@ -244,9 +245,10 @@ class PiecewiseJob {
     total.partial = !complete;
     total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
     const bool publish = complete || (!*options_.resume && !folders.empty());
-    const Coverage whole = detail::join(covered, job_.inputFacts().joining(Joining::Pieces));
+    Coverage whole = detail::join(covered, job_.inputFacts().joining(Joining::Pieces));
+    if (!complete && job_.inputFacts().sumW) whole.sample.reset();
     setCoverage(total, whole);
-    if (publish) mergeOutputs(folders, whole);
+    if (publish) mergeOutputs(folders, whole, complete);
     total.seconds = now() - start_ + earlier_.seconds / total.ranks;
     if (publish && *options_.report) writeReport(total, job_.files().outputs()[0].temporary);
     if (publish) total.outputs = job_.files().publish(!complete);
@@ -254,7 +256,8 @@ class PiecewiseJob {
     return total;
   }
 
-  void mergeOutputs(const std::vector<fs::path>& folders, const Coverage& whole) const {
+  void mergeOutputs(const std::vector<fs::path>& folders, const Coverage& whole,
+                    bool complete) const {
     const std::span outputs = job_.files().moduleOutputs();
     for (std::size_t index = 0; index < outputs.size(); ++index) {
       std::vector<std::string> inputs;
@@ -264,7 +267,11 @@ class PiecewiseJob {
       const auto warn = [&](const std::string& message) {
         job_.warn(owner.label + ": " + message);
       };
-      owner.type->merge({inputs, outputs[index].temporary, true, warn, *options_.force, &whole});
+      const MergeRequest request{inputs, outputs[index].temporary, true,
+                                 warn,   *options_.force,          &whole};
+      owner.type->merge(request);
+      if (complete && !request.convoyStoresCoverage && !outputs[index].direct())
+        writeCoverageBeside(outputs[index].name, request.output, whole);
     }
   }
 

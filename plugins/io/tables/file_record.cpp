@@ -43,6 +43,7 @@ FileRecord::FileRecord(const File& file)
       digest(digestContents(file)),
       coverage(coverageOf(file.metadata)),
       sample(file.metadata.storedSample()) {
+  coverage.origins = originsOf(file);
   if (!sample || file.metadata.coverage.empty()) return;
   // The totals are stored a second time for other programs to read, and only these have a checksum.
   const std::optional<SampleTotals>& checked = coverage.sample;
@@ -54,6 +55,7 @@ FileRecord::FileRecord(const File& file)
 Coverage FileRecord::coverReading(std::int64_t first, std::int64_t end) const {
   Coverage reading = coverage;
   reading.sample = SampleTotals();
+  reading.origins.clear();
   for (Coverage::Span& span : reading.spans) {
     if (span.through == 0) span.through = digest;
   }
@@ -68,14 +70,17 @@ Coverage FileRecord::coverReading(std::int64_t first, std::int64_t end) const {
   return reading;
 }
 
-std::uint64_t FileRecord::origin() const {
-  std::set<std::uint64_t> originals;
-  for (const Coverage::Span& span : coverage.spans) originals.insert(span.input);
-  for (const Coverage::Span& span : coverage.spans) {
-    if (span.through != 0) originals.erase(span.through);
-  }
-  const bool hasOne = coverage.job != 0 && originals.size() == 1 && !originals.contains(0);
-  return hasOne ? *originals.begin() : digest;
+Origins FileRecord::origins() const {
+  return coverage.origins.empty() ? Origins{{digest, events}} : coverage.origins;
+}
+
+Origins originsOf(const File& file) {
+  if (file.metadata.coverage.empty()) return {};
+  Origins origins = Coverage::fromText(file.metadata.coverage).origins;
+  std::int64_t events = 0;
+  for (const Coverage::Origin& origin : origins) events += origin.events;
+  // Another program may have joined the file to others.
+  return events == file.events ? origins : Origins();
 }
 
 // Digests are the better judge, since they know a file by its contents and not by its path.

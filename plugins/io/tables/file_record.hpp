@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/tables/file.hpp"
+#include "io/tables/origins.hpp"
 
 namespace convoy::io {
 
@@ -12,8 +13,8 @@ struct FileRecord {
   /// That of a job which has read the events from `first` up to `end`, but for the totals, which
   /// `SampleOfFiles` works out.
   detail::Coverage coverReading(std::int64_t first, std::int64_t end) const;
-  /// The digest of the one input that all its events go back to, or else its own.
-  std::uint64_t origin() const;
+  /// Of all its events. It is its own origin if it knows of no other.
+  Origins origins() const;
 
   std::string name;
   std::int64_t events;
@@ -22,6 +23,9 @@ struct FileRecord {
   detail::Coverage coverage;
   std::optional<StoredSample> sample;
 };
+
+/// Empty if the file does not say where its events come from.
+Origins originsOf(const File& file);
 
 /// Throws an `Error` that names a key, if the files' jobs differ in one that matters.
 void requireSameKeys(const File& one, const File& other);

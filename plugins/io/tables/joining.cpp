@@ -155,12 +155,18 @@ void joinFiles(const Format& format, const MergeRequest& request) {
   EventWriter writer(format, request.output, metadata, nullptr);
   EventCopier copier(metadata.tables, writer);
   SampleOfFiles sample;
+  bool knowsOrigins = true;
   for (const std::string& path : request.inputs) {
     const auto input = openOwnFile(format, path);
     checkAlike(*first, *input);
     copier.copy(*input);
     sample.add(input->metadata.storedSample(), 0, input->events, input->events);
+    const Origins origins = originsOf(*input);
+    knowsOrigins &= !origins.empty() || input->events == 0;
+    for (const auto& origin : origins) append(coverage.origins, origin);
   }
+  if (!knowsOrigins) coverage.origins.clear();
+  request.convoyStoresCoverage = true;
   std::optional<SampleTotals> totals = sample.totals(writer.totals());
   if (totals && coverage.sample) totals->crossSection = coverage.sample->crossSection;
   if (coverage.sample) coverage.sample = totals;

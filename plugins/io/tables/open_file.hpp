@@ -17,9 +17,8 @@ class OpenFile {
     bool needsKeys;  ///< Whether the job draws random numbers.
   };
 
-  /// `key` is for `EventKeys`. Throws `Error` if it does not fit the catalog.
-  OpenFile(const Job& job, const std::shared_ptr<const File>& file, std::uint64_t key,
-           bool isRemote);
+  /// Throws `Error` if it does not fit the catalog.
+  OpenFile(const Job& job, const std::shared_ptr<const File>& file, Origins origins, bool isRemote);
 
   std::int64_t position() const { return position_; }
   std::int64_t events() const { return binding_->file->events; }
@@ -48,7 +47,8 @@ class OpenFile {
   Selection identity_;
   std::shared_ptr<const Binding> identityBinding_;
   std::unique_ptr<BranchReader> identityReader_;
-  EventKeys keys_;
+  OriginCursor origins_;
+  EventKeys repeats_;  ///< It knows no file, and so gives only what a repeated number adds.
 };
 
 }  // namespace convoy::io

@@ -12,7 +12,7 @@ struct Segment {
   std::int64_t first, end;
   std::uint64_t keyOfFile = 0;        ///< See `EventKeys::file`.
   std::vector<Fetch> fetches{};       ///< Keeps the bytes of a remote file.
-  std::vector<std::uint64_t> keys{};  ///< Of each event, if its number may repeat and that matters.
+  std::vector<std::uint64_t> keys{};  ///< Of each event, unless all have that one.
 
   /// Returns false, and sets no value, if the job does not read that header.
   template <class T>

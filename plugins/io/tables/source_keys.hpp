@@ -3,6 +3,7 @@
 
 #include <convoy/parameter.hpp>
 
+#include "io/sum_w_key.hpp"
 #include "io/tables/catalog.hpp"
 
 namespace convoy::io {
@@ -46,9 +47,7 @@ struct BranchKeys {
   Name weight{owner, "weight_column", std::nullopt,
               "The branch with the event's weight, or an element such as \"weights[0]\"; "
               "'genWeight' or 'weight' if there is one, and \"\" for none"};
-  Parameter<std::optional<double>> sumW{
-      owner, "sum_w", std::nullopt,
-      "The sum of weights of all the files before any cut, if another program has skimmed them"};
+  SumWKey sumW{owner};
 
   const Name& of(Header header) const {
     return *std::array{&run, &number, &weight, &block}.at(header);

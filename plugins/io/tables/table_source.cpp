@@ -47,9 +47,10 @@ void TableSource::openAhead() {
       auto input = withErrorsAfter("cannot read " + address.name, [&] {
         const FileRecord& record = ledger_.entries()[file].record;
         if (opened->events != record.events) throw Error("it has changed since the job began");
-        return std::make_unique<OpenFile>(*job_, opened,
-                                          detail::inputFactsOf(*this).keyOfFile(record.origin()),
-                                          address.isRemote());
+        const bool countsFiles = !detail::inputFactsOf(*this).uniqueNumbers;
+        return std::make_unique<OpenFile>(
+            *job_, opened, countsFiles ? record.origins() : Origins{{0, record.events}},
+            address.isRemote());
       });
       if (isLater) input->beginFetching();
       return input;

@@ -74,8 +74,6 @@ void TableSource::selectHeader(Header header, const char* byDefault) {
 void TableSource::noteIdentity(const detail::Coverage& coverage) {
   detail::InputFacts& facts = detail::inputFactsOf(*this);
   facts.storesZeros = first_->metadata.isConvoys;
-  // The shards of a skim may part a group of counter-events.
-  facts.keysTellFiles = !first_->metadata.isConvoys;
   facts.lacksNumber =
       selection_.headers[numberAt] == nullptr || (coverage.lacksNumber && !namesHeader(numberAt));
   facts.lacksRun =
@@ -106,10 +104,15 @@ void TableSource::selectWeights(const WeightChoice& weights) {
 
 void TableSource::surveyFiles() {
   detail::InputFacts& facts = detail::inputFactsOf(*this);
+  facts.keysTellFiles = true;
   forEachFile([&](const File& file, const FileRecord& record) {
+    // The shards of a skim may part a group of counter-events, and only their origins join it.
+    facts.keysTellFiles &=
+        !file.metadata.isConvoys || !record.coverage.origins.empty() || file.events == 0;
     ledger_.add(file, record, *catalog_, weightColumn());
     if (!facts.force) requireSameKeys(*first_, file);
   });
+  facts.keysAreDigests = facts.keysTellFiles;
   ledger_.settle(branchKeys_ != nullptr ? *branchKeys_->sumW : std::nullopt, facts);
   selectWeights(ledger_.weights());
 }

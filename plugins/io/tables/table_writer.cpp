@@ -19,6 +19,8 @@ void TableWriter::configure() {
 
 void TableWriter::beginJob() {
   metadata_.config = resolvedConfig();
+  const detail::InputFacts& facts = detail::inputFactsOf(*this);
+  knowsOrigins_ = facts.keysAreDigests && !facts.uniqueNumbers;
   describeStorage(metadata_);
   writer_.emplace(format_, file_->path, metadata_, &workers());
 }
@@ -28,12 +30,14 @@ void TableWriter::encode(const EventBatch& batch, Encoded& encoded) const {
   encoded.numbers.resize(batch.size());
   encoded.blocks.resize(batch.size());
   encoded.weights.resize(batch.size());
+  encoded.origins.clear();
   for (int index = 0; index < batch.size(); ++index) {
     const Event event = batch[index];
     encoded.runs[index] = event.run();
     encoded.numbers[index] = event.number();
     encoded.blocks[index] = event.luminosityBlock();
     encoded.weights[index] = event.weight();
+    if (knowsOrigins_) append(encoded.origins, {event.convoyKey(), 1});
   }
   encoded.branches = {{{}, encoded.runs.data()},
                       {{}, encoded.numbers.data()},
@@ -51,6 +55,17 @@ void TableWriter::encode(const EventBatch& batch, Encoded& encoded) const {
     for (int column = 0; column < std::ssize(rows.schema().columns()); ++column)
       encoded.branches.push_back({oneRow ? Offsets() : offsets, rows.data(column)});
   }
+}
+
+void TableWriter::write(Encoded& encoded) {
+  writer_->append(std::ssize(encoded.runs), encoded.branches);
+  for (const auto& origin : encoded.origins) append(origins_, origin);
+}
+
+void TableWriter::endJob() {
+  detail::Coverage coverage = detail::inputFactsOf(*this).coverage;
+  coverage.origins = origins_;
+  writer_->close(coverage);
 }
 
 }  // namespace convoy::io

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/tables/event_writer.hpp"
+#include "io/tables/origins.hpp"
 
 namespace convoy::io {
 
@@ -11,13 +12,14 @@ class TableWriter : public BatchSink {
     std::vector<std::int64_t> runs, numbers, blocks;
     std::vector<double> weights;
     std::vector<BranchView> branches;
+    Origins origins;
   };
 
   void configure() override;
   void beginJob() override;
   void encode(const EventBatch& batch, Encoded& encoded) const;
-  void write(Encoded& encoded) { writer_->append(std::ssize(encoded.runs), encoded.branches); }
-  void endJob() override { writer_->close(detail::inputFactsOf(*this).coverage); }
+  void write(Encoded& encoded);
+  void endJob() override;
 
  protected:
   explicit TableWriter(const Format& format) : format_(format) {}
@@ -32,6 +34,8 @@ class TableWriter : public BatchSink {
   Format format_;
   Metadata metadata_;
   std::optional<EventWriter> writer_;
+  bool knowsOrigins_ = false;
+  Origins origins_;
 };
 
 /// The key `compression` of the formats that have a choice of algorithms.

@@ -1,5 +1,6 @@
 #include "io/text/file_digests.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <future>
 
@@ -46,6 +47,7 @@ std::vector<std::uint64_t> digestFiles(std::span<const io::Address> files, const
   std::deque<std::future<std::string>> starts;
   std::vector<std::uint64_t> digests;
   std::vector<detail::NamedCoverage> all;
+  std::vector<std::string> local;
   std::string inOrder;
   for (const io::Address& file : files) {
     while (starts.size() < askedAtOnce && digests.size() + starts.size() < files.size()) {
@@ -57,12 +59,15 @@ std::vector<std::uint64_t> digestFiles(std::span<const io::Address> files, const
     starts.pop_front();
     std::optional<detail::Coverage::Span> span = look(start);
     inOrder += std::to_string(digests.emplace_back(span ? digestText(start) : 0)) + " ";
+    if (!file.isRemote() && file.canBeReadTwice()) local.push_back(file.name);
     if (!span) continue;
     span->input = digests.back();
     span->end = 1;
     all.push_back({file.name, {.spans = {*span}}});
   }
   join(all, facts.joining(detail::Joining::Results));
+  joinCoveragesBeside(local, facts.joining(detail::Joining::Results));
+  facts.keysAreDigests = std::ranges::all_of(files, &io::Address::canBeReadTwice);
   facts.digest = detail::digestOf(inOrder);
   return digests;
 }

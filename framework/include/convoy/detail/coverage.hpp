@@ -39,12 +39,19 @@ struct Coverage {
     auto operator<=>(const Shard&) const = default;
   };
 
+  /// Consecutive events of a file of events that come from one original file.
+  struct Origin {
+    std::uint64_t key = 0;  ///< What that file adds to the keys of its events.
+    std::int64_t events = 0;
+  };
+
   std::optional<SampleTotals> sample{};
   std::vector<Span> spans{};
   std::set<Shard> shards{};   ///< Only those of which a sibling is still missing.
   std::uint64_t job = 0;      ///< A digest of the keys and the code.
   std::uint64_t weights = 0;  ///< A digest of the weights' name.
   bool lacksNumber = false, lacksRun = false, lacksBlock = false;
+  std::vector<Origin> origins{};  ///< Empty if they are not known. `join` leaves them out.
 
   /// For a result that gives no more than its totals, as those of earlier releases do.
   static Coverage ofUnknownEvents(const std::optional<SampleTotals>& sample);
@@ -70,6 +77,13 @@ enum class Joining : std::uint8_t {
 /// they count an event twice, lack a shard, or are of different jobs, weights or processes.
 Coverage join(std::span<const NamedCoverage> parts, Joining how);
 
+/// For a `file` whose format has no room for a record, and which lacks some shards: puts the record
+/// into a second file. `draft` has the contents that `file` is about to get.
+void writeCoverageBeside(const std::string& file, const std::string& draft,
+                         const Coverage& coverage);
+/// Joins those records of the files. A file that has none covers nothing that is known.
+Coverage joinCoveragesBeside(std::span<const std::string> files, Joining how);
+
 std::uint64_t digestOf(std::string_view text);
 
 /// What a job's modules learn from each other about the input.
@@ -85,7 +99,10 @@ struct InputFacts {
   bool lacksNumber = false;             ///< Events are numbered by their positions.
   bool lacksRun = false, lacksBlock = false;
   bool keysTellFiles = false;  ///< The keys of two events are far apart just if their files differ.
-  bool storesZeros = false;    ///< What the input lacks, an earlier job has stored in it as 0.
+  bool keysAreDigests = false;  ///< They would tell the same files apart in any other job too.
+  /// The total before any cut, for a source that cannot say what share of its input was read.
+  std::optional<double> sumW;
+  bool storesZeros = false;  ///< What the input lacks, an earlier job has stored in it as 0.
   bool knowsTotals = true;
   std::uint64_t digest = 0;  ///< Of the contents of all files.
 
