@@ -35,6 +35,54 @@ TEST(SourcePlugin, IsCompiledAgainOnlyIfItOrAHeaderChanges) {
   EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 8")));
 }
 
+TEST(SourcePlugin, FollowsWhateverTheCompilerAndTheLinkerWouldFindNow) {
+  const Folder folder;
+  folder.write("job/p.cpp", R"(#include "k.hpp"
+#if __has_include("extra.hpp")
+#define EXTRA 500
+#else
+#define EXTRA 0
+#endif
+int thousands();
+)" + pluginOfVersion("k + EXTRA + thousands()"));
+  folder.write("job/job.toml", R"(
+      plugins = [{sources = ["p.cpp"], flags = ["-isystem", "system", "-L."], libraries = ["mine"]}]
+      source.type = "WordSource")");
+  const std::string library = " >lib.cpp; ${CXX:-g++} -fPIC -c lib.cpp; ar rc libmine.a lib.o; ";
+  const std::vector<std::pair<std::string, int>> changes{
+      {"mkdir system a b; echo 'int k = 1;' >system/k.hpp; echo 'int thousands() { return 1000; "
+       "}'" +
+           library,
+       1001},
+      {"echo 'int k = 2;' >system/k.hpp; ", 1002},
+      {"echo 'int k = 3;' >a/k.hpp; echo 'int k = 4;' >b/k.hpp; CPATH=a ", 1003},
+      {"CPATH=b ", 1004},
+      {"echo 'int k = 5;' >job/k.hpp; ", 1005},
+      {"touch job/extra.hpp; ", 1505},
+      {"echo 'int thousands() { return 2000; }'" + library, 2505},
+      {"truncate -s 5000 $XDG_CACHE_HOME/convoy/*/*.so; ", 2505},
+      {"truncate -s 0 $XDG_CACHE_HOME/convoy/*/*.so; ", 2505}};
+  for (const auto& [change, value] : changes) {
+    EXPECT_THAT(folder.run(change + "convoy check job/job.toml").err,
+                HasSubstr("ABI version " + std::to_string(value)))
+        << change;
+  }
+}
+
+TEST(SourcePlugin, ALibraryThatIsCutShortOrRebuiltAfterLoadingIsRefused) {
+  const Folder folder;
+  EXPECT_THAT(folder.run("head -c 20000 $MODULES >cut.so; convoy list --plugins cut.so").err,
+              HasSubstr("cut.so is cut short"));
+
+  folder.write("p.cpp", "#include <convoy/producer.hpp>\n");
+  folder.must("convoy list --plugins p.cpp; cp $XDG_CACHE_HOME/convoy/*/*.so p.so");
+  detail::Registry().load(folder / "p.so");
+  detail::Registry().load(folder / "p.so");
+  folder.must("cp p.so new.so; mv new.so p.so");
+  EXPECT_THAT([&] { detail::Registry().load(folder / "p.so"); },
+              testing::ThrowsMessage<Error>(HasSubstr("has changed since this process loaded it")));
+}
+
 TEST(SourcePlugin, IsTheSameWithThePrecompiledHeaderThatItsFirstBuildLeaves) {
   const Folder folder;
   folder.must(R"(convoy new Fit; mv Fit/fit.cu Fit/fit.cpp; sed -i s/fit.cu/fit.cpp/ Fit/fit.toml
@@ -60,7 +108,9 @@ TEST(SourcePlugin, ThatIsSavedWhileItCompilesIsCompiledAgain) {
       "p.cpp",
       R"(extern "C" [[gnu::visibility("default")]] const void* convoyPlugin() { static const int abi = 7; return &abi; })");
   folder.write(
-      "slow", "#!/bin/sh\ng++ \"$@\"; sleep 0.1; if grep -q 7 p.cpp; then sed -i s/7/8/ p.cpp; fi");
+      "slow",
+      "#!/bin/sh\ng++ \"$@\"; case \"$*\" in *' -'[ME]' '*) exit; esac; sleep 0.1; if grep -q "
+      "7 p.cpp; then sed -i s/7/8/ p.cpp; fi");
   EXPECT_THAT(folder.run("chmod +x slow; CXX=./slow convoy list --plugins p.cpp").err,
               HasSubstr("ABI version 8"));
 }

@@ -48,17 +48,9 @@ void run(Command command, const fs::path& source) {
         fmt::format("{} does not compile; the compiler's messages are above", source.string()));
 }
 
-/// The build has recorded the compilers and their flags, one word a line.
-Command recordedCommand(const fs::path& file) {
-  Command words;
-  std::ifstream lines(file);
-  for (std::string word; std::getline(lines, word);) words.push_back(word);
-  return words;
-}
-
 /// The prerequisites in a compiler's dependency file, which is in Make's syntax.
-std::vector<std::string> prerequisites(const fs::path& file) {
-  std::ifstream rule(file);
+std::vector<std::string> prerequisites(const std::string& text) {
+  std::istringstream rule(text);
   std::vector<std::string> paths(1);
   rule.ignore(std::numeric_limits<std::streamsize>::max(), ':');
   for (char letter = 0; rule.get(letter);) {
@@ -80,7 +72,7 @@ Compiler::Compiler(const PluginRecipe& recipe) : recipe_(recipe) {
   const bool cuda = std::ranges::count(recipe.sources, ".cu", &fs::path::extension) > 0 &&
                     fs::exists(root / "share/convoy/cuda.flags");
   const fs::path file = root / "share/convoy" / (cuda ? "cuda.flags" : "cxx.flags");
-  command_ = recordedCommand(file);
+  command_ = linesOf(file);  // The build has recorded the compiler and its flags there.
   if (command_.empty()) {
     throw Error(
         fmt::format("cannot compile {}: {} is missing", recipe.sources[0].string(), file.string()));
@@ -105,7 +97,7 @@ Compiler::Compiler(const PluginRecipe& recipe) : recipe_(recipe) {
   linking_.push_back("-L" + (root / "lib").string());
   if (cuda) {
     linking_.emplace_back("-lconvoy_cuda_wrappers");
-  } else if (const Command runtime = recordedCommand(root / "share/convoy/cudart.flags");
+  } else if (const Command runtime = linesOf(root / "share/convoy/cudart.flags");
              !runtime.empty() && fs::exists(runtime.back())) {
     linking_ = linking_ + runtime;
   }
@@ -117,8 +109,40 @@ std::vector<std::string> Compiler::settings() const {
          linking_;
 }
 
+std::vector<std::string> Compiler::preprocess(const char* flag) const {
+  // The cache may be one that can only be read.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
+  if (file == nullptr)
+    throw Error(fmt::format("cannot make a file in /tmp: {}", std::strerror(errno)));
+  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), fileno(file.get()));
+  std::vector<std::string> texts;
+  for (const fs::path& source : recipe_.sources) {
+    run(command_ + Command{source, "-w", flag, "-o", path} + afterSource_, source);
+    texts.push_back(contentsOfFile(path));
+  }
+  return texts;
+}
+
+std::vector<std::string> Compiler::listIncludes() const {
+  std::vector<std::string> all;
+  for (const std::string& rule : preprocess("-M")) all = all + prerequisites(rule);
+  return all;
+}
+
+// The lines that mark places name the working folder too.
+std::string Compiler::expand() const {
+  std::string all;
+  for (const std::string& text : preprocess("-E")) {
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with("# ")) all += line + '\n';
+    }
+  }
+  return all;
+}
+
 // The first source is compiled last, by the command that links.
-std::vector<std::string> Compiler::build(const fs::path& library) const {
+Compiler::Inputs Compiler::build(const fs::path& library) const {
   const std::string rule = library.string() + ".d";
   std::vector<std::string> used(recipe_.libraryFiles.begin(), recipe_.libraryFiles.end());
   Command command = command_;
@@ -139,18 +163,26 @@ std::vector<std::string> Compiler::build(const fs::path& library) const {
   const auto compile = [&](const fs::path& source, const Command& rest) {
     run(command + Command{source, "-MMD", "-MT", "plugin", "-MF", rule} + afterSource_ + rest,
         source);
-    used = used + prerequisites(rule);
+    used = used + prerequisites(contentsOfFile(rule));
   };
   Command objects;
   for (const fs::path& source : std::span(recipe_.sources).subspan(1)) {
     objects.push_back(fmt::format("{}.{}.o", library.string(), objects.size()));
     compile(source, {"-c", "-o", objects.back()});
   }
-  compile(recipe_.sources[0], Command{"-o", library} + objects + linking_);
-  if (!header) return used;
-  std::erase_if(
-      used, [&](const std::string& path) { return path.starts_with(header->folder().string()); });
-  return used + header->headers();
+  const std::string linked = library.string() + ".linked";
+  compile(recipe_.sources[0],
+          Command{"-o", library, "-Xlinker", "--dependency-file=" + linked} + objects + linking_);
+  if (header) {
+    std::erase_if(
+        used, [&](const std::string& path) { return path.starts_with(header->folder().string()); });
+  }
+  // The linker escapes nothing, but gives each file a line of its own that ends in a colon.
+  std::set<std::string> archives;
+  for (const std::string& line : linesOf(linked)) {
+    if (line.ends_with(".a:")) archives.insert(line.substr(0, line.size() - 1));
+  }
+  return {used, {archives.begin(), archives.end()}};
 }
 
 }  // namespace convoy::detail

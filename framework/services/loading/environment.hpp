@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <vector>
 
 namespace convoy::detail {
 
@@ -24,6 +25,13 @@ inline std::string contentsOfFile(const std::filesystem::path& file) {
   std::ostringstream contents;
   contents << std::ifstream(file).rdbuf();
   return contents.str();
+}
+
+inline std::vector<std::string> linesOf(const std::filesystem::path& file) {
+  std::vector<std::string> lines;
+  std::ifstream text(file);
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
 }
 
 }  // namespace convoy::detail

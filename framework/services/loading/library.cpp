@@ -3,7 +3,8 @@
 #include <boost/core/demangle.hpp>
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <mutex>
+
+#include "loading/library_files.hpp"
 
 namespace convoy::detail {
 
@@ -14,9 +15,10 @@ Library::Library(const fs::path& path, const std::string& source)
       compiled_(!source.empty()),
       name_(compiled_ ? source : path.string()) {
   // The loader has a lock of its own, but ThreadSanitizer cannot see it.
-  static std::mutex loading;
-  const std::scoped_lock lock(loading);
+  const std::scoped_lock lock(loadingMutex());
   if (!fs::exists(path)) throw Error(fmt::format("plugin {} does not exist", name_));
+  if (fs::is_regular_file(path) && isCutShort(path))
+    throw Error(fmt::format("plugin {} is cut short; build or copy it again", name_));
   handle_ = dlopen(path_.c_str(), RTLD_NOW | RTLD_NODELETE);
   if (handle_ == nullptr) throw Error(fmt::format("plugin {} {}", name_, explain(dlerror())));
 }

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/digest.hpp"
+#include "config/files.hpp"
 #include "loading/environment.hpp"
 #include "loading/installation.hpp"
 
@@ -12,14 +13,15 @@ namespace convoy::detail {
 namespace fs = std::filesystem;
 
 PrecompiledHeader::PrecompiledHeader(const std::vector<std::string>& command) {
+  std::vector<std::string> headers;
   for (const auto& entry :
        fs::recursive_directory_iterator(installationRoot() / "include/convoy")) {
-    if (entry.is_regular_file()) headers_.push_back(entry.path());
+    if (entry.is_regular_file()) headers.push_back(entry.path());
   }
-  std::ranges::sort(headers_);
+  std::ranges::sort(headers);
   Digest ofCommand, ofHeaders;
   for (const std::string& word : command) ofCommand.add(word);
-  for (const std::string& header : headers_) ofHeaders.add(contentsOfFile(header));
+  for (const std::string& header : headers) ofHeaders.add(contentsOfFile(header));
   folder_ = cacheFolder() / ("headers-" + ofCommand.hex()) / ofHeaders.hex();
 }
 
@@ -38,6 +40,7 @@ void PrecompiledHeader::make(
   std::ofstream(draft) << "#include <convoy/detail/../producer.hpp>\n";
   fs::rename(draft, header);
   compile(header, draft);
+  syncToDisk(draft);
   fs::rename(draft, header.string() + ".gch");
 }
 

@@ -20,11 +20,8 @@ class PrecompiledHeader {
                                      const std::filesystem::path& compiled)>& compile) const;
   /// It has to come before Convoy's own on the include path.
   const std::filesystem::path& folder() const { return folder_; }
-  /// All of Convoy's headers. The compiler does not list those that it has not had to read.
-  const std::vector<std::string>& headers() const { return headers_; }
 
  private:
-  std::vector<std::string> headers_;
   std::filesystem::path folder_;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <csignal>
 #include <fmt/format.h>
-#include <mutex>
 #include <sstream>
 
 #include <convoy/detail/cluster.hpp>
@@ -13,6 +12,7 @@
 #include "job/replay_source.hpp"
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
+#include "loading/library_files.hpp"
 #include "loading/script_plugin.hpp"
 
 namespace convoy::detail {
@@ -77,11 +77,13 @@ void Registry::loadDefaults(const Log& log) {
 void Registry::load(const fs::path& path) {
   for (const fs::path& library : fs::is_directory(path) ? librariesIn(path) : std::set{path}) {
     add(Library(library).plugin(), library.string());
+    if (!Entry{nullptr, library, ""}.isConvoys()) requireUnchangedSinceLoading(library);
   }
 }
 
 void Registry::loadCompiled(const fs::path& library, const std::string& source) {
   add(Library(library, source).plugin(), library, source);
+  requireUnchangedSinceLoading(library);
 }
 
 void Registry::loadScript(const fs::path& path) {
@@ -104,8 +106,7 @@ void Registry::loadOptionalFor(const std::string& type) {
 
 const void* callOptionalPlugin(std::string_view name, const char* function) {
   // Two threads that each put the handlers back could leave those of the library in place.
-  static std::mutex loading;
-  const std::scoped_lock lock(loading);
+  const std::scoped_lock lock(loadingMutex());
   const KeptSignals kept;
   const auto plugin = std::ranges::find(pluginNotes(), name, &PluginNotes::name);
   if (plugin == pluginNotes().end())

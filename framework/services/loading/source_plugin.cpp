@@ -10,9 +10,11 @@
 #include <convoy/error.hpp>
 
 #include "base/digest.hpp"
+#include "config/files.hpp"
 #include "loading/compiler.hpp"
 #include "loading/environment.hpp"
 #include "loading/installation.hpp"
+#include "loading/library_files.hpp"
 
 namespace convoy::detail {
 
@@ -30,18 +32,40 @@ bool changedSince(fs::file_time_type start, const Paths& paths) {
   });
 }
 
-/// Named after the user's own files and flags, and then after all files, Convoy's headers included.
-std::string libraryName(const PluginRecipe& recipe, const Paths& used) {
-  const std::string headers = installationRoot() / "include" / "";
-  Digest own, all;
-  for (const std::string& flag : recipe.flags) own.add(flag);
-  for (const std::string& path : used) {
-    const std::string contents = contentsOfFile(path);
-    all.add(path).add(contents);
-    if (!path.starts_with(headers)) own.add(contents);
-  }
-  return fmt::format("{}{}.{}.so", compiledPrefix, own.hex(), all.hex());
+std::string digestOfFiles(const Paths& paths, Digest digest = {}) {
+  for (const std::string& path : paths) digest.add(path).add(contentsOfFile(path));
+  return digest.hex();
 }
+
+/// It is the same on every machine, since it leaves out paths and Convoy's headers.
+std::string identityOfOwnFiles(const PluginRecipe& recipe, const Paths& used) {
+  const std::string headers = installationRoot() / "include" / "";
+  Digest digest;
+  for (const std::string& flag : recipe.flags) digest.add(flag);
+  for (const std::string& path : used) {
+    if (!path.starts_with(headers)) digest.add(contentsOfFile(path));
+  }
+  return std::string(compiledPrefix) + digest.hex();
+}
+
+/// A new folder, which is removed with this object.
+struct Draft {
+  explicit Draft(const fs::path& parent)
+      : path(parent / fmt::format("draft{:08x}", std::random_device()())) {
+    if (std::error_code error; !fs::create_directories(path, error)) {
+      throw Error(fmt::format("cannot make {}: {}; XDG_CACHE_HOME names another place for it",
+                              parent.string(), error.message()));
+    }
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  const fs::path path;
+};
 
 PluginRecipe withAbsolutePaths(PluginRecipe recipe) {
   for (auto* paths : {&recipe.sources, &recipe.includes, &recipe.libraryFiles}) {
@@ -54,43 +78,44 @@ PluginRecipe withAbsolutePaths(PluginRecipe recipe) {
   return recipe;
 }
 
+/// The cache has a folder for each command and each state of the included files. Its file "linked"
+/// has the library's identity, and then the libraries that went into it.
+fs::path libraryIn(const fs::path& folder, const Paths& linked) {
+  if (linked.empty()) return {};
+  return folder /
+         fmt::format("{}.{}.so", linked[0], digestOfFiles({linked.begin() + 1, linked.end()}));
+}
+
 fs::path compileOrReuse(const PluginRecipe& recipe, const std::string& name, const Log& log) {
   const Compiler compiler(recipe);
-  Digest digest;
-  digest.add(version());
-  for (const std::string& word : compiler.settings()) digest.add(word);
-  const fs::path folder = cacheFolder() / digest.hex();
+  Digest command;
+  command.add(version()).add(variable("LIBRARY_PATH", ""));
+  for (const std::string& word : compiler.settings()) command.add(word);
+  for (;;) {
+    const auto start = fs::file_time_type::clock::now();
+    const Paths includes = compiler.listIncludes();
+    const fs::path folder =
+        cacheFolder() / digestOfFiles(includes, Digest(command).add(compiler.expand()));
+    if (fs::path cached = libraryIn(folder, linesOf(folder / "linked"));
+        fs::exists(cached) && !isCutShort(cached))
+      return cached;
 
-  // A source can come to include other headers only by a change to one that it included before.
-  Paths used;
-  std::ifstream list(folder / "used");
-  for (std::string path; std::getline(list, path);) used.push_back(path);
-  if (fs::path cached = folder / libraryName(recipe, used); fs::exists(cached)) return cached;
-
-  log(Level::Info, "compiling " + name);
-  const fs::path draft = folder / fmt::format("draft{:08x}", std::random_device()());
-  if (std::error_code error; !fs::create_directories(draft, error)) {
-    throw Error(fmt::format("cannot make {}: {}; XDG_CACHE_HOME names another place for it",
-                            folder.string(), error.message()));
-  }
-  fs::path library;
-  try {
+    log(Level::Info, "compiling " + name);
+    const Draft draft(cacheFolder());
+    const auto [own, archives] = compiler.build(draft.path / "plugin");
+    Paths linked{identityOfOwnFiles(recipe, own)};
+    linked.insert(linked.end(), recipe.libraryFiles.begin(), recipe.libraryFiles.end());
+    linked.insert(linked.end(), archives.begin(), archives.end());
+    fs::path library = libraryIn(folder, linked);
     // A file that is saved meanwhile may not be the one that was compiled.
-    for (bool stale = true; stale;) {
-      const auto start = fs::file_time_type::clock::now();
-      used = compiler.build(draft / "plugin");
-      library = folder / libraryName(recipe, used);
-      stale = changedSince(start, used);
-    }
-  } catch (const Error&) {
-    fs::remove_all(draft);
-    throw;
+    if (changedSince(start, includes) || changedSince(start, linked)) continue;
+    std::ofstream(draft.path / "linked") << fmt::format("{}\n", fmt::join(linked, "\n"));
+    syncToDisk(draft.path / "plugin");
+    fs::create_directories(folder);
+    fs::rename(draft.path / "plugin", library);
+    fs::rename(draft.path / "linked", folder / "linked");
+    return library;
   }
-  std::ofstream(draft / "used") << fmt::format("{}\n", fmt::join(used, "\n"));
-  fs::rename(draft / "plugin", library);
-  fs::rename(draft / "used", folder / "used");
-  fs::remove_all(draft);
-  return library;
 }
 
 }  // namespace
