@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 #include <numeric>
 
+#include "coverage/job_digest.hpp"
 #include "exporter.hpp"
 #include "function_input.hpp"
 #include "function_output.hpp"
@@ -22,7 +23,7 @@ namespace {
 /// On a card, the function's library works on a stream of its own choice. DLPack has that stream
 /// wait for the batch's stream when it takes a column, and the batch's stream wait for it when the
 /// results are taken. The host waits for neither.
-class FunctionProducer : public Module {
+class FunctionProducer : public Module, public detail::ScriptedCode {
  public:
   /// It needs the GIL.
   FunctionProducer(SharedObject declared, detail::Place place)
@@ -50,6 +51,11 @@ class FunctionProducer : public Module {
       for (const FunctionParameter& parameter : parameters_) values.append(parameter.values());
       return share(declared_->attr("bind")(values));
     });
+  }
+
+  std::string fingerprint(bool withData) const override {
+    return inPython(
+        [&] { return nb::cast<std::string>(declared_->attr("fingerprint")(withData)); });
   }
 
   void produce(detail::EventLoop& loop) const {

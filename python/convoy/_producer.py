@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._errors import Error
+from ._fingerprint import fingerprint
+from ._neighbours import Neighbours
 from ._table import FromDlpack, Table, is_on_gpu
 
 COLUMN_TYPES = ["bool", *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")), "float32", "float64"]
@@ -88,6 +90,7 @@ class Producer:
         self.name: str = getattr(named, "__name__", type(named).__name__)
         self.description = (inspect.getdoc(named) or "A Python function").splitlines()[0]
         self.on_gpu = on_gpu
+        self.neighbours: Neighbours | None = None  # Set if a plugin's file defines it.
         self.columns = [Column.declare(name, declared) for name, declared in columns.items()]
 
         arguments = inspect.signature(function, eval_str=True).parameters
@@ -117,6 +120,10 @@ class Producer:
         """It is pickled by its name, as a function is."""
         return str(getattr(self, "__qualname__", self.name))
 
+    def fingerprint(self, with_data: bool) -> str:
+        declared = repr((self.columns, self.inputs, self.rows))
+        return fingerprint((self._function, declared), self.neighbours, with_data)
+
     def bind(self, values: list[list[Any]]) -> Callable[..., tuple[list[Any], list[int] | None]]:
         """Gives what one module calls for each batch, given the values of its parameters."""
         from_dlpack = self._from_dlpack
@@ -129,6 +136,8 @@ class Producer:
         def call(
             views: list[_core.TableView], events: _core.TableView | None, stream: int | None
         ) -> tuple[list[Any], list[int] | None]:
+            if self.neighbours is not None:
+                self.neighbours.activate()
             arguments: dict[str, Any] = {name: Table(view, from_dlpack) for name, view in zip(self.inputs, views)}
             if stream is not None:
                 # From here on, all that the library does waits for the batch's stream.

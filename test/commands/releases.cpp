@@ -44,17 +44,6 @@ struct Release02Files : Folder {
         modules.b = {type = "CsvWriter", table = "source.hot", file = "b.csv"})");
   }
 
-  /// To 0.2, a plugin's identity was the digest of all that it includes but Convoy's and the
-  /// system's headers. With nvcc that takes in CUDA's, so the stored one holds for one toolkit.
-  void adaptManifestToThisCompiler() const {
-    std::istringstream files(must(R"(
-        convoy list --plugins plugin.cu >/dev/null
-        grep -v /include/convoy/ ../cache/convoy/*/used)"));
-    detail::Digest digest;
-    for (std::string file; files >> file;) digest.add(contentsOf(file));
-    must("sed -i 's/source-.*/source-" + digest.hex() + "/' out.csv.pieces/manifest");
-  }
-
   void expectTheOutputsOfThatRelease() const {
     for (const std::string name : {"out.csv", "spectrum.csv"})
       EXPECT_EQ(asWrittenThen(*this, name), read("whole/" + name));
@@ -78,7 +67,6 @@ CONVOY_TEST(Releases, ThePluginAndTheConfigOf02GiveWhatTheyGaveThen) {
 
 TEST(Releases, AJobThatWasBegunWith02IsResumed) {
   const Release02Files folder;
-  folder.adaptManifestToThisCompiler();
   const Outcome outcome =
       folder.run("convoy run job.toml --resume --on-error skip --unique-numbers");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -157,11 +145,41 @@ TEST(Releases, PiecesWithoutARecordAreKeptIfNoResultCanDiffer) {
       modules.out = {type = "CsvWriter", table = "d", file = "out.csv"})");
   folder.write("in.csv", "word\n1\n2\n0\n3\n");
   const std::string command = "convoy run job.toml --resume --piece-events 1 ";
-  folder.must(command +
-              R"(|| rm *.pieces/*/sizes; sed -i 's/"coverage":"[^"]*",//' *.pieces/*/report.json)");
+  folder.must(
+      command +
+      R"(|| rm *.pieces/{code,*/sizes}; sed -i 's/"coverage":"[^"]*",//' *.pieces/*/report.json)");
   EXPECT_THAT(folder.run(command + "--on-error skip").err,
               HasSubstr("resuming: 2 events are done"));
   EXPECT_EQ(folder.read("out.csv"), "event,x\n0,6\n1,3\n3,2\n");
+}
+
+TEST(Releases, PiecesOfALibraryThatHasBeenRebuiltAreRunAgain) {
+  const Folder folder;
+  folder.write("p.cpp", R"(#include <convoy/producer.hpp>
+int k();
+CONVOY_TABLE(Values, (int, v));
+struct Constant : convoy::Producer {
+  Output<Values> out{this, "values", ""};
+  void produce(convoy::Event& event) const {
+    if (event.number() == 2 && std::getenv("FAIL")) throw 1;
+    event.create(out, 1).v[0] = k();
+  }
+};
+CONVOY_MODULE(Constant, "");)");
+  folder.write("job.toml", R"(
+      source = {type = "WordSource", events = 3}
+      modules.k.type = "Constant"
+      modules.out = {type = "CsvWriter", table = "k", file = "out.csv"})");
+  const auto build = [](const std::string& k) {
+    return "echo 'int k() { return " + k + "; }' | ${CXX:-g++} -xc++ - -shared -o libk.so; ";
+  };
+  folder.write("build.toml", "plugins = [{sources = ['p.cpp'], libraries = ['libk.so']}]");
+  folder.must(build("1") + "convoy check build.toml || cp ../cache/convoy/*/*.so p.so");
+  const std::string run = "convoy run job.toml --plugins p.so --resume --piece-events 1";
+  EXPECT_EQ(folder.run("FAIL=1 " + run).status, 1);
+  EXPECT_THAT(folder.run(build("1") + "FAIL=1 " + run).err, HasSubstr("2 events are done"));
+  EXPECT_THAT(folder.run(build("2") + run).err, HasSubstr(runAgain));
+  EXPECT_EQ(folder.read("out.csv"), "event,v\n0,2\n1,2\n2,2\n");
 }
 
 CONVOY_TEST(Releases, TheExpressionsAndHistogramsOf03GiveWhatTheyGaveThen) {

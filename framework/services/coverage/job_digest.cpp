@@ -1,11 +1,14 @@
 #include "coverage/job_digest.hpp"
 
 #include <algorithm>
+#include <dlfcn.h>
 #include <fstream>
 #include <sstream>
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "loading/installation.hpp"
+#include "loading/library_files.hpp"
 #include "loading/source_plugin.hpp"
 
 namespace convoy::detail {
@@ -14,15 +17,22 @@ namespace fs = std::filesystem;
 
 namespace {
 
+constexpr std::uintmax_t mostBytes = 16 << 20;
+
 /// Of a large file it takes the size and the start. Anything but a regular file counts as empty.
 std::string digestFile(const fs::path& path) {
-  constexpr std::uintmax_t mostBytes = 16 << 20;
   std::error_code notRegular;
   const std::uintmax_t size = fs::file_size(path, notRegular);
   if (notRegular) return "";
   std::string bytes(std::min(size, mostBytes), '\0');
   std::ifstream(path).read(bytes.data(), std::ssize(bytes));
   return Digest().add(std::to_string(size)).add(bytes).hex();
+}
+
+std::string stampOf(const fs::path& library) {
+  const bool isLarge = fs::file_size(library) > mostBytes;
+  return isLarge ? std::to_string(fs::last_write_time(library).time_since_epoch().count())
+                 : digestFile(library);
 }
 
 /// A key with an empty list or table is left out, since an earlier release may not have had it.
@@ -56,13 +66,36 @@ std::uint64_t digestKeysAndCode(const Pipeline& pipeline) {
     addKeys(*instance, digest);
     if (instance->type->kind != Kind::Source) std::ranges::for_each(instance->inputFiles, addFile);
     const Registry::Entry& code = pipeline.registry().module(instance->type->name);
-    if (const std::string name = identityOf(code.origin); name.starts_with(compiledPrefix)) {
+    if (const auto* script = dynamic_cast<const ScriptedCode*>(instance->module.get())) {
+      digest.add(script->fingerprint(false));
+    } else if (const std::string name = identityOf(code.origin); name.starts_with(compiledPrefix)) {
       digest.add(name);
     } else if (!code.isConvoys()) {
       addFile(code.origin);
     }
   }
   return digest.value();
+}
+
+std::string digestAllCode(const Pipeline& pipeline) {
+  Digest digest;
+  digest.add(version());
+  std::set<std::string> seen;
+  for (const ConfiguredModule* instance : pipeline.modules()) {
+    if (instance->implied || !instance->needed || !seen.insert(instance->type->name).second)
+      continue;
+    const Registry::Entry& code = pipeline.registry().module(instance->type->name);
+    const auto* script = dynamic_cast<const ScriptedCode*>(instance->module.get());
+    if (script != nullptr) digest.add(script->fingerprint(true));
+    if (script != nullptr || !seen.insert(code.origin).second) continue;
+    Dl_info library{};
+    dladdr(code.type->mayDrawRandom, &library);
+    const fs::path file = fs::exists(library.dli_fname) ? library.dli_fname : "/proc/self/exe";
+    for (const fs::path& part : code.isConvoys() ? std::set<fs::path>() : filesOfLibrary(file))
+      digest.add(stampOf(part));
+    digest.add(stampOf(file));
+  }
+  return digest.hex();
 }
 
 std::optional<Coverage::Shard> shardOf(const Pipeline& pipeline, std::uint64_t inputs) {

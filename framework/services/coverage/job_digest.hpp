@@ -4,6 +4,20 @@
 
 namespace convoy::detail {
 
+/// A module whose code is an interpreter's, and lies in no library.
+class ScriptedCode {
+ public:
+  /// `withData` takes in the state of the objects that the code uses, which may take long.
+  virtual std::string fingerprint(bool withData) const = 0;
+
+ protected:
+  ~ScriptedCode() = default;
+};
+
+/// Changes with any code that the job's modules run, Convoy's own too. It is stricter than
+/// `digestKeysAndCode`, and may differ between two machines that compute the same.
+std::string digestAllCode(const Pipeline& pipeline);
+
 /// A digest of the keys and the code of the modules that run. It is the same for jobs that differ
 /// only in the source's files, in the names of other files, or in the keys of `[job]` but
 /// `unique_numbers`.

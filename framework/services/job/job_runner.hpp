@@ -48,6 +48,7 @@ class JobRunner {
   // For a job in pieces, in which every module but the sinks is begun and ended only once.
   Source& source() const { return pipeline_.source(); }
   std::string manifest(int format) { return manifestOf(pipeline_, format); }
+  const Pipeline& pipeline() const { return pipeline_; }
   PlannedInputs plannedInputs() { return PlannedInputs(pipeline_); }
   void beginShared() const { callHooks(Hook::Begin, Among::Others); }
   Report runPiece(const PieceRun& piece);

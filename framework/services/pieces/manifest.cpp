@@ -38,24 +38,23 @@ bool isKeyOfALaterRelease(const std::string& is, const std::string& was) {
 
 }  // namespace
 
-ManifestCheck checkManifest(std::istream& earlier, const std::string& present) {
+std::optional<std::pair<std::string, std::string>> findDifference(std::istream& earlier,
+                                                                  const std::string& present,
+                                                                  bool comparesPlugins) {
   std::istringstream lines(present);
-  ManifestCheck check;
   for (bool format1 = false; earlier || lines;) {
     std::string was, is;
     std::getline(earlier, was);
     std::getline(lines, is);
     while (isKeyOfALaterRelease(is, was)) std::getline(lines, is);
+    if (!comparesPlugins && was.starts_with("from ") && is.starts_with("from ")) continue;
     if (was == "convoy pieces, format 1") {
       format1 = true;
-    } else if (format1 && was.starts_with("from ") &&
-               is.starts_with(fmt::format("from {}", compiledPrefix))) {
-      check.pluginsUnchecked = true;
     } else if (was != is && !(format1 && sameInFormat1(was, is))) {
-      return {.difference = {{was, is}}};
+      return {{was, is}};
     }
   }
-  return check;
+  return std::nullopt;
 }
 
 std::string manifestOf(Pipeline& pipeline, int format) {

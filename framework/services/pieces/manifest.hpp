@@ -14,14 +14,10 @@ inline constexpr std::string_view manifestLead = "convoy pieces, format ";
 /// event has stopped can go on. The lines of `PlannedInputs` and of the pieces follow these.
 std::string manifestOf(Pipeline& pipeline, int format);
 
-struct ManifestCheck {
-  /// The first line that differs, as it was and as it is.
-  std::optional<std::pair<std::string, std::string>> difference{};
-  /// Format 1's digest of a source file covers the headers of release 0.1, so no other can redo it.
-  bool pluginsUnchecked = false;
-};
-
-/// `earlier` may be of any format so far.
-ManifestCheck checkManifest(std::istream& earlier, const std::string& present);
+/// The first line that differs, as it was and as it is. `earlier` may be of any format so far. An
+/// earlier release knew a plugin by other means, so `comparesPlugins` has to be false for one.
+std::optional<std::pair<std::string, std::string>> findDifference(std::istream& earlier,
+                                                                  const std::string& present,
+                                                                  bool comparesPlugins);
 
 }  // namespace convoy::detail

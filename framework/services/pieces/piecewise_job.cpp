@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/clock.hpp"
+#include "coverage/job_digest.hpp"
 #include "pieces/manifest.hpp"
 #include "pieces/store.hpp"
 #include "report/json.hpp"
@@ -85,13 +86,13 @@ class PiecewiseJob {
                  "there are shards");
       pieces_.push_back({0, 0, 0});  // Its job writes the empty outputs.
     }
-    store_.claim(job_.manifest(slices ? formatWithSlices : formatWithoutSlices) + inputs_.format() +
-                     formatPieces(pieces_),
-                 *options_.resume,
-                 [this](Level level, const std::string& text) { job_.log(level, text); });
+    const std::string manifest = job_.manifest(slices ? formatWithSlices : formatWithoutSlices) +
+                                 inputs_.format() + formatPieces(pieces_);
+    store_.claim(manifest, *options_.resume);
     if (job_.files().replacesPrivateFile()) store_.makePrivate();
     job_.files().create();
-    forgetOutdatedCommits();
+    forgetCommitsOfOtherCode();
+    store_.setJob(manifest, code_);
     for (const Piece& piece : pieces_) {
       const PieceStore::State state = store_.stateOf(piece);
       for (const PieceStore::Commit& commit : state.commits) addPiece(earlier_, commit.report);
@@ -105,23 +106,33 @@ class PiecewiseJob {
                            earlier_.read, missing_.size(), pieces_.size()));
   }
 
-  /// Releases before 0.4 chose other weights and random numbers, and wrote no weights to CSV. Their
-  /// commits are known by having no coverage.
-  void forgetOutdatedCommits() {
-    const bool differs =
-        job_.drawsRandom() || job_.inputFacts().weights == InputFacts::Weights::Some;
-    const auto isOutdated = [&](const PieceStore::Commit& commit) {
-      const Report::NodeStats& read = commit.report.rows.at(0).stats;
-      return commit.report.coverage.empty() &&
-             (differs || std::islessgreater(read.sumW2, static_cast<double>(read.passed)));
+  /// Releases before 0.4 kept no digest of the code. They also chose other weights and random
+  /// numbers, and wrote no weights to CSV.
+  bool mayDifferFromEarlierRelease(const Report& stored) const {
+    const Report::NodeStats& read = stored.rows.at(0).stats;
+    const auto isUsers = [this](const Instance* module) {
+      return !module->implied && !job_.pipeline().registry().module(module->type->name).isConvoys();
     };
-    if (std::ranges::none_of(pieces_, [&](const Piece& piece) {
-          return std::ranges::any_of(store_.stateOf(piece).commits, isOutdated);
+    return std::ranges::any_of(job_.modules(), isUsers) || job_.drawsRandom() ||
+           job_.inputFacts().weights == InputFacts::Weights::Some ||
+           std::islessgreater(read.sumW2, static_cast<double>(read.passed));
+  }
+
+  void forgetCommitsOfOtherCode() {
+    const std::string stored = store_.storedCode();
+    const auto mayDiffer = [&](const PieceStore::Commit& commit) {
+      return !stored.empty() || mayDifferFromEarlierRelease(commit.report);
+    };
+    if (stored == code_ || std::ranges::none_of(pieces_, [&](const Piece& piece) {
+          return std::ranges::any_of(store_.stateOf(piece).commits, mayDiffer);
         }))
       return;
-    job_.log(Level::Warning,
-             "an earlier release began this job, and treated weights and random numbers otherwise, "
-             "so its pieces are run again");
+    job_.log(
+        Level::Warning,
+        fmt::format("{}, so its pieces are run again",
+                    stored.empty()
+                        ? "an earlier release began this job, and may have computed otherwise"
+                        : "the code of a module or of Convoy has changed since this job began"));
     store_.removeCommits();
   }
 
@@ -281,6 +292,8 @@ class PiecewiseJob {
   Cluster* cluster_;
   const bool leader_;
   const double start_ = now();
+  /// It is taken before any module has run, and has changed what a script can see.
+  const std::string code_ = *options_.resume && leader_ ? digestAllCode(job_.pipeline()) : "";
   PieceStore store_;
   PlannedInputs inputs_;
 

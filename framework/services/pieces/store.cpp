@@ -13,6 +13,7 @@
 
 #include "config/files.hpp"
 #include "config/problems.hpp"
+#include "loading/environment.hpp"
 #include "pieces/manifest.hpp"
 #include "report/json.hpp"
 
@@ -79,6 +80,7 @@ void removeCommitsIn(const fs::path& folder) {
 
 void empty(const fs::path& folder) {
   fs::remove(folder / "manifest");  // First, so that what a kill leaves is not trusted.
+  fs::remove(folder / "code");
   removeCommitsIn(folder);
 }
 
@@ -88,7 +90,7 @@ PieceStore::~PieceStore() {
   if (lock_ >= 0) close(lock_);
 }
 
-void PieceStore::claim(const std::string& manifest, bool keep, const Log& log) {
+void PieceStore::claim(const std::string& manifest, bool keep) {
   // A job that was killed a moment ago may not have let go yet.
   for (int tries = 0; (lock_ = tryToLock(folder_)) < 0; ++tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -98,31 +100,37 @@ void PieceStore::claim(const std::string& manifest, bool keep, const Log& log) {
         folder_.string()));
   }
   if (keep && fs::exists(folder_ / "manifest")) {
-    checkSameJob(manifest, log);
-    return;
+    checkSameJob(manifest);
+  } else {
+    empty(folder_);
   }
-  empty(folder_);
-  const fs::path written = draft();
-  writeFile(written, manifest);
-  fs::rename(written, folder_ / "manifest");
+}
+
+std::string PieceStore::storedCode() const { return contentsOfFile(folder_ / "code"); }
+
+void PieceStore::setJob(const std::string& manifest, const std::string& code) const {
+  syncToDisk(folder_);  // Commits that were removed must not come back after a power cut.
+  replace("manifest", manifest);
+  replace("code", code);
   syncToDisk(folder_);
   syncToDisk(folder_.parent_path());
 }
 
-void PieceStore::checkSameJob(const std::string& manifest, const Log& log) const {
+void PieceStore::replace(const char* name, const std::string& text) const {
+  const fs::path written = draft();
+  writeFile(written, text);
+  fs::rename(written, folder_ / name);
+}
+
+void PieceStore::checkSameJob(const std::string& manifest) const {
   std::ifstream earlier(folder_ / "manifest");
-  const ManifestCheck check = checkManifest(earlier, manifest);
-  if (check.difference) {
+  if (const auto lines = findDifference(earlier, manifest, !storedCode().empty())) {
     throw ConfigError(
         fmt::format("cannot resume, because the config or the inputs have changed:\n  was: "
                     "{:.300}\n  now: {:.300}\n"
                     "Undo the change, or delete {} to start afresh.",
-                    check.difference->first, check.difference->second, folder_.string()));
+                    lines->first, lines->second, folder_.string()));
   }
-  if (check.pluginsUnchecked)
-    log(Level::Warning,
-        "Convoy 0.1 began this job, so a change to a plugin's source file since then cannot be "
-        "noticed");
 }
 
 std::optional<int> PieceStore::storedFormat() const {

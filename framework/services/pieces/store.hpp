@@ -4,7 +4,6 @@
 
 #include <convoy/report.hpp>
 
-#include "loading/log.hpp"
 #include "pieces/piece.hpp"
 
 namespace convoy::detail {
@@ -31,7 +30,11 @@ class PieceStore {
 
   /// Takes the store for one job, by one of its processes. With `keep`, commits of an earlier run
   /// stay. Throws `ConfigError` if that had another `manifest`, or is still running.
-  void claim(const std::string& manifest, bool keep, const Log& log);
+  void claim(const std::string& manifest, bool keep);
+  /// The digest of the code that has made the commits. It is empty if a release before 0.4 has.
+  std::string storedCode() const;
+  /// Notes the job to which all commits belong from here on.
+  void setJob(const std::string& manifest, const std::string& code) const;
   /// The format of the manifest that an earlier run has left, if there is one.
   std::optional<int> storedFormat() const;
   /// Keeps other users from the pieces.
@@ -51,7 +54,8 @@ class PieceStore {
 
  private:
   std::filesystem::path nameOf(const Piece& piece, std::int64_t first) const;
-  void checkSameJob(const std::string& manifest, const Log& log) const;
+  void checkSameJob(const std::string& manifest) const;
+  void replace(const char* name, const std::string& text) const;
 
   std::filesystem::path folder_;
   int lock_ = -1;

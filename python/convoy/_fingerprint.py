@@ -1,0 +1,172 @@
+"""A digest of what a function would do, which is the same in every process that has the same code."""
+
+import dis
+import functools
+import hashlib
+import importlib.util
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+
+from ._neighbours import Neighbours
+
+
+def fingerprint(function: object, neighbours: Neighbours | None, with_data: bool) -> str:
+    """Covers the function and all of the user's code and constants that it names, however indirectly.
+
+    With `with_data` it covers the state of objects too, such as lists, arrays and models, as far as they can be
+    pickled. An installed library counts by its name and version.
+    """
+    walk = _Walk(neighbours, with_data)
+    pending = [function]
+    while pending:
+        pending += walk.visit(pending.pop())
+    return walk.digest.hexdigest()
+
+
+class _Walk:
+    def __init__(self, neighbours: Neighbours | None, with_data: bool) -> None:
+        self.digest = hashlib.sha256()
+        self._neighbours = neighbours
+        self._with_data = with_data
+        self._seen: dict[int, tuple[int, object]] = {}  # It keeps the objects, so that no id is used again.
+        self._imported: set[str] = set()
+
+    def visit(self, value: object) -> list[object]:
+        """Adds the value itself, and gives its parts."""
+        self.digest.update(type(value).__qualname__.encode())
+        if value is None or type(value) in (bool, int, float, complex, str):
+            self.digest.update(ascii(value).encode())
+            return []
+        if isinstance(value, bytes):
+            self.digest.update(value)
+            return [len(value)]
+        if type(value) is tuple:
+            return [*value, len(value)]
+        if id(value) in self._seen:
+            return [self._seen[id(value)][0]]
+        self._seen[id(value)] = len(self._seen), value
+        return self._parts_of(value)
+
+    def _parts_of(self, value: object) -> list[object]:
+        if isinstance(value, CodeType):
+            imported = [part for name in _imports_in(value) for part in self._files_of(name)]
+            return [value.co_code, value.co_consts, value.co_names, *imported]
+        if isinstance(value, ModuleType):
+            return _members_of(value) if _is_users(value) else _library_of(value.__name__)
+        if isinstance(value, FunctionType):
+            return _parts_of_function(value)
+        if isinstance(value, type):
+            is_users = _is_users(sys.modules.get(value.__module__))
+            return [value.__bases__, *_members_of(value)] if is_users else [value.__name__, *_library_of(value.__module__)]
+        if isinstance(value, functools.partial):
+            return [value.func, value.args, tuple(value.keywords.items())]
+        if isinstance(value, property):
+            return [value.fget]
+        if callable(value) and (wrapped := getattr(value, "__wrapped__", getattr(value, "__func__", None))):
+            return [wrapped, getattr(value, "__self__", None)]
+        if isinstance(value, set | frozenset):
+            return [*sorted(value, key=repr)]
+        return [type(value), *(_state_of(value) if self._with_data else [])]
+
+    def _files_of(self, name: str) -> list[object]:
+        """A module that a function imports may not be loaded yet, and so counts by its text."""
+        if name in self._imported:
+            return []
+        self._imported.add(name)
+        try:
+            spec = (self._neighbours and self._neighbours.find(name)) or importlib.util.find_spec(name)
+        except (ImportError, ValueError):
+            return []
+        if spec is None:
+            return []
+        folders = spec.submodule_search_locations or []
+        if not _is_users_file(next(iter(folders), spec.origin)):
+            return []
+        files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
+        return [_code_in(file) for file in (files if folders else [Path(str(spec.origin))])]
+
+
+def _parts_of_function(function: FunctionType) -> list[object]:
+    closure = []
+    for cell in function.__closure__ or ():
+        try:
+            closure.append(cell.cell_contents)
+        except ValueError:
+            closure.append(None)
+    if not _is_users_file(function.__code__.co_filename):
+        return [function.__qualname__, *_library_of(function.__module__), getattr(function, "__wrapped__", None)]
+    names = sorted(set(_names_in(function.__code__)) & function.__globals__.keys())
+    defaults = function.__defaults__, tuple((function.__kwdefaults__ or {}).items())
+    return [function.__code__, defaults, *closure, *(function.__globals__[name] for name in names)]
+
+
+def _state_of(value: object) -> list[object]:
+    if type(value) is list:
+        return [tuple(value)]
+    if type(value) is dict:
+        return [tuple(value.items())]
+    try:
+        if hasattr(value, "data_ptr") and hasattr(value, "tolist"):
+            return [repr(value.tolist())]  # PyTorch pickles a tensor with its address.
+        parts = value.__reduce_ex__(4)
+    except Exception:
+        return []
+    return [parts] if isinstance(parts, str) else [tuple(p) if isinstance(p, Iterator) else p for p in parts]
+
+
+def _members_of(owner: object) -> list[object]:
+    members = vars(owner).items()
+    return [member for member in members if not member[0].startswith("__") or isinstance(member[1], FunctionType)]
+
+
+def _library_of(module: str | None) -> list[object]:
+    top = (module or "").partition(".")[0]
+    return [top, str(vars(sys.modules[top]).get("__version__")) if top in sys.modules else None]
+
+
+def _is_users(module: ModuleType | None) -> bool:
+    """A notebook's module has no file, and a plugin's neighbour may have been set aside."""
+    return module is None or module.__name__ == "__main__" or _is_users_file(vars(module).get("__file__"))
+
+
+def _is_users_file(file: str | None) -> bool:
+    if file is None or file.startswith(("<frozen", "built-in", "frozen")):
+        return False
+    if file.startswith((sysconfig.get_path("stdlib") + os.sep, f"{Path(__file__).parent}/")):
+        return False
+    return not any(part.name in _installed_in(part.parent) for part in (Path(file), *Path(file).parents))
+
+
+@functools.cache
+def _installed_in(folder: Path) -> frozenset[str]:
+    """The names of the files and folders that pip or the system has put there."""
+    if folder.name in ("site-packages", "dist-packages"):
+        return frozenset(entry.name for entry in folder.glob("*"))
+    records = folder.glob("*.dist-info/RECORD") if str(folder) in sys.path else ()
+    return frozenset(line.split(",")[0].split("/")[0] for record in records for line in record.read_text().splitlines())
+
+
+def _code_in(file: Path) -> object:
+    text = file.read_bytes() if file.is_file() else b""
+    try:
+        return compile(text, file, "exec")
+    except (SyntaxError, ValueError):
+        return text
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from (each.argval for each in dis.get_instructions(code) if each.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+def _imports_in(code: CodeType) -> list[str]:
+    names = [each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"]
+    if "import_module" in code.co_names:
+        names += [constant for constant in code.co_consts if isinstance(constant, str)]
+    return [name.partition(".")[0] for name in names if name]
