@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <nvtx3/nvToolsExt.h>
+#include <unistd.h>
 
 #include <convoy/producer.hpp>
 
@@ -116,7 +117,22 @@ class CudaDevice final : public detail::Device {
   detail::DeviceTraits traits_;
 };
 
+constexpr const char* forkedCause =
+    "CUDA was started before this process was forked, and cannot be used in it; start workers with "
+    "the method 'spawn', or set device = \"cpu\"";
+
+/// The process in which CUDA has found cards.
+struct alignas(8) Started {
+  pid_t process = 0;
+  int cards = 0;
+};
+std::atomic<Started>& started() {
+  static std::atomic<Started> started;
+  return started;
+}
+
 int countCards() {
+  if (const Started known = started(); known.cards > 0) return known.cards;
   // With the default of 8 hardware queues, streams would wait for each other's kernels.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
   int cards = 0;
@@ -125,12 +141,15 @@ int countCards() {
   if (status == cudaErrorInsufficientDriver)
     throw Error("there is no NVIDIA driver, or it is too old for this CUDA");
   if (status == cudaErrorNoDevice) throw Error("there is no CUDA card");
+  if (status == cudaErrorInitializationError) throw Error(forkedCause);
   check(status, "looking for CUDA cards");
+  started() = {getpid(), cards};
   return cards;
 }
 
 std::unique_ptr<detail::Device> openCard(int ordinal) {
   const int cards = countCards();
+  if (started().load().process != getpid()) throw Error(forkedCause);
   if (ordinal >= cards) {
     throw Error("there is no card " + std::to_string(ordinal) + "; the cards are numbered 0 to " +
                 std::to_string(cards - 1));

@@ -15,6 +15,9 @@ std::recursive_mutex& libraryMutex() {
   // The library's exit handler crashes on a file that a full disk has kept from closing.
   [[maybe_unused]] static const herr_t noExitHandler = H5dont_atexit();
   static std::recursive_mutex mutex;
+  // A forked child must not find the library in the middle of another thread's call.
+  [[maybe_unused]] static const int registered = pthread_atfork(
+      [] { mutex.lock(); }, [] { mutex.unlock(); }, [] { std::construct_at(&mutex); });
   return mutex;
 }
 

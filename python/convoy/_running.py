@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 
 from . import _core
-from ._errors import decode
+from ._errors import Error, decode
 
 Delivery = tuple[_core.TableView, list[tuple[_core.TableView, _core.View | None]]]
 
@@ -50,31 +50,35 @@ def log_messages(job: _core.Job) -> list[str]:
 def deliveries(job: _core.Job, mailbox: Mailbox, progress: bool | None) -> Generator[Delivery, None, None]:
     """Runs the job. If the generator is left early, for whatever reason, it cancels the job and waits for its end."""
     failures: list[BaseException] = []
-    ended = threading.Event()
     process = os.getpid()
+    running = threading.Lock()
 
     def work() -> None:
         try:
-            job.run()
+            with running:
+                if not mailbox.closed:
+                    job.run()
         except BaseException as error:
             failures.append(error)
         mailbox.put(None)
         atexit.unregister(stop)
-        ended.set()
 
     def stop(wait: bool = True) -> None:
         mailbox.closed = True
         job.cancel()
         if wait and os.getpid() == process:  # A forked child has none of the job's threads.
-            ended.wait()
+            with running:
+                atexit.unregister(stop)
 
-    # The interpreter waits for ordinary threads before it calls `stop`, and so would wait for an unread batch.
-    atexit.register(stop)
-    threading.Thread(target=work, name="convoy", daemon=True).start()
     reader = threading.get_ident()
     try:
+        # The interpreter waits for ordinary threads before it calls `stop`, and so would wait for an unread batch.
+        atexit.register(stop)
+        threading.Thread(target=work, name="convoy", daemon=True).start()
         with _progress_bar(job, progress) as update:
             while True:
+                if os.getpid() != process:
+                    raise Error("a forked child cannot go on with its parent's batches; call convoy.batches in the child")
                 with contextlib.suppress(queue.Empty):
                     if (delivery := mailbox.queue.get(timeout=POLL_SECONDS)) is None:
                         break

@@ -7,7 +7,10 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 #include <thread>
+
+#include <convoy/detail/plain_threads.hpp>
 
 #include "base/clock.hpp"
 
@@ -29,6 +32,12 @@ void takeOver([[maybe_unused]] void* token) {
 #ifdef CONVOY_THREAD_SANITIZER
   __tsan_acquire(token);
 #endif
+}
+
+/// oneTBB cannot be used in a forked child. It goes on counting on the parent's threads.
+bool isForkedChild = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+[[gnu::constructor]] void watchForFork() {
+  pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
 }
 
 /// An arena of one thread has two slots, and its worker may take either.
@@ -65,19 +74,25 @@ void shareOut(int first, int last, int grain, const std::function<void(int, int)
 // the lowest holds, so this one is too high to restrict anyone. The arena keeps the job to
 // `threads`.
 struct Workers::Pool {
-  explicit Pool(int threads)
-      : limit(tbb::global_control::max_allowed_parallelism, std::max(mostThreads, available()) + 1),
-        arena(threads, 0) {}
+  explicit Pool(int threads) : threads(threads) {
+    if (isForkedChild) {
+      plain.emplace(threads);
+      return;
+    }
+    limit.emplace(tbb::global_control::max_allowed_parallelism,
+                  std::max(mostThreads, available()) + 1);
+    arena.initialize(threads, 0);
+  }
 
-  tbb::global_control limit;
+  int threads;
+  std::optional<tbb::global_control> limit;
   tbb::task_arena arena;
+  std::optional<PlainThreads> plain;
   std::atomic<int> users = 0;
 };
 
 Workers::Workers(int threads)
-    : pool_(std::make_unique<Pool>(threads)), heartbeats_(std::max(threads, leastArenaSlots)) {
-  pool_->arena.initialize();
-}
+    : pool_(std::make_unique<Pool>(threads)), heartbeats_(std::max(threads, leastArenaSlots)) {}
 
 Workers::~Workers() { join(); }
 
@@ -91,20 +106,23 @@ void Workers::offer(std::function<void()> work) {
   pool->users += 2;  // The task may end the job before this call has returned.
   auto* task = new std::function<void()>(std::move(work));
   handOver(task);
-  pool->arena.enqueue([pool, task] {
+  const auto run = [pool, task] {
     takeOver(task);
     (*task)();
     delete task;
     handOver(pool);
     --pool->users;
-  });
+  };
+  pool->plain ? pool->plain->offer(run) : pool->arena.enqueue(run);
   handOver(pool);
   --pool->users;
 }
 
-int Workers::threads() const { return pool_->arena.max_concurrency(); }
+int Workers::threads() const { return pool_->threads; }
 
-int Workers::index() { return tbb::this_task_arena::current_thread_index(); }
+int Workers::index() {
+  return isForkedChild ? PlainThreads::index() : tbb::this_task_arena::current_thread_index();
+}
 
 int Workers::available() { return tbb::info::default_concurrency(); }
 
@@ -113,7 +131,7 @@ void spread(int count, const std::function<void(int, int)>& body,
   constexpr double probeSeconds = 20e-6;
   constexpr double partSeconds = 250e-6;
   int done = 0;
-  if (count > 2 && tbb::this_task_arena::max_concurrency() > 1) {
+  if (count > 2 && !isForkedChild && tbb::this_task_arena::max_concurrency() > 1) {
     const double start = now();
     while (done < count) {
       const int next = std::min(count, 2 * done + 1);
@@ -131,7 +149,11 @@ void spread(int count, const std::function<void(int, int)>& body,
   if (done < count) body(done, count);
 }
 
-void isolate(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
+void isolate(const std::function<void()>& work) {
+  isForkedChild ? work() : tbb::this_task_arena::isolate(work);
+}
+
+void leaveOutOfWorkClock(double seconds) { borrowedSeconds() -= seconds; }
 
 double workClock() { return now() + borrowedSeconds(); }
 

@@ -47,5 +47,6 @@ void isolate(const std::function<void()>& work);
 
 /// Seconds on a clock that also counts what other workers did for this one in `spread`.
 double workClock();
+void leaveOutOfWorkClock(double seconds);
 
 }  // namespace convoy::detail

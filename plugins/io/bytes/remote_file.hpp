@@ -3,7 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "io/bytes/network_threads.hpp"
+#include <convoy/detail/plain_threads.hpp>
+
 #include "io/bytes/requests.hpp"
 
 namespace convoy::io {
@@ -46,7 +47,9 @@ class RemoteFile final : public Bytes {
   /// The latest blocks that reads have had to make, since a format's structure is read in many
   /// small steps.
   mutable std::deque<Block> recent_;
-  mutable NetworkThreads threads_;
+  /// They wait for the server, so that the job's workers need not. Browsers open as many
+  /// connections to one server.
+  mutable detail::PlainThreads threads_{6};
 };
 
 }  // namespace convoy::io

@@ -8,26 +8,29 @@
 
 #include <convoy/batch.hpp>
 
-namespace convoy::io {
+namespace convoy::detail {
 
-/// Threads that wait for a server, so that the job's workers need not. They take work in the order
-/// in which it is offered, and are started as it comes. Work that has not begun is dropped with
-/// them.
-class NetworkThreads final : public WorkerPool {
+/// Threads that take work in the order in which it is offered, and are started as it comes. Work
+/// that has not begun is dropped with them.
+class PlainThreads final : public WorkerPool {
  public:
-  NetworkThreads() = default;
-  NetworkThreads(const NetworkThreads&) = delete;
-  NetworkThreads& operator=(const NetworkThreads&) = delete;
-  ~NetworkThreads() = default;
+  explicit PlainThreads(int most) : most_(most) {}
 
-  /// As many connections as browsers open to one server.
-  int threads() const override { return 6; }
+  int threads() const override { return most_; }
+  /// The number of the calling thread in its pool.
+  static int& index() {
+    thread_local int index = 0;
+    return index;
+  }
 
   void offer(std::function<void()> work) override {
     const std::scoped_lock lock(mutex_);
     queue_.push_back(std::move(work));
     if (std::ssize(threads_) < threads())
-      threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+      threads_.emplace_back([this, own = threads_.size()](const std::stop_token& stop) {
+        index() = static_cast<int>(own);
+        serve(stop);
+      });
     offered_.notify_one();
   }
 
@@ -44,10 +47,11 @@ class NetworkThreads final : public WorkerPool {
     }
   }
 
+  const int most_;
   std::mutex mutex_;
   std::condition_variable_any offered_;
   std::deque<std::function<void()>> queue_;
   std::vector<std::jthread> threads_;
 };
 
-}  // namespace convoy::io
+}  // namespace convoy::detail
