@@ -1,6 +1,7 @@
 #include "array_source.hpp"
 
 #include <deque>
+#include <fmt/format.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -10,6 +11,7 @@
 #include <convoy/batch.hpp>
 
 #include "io/event_keys.hpp"
+#include "io/limits.hpp"
 #include "strided_copy.hpp"
 #include "view.hpp"
 
@@ -26,6 +28,13 @@ struct FedTable {
         schema(readSchema(table)) {}
 
   std::int64_t firstRowOf(std::int64_t event) const { return offsets ? (*offsets)(event) : event; }
+  void checkLengths(std::int64_t events) const {
+    for (std::int64_t event = 0; offsets && event < events; ++event) {
+      if (const auto rows = firstRowOf(event + 1) - firstRowOf(event); rows > limits::eventRows)
+        throw Error(fmt::format("the event at position {} has {} rows in {}, and the limit is {}",
+                                event, rows, schema.name(), limits::eventRows));
+    }
+  }
 
   std::optional<HostValues<std::int64_t>> offsets;
   std::vector<ForeignArray> columns;
@@ -81,6 +90,7 @@ class ArraySource : public BatchSource {
     facts.lacksNumber = !feed_->numbers;
     facts.lacksRun = !feed_->runs;
     facts.lacksBlock = !feed_->blocks;
+    for (const FedTable& table : feed_->tables) table.checkLengths(feed_->events);
   }
 
   std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
@@ -145,8 +155,10 @@ class ArraySource : public BatchSource {
         const auto width = static_cast<int>(array->itemsize());
         const std::int64_t step = array->stride(0) * width;
         copyOnHost({static_cast<const std::byte*>(array->data()) + (firstRow + done) * step,
-                    static_cast<std::byte*>(rows.data(column++)) + done * width, width, step},
+                    static_cast<std::byte*>(rows.data(column)) + done * width,
+                    rows.schema().columns()[column].type, step},
                    static_cast<int>(std::min<std::int64_t>(rowsAtOnce, rows.size() - done)));
+        ++column;
       }
     }
   }

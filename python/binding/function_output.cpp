@@ -79,7 +79,7 @@ void FunctionOutput::make(const std::vector<ForeignArray>& arrays, Offsets offse
     const bool isArray = array.ndim() > 1;
     const StridedCopy copy{static_cast<const std::byte*>(array.data()),
                            table.column(schema_->convoyPlace(column)),
-                           width,
+                           schema_->columns()[column].type,
                            array.stride(0) * width,
                            isArray ? static_cast<int>(array.shape(1)) : 1,
                            isArray ? array.stride(1) * width : 0,

@@ -9,7 +9,7 @@ namespace convoy::python {
 struct StridedCopy {
   const std::byte* from;
   std::byte* to;
-  int width;
+  ColumnType type;
   std::int64_t rowStep;
   int elements = 1;
   std::int64_t elementStep = 0;

@@ -1,6 +1,6 @@
 from typing import Any
 
-from ._table import is_on_gpu
+from ._table import has_masked_values, is_on_gpu
 
 
 def pad(values: Any, length: int, *, offsets: Any = None, counts: Any = None, fill: float = 0) -> tuple[Any, Any]:
@@ -19,13 +19,19 @@ def pad(values: Any, length: int, *, offsets: Any = None, counts: Any = None, fi
         raise TypeError("pad takes either offsets or counts")
     if length < 0:
         raise ValueError(f"the length must be 0 or more, not {length}")
+    if any(map(has_masked_values, (values, offsets, counts))):
+        raise ValueError("pad cannot take masked values; the array's method filled() replaces them")
     xp = array_namespace(values)
     if offsets is None:
         counts = xp.astype(counts, xp.int64)
         starts = xp.cumulative_sum(counts) - counts
     else:
         offsets = xp.astype(offsets, xp.int64)
-        starts, counts = offsets[:-1], offsets[1:] - offsets[:-1]
+        # The offsets of a slice of the lists reach beyond the values, if those are sliced too.
+        starts = offsets[:-1] - offsets[:1] * (offsets[-1:] > values.shape[0])
+        counts = offsets[1:] - offsets[:-1]
+    if not is_on_gpu(values) and (xp.any(counts < 0) or xp.any(starts < 0)):
+        raise ValueError("no count or offset may be negative, and the offsets may not fall")
     if not is_on_gpu(values) and (rows := int(xp.sum(counts))) != values.shape[0]:
         raise ValueError(f"the lists have {rows} rows in all, but there are {values.shape[0]} values")
     places = xp.arange(length, device=device(values))

@@ -13,7 +13,7 @@ from . import _core
 from ._errors import Error
 from ._fingerprint import fingerprint
 from ._neighbours import Neighbours
-from ._table import FromDlpack, Table, is_on_gpu
+from ._table import FromDlpack, Table, has_masked_values, is_on_gpu
 
 COLUMN_TYPES = ["bool", *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")), "float32", "float64"]
 MOST_ELEMENTS = 4096
@@ -158,7 +158,7 @@ class Producer:
             found = f"a dict of {list(results)}" if isinstance(results, Mapping) else f"a {type(results).__name__}"
             raise Error(f"the function has returned {found}, and must return a dict of {names}")
         for name, array in results.items():
-            if type(array).__name__ == "MaskedArray" and array.mask.any():
+            if has_masked_values(array):
                 raise Error(f"the result '{name}' has masked values; its method filled() replaces them")
         arrays = [_ordered_before(stream, results[column.name]) for column in self.columns]
         if self.rows != "any":

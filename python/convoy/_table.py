@@ -2,20 +2,26 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _core
+from ._errors import Error
 
 FromDlpack = Callable[[Any], Any]
 
 
 def is_on_gpu(array: Any) -> bool:
-    dlpack_cuda = 2
-    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] == dlpack_cuda
+    dlpack_cuda, dlpack_managed = 2, 13
+    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in (dlpack_cuda, dlpack_managed)
+
+
+def has_masked_values(array: Any) -> bool:
+    return any(kind.__name__ == "MaskedArray" for kind in type(array).__mro__) and bool(array.mask.any())
 
 
 class Table:
     """A table of a whole batch, whose columns are arrays over the rows of all its events.
 
-    `table.pt` and `table["pt"]` give a column, with no copy. Other modules read the same memory, so do not write to
-    it. Event `i` has the rows from `offsets[i]` up to `offsets[i + 1]`, and `len(table)` is the number of all rows.
+    `table.pt` and `table["pt"]` give a column. Event `i` has the rows from `offsets[i]` up to `offsets[i + 1]`, and
+    `len(table)` is the number of all rows. If a column is named `offsets` or `columns`, that attribute is refused:
+    write `table["offsets"]` for the column, and `table.offsets_` for the attribute.
     """
 
     def __init__(self, view: _core.TableView, from_dlpack: FromDlpack) -> None:
@@ -27,7 +33,8 @@ class Table:
     @property
     def columns(self) -> list[str]:
         """The names of the columns."""
-        return list(self._views)
+        self._refuse_if_column("columns")
+        return self.columns_
 
     @property
     def offsets(self) -> Any:
@@ -35,7 +42,20 @@ class Table:
 
         It is None for `events`, which has one row for each event.
         """
+        self._refuse_if_column("offsets")
+        return self.offsets_
+
+    @property
+    def columns_(self) -> list[str]:
+        return list(self._views)
+
+    @property
+    def offsets_(self) -> Any:
         return None if self._offsets is None else self._from_dlpack(self._offsets)
+
+    def _refuse_if_column(self, name: str) -> None:
+        if name in self._views:
+            raise Error(f"the table has a column {name!r}; write table[{name!r}] for it, or else table.{name}_")
 
     def __len__(self) -> int:
         return self._rows

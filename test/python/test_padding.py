@@ -40,3 +40,16 @@ def test_it_needs_to_know_the_lists():
     for counts in ([2, 2], [1, 1]):
         with pytest.raises(ValueError, match="rows in all, but there are 3 values"):
             convoy.pad(np.zeros(3), 2, counts=np.array(counts, np.uint64))
+
+
+def test_offsets_need_not_start_at_zero(library):
+    there, back = library
+    padded, _ = convoy.pad(there(np.arange(11, 16)), 3, offsets=there(np.array([1, 4, 6])))
+    assert back(padded).tolist() == [[11, 12, 13], [14, 15, 0]]
+
+
+def test_masked_values_and_falling_offsets_are_refused():
+    with pytest.raises(ValueError, match="masked"):
+        convoy.pad(np.ma.array([1, 2], mask=[0, 1]), 2, counts=np.array([2]))
+    with pytest.raises(ValueError, match="may not fall"):
+        convoy.pad(np.arange(2), 2, offsets=np.array([0, 3, 2]))

@@ -1,5 +1,6 @@
 """Python functions as batch producers."""
 
+import ctypes
 import functools
 import pickle
 import re
@@ -10,7 +11,7 @@ from pathlib import Path
 import awkward as ak
 import numpy as np
 import pytest
-from support import JETS, library_of, on_host, stepped, words
+from support import JETS, TEST_MODULES, library_of, on_host, stepped, words
 
 import convoy
 
@@ -304,3 +305,63 @@ def test_onnx_runtime_scores_jets():
 
     tables = convoy.run(JETS, keep=["jets", "score"], set={"modules.score": {"type": Score, "jets": "jets"}}).tables
     assert tables["score"].score.to_list() == (tables["jets"].mass / tables["jets"].pt).to_list()
+
+
+def test_a_function_that_writes_to_its_input_changes_nothing_for_others(device):
+    @convoy.producer({"word": "int64"}, **library_of(device))
+    def Overwrite(words):
+        if device == "cuda":
+            words.word.fill_(7)
+        else:
+            ctypes.memset(words.word.ctypes.data, 7, words.word.nbytes)
+        return words.word
+
+    given = ak.values_astype(words(50), np.int64)
+    modules = {label: {"type": Overwrite, "words": "source.words"} for label in "ab"}
+    modules["sums"] = {"type": "SumColumns", "table": "source.words"}
+    modules["last"] = {"type": Overwrite, "words": "a"}
+    keys = dict(plugins=TEST_MODULES, device=device, keep=["source.words", "sums", "b", "last"])
+    for batch in 1, 7:
+        tables = convoy.run({"modules": modules}, {"words": given}, batch=batch, **keys).tables
+        assert tables["source.words"].word.to_list() == tables["sums"].value.to_list() == given.word.to_list()
+
+
+def test_a_result_in_managed_memory_is_ordered_as_any_other_on_a_gpu():
+    class Managed:
+        def __dlpack_device__(self):
+            return 13, 0
+
+        def __dlpack__(self, stream):
+            return f"ordered before {stream}"
+
+    assert convoy._producer._ordered_before(5, Managed()) == "ordered before 5"
+
+
+def test_a_bool_is_true_whatever_its_byte(device):
+    @convoy.producer({"b": "bool"}, **library_of(device))
+    def AsBool(t):
+        return t.byte.view(t.b.dtype)
+
+    values = np.array([0, 1, 2, 255] * 25, "uint8")
+    table = ak.unflatten(ak.zip({"b": values.view(bool), "byte": values}), [100])
+    modules = {
+        "made": {"type": AsBool, "t": "source.t"},
+        "kept": {"type": "Select", "table": "made", "where": "b"},
+        "n": {"type": "Define", "columns": {"fed": "count(source.t.b)", "made": "count(kept)"}},
+    }
+    result = convoy.run({"modules": modules}, {"t": table}, keep="n", device=device)
+    assert result.tables["n"].to_list() == [{"fed": 75, "made": 75}]
+
+
+def test_a_column_named_offsets_is_neither_hidden_nor_taken_for_them():
+    table = ak.Array([[{"offsets": 5}], [{"offsets": 7}]])
+    batch = next(convoy.batches({}, {"t": table}, keep="source.t", from_dlpack=np.from_dlpack)).tables["source.t"]
+    assert (batch["offsets"].tolist(), batch.offsets_.tolist()) == ([5, 7], [0, 1, 2])
+    with pytest.raises(convoy.Error, match="offsets_"):
+        _ = batch.offsets
+
+
+def test_the_limit_on_an_events_rows_holds_for_arrays():
+    rows = 10_000_001
+    with pytest.raises(convoy.ConfigError, match=f"position 1 has {rows} rows"):
+        convoy.run({}, {"t": ak.unflatten(ak.zip({"x": np.zeros(rows, "int8")}), [0, rows])}, keep="source.t")

@@ -46,6 +46,15 @@ Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_
     Node& before = nodes[node.follows[0]];
     before.submittedByNext = before.stream == node.stream && readers[node.follows[0]] == 1;
   }
+  std::set<int> read;
+  for (const Node& node : nodes) {
+    for (const int product : node.inputs) {
+      const Node& maker = nodes[products[product].node];
+      products[product].isShared = !read.insert(product).second ||
+                                   maker.role == Node::Role::Rejoin ||
+                                   maker.instance->type->kind == Kind::Conditions;
+    }
+  }
   planReleases(nodes, products);
 }
 

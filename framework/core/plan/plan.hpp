@@ -58,6 +58,7 @@ struct Product {
   Space space = Space::Host;
   const Schema* schema = nullptr;     ///< Null for an object that cannot be transferred.
   std::vector<ColumnCopy> columns{};  ///< For a copy, how it is made from the original.
+  bool isShared = false;              ///< Several nodes, or several batches, read its memory.
 };
 
 /// A module, or a copy of one product. A *rejoin* is a copy that shares the original's memory, and

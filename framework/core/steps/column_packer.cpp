@@ -86,13 +86,16 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
         link.schema,
         offsets};
   };
+  // Nothing keeps a script from writing to what it is shown.
+  const bool mustCopy =
+      planned_.instance->type->scripted && batch_.job.plan.products[link.product].isShared;
   if (const Offsets made = batch_.products.offsets(link.product);
-      made.size() == events_.size() + 1 && head.counter == nullptr)
+      made.size() == events_.size() + 1 && head.counter == nullptr && !mustCopy)
     return inPlace(made);
 
   const int* sizes = fetchedSizes_.contains(link.product) ? fetchedSizes_[link.product] : nullptr;
   std::vector<std::int64_t>& offsets = offsets_.emplace_back(events_.size() + 1);
-  bool adjoining = true;
+  bool adjoining = !mustCopy;
   std::int64_t rows = 0;
   for (std::int64_t* end = offsets.data(); const int event : events_) {
     const TableRef& ref = refs[event];
