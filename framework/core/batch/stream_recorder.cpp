@@ -113,8 +113,9 @@ void StreamRecorder::growEntries(Call& call) {
     call.entries = std::span(call.buffer).first(2 * used + each);
     return;
   }
-  const std::int64_t count = call.launch.table.count, left = events_ - event_;
-  const std::int64_t more = std::min(left, count * left / (event_ + 1) * 5 / 4);
+  const int event = std::max(event_, 0);  // A call for a whole batch has none.
+  const std::int64_t count = call.launch.table.count, left = events_ - event;
+  const std::int64_t more = std::min(left, count * left / (event + 1) * 5 / 4);
   const Staged room = reserveStaged((count + std::max(more, count / 4 + 1)) * each);
   std::memcpy(room.pinned, call.entries.data(), used);
   call.entries = {room.pinned, room.bytes};
