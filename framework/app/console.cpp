@@ -22,6 +22,23 @@ constexpr double longestBetweenLines = 300;
 constexpr std::size_t barWidth = 20;
 constexpr const char* eraseLine = "\r\x1b[K";
 
+/// Names from a file must not steer the terminal, so control characters are shown by their codes.
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    // UTF-8 writes the second set of control characters as C2 80 to C2 9F.
+    if (byte == 0xc2 && at + 1 < text.size() && (text[at + 1] & 0xe0) == 0x80) {
+      shown += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++at]));
+    } else if ((byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f) {
+      shown += fmt::format("\\u{:04x}", byte);
+    } else {
+      shown += text[at];
+    }
+  }
+  return shown;
+}
+
 // Not fmt::print, which throws if standard error is closed or full.
 void write(const std::string& text) {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
@@ -34,7 +51,7 @@ Console::Console()
 
 void Console::print(const std::string& text) {
   const std::scoped_lock lock(mutex_);
-  write((std::exchange(barShown_, false) ? eraseLine : "") + text);
+  write((std::exchange(barShown_, false) ? eraseLine : "") + printable(text));
 }
 
 int Console::fail() {
@@ -77,7 +94,7 @@ void Console::show(const Progress& progress) {
 }
 
 void printResult(const std::string& text) {
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+  if (std::fputs(printable(text).c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
   }
 }

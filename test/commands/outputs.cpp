@@ -87,4 +87,14 @@ TEST(Outputs, NobodyElseCanReadWhatWillReplaceAPrivateFile) {
   }
 }
 
+TEST(Outputs, AFilesControlCharactersDoNotReachTheTerminal) {
+  const Folder folder;
+  folder.write("in.csv", "a\x1b[2J\xc2\x9bZ,\xc2\xb5\n1,2\n");
+  folder.write("job.toml", "source = {type = 'CsvSource', table = 'Particles', event_per = 'row'}");
+  EXPECT_THAT(folder.must("convoy inspect in.csv"),
+              AllOf(HasSubstr("a\\u001b[2J\\u009bZ"), HasSubstr("\xc2\xb5")));
+  EXPECT_THAT(folder.run("convoy run job.toml in.csv").err,
+              AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b"))));
+}
+
 }  // namespace convoy::test
