@@ -6,8 +6,8 @@
 #include "histogram/keys.hpp"
 #include "histogram/labels.hpp"
 #include "histogram/plot_maker.hpp"
-#include "histogram/root_histograms.hpp"
 #include "histogram/row_weights.hpp"
+#include "histogram/shared_root_file.hpp"
 #include "histogram/totals.hpp"
 #include "io/endings.hpp"
 
@@ -55,6 +55,7 @@ class Histogram : public Reducer, public PlotMaker {
     if (scaling_.normalises() && !facts.knowsTotals) ScalingKeys::refuseUnknownTotals();
     groups_ = facts.weights != None && !facts.lacksNumber && findsCounterEvents_->value_or(true);
     keysTellFiles_ = facts.keysTellFiles;
+    if (isRoot()) rootFile_ = SharedRootFile::join((*file_)->path);
     totals_.assign(1 + variations_->size(), Totals(binning().bins()));
   }
 
@@ -102,7 +103,7 @@ class Histogram : public Reducer, public PlotMaker {
     // A small piece of a sound sample may have weights that cancel.
     if (!facts.inPieces) plot.bins.finishAs(facts.coverage);
     if (isRoot()) {
-      RootHistograms::load().write((*file_)->path, {{configLabel(), plot}});
+      rootFile_->add((*file_)->path, configLabel(), plot);
     } else if (*file_) {
       writeFile((*file_)->path, toCsv(plot.bins));
     }
@@ -250,6 +251,7 @@ class Histogram : public Reducer, public PlotMaker {
   std::vector<Totals> totals_;  ///< The nominal weights, and then the variations.
   bool groups_ = false, keysTellFiles_ = false;
   Grouping grouping_;
+  std::shared_ptr<SharedRootFile> rootFile_;
 };
 CONVOY_MODULE(Histogram, "Bins one or two columns of any table, and writes the bins and a plot");
 

@@ -13,8 +13,8 @@ class RootHistograms {
  public:
   /// Throws `Error` if that plugin is not built.
   static const RootHistograms& load() {
-    return *static_cast<const RootHistograms*>(
-        detail::callOptionalPlugin("root", "convoyRootHistograms"));
+    static const void* const loaded = detail::callOptionalPlugin("root", "convoyRootHistograms");
+    return *static_cast<const RootHistograms*>(loaded);
   }
 
   /// Each is a TH1D or a TH2D, and has another for each of its variations.

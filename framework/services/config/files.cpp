@@ -195,8 +195,11 @@ Files::Output Files::addOutput(const std::string& pathOrUrl, const Location& whe
     throw Error(
         fmt::format("{} is written by '{}' too", name.string(), outputs_[first->second].owner));
   addHiddenIn(name.parent_path());
-  if (!isNew) outputs_.back().sharesWith = first->second;
-  return outputs_.back();
+  Output& added = outputs_.back();
+  if (!isNew) added.sharesWith = first->second - ofJob_;
+  if (whole_ != nullptr) added.sharesWith = whole_->moduleOutputs()[outputs_.size() - 1].sharesWith;
+  if (added.sharesWith) added.temporary = moduleOutputs()[*added.sharesWith].temporary;
+  return added;
 }
 
 fs::path Files::finalName(const Output& output, const std::string& given) const {
@@ -210,26 +213,9 @@ bool Files::mayShare(const Output& first, const std::string& owner) const {
          first.name.extension() == own->second->sharedEnding;
 }
 
-void Files::mergeShared() {
-  std::map<std::size_t, std::vector<std::string>> groups;
-  for (const Output& output : outputs_) {
-    if (output.sharesWith) groups[*output.sharesWith].push_back(output.temporary);
-  }
-  for (auto& [place, others] : groups) {
-    const Output& first = outputs_[place];
-    others.push_back(first.temporary);
-    types_.at(first.owner)->merge({others, first.temporary, true, {}});
-    others.pop_back();
-    for (const std::string& other : others) unlink(other.c_str());
-  }
-}
-
 void Files::fixTemporaryNames(const std::string& tag) {
   for (Output& output : outputs_) {
-    if (output.direct()) continue;
-    const std::string own =
-        output.sharesWith ? fmt::format("{}-{}", tag, &output - outputs_.data()) : tag;
-    output.temporary.replace_filename(hiddenName(output.name, own));
+    if (!output.direct()) output.temporary.replace_filename(hiddenName(output.name, tag));
   }
 }
 
@@ -263,7 +249,7 @@ bool Files::replacesPrivateFile() const {
 std::vector<fs::path> Files::toPublish() const {
   std::vector<fs::path> paths;
   for (const Output& output : outputs_) {
-    if (keep_ && !output.direct()) paths.push_back(output.temporary);
+    if (keep_ && !output.direct() && !output.sharesWith) paths.push_back(output.temporary);
   }
   return paths;
 }
@@ -276,6 +262,7 @@ void Files::create() {
       appendWhereShared(output.name);
       continue;
     }
+    if (output.sharesWith) continue;
     std::error_code error;
     if (output.temporary.has_parent_path())
       fs::create_directories(output.temporary.parent_path(), error);
@@ -286,7 +273,6 @@ void Files::create() {
 
 std::vector<std::string> Files::publish(bool partial) {
   if (!keep_) return {};
-  mergeShared();
   // A full disk may show only here, so no file is renamed until all are safe.
   for (const Output& output : outputs_) {
     if (!output.direct() && !output.sharesWith) syncToDisk(output.temporary);

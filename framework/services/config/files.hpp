@@ -23,7 +23,8 @@ class Files {
     std::filesystem::path temporary;
     Location where;
     std::string owner;  ///< The label of the module that writes it, or "job".
-    /// The earlier output of the same name, into which this one is merged.
+    /// The place among `moduleOutputs` of an earlier one of the same name, whose temporary file
+    /// this one has too.
     std::optional<std::size_t> sharesWith{};
 
     /// Whether it is a device, a pipe or a descriptor, which is written as the job goes.
@@ -36,9 +37,12 @@ class Files {
   ~Files() { discard(); }
 
   void setOutputFolder(const std::filesystem::path& folder) { folder_ = folder; }
-  /// Outputs go to `folder`, named 0, 1 and so on in the order of
-  /// `moduleOutputs`.
-  void redirect(const std::filesystem::path& folder) { redirected_ = folder; }
+  /// Outputs go to `folder`, named 0, 1 and so on in the order of the `moduleOutputs` of the
+  /// `whole` job. One that shares the file of another has none.
+  void redirect(const std::filesystem::path& folder, const Files& whole) {
+    redirected_ = folder;
+    whole_ = &whole;
+  }
   /// Names the temporary files after `tag`, so that a later run with it replaces those of a killed
   /// one.
   void fixTemporaryNames(const std::string& tag);
@@ -83,11 +87,11 @@ class Files {
 
  private:
   bool mayShare(const Output& first, const std::string& owner) const;
-  void mergeShared();
   bool isInput(const std::filesystem::path& path) const;
   std::filesystem::path partialName(const std::filesystem::path& name) const;
 
   std::filesystem::path folder_, redirected_;
+  const Files* whole_ = nullptr;
   std::vector<InputPlace> inputs_;
   std::set<std::pair<dev_t, ino_t>> inputInodes_;
   std::vector<Output> outputs_;

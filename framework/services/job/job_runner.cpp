@@ -176,7 +176,7 @@ void JobRunner::openChosenPart() const {
 
 Report JobRunner::runPiece(const PieceRun& piece) {
   auto outputs = std::make_unique<Files>();
-  outputs->redirect(piece.folder);
+  outputs->redirect(piece.folder, files());
   pipeline_.renewSinks(*outputs);
   pieceFiles_ = std::move(outputs);
   return withFinalNames(*pieceFiles_, [&] {

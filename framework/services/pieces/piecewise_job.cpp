@@ -270,10 +270,16 @@ class PiecewiseJob {
   void mergeOutputs(const std::vector<fs::path>& folders, const Coverage& whole,
                     bool complete) const {
     const std::span outputs = job_.files().moduleOutputs();
+    std::map<std::size_t, std::vector<std::string>> inputsOf;
     for (std::size_t index = 0; index < outputs.size(); ++index) {
-      std::vector<std::string> inputs;
-      inputs.reserve(folders.size());
-      for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
+      for (const fs::path& folder : folders) {
+        // A commit of Convoy 0.3 has a file for each of the modules that share one.
+        const fs::path file = folder / std::to_string(index);
+        if (!outputs[index].sharesWith || fs::exists(file))
+          inputsOf[outputs[index].sharesWith.value_or(index)].push_back(file);
+      }
+    }
+    for (const auto& [index, inputs] : inputsOf) {
       const Instance& owner = ownerOf(job_, outputs[index]);
       const auto warn = [&](const std::string& message) {
         job_.warn(owner.label + ": " + message);

@@ -46,8 +46,8 @@ struct ModuleType {
   // Set for a sink whose files can be joined.
   bool (*wrote)(const std::string& path) = nullptr;
   void (*merge)(const MergeRequest&) = nullptr;
-  /// Several modules of this type may name one file of this ending. Each writes a file of its own,
-  /// and the job merges those into one of them, so `merge` has to read before it writes.
+  /// Several modules of this type may name one file of this ending. They get the same path,
+  /// and have to agree on who writes it.
   const char* sharedEnding = nullptr;
 
   bool takesStream() const { return needsCuda || (scripted && onDevice); }
