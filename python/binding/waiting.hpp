@@ -1,11 +1,12 @@
 #pragma once
 
+#include "base/clock.hpp"
 #include "base/workers.hpp"
 
 namespace convoy::python {
 
 /// While this lives, the calling worker counts as idle, so that `timeout` does not take its module
-/// for stuck.
+/// for stuck, and the wait does not count as the module's work.
 class Waiting {
  public:
   explicit Waiting(const Module& module)
@@ -17,6 +18,7 @@ class Waiting {
   Waiting(const Waiting&) = delete;
   Waiting& operator=(const Waiting&) = delete;
   ~Waiting() {
+    detail::leaveOutOfWorkClock(detail::now() - start_);
     heartbeat_.enter(node_);
     heartbeat_.moveTo(event_);
   }
@@ -25,6 +27,7 @@ class Waiting {
   detail::Heartbeat& heartbeat_;
   int node_;
   std::int64_t event_;
+  double start_ = detail::now();
 };
 
 }  // namespace convoy::python

@@ -1,56 +1,74 @@
 #include "scheduler/batch_sizer.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace convoy::test {
 
-TEST(BatchSizer, OutgrowsTheFixedCostOfALongChain) {
-  constexpr int nodes = 1000;
-  constexpr double eachBatch = nodes * 2e-6, eachEvent = nodes * 50e-9;
-  detail::BatchSizer sizer({.threads = 4, .nodes = nodes});
-  for (int batch = 0; batch < 10; ++batch) {
-    const int events = sizer.batchSize();
-    sizer.completed(events, eachBatch + events * eachEvent, std::size_t{16} * nodes * events,
-                    1U << 30);
-  }
-  EXPECT_GT(sizer.batchSize() * eachEvent, 5 * eachBatch);
-}
+namespace {
 
-TEST(BatchSizer, DoesNotShrinkBatchesThatWaitForEachOther) {
-  constexpr int nodes = 20, threads = 16;
-  constexpr double eachBatch = threads * nodes * 5e-6, eachEvent = 1e-6;
-  detail::BatchSizer sizer({.threads = threads, .nodes = nodes});
-  for (int batch = 0; batch < 100; ++batch) {
-    const int events = sizer.batchSize();
-    sizer.completed(events, eachBatch + events * eachEvent, std::size_t{200} * events, 1U << 30);
-  }
-  EXPECT_GT(sizer.batchSize() * eachEvent, eachBatch);
-}
+struct ModelNode {
+  double fixed, each;
+  double share = 1;  ///< Of the events, those that reach it.
+  double once = 0;   ///< What its first batches take besides.
+};
 
-TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillACard) {
-  const auto sizeAfter = [](double firstWait, double laterWait, std::size_t memory) {
-    detail::BatchSizer sizer({.threads = 16, .asynchronous = true});
-    for (int batch = 0; batch < 10; ++batch) {
-      const int events = sizer.batchSize();
-      sizer.waited(batch == 0 ? firstWait : laterWait);
-      sizer.completed(events, events * 1e-4, std::size_t{8 << 20} * events, memory);
+/// The size that the sizer settles on, for nodes that take exactly those times.
+int settledSize(const std::vector<ModelNode>& nodes, const detail::BatchSizer::Setup& setup,
+                double wait = 0, std::size_t bytesEach = 100) {
+  detail::BatchSizer sizer(setup);
+  double seen = 0;
+  for (int batch = 0; batch < 300; ++batch) {
+    const int events = sizer.nextBatch();
+    std::vector<detail::NodeCost> costs;
+    for (const auto& [fixed, each, share, once] : nodes) {
+      const auto own =
+          static_cast<int>(std::floor((seen + events) * share) - std::floor(seen * share));
+      costs.push_back({own, own > 0 ? fixed + own * each + (batch < 3 ? once : 0) : 0});
     }
-    return sizer.batchSize();
-  };
-  EXPECT_EQ(sizeAfter(0.1, 0.1, 1ULL << 37), 128);
-  EXPECT_EQ(sizeAfter(0.001, 0.1, 1ULL << 37), 32) << "later batches only queue";
-  EXPECT_EQ(sizeAfter(0.1, 0.1, 1ULL << 34), 16) << "no more fit";
+    seen += events;
+    sizer.waited(wait);
+    sizer.completed(events, costs, bytesEach * events, std::size_t{1} << 36);
+  }
+  return sizer.batchSize();
 }
 
-TEST(BatchSizer, GivesLongKernelsAllSlotsAfterOneBatch) {
-  const auto inFlightAfter = [](double wait) {
-    detail::BatchSizer sizer({.threads = 16, .asynchronous = true});
-    sizer.waited(wait);
-    sizer.completed(4, 1e-4, 4096, 1U << 30);
-    return sizer.allowedInFlight();
-  };
-  EXPECT_EQ(inFlightAfter(0.1), 40);
-  EXPECT_EQ(inFlightAfter(0.001), 5);
+auto isBetween(int least, int most) {
+  return testing::AllOf(testing::Ge(least), testing::Le(most));
+}
+
+}  // namespace
+
+TEST(BatchSizer, GrowsUntilTheFixedTimeIsAFewPercent) {
+  for (const double fixed : {1e-4, 1e-2, 0.12}) {
+    for (const double ratio : {1, 30, 1000}) {
+      const int size = settledSize({{fixed, fixed / ratio}}, {.threads = 4});
+      EXPECT_THAT(size / ratio, testing::AllOf(testing::Ge(8), testing::Le(64))) << fixed;
+    }
+  }
+  EXPECT_EQ(settledSize({{0.12, 0}}, {.threads = 2}), detail::BatchSizer::mostEvents);
+}
+
+TEST(BatchSizer, OutgrowsTheFixedCostOfALongChain) {
+  EXPECT_GE(settledSize(std::vector<ModelNode>(1000, {2e-6, 50e-9}), {.threads = 4}), 512);
+}
+
+TEST(BatchSizer, KeepsBatchesOfSlowEventsSmallEvenIfTheFirstWereSlower) {
+  EXPECT_LE(settledSize({{0, 0.1, 1, 5}}, {.threads = 16}), 2);
+  EXPECT_THAT(settledSize({{0, 3e-4, 1, 0.02}, {7e-5, 1e-7, 1, 0.1}},
+                          {.threads = 16, .asynchronous = true}, 1e-4),
+              isBetween(4, 16));
+}
+
+TEST(BatchSizer, LooksAtTheEventsThatReachAModuleBehindAFilter) {
+  EXPECT_GE(settledSize({{0, 1e-6}, {0.1, 0, 0.01}}, {.threads = 2}), 1 << 15);
+  EXPECT_LE(settledSize({{0, 1e-6}, {0, 1, 0.01}}, {.threads = 2}), 400);
+}
+
+TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillAGpuAsFarAsTheyFit) {
+  const detail::BatchSizer::Setup setup{.threads = 16, .asynchronous = true};
+  EXPECT_LE(settledSize({{5e-5, 1e-3}}, setup, 1e-4), 4);
+  EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1), 128);
+  EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1, 32 << 20), 16);
 }
 
 }  // namespace convoy::test

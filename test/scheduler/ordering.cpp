@@ -113,7 +113,8 @@ TEST(Ordering, OneCheapBatchAmongHeavyOnesDoesNotInflateTheNext) {
   for (int batch = 0; batch < 100; ++batch) {
     const int events = sizer.batchSize();
     ASSERT_LE(events, 8);
-    sizer.completed(events, events * (batch % 2 == 0 ? 0.1 : 1e-6), 1000, 1 << 30);
+    const detail::NodeCost cost{events, events * (batch % 2 == 0 ? 0.1 : 1e-6)};
+    sizer.completed(events, {&cost, 1}, 1000, 1 << 30);
   }
 }
 

@@ -2,49 +2,37 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace convoy::detail {
 
 namespace {
 
-/// A batch grows until it reaches any one of these.
-struct Target {
-  double hostSeconds;
-  double bytes;
-  double events;
-  double leastBytes;  ///< A batch of tiny events goes past `events` until it has this many bytes.
-};
-
-// On a card a batch has to outweigh some tens of microseconds of CUDA calls. On the CPU it has only
-// a few tasks to pay for, and is better off staying in the cache.
-constexpr Target onCard{0.02, 256 << 20, 1024, 8 << 20};
-constexpr Target onHost{2e-3, 2 << 20, 2048, 0};
-// A call of a network takes most of a millisecond, during which other batches wait for it.
-constexpr Target scriptedOnCard{0.2, 256 << 20, 8192, 64 << 20};
-constexpr Target scriptedOnHost{0.2, 32 << 20, 8192, 0};
-
-/// Each node has a fixed cost for a batch, so beyond this many the targets grow with their number.
-constexpr double nodesInTarget = 32;
+/// A batch's events should take this many times its fixed time. Part of that time is spent under
+/// locks, such as CUDA's and Python's, so each thread adds to the factor.
+constexpr double workPerFixedTime = 24, addedByThread = 2;
+/// What the scheduler spends on a batch outside its nodes.
+constexpr double schedulingSeconds = 10e-6;
+/// The model goes by the quickest batches, which misleads if events differ much. So the mean time
+/// of recent events keeps a batch from taking longer than this without need.
+constexpr double longBatch = 0.25;
 
 constexpr int firstSize = 4;
 /// How far beyond what has been measured a batch may go.
 constexpr int growth = 32;
-/// Enough to fill a card with kernels that are long and narrow, while each worker has a batch too.
-constexpr int slotsForACard = 24;
-/// If every batch waits this many seconds, even the first and smallest, its kernels are such. They
-/// fill a card only with some thousands of events, and 32 streams then need this many each.
-constexpr double longKernel = 0.03;
-constexpr int eventsForLongKernels = 128;
+/// Enough to fill a GPU with kernels that are long and narrow, while each worker has a batch too.
+constexpr int slotsForAGpu = 24;
 /// Blocks are larger than what is used of them, and events vary.
 constexpr double memoryMargin = 2;
-constexpr int batchesBeforeGrowth = 32;
-/// In seconds on the host, by the mean of recent batches. The fastest batch would mislead, since a
-/// filter may have kept its events from a heavy module.
-constexpr double longestBatch = 0.25;
+/// How many batches it takes to forget a measurement, or a lack of memory.
+constexpr int recentBatches = 32;
+
+double faded(double earlier, double latest) { return earlier + (latest - earlier) / recentBatches; }
 
 int slotsFor(const BatchSizer::Setup& setup) {
+  if (setup.serial) return 1;
   if (setup.asynchronous)
-    return setup.threads + std::max(setup.threads, slotsForACard * setup.cards);
+    return setup.threads + std::max(setup.threads, slotsForAGpu * setup.cards);
   // A lone worker that never waits has no use for a second batch, which would only share its cache.
   return setup.threads == 1 && !setup.awaits ? 1 : 2 * setup.threads;
 }
@@ -52,35 +40,47 @@ int slotsFor(const BatchSizer::Setup& setup) {
 }  // namespace
 
 BatchSizer::BatchSizer(const Setup& setup)
-    : setup_(setup),
-      slots_(slotsFor(setup)),
-      mostInFlight_(setup.fixedSize || !setup.asynchronous ? slots_ : 2 * setup.cards) {
-  if (setup.serial) {
-    setup_.fixedSize = slots_ = mostInFlight_ = 1;
-  }
+    : setup_(setup), slots_(slotsFor(setup)), mostInFlight_(slots_) {
+  if (setup.serial) setup_.fixedSize = 1;
   update();
 }
 
-double BatchSizer::claimSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
+// The first batches also pay for what is done only once, such as loading kernels.
+int BatchSizer::nextBatch() {
+  const bool measures = ++claimed_ >= recentBatches && std::has_single_bit<std::uint64_t>(claimed_);
+  return measures && !setup_.fixedSize ? 1 : size_;
+}
 
-void BatchSizer::completed(int events, double hostSeconds, std::size_t bytes, std::size_t memory) {
-  // Noise only ever adds time, and being wrong about memory costs most when it is too little.
-  const double seconds = hostSeconds / events;
+void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::size_t bytes,
+                           std::size_t memory) {
+  // A small batch is mostly overhead, and so says little about an event.
+  const bool isTypical = 2 * events > std::min(size_, largest_);
+  nodes_.resize(costs.size());
+  double seconds = 0;
+  for (auto node = nodes_.begin(); const NodeCost& cost : costs) {
+    seconds += cost.seconds;
+    auto& [quickest, secondsEach, share] = *node++;
+    const double own = static_cast<double>(cost.events) / events;
+    if (isTypical) share = events > largest_ ? own : faded(share, own);
+    if (cost.events == 0) continue;
+    // Noise only ever adds time.
+    if (cost.seconds < quickest.seconds) quickest = cost;
+    const double each = cost.seconds / cost.events;
+    secondsEach =
+        isTypical && each > secondsEach ? faded(secondsEach, each) : std::min(each, secondsEach);
+  }
+  recentSeconds_ = faded(recentSeconds_, seconds);
+  recentEvents_ = faded(recentEvents_, events);
+  // Being wrong about memory costs most when it is too little.
   const double each = static_cast<double>(bytes) / events;
-  secondsEach_ = largest_ == 0 ? seconds : std::min(seconds, 0.95 * secondsEach_ + 0.05 * seconds);
-  recentSeconds_ = 0.9 * recentSeconds_ + hostSeconds;
-  recentEvents_ = 0.9 * recentEvents_ + events;
-  // Small batches are mostly overhead, so one larger than any before replaces the estimate.
-  bytesEach_ = events > largest_ ? each : std::max(each, 0.95 * bytesEach_ + 0.05 * each);
+  if (isTypical) bytesEach_ = events > largest_ ? each : std::max(each, faded(bytesEach_, each));
   memory_ = static_cast<double>(memory) / memoryMargin;
   largest_ = std::max(largest_, events);
-  if (!memoryRanOut_ || ++batchesSinceShortage_ % batchesBeforeGrowth == 0) {
+  if (batchesSinceShortage_ && ++*batchesSinceShortage_ % recentBatches == 0) {
     if (sizeCap_ < mostEvents && sizeCap_ <= size_) {
       sizeCap_ *= 2;
     } else {
-      // Each round of long kernels that has too few batches leaves the card idle for long.
-      const int more = hasLongKernels() ? slots_ : 3;
-      mostInFlight_ = std::min(mostInFlight_ + (memoryRanOut_ ? 1 : more), slots_);
+      mostInFlight_ = std::min(mostInFlight_ + 1, slots_);
     }
   }
   update();
@@ -89,45 +89,42 @@ void BatchSizer::completed(int events, double hostSeconds, std::size_t bytes, st
 void BatchSizer::ranOutOfMemory(int events) {
   if (allowedInFlight_ == 1) sizeCap_ = std::clamp(events / 2, 1, sizeCap_);
   mostInFlight_ = std::max(allowedInFlight_ / 2, 1);
-  memoryRanOut_ = true;
   batchesSinceShortage_ = 0;
   update();
 }
 
 void BatchSizer::setLeastSize(int events) {
-  leastSize_ = static_cast<int>(std::bit_ceil<unsigned>(std::clamp(events, 1, mostEvents)));
-  update();
+  const auto least = static_cast<int>(std::bit_ceil<unsigned>(std::clamp(events, 1, mostEvents)));
+  if (std::exchange(leastSize_, least) != least) update();
 }
 
-bool BatchSizer::hasLongKernels() const {
-  return setup_.asynchronous && shortestWait_ > longKernel;
+// A batch takes at least twice as long as the quickest, or the two times could not be told apart.
+// Waits for a GPU overlap, so it is enough for the batches in flight to cover them.
+double BatchSizer::bestSize() const {
+  double fixed = schedulingSeconds, least = setup_.asynchronous ? std::fmax(shortestWait_, 0) : 0,
+         each = 0;
+  for (const auto& [quickest, secondsEach, share] : nodes_) {
+    if (quickest.events == 0) continue;
+    fixed += std::max(quickest.seconds - quickest.events * secondsEach, 0.0);
+    least += quickest.seconds;
+    each += share * secondsEach;
+  }
+  const double seconds = (workPerFixedTime + addedByThread * setup_.threads) * fixed + 2 * least;
+  return std::min(seconds / each, std::max(seconds, longBatch) * recentEvents_ / recentSeconds_);
 }
 
 void BatchSizer::update() {
   if (largest_ == 0) {
     size_ = std::min(setup_.fixedSize.value_or(std::max(firstSize, leastSize_)), sizeCap_);
-    allowedInFlight_ = mostInFlight_;
+    const bool isCautious = setup_.asynchronous && !setup_.fixedSize;
+    allowedInFlight_ = std::min(mostInFlight_, isCautious ? 2 * setup_.cards : slots_);
     return;
   }
   const double fitting = memory_ / std::max(bytesEach_, 1.0);  // Events, in all batches together.
-  double size = 0;
-  if (setup_.fixedSize) {
-    size = std::min<double>(*setup_.fixedSize, fitting);
-  } else {
-    const Target& target = setup_.asynchronous ? (setup_.scripted ? scriptedOnCard : onCard)
-                                               : (setup_.scripted ? scriptedOnHost : onHost);
-    const double bytesEach = std::max(bytesEach_, 1.0);
-    const double scale = std::max(setup_.nodes / nodesInTarget, 1.0);
-    // The workers share the locks that a batch takes for each node. If batches got shorter when
-    // they wait for those, they would only wait more.
-    const double sharing =
-        setup_.asynchronous ? scale : std::max(setup_.threads * setup_.nodes / nodesInTarget, 1.0);
-    size = std::min({std::max(target.events, target.leastBytes / bytesEach),
-                     sharing * target.hostSeconds / std::max(secondsEach_, 1e-9),
-                     scale * target.bytes / bytesEach, 1.0 * growth * largest_});
-    if (hasLongKernels()) size = std::max<double>(size, eventsForLongKernels);
-    size = std::min({std::max<double>(size, leastSize_), fitting / slots_, 1.0 * mostEvents,
-                     longestBatch * recentEvents_ / std::max(recentSeconds_, 1e-9)});
+  double size = std::min<double>(setup_.fixedSize.value_or(0), fitting);
+  if (!setup_.fixedSize) {
+    size = std::max<double>(std::fmin(bestSize(), growth * largest_), leastSize_);
+    size = std::min({size, fitting / slots_, 1.0 * mostEvents});
     // Few sizes, and seldom a change, so that batches can reuse each other's blocks.
     const bool near = size > 0.7 * size_ && size < 2 * size_;
     size = near && size_ >= leastSize_ ? size_ : std::bit_floor(static_cast<unsigned>(size));

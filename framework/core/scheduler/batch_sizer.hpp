@@ -1,13 +1,24 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace convoy::detail {
 
-/// Chooses the size of batches and the number in flight, from the time and memory that events have
-/// taken so far. Not thread-safe.
+/// What one node has spent on one batch.
+struct NodeCost {
+  int events = 0;
+  double seconds = 0;  ///< On the host.
+};
+
+/// Chooses the size of batches and the number in flight. Not thread-safe.
+///
+/// Its model is that a node takes a fixed time for a batch, and a time for each event. It learns
+/// both, and makes a batch just large enough for the fixed times not to matter. A larger one would
+/// only leave the cache, and take more memory.
 class BatchSizer {
  public:
   static constexpr int mostEvents = 1 << 16;
@@ -16,11 +27,9 @@ class BatchSizer {
     std::optional<int> fixedSize{};
     int threads = 1;
     int cards = 1;
-    int nodes = 1;  ///< Of the plan.
     bool asynchronous = false;
-    bool serial = false;    ///< One event at a time.
-    bool scripted = false;  ///< See `ModuleType::scripted`.
-    bool awaits = false;    ///< Some module is a coroutine.
+    bool serial = false;  ///< One event at a time.
+    bool awaits = false;  ///< Some module is a coroutine.
   };
 
   explicit BatchSizer(const Setup& setup);
@@ -28,39 +37,49 @@ class BatchSizer {
   /// The most batches that will ever be in flight.
   int slots() const { return slots_; }
   int batchSize() const { return size_; }
+  /// The size of the batch that is about to be claimed. Now and then it is 1, to measure the fixed
+  /// times again.
+  int nextBatch();
   int allowedInFlight() const { return allowedInFlight_; }
   /// How long a batch may be kept open for a slow source.
-  double claimSeconds() const;
+  double claimSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
 
   /// A batch has run, and has spent that long waiting for its device.
   void waited(double seconds) { shortestWait_ = std::fmin(shortestWait_, seconds); }
   /// A batch has ended. `memory` is what all batches together may use.
-  void completed(int events, double hostSeconds, std::size_t bytes, std::size_t memory);
+  void completed(int events, std::span<const NodeCost> costs, std::size_t bytes,
+                 std::size_t memory);
   /// A batch of that many events has not fitted.
   void ranOutOfMemory(int events);
   /// See `BatchSource::leastBatch`.
   void setLeastSize(int events);
 
  private:
-  bool hasLongKernels() const;
+  struct NodeModel {
+    NodeCost quickest{0, HUGE_VAL};  ///< Of all batches in which it had events.
+    double secondsEach = HUGE_VAL;
+    double share = 1;  ///< Of a batch's events, those that it runs for.
+  };
+
+  double bestSize() const;
   void update();
 
   Setup setup_;
   int slots_;
   int size_ = 1;
   int allowedInFlight_ = 1;
+  std::int64_t claimed_ = 0;
 
-  double secondsEach_ = 0;
-  double recentSeconds_ = 0, recentEvents_ = 0;  ///< Sums in which old batches fade.
+  std::vector<NodeModel> nodes_;
+  double recentSeconds_ = 0, recentEvents_ = 0;
   double shortestWait_ = NAN;
   double bytesEach_ = 0;
   double memory_ = 0;
   int largest_ = 0;           ///< Of the batches that have ended.
-  int mostInFlight_;          ///< Grows as batches end, and shrinks when memory runs out.
+  int mostInFlight_;          ///< Is halved when memory runs out.
   int sizeCap_ = mostEvents;  ///< Is halved when even a single batch does not fit.
   int leastSize_ = 1;
-  int batchesSinceShortage_ = 0;
-  bool memoryRanOut_ = false;
+  std::optional<int> batchesSinceShortage_;
 };
 
 }  // namespace convoy::detail

@@ -53,7 +53,7 @@ void Scheduler::admit() {
   Slot& slot = *inFlight_.emplace_back(free_.back());
   free_.pop_back();
   slot.state = Slot::State::Claiming;
-  slot.limit = sizer_.batchSize();
+  slot.limit = sizer_.nextBatch();
   slot.committed = 0;
   slot.alone = false;
   claiming_ = true;
@@ -164,14 +164,14 @@ void Scheduler::commit(Slot& slot, int sink) {
 void Scheduler::retire(Slot& slot) {
   const int events = slot.batch.extent().size;
   if (!slot.batch.halted()) job_.observers.notify(&Observer::batchCommitted, slot.batch);
-  const double seconds =
-      slot.traversal.hostSeconds() + slot.input.seconds * events / slot.input.count;
+  std::vector<NodeCost> costs = slot.traversal.costs();
+  costs[0].seconds += slot.input.seconds * events / slot.input.count;
   const std::size_t bytes = slot.traversal.close();
   std::size_t memory = 0;
   for (const auto& card : job_.cards) memory += card->memory().limit();
 
   Lock lock(mutex_);
-  sizer_.completed(events, seconds, bytes, memory);
+  sizer_.completed(events, costs, bytes, memory);
   committed_ += events;
   share_ = slot.input.share;
   slot.committed += events;

@@ -100,4 +100,11 @@ double Traversal::hostSeconds() const {
   return seconds;
 }
 
+std::vector<NodeCost> Traversal::costs() const {
+  std::vector<NodeCost> all(batch_.job.plan.nodes.size());
+  for (std::size_t node = 0; node < all.size(); ++node)
+    all[node] = {static_cast<int>(steps_[node]->events.size()), steps_[node]->hostSeconds_};
+  return all;
+}
+
 }  // namespace convoy::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scheduler/batch_sizer.hpp"
 #include "steps/module_step.hpp"
 
 namespace convoy::detail {
@@ -28,6 +29,8 @@ class Traversal {
   const std::vector<ModuleStep*>& sinks() const { return sinks_; }
   /// The time that workers have spent on the batch.
   double hostSeconds() const;
+  /// By node.
+  std::vector<NodeCost> costs() const;
 
  private:
   Step& add(std::unique_ptr<Step> step);

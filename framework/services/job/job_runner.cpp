@@ -123,17 +123,13 @@ void JobRunner::open() {
                                                                    : Simulated);
   pipeline_.setWorkers(workers_.emplace(threadsFor(options(), cluster)));
   startWorkers(*workers_);
-  const bool scripted = std::ranges::any_of(
-      plan_->nodes, [](const Node& node) { return node.instance->type->scripted; });
   const bool awaits = std::ranges::any_of(
       plan_->nodes, [](const Node& node) { return node.instance->type->start != nullptr; });
   sizer_.emplace(BatchSizer::Setup{.fixedSize = *options().batch,
                                    .threads = workers_->threads(),
                                    .cards = static_cast<int>(cards.size()),
-                                   .nodes = static_cast<int>(plan_->nodes.size()),
                                    .asynchronous = traits.asynchronous && plan_->streams > 0,
                                    .serial = *options().debug,
-                                   .scripted = scripted,
                                    .awaits = awaits});
   // Spare rows would hide a write from compute-sanitizer, which can name the kernel and the line.
   const bool sanitized = !variable("NV_SANITIZER_INJECTION_PORT_BASE", "").empty();
