@@ -11,6 +11,12 @@ bool hasStarted(const Folder& folder) {
                              [](const std::string& name) { return name.ends_with(".tmp"); });
 }
 
+bool hasWrittenRows(const Folder& folder) {
+  return std::ranges::any_of(folder.names(), [&](const std::string& name) {
+    return name.starts_with(".out.csv") && fs::file_size(folder / name) > 1000;
+  });
+}
+
 }  // namespace
 
 CONVOY_TEST(Signals, TheFirstLeavesAPrefixMarkedAsPartial) {
@@ -19,13 +25,13 @@ CONVOY_TEST(Signals, TheFirstLeavesAPrefixMarkedAsPartial) {
     const pid_t job = folder.start(
         "exec " + faultyJob(folder) +
         "--set source.events=1e9 --set source.seconds=1e-3 --report r.json --device " + device);
-    ASSERT_TRUE(eventually([&] { return hasStarted(folder); }));
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    ASSERT_TRUE(eventually([&] { return hasWrittenRows(folder); }));
     kill(job, signal);
     EXPECT_EQ(folder.wait(job).status, 128 + signal);
 
     ASSERT_THAT(folder.names(), ElementsAre("job.toml", "out.partial.csv", "r.partial.json"));
     const auto rows = numbersIn(folder.read("out.partial.csv"));
+    EXPECT_GT(rows.size(), 10U);
     EXPECT_THAT(folder.read("r.partial.json"),
                 HasSubstr("\"read\":" + std::to_string(rows.size()) + ","));
     for (std::uint32_t i = 0; i < rows.size(); ++i)

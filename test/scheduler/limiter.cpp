@@ -11,39 +11,44 @@ std::string limiterOf(const Report& report) {
   return limiter.kind + " " + limiter.label;
 }
 
-/// Of a job in which `setting` or `simulation` makes one thing slow. Its kernel has no block, since
-/// under ThreadSanitizer the threads of one would be slower still.
-std::string limiterWith(const std::string& device, const std::string& setting,
-                        const detail::Simulation& simulation = {.stallChance = 0}) {
-  TestJob job = makeJob(device, R"(
-      job = {threads = 2, batch = 4}
-      source = {type = "PacedSource", events = 60}
-      modules.host = {type = "PacedProducer", words = "source"}
-      modules.kernel = {type = "MultiplyAdd", words = "host"}
-      modules.sink = {type = "PacedSink", table = "kernel"})");
-  job.set(setting);
-  addDevice(job, openDevice(device, simulation));
-  job.run();
-  return limiterOf(job.report());
+/// Of a job of ten seconds on two threads, in which all is quick but for what `slowDown` sets.
+std::string limiterIf(const std::function<void(Report&)>& slowDown) {
+  Report report;
+  report.seconds = 10;
+  report.threads = 2;
+  for (const std::string label : {"source", "host", "upload", "kernel", "sink"}) {
+    report.rows.push_back({.label = label, .type = "", .stats = {.hostSeconds = 0.1}});
+    report.rows.back().transfer = label == "upload";
+    report.rows.back().sink = label == "sink";
+  }
+  slowDown(report);
+  return limiterOf(report);
 }
 
 }  // namespace
 
-STREAM_TEST(Limiter, IsASlowSource) {
-  EXPECT_EQ(limiterWith(device, "source.seconds=0.01"), "source source");
+TEST(Limiter, IsWhatTookTheTime) {
+  EXPECT_EQ(limiterIf([](Report& job) { job.readSeconds = 9; }), "source source");
+  EXPECT_EQ(limiterIf([](Report& job) { job.rows[1].stats.hostSeconds = 18; }), "module host");
+  EXPECT_EQ(limiterIf([](Report& job) { job.rows[1].stats.waitSeconds = 18; }), "module host");
+  EXPECT_EQ(limiterIf([](Report& job) { job.rows[2].stats.deviceSeconds = 9; }), "transfers ");
+  EXPECT_EQ(limiterIf([](Report& job) { job.rows[3].stats.deviceSeconds = 9; }), "module kernel");
+  EXPECT_EQ(limiterIf([](Report& job) { job.rows[4].stats.serialSeconds = 9; }), "sink sink");
 }
-STREAM_TEST(Limiter, IsASlowHostModule) {
-  EXPECT_EQ(limiterWith(device, "modules.host.seconds=0.02"), "module host");
-}
-STREAM_TEST(Limiter, IsASlowKernel) {
-  EXPECT_EQ(limiterWith(device, "modules.kernel={type='Stalled', words='host', seconds=0.1}"),
-            "module kernel");
-}
-STREAM_TEST(Limiter, IsASlowSink) {
-  EXPECT_EQ(limiterWith(device, "modules.sink.seconds=0.01"), "sink sink");
-}
-TEST(Limiter, IsASlowBus) {
-  EXPECT_EQ(limiterWith("simulated", "job.seed=0", {.secondsPerByte = 1e-3}), "transfers ");
+
+// A busy machine can only add to these times.
+STREAM_TEST(Limiter, EachPauseIsChargedToWhatMadeIt) {
+  TestJob job = makeJob(device, R"(
+      job = {threads = 2, batch = 4}
+      source = {type = "PacedSource", events = 20, seconds = 0.002}
+      modules.host = {type = "PacedProducer", words = "source", seconds = 0.003}
+      modules.kernel = {type = "Stalled", words = "host", seconds = 0.02}
+      modules.sink = {type = "PacedSink", table = "kernel", seconds = 0.004})");
+  job.run();
+  EXPECT_GE(job.report().readSeconds, 20 * 0.002);
+  EXPECT_GE(statsOf(job, "host").hostSeconds, 20 * 0.003);
+  EXPECT_GE(statsOf(job, "kernel").deviceSeconds, 4 * 0.02);
+  EXPECT_GE(statsOf(job, "sink").serialSeconds, 20 * 0.004);
 }
 
 // The times are those of chain_large on an H100, whose uploads queue for the bus.
