@@ -15,8 +15,8 @@ endfunction()
 include(optional.cmake)
 add_subdirectory(io)
 
-convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/dependence.cpp expressions/fragment.cpp expressions/host_kernels.cpp
-                  expressions/names.cpp expressions/parser.cpp expressions/shortcut.cpp expressions/tables.cpp)
+convoy_add_helper(expression_compiler expressions/compiler.cpp expressions/dependence.cpp expressions/fragment.cpp
+                  expressions/host_evaluation.cpp expressions/host_kernels.cpp expressions/names.cpp expressions/parser.cpp expressions/shortcut.cpp expressions/tables.cpp)
 target_link_libraries(convoy_expression_compiler PRIVATE Boost::headers)
 # Without fused multiply-adds, arithmetic gives the same results on every device.
 target_compile_options(convoy_expression_compiler PUBLIC

@@ -28,7 +28,7 @@ class RunSummary : public Reducer {
       std::ranges::replace_if(
           name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
       header_ += fmt::format(",{0}_events,{0}_rows", name);
-      tables_.links[table].select({});  // Rows can be counted with no column read.
+      tables_.select(table, {});  // Rows can be counted with no column read.
     }
   }
 

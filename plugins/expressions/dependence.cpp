@@ -65,10 +65,11 @@ class Finder {
       refuseAsLacking(syntax, "luminosity block", "block_column");
     if (origin.kind != Input) return {};
     Dependence dependence = ofTable(origin.table);
-    const detail::Link& link = program_.tables.links()[origin.table];
+    const NamedTables& input = program_.tables.input();
     const bool isWeight =
         program_.tables.schema(origin.table).name() == "Weights" ||
-        (link.module == "source" && facts_.weightColumns.contains(link.name + "." + column.name));
+        (input.moduleLabel(origin.table) == "source" &&
+         facts_.weightColumns.contains(input.productName(origin.table) + "." + column.name));
     dependence.weightPower = isWeight ? 1 : column.notes.convoyWeightPower;
     return dependence;
   }
@@ -122,7 +123,7 @@ Dependence findDependence(Program& program, const Syntax& syntax, bool isConditi
 
 void Program::requireTablesFor(Dependence part, const std::string& what) const {
   if (ownTable) part.premises.merge(tables.whereMade(*ownTable));
-  detail::connectorOf(tables.reader()).requireInputsWhere(tables.reader(), part.premises, what);
+  tables.input().requireWhere(part.premises, what);
 }
 
 }  // namespace convoy::expressions

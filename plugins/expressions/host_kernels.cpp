@@ -21,15 +21,14 @@ Result* resultsOf(const Machine& machine, const Total& total) {
 }
 
 /// Works out `count`, `any`, `all` or a sum of integers with no loop over the rows of an event,
-/// whose end the CPU could not predict. The sum of all `valueAt(row)` must fit 64 bits.
-template <class ValueAt>
-void foldByRunningSum(const Machine& machine, const Total& total, Offsets offsets,
-                      ValueAt valueAt) {
+/// whose end the CPU could not predict. The sum of all values must fit 64 bits.
+void foldByRunningSum(const Machine& machine, const Total& total, const KnownValues& known) {
+  const auto [values, offsets] = known;
   const std::int64_t rows = offsets.back();
   const auto sumBefore =
       std::make_unique_for_overwrite<std::int64_t[]>(rows + 1);  // NOLINT(*-c-arrays)
   for (std::int64_t row = 0, sum = sumBefore[0] = 0; row < rows; ++row)
-    sumBefore[row + 1] = sum += valueAt(row);
+    sumBefore[row + 1] = sum += static_cast<std::int64_t>(values[row]);
   const bool isAny = total.stopsAt == 1, isAll = total.stopsAt == 0;
   Result* const results = resultsOf(machine, total);
   for (int event = 0; event + 1 < std::ssize(offsets); ++event) {
@@ -46,17 +45,6 @@ bool isRunningSum(const Total& total) {
 
 }  // namespace
 
-void finish(const Machine& machine, const RejectUnless& work, const KnownValues& known) {
-  detail::MaskWord* const mask = work.mask;
-  const int* const indexInBatch = machine.indexInBatch;
-  for (int event = 0; const double passes : known.values) {
-    mask[indexInBatch[event]] = passes > 0 ? 0 : 1;
-    if (std::isnan(passes)) [[unlikely]]
-      work(machine, {event, event});
-    ++event;
-  }
-}
-
 void finish(const Machine& machine, const StoreColumn& work, const KnownValues& known) {
   visit(work.type, [&]<class T>(T) {
     for (int row = 0; row < known.size(); ++row) {
@@ -67,28 +55,11 @@ void finish(const Machine& machine, const StoreColumn& work, const KnownValues& 
   });
 }
 
-bool foldComparison(const Machine& machine, const Total& total, Offsets offsets) {
-  const Instruction* code = machine.code + total.code;
-  if (code[0].op != Op::Load || code[0].type != ColumnType::Float ||
-      code[0].row != RowOf::Element || code[1].op < Op::Less || code[1].op > Op::Unequal ||
-      !code[1].withConstant || code[2].op != Op::Return || !isRunningSum(total))
-    return false;
-  const auto* column = static_cast<const float*>(machine.operands[code[0].operand].values);
-  withOp<Op::Less, Op::Greater>(code[1].op, [&, limit = code[1].constant.real](auto op) {
-    foldByRunningSum(machine, total, offsets, [=](std::int64_t row) {
-      return compare<double>(op, column[row], limit) ? 1 : 0;
-    });
-  });
-  return true;
-}
-
 void finish(const Machine& machine, const FoldRows& work, const KnownValues& known) {
   const Total total = work.total;
   const auto isSmall = [](double value) { return std::abs(value) <= INT32_MAX; };
   if (isRunningSum(total) && std::ranges::all_of(known.values, isSmall)) {
-    foldByRunningSum(machine, total, known.offsets, [values = known.values](std::int64_t row) {
-      return static_cast<std::int64_t>(values[row]);
-    });
+    foldByRunningSum(machine, total, known);
     return;
   }
   Result* const results = resultsOf(machine, total);

@@ -1,4 +1,4 @@
-/// What the CPU device runs in place of the kernels. Each function takes the `Shortcut` for all
+/// What the host runs in place of the kernels. Each function takes the `Shortcut` for all
 /// rows, and does the kernel's own work for those that it leaves.
 #pragma once
 
@@ -21,14 +21,9 @@ struct KnownValues {
   }
 };
 
-void finish(const Machine& machine, const RejectUnless& work, const KnownValues& known);
 void finish(const Machine& machine, const StoreColumn& work, const KnownValues& known);
 /// For a total of each event. `known` has the values of its elements.
 void finish(const Machine& machine, const FoldRows& work, const KnownValues& known);
-
-/// Works out a total of each event such as `count(Jet.pt > 40)`, the commonest of all, in one pass
-/// over its column of floats. Returns false, and has done nothing, for any other form.
-bool foldComparison(const Machine& machine, const Total& total, Offsets offsets);
 
 /// Lists the rows for which the condition at `code` holds, and gives their offsets. `rows` has room
 /// for all.

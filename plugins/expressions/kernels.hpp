@@ -2,7 +2,7 @@
 #pragma once
 
 #include <convoy/block.hpp>
-#include <convoy/detail/table_layout.hpp>
+#include <convoy/kernel.hpp>
 
 #include "expressions/interpreter.hpp"
 
@@ -14,15 +14,17 @@ struct Machine {
   const Instruction* code;
   const Operand* operands;
   const std::int64_t* offsets;  ///< Of the module's own table.
-  const detail::Alarm* alarms;  ///< For each fault, that of the batch's first event.
-  const int* indexInBatch;      ///< For each event.
+  const BatchCheck* checks;     ///< For each fault. Null on the host, which has the next instead.
+  Fault* faultOfEvent;
 
   CONVOY_KERNEL int firstRow(int event) const { return static_cast<int>(offsets[event]); }
 
   CONVOY_KERNEL void fail(int event, Fault fault) const {
-    const detail::Alarm& first = alarms[fault];
-    const int index = indexInBatch[event];
-    detail::Alarm{first.word + index, first.site, first.mask + index}.raise();
+    if (checks != nullptr) {
+      checks[fault](event, false);
+    } else if (faultOfEvent[event] == noFault) {
+      faultOfEvent[event] = fault;
+    }
   }
   /// An integer or a condition is 0 if the event fails.
   CONVOY_KERNEL Value valueOf(int start, Place place) const {
@@ -97,12 +99,10 @@ struct StoreColumn {
 
 struct RejectUnless {
   int code;
-  detail::MaskWord* mask;  ///< Of the batch's first event.
+  BatchDecision decision;
 
   CONVOY_KERNEL void operator()(const Machine& machine, Place place) const {
-    // No other thread has this word, and a store costs less than a branch that cannot be predicted.
-    mask[machine.indexInBatch[place.event]] =
-        static_cast<int>(machine.valueOf(code, place).integer) ^ 1;
+    if (machine.valueOf(code, place).integer == 0) decision.reject(place.event);
   }
 };
 

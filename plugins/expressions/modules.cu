@@ -1,6 +1,7 @@
 #include <convoy/batch.hpp>
 
-#include "expressions/evaluation.hpp"
+#include "expressions/device_evaluation.hpp"
+#include "expressions/host_evaluation.hpp"
 #include "expressions/keys.hpp"
 
 namespace convoy::expressions {
@@ -18,36 +19,29 @@ class TableMaker : public BatchProducer {
       notes = {given.notes().oneRow && keepsEveryRow, given.notes().unreadable};
     }
     columns.insert(columns.end(), program.defined.begin(), program.defined.end());
-    schema_.emplace(configLabel(), std::move(columns), std::move(notes));
     output.emplace(this, configLabel(), "",
-                   detail::ProductType{.schema = &*schema_, .anyColumns = true},
-                   detail::Place::Device);
-    if (program.ownTable) {
-      output->copies = &original_;
-      detail::connectorOf(*this).connect(*this, original_,
-                                         program.tables.links()[*program.ownTable].module,
-                                         program.tables.product(*program.ownTable));
+                   schema_.emplace(configLabel(), std::move(columns), std::move(notes)));
+    if (const std::optional<int> own = program.ownTable) {
+      originals.connect(program.tables.input().moduleLabel(*own),
+                        program.tables.input().productName(*own));
+      output->copyColumnsOf(originals);
     }
     program.tables.selectColumnsInUse();
-    convoyIgnoresIdentity = program.ignoresIdentity();
   }
+  /// Those of the modules that its keys may name.
+  virtual std::vector<std::string> labels() const = 0;
 
-  Program program{this};
-  std::optional<detail::OutputSpec> output;
+  Program program{this, [this] { return labels(); }};
+  NamedTables originals{this};
+  std::optional<Output<AnyTable>> output;
+  SlotState<HostEvaluation::Workspace> workspace{this};
 
  private:
-  detail::InputSpec original_{this, "", "", {}, detail::Place::Device};
   std::optional<Schema> schema_;
 };
 
 class Select : public TableMaker {
  public:
-  Select() {
-    program.tables.input().findLabels = [this] {
-      return labelsIn(*table_, {{"", where_->value_or("")}, {"", sortBy_->value_or("")}});
-    };
-  }
-
   void configure() override {
     underKey(table_, [&] { program.setOwnTable(*table_); });
     if (*where_) {
@@ -69,14 +63,28 @@ class Select : public TableMaker {
     declareOutput(false);
   }
 
-  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
-    Evaluation evaluation(program, gpu);
-    evaluation.foldTotals(condition_);
-    evaluation.foldTotals(key_);
-    evaluation.select(choice_, *output);
+  void produce(EventBatch& batch) const {
+    HostEvaluation evaluation(program, batch, workspace);
+    run(evaluation);
+    evaluation.reportFaults();
+  }
+  void produce(EventBatch& batch, BatchContext& gpu) const {
+    DeviceEvaluation evaluation(program, batch, gpu);
+    run(evaluation);
   }
 
  private:
+  std::vector<std::string> labels() const override {
+    return labelsIn(*table_, {{"", where_->value_or("")}, {"", sortBy_->value_or("")}});
+  }
+
+  template <class Evaluation>
+  void run(Evaluation& evaluation) const {
+    evaluation.foldTotals(condition_);
+    evaluation.foldTotals(key_);
+    evaluation.select(choice_, originals, *output);
+  }
+
   Parameter<std::string> table_{this, "table", required, "The table to take rows from"};
   Parameter<std::optional<std::string>> where_{this, "where", std::nullopt,
                                                "The condition that a row has to meet"};
@@ -93,12 +101,7 @@ CONVOY_MODULE(Select, "Keeps the rows of a table that meet a condition, and can 
 
 class Define : public TableMaker {
  public:
-  Define() {
-    program.tables.input().findLabels = [this] {
-      return labelsIn(table_->value_or(""), *columns_);
-    };
-    columns_.takesNumbersAsText = true;
-  }
+  Define() { columns_.takesNumbersAsText = true; }
 
   void configure() override {
     constexpr std::size_t mostColumns = 1000;
@@ -114,14 +117,28 @@ class Define : public TableMaker {
     declareOutput(true);
   }
 
-  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
-    Evaluation evaluation(program, gpu, &*output);
-    if (program.ownTable) evaluation.copyRows();
+  void produce(EventBatch& batch) const {
+    HostEvaluation evaluation(program, batch, workspace, &*output);
+    run(evaluation);
+    evaluation.reportFaults();
+  }
+  void produce(EventBatch& batch, BatchContext& gpu) const {
+    DeviceEvaluation evaluation(program, batch, gpu, &*output);
+    run(evaluation);
+  }
+
+ private:
+  std::vector<std::string> labels() const override {
+    return labelsIn(table_->value_or(""), *columns_);
+  }
+
+  template <class Evaluation>
+  void run(Evaluation& evaluation) const {
+    if (program.ownTable) evaluation.copyRows(originals);
     for (std::size_t index = 0; index < values_.size(); ++index)
       evaluation.store(values_[index], program.defined[index]);
   }
 
- private:
   void define(const std::string& name, const std::string& text) {
     const auto isPlain = [](unsigned char letter) {
       return std::isalnum(letter) != 0 || letter == '_';
@@ -141,41 +158,35 @@ class Define : public TableMaker {
   Parameter<std::optional<std::string>> table_{
       this, "table", std::nullopt,
       "The table to add columns to; without it, each event gets one row"};
-  Parameter<detail::OrderedMapping> columns_{this, "columns", required,
-                                             "The new columns, each with its expression"};
+  Parameter<OrderedMapping> columns_{this, "columns", required,
+                                     "The new columns, each with its expression"};
 
   std::vector<Expression> values_;
 };
 CONVOY_MODULE(Define, "Works out new columns, for each row of a table or for each event");
 
-class Cut : public BatchProducer {
+class Cut : public BatchFilter {
  public:
-  Cut() {
-    program_.tables.input().findLabels = [this] { return labelsIn("", {{"", *where_}}); };
-  }
-
-  /// It is called as a batch producer is, and its kernel leaves its decisions in the mask.
-  template <class M>
-  static void convoyDescribe(detail::ModuleType& type) {
-    BatchProducer::convoyDescribe<M>(type);
-    type.kind = detail::Kind::Filter;
-  }
-
   void configure() override {
     condition_ = underKey(where_, [&] { return program_.compileCondition(*where_, "where"); });
     program_.requireTablesFor(condition_.dependence, "the rest of the condition");
     program_.tables.selectColumnsInUse();
-    convoyIgnoresIdentity = program_.ignoresIdentity();
   }
 
-  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
-    Evaluation(program_, gpu).rejectUnless(condition_);
+  void accept(FilterBatch& batch) const {
+    HostEvaluation evaluation(program_, batch, workspace_);
+    evaluation.rejectUnless(condition_, batch);
+    evaluation.reportFaults();
+  }
+  void accept(EventBatch& batch, BatchContext& gpu, BatchDecision decision) const {
+    DeviceEvaluation(program_, batch, gpu).rejectUnless(condition_, decision);
   }
 
  private:
   Parameter<std::string> where_{this, "where", required, "The condition that an event has to meet"};
 
-  Program program_{this};
+  Program program_{this, [this] { return labelsIn("", {{"", *where_}}); }};
+  SlotState<HostEvaluation::Workspace> workspace_{this};
   Expression condition_;
 };
 CONVOY_MODULE(Cut, "Passes the events that meet a condition");

@@ -10,7 +10,7 @@ namespace convoy::expressions {
 
 struct Dependence {
   /// What holds for every event for which it has a value. For a condition that is where it is true.
-  detail::Premises premises{};
+  NamedTables::Premises premises{};
   bool readsTable = false;
   std::optional<int> weightPower{};  ///< As `ColumnNotes::convoyWeightPower`.
 };
@@ -46,7 +46,8 @@ struct Origin {
 
 /// The expressions of one module, which share their tables and their instructions.
 struct Program {
-  explicit Program(Module* owner) : tables(owner) {}
+  Program(Module* owner, const std::function<std::vector<std::string>()>& labels)
+      : tables(owner, labels) {}
 
   /// Has the expressions work on each row of a table, which is given as in a config. Without one,
   /// they work on each event. Throws `Error`.
@@ -61,14 +62,6 @@ struct Program {
   /// To be called once all are compiled. Throws `Error` if the module would not run for some event
   /// that has its own table and all that the `part` needs. `what` names that part.
   void requireTablesFor(Dependence part, const std::string& what) const;
-
-  /// See `Module::convoyIgnoresIdentity`.
-  bool ignoresIdentity() const {
-    using enum Origin::Kind;
-    return faults.empty() && std::ranges::none_of(operands, [](const Origin& origin) {
-             return origin.kind == Number || origin.kind == Run || origin.kind == LuminosityBlock;
-           });
-  }
 
   Tables tables;
   std::optional<int> ownTable;

@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include <convoy/algorithms.hpp>
+#include <convoy/event_batch.hpp>
+
 #include "expressions/kernels.hpp"
 
 namespace convoy::expressions {
@@ -51,8 +54,6 @@ struct RowChoice {
   bool sortsReals = false, ascending = false;
   int mostRows = INT32_MAX;
 
-  bool onlyFilters() const { return where != none && sortBy == none && mostRows == INT32_MAX; }
-
   /// Rises in the order that is asked for, which ends with what is not a number.
   CONVOY_KERNEL Integer keyOf(Value value) const {
     if (sortsReals) {
@@ -72,35 +73,10 @@ struct RowOrder {
   Integer* keys;
 };
 
-/// Sorts `size` rows by their keys, and keeps those of equal keys in order. Returns `rows` or
-/// `spare`, whichever has the result. It merges runs of doubling length, and each row finds its own
-/// place by a search of the other run.
-CONVOY_KERNEL int* sortRows(const Block& block, int* rows, int* spare, int size,
-                            const Integer* keys) {
-  for (int length = 1; length < size; length *= 2) {
-    for (const int place : block.range(size)) {
-      const int run = place / length, otherRun = (run ^ 1) * length;
-      const Integer key = keys[rows[place]] + run % 2;
-      int low = std::min(otherRun, size);
-      for (int high = low + std::min(length, size - low); low < high;) {
-        const int middle = low + (high - low) / 2;
-        keys[rows[middle]] < key ? low = middle + 1 : high = middle;
-      }
-      spare[(run & ~1) * length + place % length + (low - std::min(otherRun, size))] = rows[place];
-    }
-    block.sync();
-    int* merged = spare;
-    spare = rows;
-    rows = merged;
-  }
-  return rows;
-}
-
 /// The rows that an event keeps begin where its rows in the input do.
 [[gnu::flatten]] CONVOY_KERNEL void selectRows(const Block& block, const Machine& machine,
                                                const RowChoice& choice, const RowOrder& order,
-                                               const CopiedColumns& columns,
-                                               detail::Counter* counters) {
+                                               const CopiedColumns& columns, BatchSizes sizes) {
   const int event = block.index(), first = machine.firstRow(event),
             last = machine.firstRow(event + 1);
   int kept = 0;
@@ -115,13 +91,12 @@ CONVOY_KERNEL int* sortRows(const Block& block, int* rows, int* spare, int size,
       order.keys[place.current] = choice.keyOf(machine.valueOf(choice.sortBy, place));
     kept += total;
   }
-  block.sync();
-  const int* rows = order.rows;
   if (choice.sortBy != RowChoice::none)
-    rows = sortRows(block, order.rows + first, order.spare + first, kept, order.keys) - first;
+    sortInBlock(block, kept, order.keys, order.rows + first, order.spare + first);
+  block.sync();
   kept = std::min(kept, choice.mostRows);
-  columns.copy(block, first, first + kept, rows);
-  if (block.leader()) counters[event].rows = kept;
+  columns.copy(block, first, first + kept, order.rows);
+  if (block.leader()) sizes.set(event, kept);
 }
 
 }  // namespace convoy::expressions

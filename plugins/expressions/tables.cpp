@@ -14,8 +14,8 @@ void collectLabels(const Syntax& syntax, bool mayBeTable, std::vector<std::strin
     collectLabels(operand, syntax.words[0] == "count", labels);
 }
 
-bool hasColumn(const detail::OutputSpec& product, const std::string& name) {
-  return product.type.schema != nullptr && product.type.schema->find(name) != nullptr;
+bool hasColumn(const NamedTables::Found& product, const std::string& name) {
+  return product.schema != nullptr && product.schema->find(name) != nullptr;
 }
 
 }  // namespace
@@ -28,50 +28,49 @@ void addLabelsIn(const std::string& expression, std::vector<std::string>& labels
 }
 
 std::string Tables::nameOf(int table) const {
-  const detail::Link& link = links()[table];
-  return link.module == link.name ? link.module : link.module + "." + link.name;
+  const std::string &label = input_.moduleLabel(table), &name = input_.productName(table);
+  return label == name ? label : label + "." + name;
 }
 
 int Tables::find(const std::string& label, const std::string& product) {
-  detail::Connector& connector = detail::connectorOf(reader_);
-  detail::OutputSpec& found = connector.findProduct(label, product);
-  const auto table = static_cast<int>(std::ranges::find(products_, &found) - products_.begin());
-  if (table == std::ssize(products_)) {
-    connector.connect(reader_, input_, label, found);
-    products_.push_back(&found);
-    used_.emplace_back();
+  const auto [name, schema] = input_.lookUp(label, product);
+  for (int table = 0; table < size(); ++table) {
+    if (input_.moduleLabel(table) == label && input_.productName(table) == name) return table;
   }
-  return table;
+  input_.connect(label, name);
+  schemas_.push_back(schema);
+  used_.emplace_back();
+  return size() - 1;
 }
 
 std::optional<std::string> Tables::whyNoProduct(const std::string& label,
                                                 const std::string& name) const {
   try {
-    detail::connectorOf(reader_).findProduct(label, name);
+    input_.lookUp(label, name);
     return std::nullopt;
   } catch (const Error& error) {
     return error.what();
   }
 }
 
-const detail::OutputSpec& Tables::firstProductOf(const std::string& label) const {
+NamedTables::Found Tables::firstProductOf(const std::string& label) const {
   if (whyNoProduct(label, "") && !whyNoProduct("source", label))
     throw Error(fmt::format("{0} is a product of the source; write source.{0}", label));
-  return detail::connectorOf(reader_).findProduct(label, "");
+  return input_.lookUp(label, "");
 }
 
 // `label.name` may be a product, or a column of the module's first product. A module whose one
 // product has its own label, as a Select's has, can only mean the second.
 
 std::optional<int> Tables::findTable(const std::vector<std::string>& name) {
-  const detail::OutputSpec& first = firstProductOf(name[0]);
+  const NamedTables::Found first = firstProductOf(name[0]);
   if (name.size() == 1) return find(name[0], "");
   if (name.size() > 2 || hasColumn(first, name[1]) || first.name == name[0]) return std::nullopt;
   return find(name[0], name[1]);
 }
 
 Tables::Found Tables::findColumn(const std::vector<std::string>& name) {
-  const detail::OutputSpec& first = firstProductOf(name[0]);
+  const NamedTables::Found first = firstProductOf(name[0]);
   if (name.size() > 3) throw Error("a name is label.column or label.product.column");
   const int table = find(name[0], name.size() == 3 ? name[1] : "");
   try {
@@ -94,7 +93,7 @@ void Tables::refuseBranchName(const std::string& name) const {
   for (const auto& [product, column] :
        {std::pair(name.substr(0, mark), name.substr(mark + 1)), {"event", name}}) {
     if (!product.empty() && !whyNoProduct("source", product) &&
-        hasColumn(detail::connectorOf(reader_).findProduct("source", product), column))
+        hasColumn(input_.lookUp("source", product), column))
       throw Error(fmt::format("the branch {} is source.{}.{} here", name, product, column));
   }
 }
@@ -106,8 +105,8 @@ const Column& Tables::use(int table, const std::string& column) {
 }
 
 void Tables::selectColumnsInUse() {
-  for (std::size_t table = 0; table < used_.size(); ++table)
-    input_.links[table].select({used_[table].begin(), used_[table].end()});
+  for (int table = 0; table < size(); ++table)
+    input_.select(table, {used_[table].begin(), used_[table].end()});
 }
 
 }  // namespace convoy::expressions

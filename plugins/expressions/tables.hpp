@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <set>
 
-#include <convoy/detail/connector.hpp>
+#include <convoy/named_tables.hpp>
 
 #include "expressions/syntax.hpp"
 
@@ -17,19 +18,19 @@ class Tables {
     const Column* column;
   };
 
-  explicit Tables(Module* reader)
-      : reader_(*reader), input_(reader, "", "", {}, detail::Place::Device, {}, true) {}
+  /// `labels` is as for `NamedTables`.
+  Tables(Module* reader, const std::function<std::vector<std::string>()>& labels)
+      : reader_(*reader), input_(reader, labels) {}
 
   const Module& reader() const { return reader_; }
-  detail::InputSpec& input() { return input_; }
-  const std::vector<detail::Link>& links() const { return input_.links; }
-  detail::OutputSpec& product(int table) const { return *products_[table]; }
+  const NamedTables& input() const { return input_; }
+  int size() const { return input_.size(); }
   /// With all its columns.
-  const Schema& schema(int table) const { return *product(table).type.schema; }
+  const Schema& schema(int table) const { return *schemas_[table]; }
   /// "source.Jet", or the label alone where the product has the same name.
   std::string nameOf(int table) const;
-  detail::Premises whereMade(int table) const {
-    return detail::connectorOf(reader_).whereMade(links()[table].module);
+  NamedTables::Premises whereMade(int table) const {
+    return input_.whereMade(input_.moduleLabel(table));
   }
 
   // These throw an `Error` that lists what there is.
@@ -51,11 +52,11 @@ class Tables {
  private:
   /// Not set if there is such a product.
   std::optional<std::string> whyNoProduct(const std::string& label, const std::string& name) const;
-  const detail::OutputSpec& firstProductOf(const std::string& label) const;
+  NamedTables::Found firstProductOf(const std::string& label) const;
 
   Module& reader_;
-  detail::InputSpec input_;
-  std::vector<detail::OutputSpec*> products_;
+  NamedTables input_;
+  std::vector<const Schema*> schemas_;
   std::vector<std::set<std::string>> used_;
 };
 

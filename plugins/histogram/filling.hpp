@@ -84,17 +84,14 @@ class BatchCounts {
 
   void weighByEvent(const EventBatch& batch, Offsets rowsOfEvents) {
     byRow_ = false;
-    const double first = batch[0].weight();
-    int alike = batch.convoyMayBeWeighted() ? 1 : batch.size();
-    while (alike < batch.size() && batch[alike].weight() == first) ++alike;
-    if (alike == batch.size()) {
-      weights = {first};
+    const std::span given = batch.weights();
+    if (std::ranges::adjacent_find(given, std::not_equal_to()) == given.end()) {
+      weights = {given.empty() ? 1 : given[0]};
       offsets = ownOffsets_ = {0, rowsOfEvents.back()};
-      return;
+    } else {
+      weights.assign(given.begin(), given.end());
+      offsets = rowsOfEvents;
     }
-    offsets = rowsOfEvents;
-    weights.resize(batch.size());
-    for (int event = 0; event < batch.size(); ++event) weights[event] = batch[event].weight();
   }
   void weighByRow(const EventBatch& batch, Offsets rowsOfEvents, const double* values,
                   bool timesEventWeight) {

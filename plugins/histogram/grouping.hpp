@@ -23,13 +23,14 @@ struct Candidates {
     const auto isContinued = [&](int index) {
       return batch[index].number() == batch[index + 1].number();
     };
+    const bool isWeighted = !batch.weights().empty();
     const int last = batch.size() - 1;
     int lastGroup = last;
     while (lastGroup > 0 && isContinued(lastGroup - 1)) --lastGroup;
     for (int index = 0; index <= last; ++index) {
       if (index > 0 && index < lastGroup && !isContinued(index - 1)) {
         // Events that all have the weight 1 are a group only together with those of another batch.
-        if (!batch.convoyMayBeWeighted()) {
+        if (!isWeighted) {
           index = lastGroup;
         } else if (!isContinued(index)) {
           continue;

@@ -1,5 +1,6 @@
 #include <convoy/batch.hpp>
 
+#include "expressions/keys.hpp"
 #include "histogram/bins_csv.hpp"
 #include "histogram/files.hpp"
 #include "histogram/grouping.hpp"
@@ -22,18 +23,7 @@ class Histogram : public Reducer, public PlotMaker {
     Candidates candidates;
   };
 
-  Histogram() {
-    // It looks for counter-events by their numbers, but only a source that gives weights has any.
-    convoyIgnoresIdentity = true;
-    weight_.takesNumbersAsText = variations_.takesNumbersAsText = true;
-    // Exact sums need to know the range of the weights before they count.
-    rowWeights_.staysOnHost = true;
-    rowWeights_.findLabels = [this] {
-      detail::OrderedMapping all(variations_->begin(), variations_->end());
-      all.emplace_back("", weight_->value_or(""));
-      return expressions::labelsIn("", all);
-    };
-  }
+  Histogram() { weight_.takesNumbersAsText = variations_.takesNumbersAsText = true; }
 
   void deliverTo(std::function<void(const Plot&)> receiver) override {
     receiver_ = std::move(receiver);
@@ -46,7 +36,7 @@ class Histogram : public Reducer, public PlotMaker {
     configureAxes();
     scaling_.configure();
     // A histogram that takes over for the next piece is connected already.
-    if ((*weight_ || !variations_->empty()) && rowWeights_.links.empty()) addRowWeights();
+    if ((*weight_ || !variations_->empty()) && rowWeights_.size() == 0) addRowWeights();
   }
 
   void beginJob() override {
@@ -61,7 +51,7 @@ class Histogram : public Reducer, public PlotMaker {
 
   void reduce(const EventBatch& batch, Partial& partial) const {
     const auto [rows, offsets] = batch.read(table_);
-    const auto weights = rowWeights_.links.empty() ? rows : batch.read(rowWeights_).rows;
+    const auto weights = rowWeights_.size() == 0 ? rows : batch.read(rowWeights_, 0).rows;
     partial.series.resize(1 + variations_->size());
     int column = 0;
     for (BatchCounts& counts : partial.series) {
@@ -131,7 +121,7 @@ class Histogram : public Reducer, public PlotMaker {
   }
 
   void configureAxes() {
-    const auto typeOf = [&](const detail::Declaration& key, const std::string& column) {
+    const auto typeOf = [&](const auto& key, const std::string& column) {
       if (table_.schema().find(column) == nullptr &&
           column.find_first_of("()*/+") != std::string::npos)
         key.reject("names a column; a Define makes one of an expression");
@@ -153,7 +143,7 @@ class Histogram : public Reducer, public PlotMaker {
     constexpr std::size_t mostSums = std::size_t{20} * mostBins;
     if (variations_->size() * binning().bins() > mostSums)
       variations_.reject("may have " + std::to_string(mostSums) + " bins in all");
-    RowWeights& helper = RowWeights::addFor(*this, configLabel(), table_.links[0]);
+    RowWeights& helper = RowWeights::addFor(rowWeights_, configLabel(), table_);
     const auto addWeight = [&] {
       if (helper.addColumn(**weight_, "weight") < 1) return;
       const std::string cause =
@@ -176,7 +166,7 @@ class Histogram : public Reducer, public PlotMaker {
       };
       underKey(variations_, add, variation.first);
     }
-    helper.connect(*this, rowWeights_);
+    helper.connect(rowWeights_);
   }
 
   Plot makePlot() const {
@@ -190,12 +180,12 @@ class Histogram : public Reducer, public PlotMaker {
 
     // A file's collections have names such as Jet, and the products of table types are in lower
     // case.
-    const detail::Link& link = table_.links[0];
-    const bool isCollection =
-        link.module == "source" && std::isupper(static_cast<unsigned char>(link.name[0])) != 0;
+    const std::string& product = table_.productName();
+    const bool isCollection = table_.moduleLabel() == "source" &&
+                              std::isupper(static_cast<unsigned char>(product[0])) != 0;
     const std::vector<Column>& columns = table_.schema().columns();
     const auto labelOf = [&](const Column& column) {
-      return labelOfColumn(column, isCollection ? link.name : "");
+      return labelOfColumn(column, isCollection ? product : "");
     };
     const std::string sums =
         labelOfSums(bins, oneRowAnEvent_, x_.isInteger(), columns[0].notes.unit);
@@ -220,7 +210,11 @@ class Histogram : public Reducer, public PlotMaker {
 
   Input<AnyTable> table_{this, "table",
                          "The table whose rows are counted, each with its event's weight"};
-  Input<AnyTable> rowWeights_{this, "", ""};
+  NamedTables rowWeights_{this, [this] {
+                            OrderedMapping all(variations_->begin(), variations_->end());
+                            all.emplace_back("", weight_->value_or(""));
+                            return expressions::labelsIn("", all);
+                          }};
   Parameter<std::string> xColumn_{this, "column", required, "The column to bin"};
   AxisKeys x_{this, ""};
   Parameter<std::optional<std::string>> yColumn_{this, "y_column", std::nullopt,

@@ -2,7 +2,7 @@
 
 #include <convoy/batch.hpp>
 
-#include "expressions/evaluation.hpp"
+#include "expressions/host_evaluation.hpp"
 
 namespace convoy::histogram {
 
@@ -10,22 +10,20 @@ namespace convoy::histogram {
 /// expression can fail an event, which has to be known before any sink gets that event.
 class RowWeights : public BatchProducer {
  public:
-  /// Adds one to the job, for the table that `histogram` reads through `table`.
-  static RowWeights& addFor(const Module& histogram, const std::string& label,
-                            const detail::Link& table) {
-    static const detail::ModuleType type = detail::describeModule<RowWeights>("Histogram", "");
-    auto& helper = static_cast<RowWeights&>(
-        detail::connectorOf(histogram).addHelper(type, "weights of " + label));
-    helper.program_.setOwnTable(table.module + "." + table.name);
+  /// Adds one to the job, for the histogram that reads `table`, and that `input` belongs to.
+  static RowWeights& addFor(const NamedTables& input, const std::string& label,
+                            const Input<AnyTable>& table) {
+    auto& helper = input.addHelper<RowWeights>("Histogram", "weights of " + label);
+    helper.program_.setOwnTable(table.moduleLabel() + "." + table.productName());
     return helper;
   }
 
   /// Adds a column of doubles, and returns the power of the event's weight in it, if it depends on
   /// that. Throws `Error` for a mistake in the expression.
   std::optional<int> addColumn(const std::string& expression, const std::string& key) {
-    const std::size_t tables = program_.tables.links().size();
+    const int tables = program_.tables.size();
     values_.push_back(program_.compileWeight(expression, key));
-    if (program_.tables.links().size() > tables) program_.requireTablesFor({}, "the histogram");
+    if (program_.tables.size() > tables) program_.requireTablesFor({}, "the histogram");
     columns_.push_back({key, ColumnType::Double});
     return values_.back().dependence.weightPower;
   }
@@ -38,29 +36,28 @@ class RowWeights : public BatchProducer {
     refusal_ = cause;
   }
 
-  void connect(const Module& histogram, detail::InputSpec& input) {
+  void connect(NamedTables& input) {
     program_.tables.selectColumnsInUse();
-    convoyIgnoresIdentity = program_.ignoresIdentity();
-    output_.emplace(this, "weights", "",
-                    detail::ProductType{.schema = &schema_.emplace("weights", columns_)},
-                    detail::Place::Device);
-    detail::connectorOf(histogram).connect(histogram, input, configLabel(), *output_);
+    output_.emplace(this, "weights", "", schema_.emplace("weights", columns_));
+    input.connect(configLabel(), "weights");
   }
 
-  void produce(EventBatch& batch, BatchContext& gpu) const {
-    if (refusal_ && batch.convoyMayBeWeighted()) throw Error(*refusal_);
-    expressions::Evaluation evaluation(program_, gpu, &*output_);
+  void produce(EventBatch& batch) const {
+    if (refusal_ && !batch.weights().empty()) throw Error(*refusal_);
+    expressions::HostEvaluation evaluation(program_, batch, workspace_, &*output_);
     for (std::size_t index = 0; index < values_.size(); ++index)
       evaluation.store(values_[index], columns_[index]);
+    evaluation.reportFaults();
   }
 
  private:
-  expressions::Program program_{this};
+  expressions::Program program_{this, [] { return std::vector<std::string>(); }};
+  SlotState<expressions::HostEvaluation::Workspace> workspace_{this};
   std::vector<expressions::Expression> values_;
   std::vector<Column> columns_;
   std::optional<std::string> refusal_;
   std::optional<Schema> schema_;
-  std::optional<detail::OutputSpec> output_;
+  std::optional<Output<AnyTable>> output_;
 };
 
 }  // namespace convoy::histogram

@@ -9,7 +9,7 @@ namespace convoy::histogram {
 /// into batches.
 class Totals {
  public:
-  explicit Totals(int bins) : entries_(bins), ones_(bins), sums_(bins), squares_(bins) {}
+  explicit Totals(int bins) : entries_(bins), sums_(bins), squares_(bins) {}
 
   void add(const BatchCounts& batch) {
     if (batch.words.empty()) {
@@ -17,8 +17,6 @@ class Totals {
         for (std::int64_t row = batch.offsets[group]; row < batch.offsets[group + 1]; ++row)
           addRow(batch.binning.find(row), batch.weights[group]);
       }
-    } else if (batch.sameWeights && batch.weights[0] == 1) {
-      addOnes(batch.words);
     } else {
       addCounts(batch);
     }
@@ -30,12 +28,7 @@ class Totals {
   const std::vector<std::int64_t>& entries() const { return entries_; }
   std::vector<Sum> sums() const {
     std::vector<Sum> all(size());
-    ExactSums sums = sums_, squares = squares_;
-    for (int bin = 0; bin < size(); ++bin) {
-      sums.addTimes(bin, Digits(1), ones_[bin]);
-      squares.addTimes(bin, Digits(1), ones_[bin]);
-      all[bin] = {sums.value(bin), squares.value(bin)};
-    }
+    for (int bin = 0; bin < size(); ++bin) all[bin] = {sums_.value(bin), squares_.value(bin)};
     return all;
   }
 
@@ -47,14 +40,6 @@ class Totals {
     sums_.addTimes(found.bin, Digits(weight), 1);
     squares_.addTimes(found.bin, Digits(weight * weight), 1);
     notNumbers_ += found.isNan ? 1 : 0;
-  }
-
-  void addOnes(std::span<const std::int64_t> words) {
-    for (std::size_t bin = 0; bin < ones_.size(); ++bin) {
-      entries_[bin] += words[bin];
-      ones_[bin] += words[bin];
-    }
-    notNumbers_ += words.back();
   }
 
   void addCounts(const BatchCounts& batch) {
@@ -81,9 +66,6 @@ class Totals {
   }
 
   std::vector<std::int64_t> entries_;
-  /// Entries of weight 1 that the sums still lack. Most batches have no others, and they are added
-  /// one at a time, so a mere count spares the other workers a wait.
-  std::vector<std::int64_t> ones_;
   ExactSums sums_, squares_;
   std::int64_t notNumbers_ = 0;
 };

@@ -122,17 +122,22 @@ class ArraySource : public BatchSource {
 
   void fill(const Range& claimed, SourceBatch& batch) const {
     const std::int64_t first = claimed + batch.first();
+    for (int index = 0; feed_->weights && index < batch.size(); ++index)
+      batch[index].setWeight((*feed_->weights)(first + index));
+    for (std::size_t index = 0; index < outputs_.size(); ++index) {
+      if (outputs_[index].columnsInUse() != nullptr)
+        fillTable(feed_->tables[index], outputs_[index], first, batch);
+    }
+  }
+
+  void identify(const Range& claimed, SourceBatch& batch) const {
+    const std::int64_t first = claimed + batch.first();
     for (int index = 0; index < batch.size(); ++index) {
       SourceEvent event = batch[index];
       if (feed_->numbers) event.setNumber((*feed_->numbers)(first + index));
       if (feed_->runs) event.setRun((*feed_->runs)(first + index));
       if (feed_->blocks) event.setLuminosityBlock((*feed_->blocks)(first + index));
-      if (feed_->weights) event.setWeight((*feed_->weights)(first + index));
       if (!keys_.empty()) event.distinguish(keys_[first + index]);
-    }
-    for (std::size_t index = 0; index < outputs_.size(); ++index) {
-      if (outputs_[index].columnsInUse() != nullptr)
-        fillTable(feed_->tables[index], outputs_[index], first, batch);
     }
   }
 
@@ -174,7 +179,6 @@ class ArraySource : public BatchSource {
 detail::ModuleType arraySourceType(nb::handle feed) {
   detail::ModuleType type{.name = "ArraySource",
                           .description = "Gives the arrays of a Python program",
-                          .batched = true,
                           .mayDrawRandom = &detail::libraryDrawsRandom};
   BatchSource::convoyDescribe<ArraySource>(type);
   type.make = [arrays = std::make_shared<const Feed>(feed)] {

@@ -16,7 +16,7 @@ Exporter::~Exporter() {
 
 template <class T>
 View Exporter::copyOf(std::span<const T> values) {
-  View view{nullptr, detail::columnTypeOf<T>(), std::ssize(values), storage_};
+  View view{nullptr, convoy::columnTypeOf<T>(), std::ssize(values), storage_};
   if (gpu_) {
     const T* staged = gpu_->upload(values).raw();
     view.data = shown_.emplace_back(std::as_bytes(std::span(staged, values.size()))).data();

@@ -139,8 +139,8 @@ detail::ModuleType functionProducerType(nb::handle producer) {
   return {
       .name = texts->first.c_str(),
       .description = texts->second.c_str(),
-      .onDevice = onDevice,
-      .batched = true,
+      .calling = detail::Calling::WholeBatch,
+      .side = onDevice ? detail::Side::Device : detail::Side::Host,
       .hasCudaCode = true,
       .mayDrawRandom = &detail::libraryDrawsRandom,
       .scripted = true,

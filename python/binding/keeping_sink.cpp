@@ -40,7 +40,7 @@ class KeepingSink : public Sink {
 
   void encode(detail::EventLoop& loop) const {
     Exporter exporter(loop);
-    Kept& kept = *static_cast<Kept*>(loop.parcel) = {exporter.events(), {}};
+    Kept& kept = *static_cast<Kept*>(loop.stageData) = {exporter.events(), {}};
     for (int index = 0; index < std::ssize(tables_.links); ++index) {
       auto& [table, present] = kept.tables.emplace_back(exporter.table(tables_, index).first,
                                                         findPresent(exporter.batch(), index));
@@ -94,8 +94,8 @@ detail::ModuleType keepingSinkType(nb::object deliver, bool onDevice) {
       .name = "KeepingSink",
       .description = "Hands tables to a Python program",
       .kind = detail::Kind::Sink,
-      .onDevice = onDevice,
-      .batched = true,
+      .calling = detail::Calling::WholeBatch,
+      .side = onDevice ? detail::Side::Device : detail::Side::Host,
       .hasCudaCode = true,
       .mayDrawRandom = &detail::libraryDrawsRandom,
       .scripted = true,
@@ -103,7 +103,7 @@ detail::ModuleType keepingSinkType(nb::object deliver, bool onDevice) {
                           deliver))] { return std::make_unique<KeepingSink>(shared, place); },
       .call = [](Module& module,
                  detail::EventLoop& loop) { static_cast<const KeepingSink&>(module).encode(loop); },
-      .makeParcel = &detail::makeParcel<KeepingSink::Kept>,
+      .makeStageData = &detail::makeStageData<KeepingSink::Kept>,
       .commit =
           [](Module& module, void* kept) {
             static_cast<const KeepingSink&>(module).write(*static_cast<KeepingSink::Kept*>(kept));

@@ -20,7 +20,7 @@ class Waiting {
   ~Waiting() {
     detail::leaveOutOfWorkClock(detail::now() - start_);
     heartbeat_.enter(node_);
-    heartbeat_.moveTo(event_);
+    heartbeat_.moveTo(event_, false);
   }
 
  private:

@@ -18,13 +18,12 @@ CONVOY_TEST(EventWeights, CounterEventsAreAddedBeforeTheyAreSquaredInAnyBatchOrP
     }
     expected += sums[0] * sums[0] + sums[1] * sums[1];
   }
-  // The table of a Select lies on the device.
   const BinningFolder folder("", R"(
-      copy = {type = "Select", table = "source"}
+      copy = {type = "OnDevice", table = "source"}
       there = {type = "Histogram", table = "copy", column = "px", edges = [0, 15, 100], file = "there.csv"}
       twice = {type = "Histogram", table = "copy", column = "px", edges = [0, 15, 100], file = "twice.csv", weight = "2"})");
   folder.write("in", toyHepMC(events));
-  const std::string command = "convoy run h.toml in --device " + device;
+  const std::string command = "convoy run h.toml in --plugins $MODULES --device " + device;
   for (const std::string flags :
        {" --batch 1", " --batch 3", " --batch 500", " --resume --piece-events 7"}) {
     folder.must(command + flags);

@@ -1,5 +1,6 @@
 /// `Select`, `Define` and `Cut`.
 #include <fmt/format.h>
+#include <regex>
 
 #include "modules/tables.hpp"
 #include "support/jobs.hpp"
@@ -10,9 +11,21 @@ namespace {
 CONVOY_TABLE(Wholes, (std::int64_t, value));
 CONVOY_TABLE(Unsigneds, (std::uint64_t, value));
 
+/// Expressions run where their tables lie, so on a device they are to read a copy of the source's.
+std::string forDevice(const std::string& device, const std::string& text) {
+  return device == "cpu" ? text : std::regex_replace(text, std::regex("source"), "there");
+}
+
+TestJob jobOfModules(const std::string& device, const std::string& modules) {
+  return makeJob(
+      device, fmt::format("[modules]\n{}{}",
+                          device == "cpu" ? "" : "there = {type = 'OnDevice', table = 'source'}\n",
+                          forDevice(device, modules)));
+}
+
 /// Three rows, and then none.
 TestJob jobOnMixedRows(const std::string& device, const std::string& modules) {
-  TestJob job = makeJob(device, "[modules]\n" + modules);
+  TestJob job = jobOfModules(device, modules);
   job.feed<Mixed>("rows", {{{true, -7, 2, 10, UINT64_MAX, 0.7F, 1.5},
                             {false, 0, 0, 20, (1ULL << 53) + 1, NAN, -2},
                             {true, 3, 1, 20, 0, 3, 4}},
@@ -25,9 +38,11 @@ TestJob jobOnMixedRows(const std::string& device, const std::string& modules) {
 template <class T = Reals>
 auto valuesOf(const std::string& device, const std::string& expression) {
   TestJob job = jobOnMixedRows(device, "d = {type = 'Define', table = 'source'}");
-  job.convoySetup().config.setText({"modules", "d", "columns", "value"}, expression);
+  job.convoySetup().config.setText({"modules", "d", "columns", "value"},
+                                   forDevice(device, expression));
   const auto& rows = job.keep<T>("d");
   job.run();
+  EXPECT_EQ(statsOf(job, "d").launches > 0, device != "cpu");
   std::vector<decltype(T::Row::value)> values;
   for (const auto& row : rows.at(0)) values.push_back(row.value);
   return values;
@@ -103,7 +118,7 @@ CONVOY_TEST(Expressions, IntegersAndNansAreNotMistakenForDoubles) {
 CONVOY_TEST(Expressions, EachRowOfALargeBatchFindsItsEvent) {
   WordEvents input = randomWords(700, 0, 3);
   input[300] = randomWords(1, 600, 600)[0];
-  TestJob job = makeJob(device, R"([modules]
+  TestJob job = jobOfModules(device, R"(
       d = {type = 'Define', table = 'source', columns = {value = 'word - source.word[0] + sum(source.word) + count(source) * event.number'}})");
   job.set("job.batch=700");
   job.feed<Words>("words", input);
@@ -122,7 +137,7 @@ CONVOY_TEST(Expressions, AFloatEqualsTheNumberThatItIsWrittenAs) {
   EXPECT_THAT(valuesOf(device, "narrow >= 0.7 && -0.7 == -abs(narrow)"), ElementsAre(1, 0, 0));
 }
 
-// The CPU has a loop of its own for this form. The floats are 0.7, NaN and 3.
+// The floats are 0.7, NaN and 3.
 CONVOY_TEST(Expressions, ATotalOfAFloatAgainstANumberHeedsEdgesAndNans) {
   const std::map<std::string, int> counts{{"< 3", 1},  {"<= 3", 2},   {"> 0.7", 1}, {">= 0.7", 2},
                                           {"== 3", 1}, {"!= 0.7", 2}, {"!= 5", 3},  {"> 3", 0}};
@@ -157,8 +172,8 @@ CONVOY_TEST(Expressions, AFaultFailsItsEventAloneAndOnlyIfItIsReached) {
        "'source.count % source.tiny' divides an integer by zero"},
       {"max(source.count)", "'max(source.count)' has no value"},
       {"sum(source.id)", "too large for an integer"},
-      {"event.number * event.number", "too large for an integer"},
-      {"event.number * 1024", "does not fit into a column of int64"},
+      {"event.number * event.number + count(source)", "too large for an integer"},
+      {"event.number * 1024 + count(source)", "does not fit into a column of int64"},
       {"1 << count(source) - 1", "shifts by other than"},
       {"count(source) > 0 && source.wide[0] > 0", ""},
       {"count(source) == 0 ? 0 : max(source.count)", ""},
@@ -173,7 +188,7 @@ CONVOY_TEST(Expressions, AFaultFailsItsEventAloneAndOnlyIfItIsReached) {
     job.run();
     EXPECT_EQ(kept.size(), message.empty() ? 2U : 1U) << expression;
     if (!message.empty()) {
-      EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr(message)));
+      EXPECT_THAT(job.warnings(), ElementsAre(HasSubstr(forDevice(device, message))));
     }
   }
 }
@@ -272,7 +287,7 @@ CONVOY_TEST(Select, ChainsOnLargeEventsForAnyBatchAndWithLittleMemory) {
   expected = stepped(expected, {1});
   for (const char* setting :
        {"job.batch=1", "job.batch=7", "job.memory_budget=4MiB", "job.debug=true"}) {
-    TestJob job = makeJob(device, R"([modules]
+    TestJob job = jobOfModules(device, R"(
         some = {type = "Select", table = "source", where = "word % 3 != 0"}
         even = {type = "Cut", where = "count(some) % 2 == 0"}
         keyed = {type = "Define", when = "even", table = "some", columns = {key = "word % 100"}}
@@ -287,11 +302,10 @@ CONVOY_TEST(Select, ChainsOnLargeEventsForAnyBatchAndWithLittleMemory) {
 }
 
 CONVOY_TEST(Select, ALargeFirstBatchTakesMemoryInProportionToItsRows) {
-  TestJob job = makeJob(device, R"(
-      job.batch = 4096
-      [modules]
+  TestJob job = jobOfModules(device, R"(
       some = {type = "Select", table = "source", where = "word % 2 == 0"}
       any = {type = "Cut", where = 'any(some.word > 5)'})");
+  job.set("job.batch=4096");
   job.feed<Words>("words", randomWords(4096, 2, 2));
   job.run();
   const Report& report = job.report();
@@ -331,21 +345,40 @@ TEST(Define, ATableOfOneRowIsStillOneAfterHdf5) {
   EXPECT_THAT(values, ElementsAre(ElementsAre(Wholes::Row{3}), ElementsAre(Wholes::Row{0})));
 }
 
-STREAM_TEST(Define, OnlyTheColumnsInUseAreReadThroughAChain) {
-  const Folder folder;
-  TestJob writer =
-      makeJob("cpu", "modules.out = {type = 'Hdf5Writer', tables = ['source'], file = '" +
-                         folder / "in.h5" + "'}");
-  writer.feed<Mixed>("rows", {std::vector<Mixed::Row>(1000, {true, 2, 0, 0, 0, 0, 0})});
-  writer.run();
-  TestJob job =
-      makeJob(device, "source = {type = 'Hdf5Source', files = ['" + folder / "in.h5" + R"(']}
-      modules.some = {type = "Select", table = "source", where = "flag"}
-      modules.more = {type = "Define", table = "some", columns = {value = "tiny"}})");
+TEST(Define, OnlyTheColumnsInUseAreReadThroughAChain) {
+  TestJob job = makeJob("cpu", R"(
+      source = {type = "WideSource", events = 4, columns = 50}
+      modules.some = {type = "Select", table = "source", where = "c7 > 9"}
+      modules.more = {type = "Define", table = "some", columns = {value = "c1 + 0"}})");
   const auto& values = job.keep<Wholes>("more");
   job.run();
-  EXPECT_EQ(values.at(0), std::vector<Wholes::Row>(1000, {2}));
-  EXPECT_EQ(statsOf(job, "upload of source.rows").bytes, 2000);
+  EXPECT_EQ(values.at(3), std::vector<Wholes::Row>(3, {4}));
+  EXPECT_THAT(job.warnings(), ElementsAre("source: 2 columns are in use"));
+}
+
+STREAM_TEST(Expressions, OnTablesOfTheHostMoveNothingToTheDevice) {
+  const Folder folder;
+  TestJob job = makeJob(device, R"([modules]
+      some = {type = "Select", table = "source", where = "word % 2 == 0"}
+      many = {type = "Cut", where = "count(some) > 2"}
+      half = {type = "Define", when = "many", table = "some", columns = {value = "word / 2."}}
+      h = {type = "Histogram", table = "half", column = "value", min = 0, max = 5e9, bins = 1, file = "h.csv"})");
+  job.set("job.output_dir=" + folder / "");
+  job.feed<Words>("words", randomWords(100, 0, 9));
+  job.run();
+  EXPECT_GT(statsOf(job, "h").seen, 0);
+  for (const Report::Row& row : job.report().rows)
+    EXPECT_EQ(row.stats.launches + row.stats.bytes, 0) << row.label;
+  EXPECT_EQ(job.report().peakDeviceBytes, 0);
+}
+
+TEST(Expressions, DoNotMakeAJobLookForAGpu) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source = {type = "WordSource", events = 10}
+      modules.many = {type = "Cut", where = "count(source) > 2"}
+      modules.out = {type = "CsvWriter", when = "many", table = "source", file = "out.csv"})");
+  EXPECT_THAT(folder.run("convoy run job.toml").err, HasSubstr("no module has kernels"));
 }
 
 }  // namespace convoy::test

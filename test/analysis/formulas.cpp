@@ -7,9 +7,10 @@ namespace {
 /// `a` is decided on the device and `b` on the host. `late` runs only where `a` has passed.
 TestJob formulaJob(const std::string& device, const std::string& formula) {
   TestJob job = makeJob(device, R"([modules]
-      a = {type = "Cut", where = "event.number % 2 == 1"}
+      there = {type = "OnDevice", table = "source"}
+      a = {type = "Cut", where = "count(there) < 9 && event.number % 2 == 1"}
       b-2 = {type = "CountFilter", table = "source"}
-      late = {type = "Cut", when = "a", where = "event.number >= 4"}
+      late = {type = "Cut", when = "a", where = "count(there) < 9 && event.number >= 4"}
       step = {type = "MultiplyAdd", words = "source", addend = 1})");
   job.convoySetup().config.setText({"modules", "step", "when"}, formula);
   job.feed<Words>("words", {{}, {}, {{1}}, {{1}}, {}, {}, {{1}}, {{1}}});
@@ -40,7 +41,7 @@ CONVOY_TEST(When, CombinesFiltersAndCountsOneThatDidNotRunAsNotPassed) {
 
 CONVOY_TEST(When, AnEventThatFailsInAFilterDoesNotPassItsNegation) {
   TestJob job = formulaJob(device, "!a&&!late");
-  job.set("modules.a.where=6 / event.number > 2");
+  job.set("modules.a.where=count(there) < 9 && 6 / event.number > 2");
   job.set("job.on_error=skip");
   job.keep<Words>("step");
   job.run();

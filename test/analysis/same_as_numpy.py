@@ -246,6 +246,9 @@ for index in range(10):
     add(f"cut{index}", f'type = "Cut", where = "{where}"', f'table = "source", when = "cut{index}"')
     kept[f"cut{index}"] = [row["id"] for each, passed in zip(inputs, passes) if passed for row in each]
 
+if DEVICE != "cpu":  # Expressions run where their tables lie.
+    config[2:] = [line.replace("source", "there") for line in config[2:]]
+    config.append('modules.there = {type = "OnDevice", table = "source"}')
 with open("job.toml", "w") as file:
     file.write("\n".join(config))
 subprocess.run(["convoy", "run", "job.toml", "--quiet", "--batch", "7", "--device", DEVICE], check=True)

@@ -46,7 +46,31 @@ ROOT.gInterpreter.ProcessLine(r"""{
   EXPECT_EQ(numbersIn(folder.read("out.csv")).size(), 3);
 }
 
-TEST(Identity, IsReadOnlyIfSomethingCouldShowIt) {
+TEST(Identity, IsRightInTheFewBatchesThatAskForIt) {
+  const Workspace folder;
+  folder.python(R"(
+n = np.arange(3000)
+pq.write_table(pa.table({"event": 7 * n, "run": n // 100, "x": n}), "in.parquet", row_group_size=170))");
+  folder.write("copy.toml", R"(
+      source = {type = "ParquetSource", files = ["in.parquet"]}
+      modules.root = {type = "RootWriter", tables = ["source.event"], file = "in.root"}
+      modules.h5 = {type = "Hdf5Writer", tables = ["source.event"], file = "in.h5"})");
+  folder.must("convoy run copy.toml");
+  for (const auto& [type, file] :
+       {std::pair("Parquet", "in.parquet"), {"Root", "in.root"}, {"Hdf5", "in.h5"}}) {
+    folder.write("few.toml", fmt::format(R"toml(
+        source = {{type = "{}Source", files = ["{}"]}}
+        modules.few = {{type = "Cut", where = "source.event.x % 701 == 700"}}
+        modules.d = {{type = "Define", when = "few", columns = {{x = "source.event.x", r = "event.run"}}}}
+        modules.csv = {{type = "CsvWriter", table = "d", file = "-"}})toml",
+                                         type, file));
+    EXPECT_EQ(folder.must("convoy run few.toml --batch 64 --threads 3 | cut -d, -f1-3"),
+              "event,x,r\n4900,700,7\n9807,1401,14\n14714,2102,21\n19621,2803,28\n")
+        << type;
+  }
+}
+
+TEST(Identity, IsReadOnlyIfSomethingShowsIt) {
   const Plotting folder;
   folder.python(R"(
 pq.write_table(pa.table({"event": np.full(3, 2**63, "uint64"), "n": [1, 2, 3], "w": np.ones(3)}), "in.parquet"))");
@@ -62,10 +86,11 @@ pq.write_table(pa.table({"event": np.full(3, 2**63, "uint64"), "n": [1, 2, 3], "
   EXPECT_FALSE(reads(""));
   EXPECT_FALSE(reads(withCut("source.event.n > 1")));
   EXPECT_TRUE(reads(withCut("event.number > 1")));
-  EXPECT_TRUE(reads(withCut("6 / source.event.n > 1")));
+  EXPECT_FALSE(reads(withCut("6 / source.event.n > 1")));
+  EXPECT_TRUE(reads(withCut("6 / (source.event.n - 1) > 1")));  // A failure names its event.
   EXPECT_TRUE(reads("--set modules.h.weight=event.number"));
   EXPECT_TRUE(reads("--set source.weight_column=w"));
-  EXPECT_TRUE(reads("--set source.event_column=event"));
+  EXPECT_FALSE(reads("--set source.event_column=event"));
   EXPECT_TRUE(reads(R"(--set 'modules.w={type="CsvWriter", file="w.csv", table="source.event"}')"));
 }
 

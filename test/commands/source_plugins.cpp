@@ -23,16 +23,16 @@ std::string checkPlugin(const Folder& folder, const std::string& plugin) {
 
 TEST(SourcePlugin, IsCompiledAgainOnlyIfItOrAHeaderChanges) {
   const Folder folder;
-  folder.write("my code/abi.hpp", "constexpr int abi = 7;");
+  folder.write("my code/abi.hpp", "constexpr int abi = 907;");
   folder.write("my code/it's.cpp",
                "#include \"abi.hpp\"\nextern \"C\" [[gnu::visibility(\"default\")]] const void* "
                "convoyPlugin() { return &abi; }");
   const std::string command = "convoy list --plugins \"my code/it's.cpp\"";
-  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 7")));
+  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 907")));
   EXPECT_THAT(folder.run("touch my*/*; " + command).err,
-              AllOf(Not(HasSubstr("compiling")), HasSubstr("ABI version 7")));
-  folder.write("my code/abi.hpp", "constexpr int abi = 8;");
-  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 8")));
+              AllOf(Not(HasSubstr("compiling")), HasSubstr("ABI version 907")));
+  folder.write("my code/abi.hpp", "constexpr int abi = 908;");
+  EXPECT_THAT(folder.run(command).err, AllOf(HasSubstr("compiling"), HasSubstr("ABI version 908")));
 }
 
 TEST(SourcePlugin, FollowsWhateverTheCompilerAndTheLinkerWouldFindNow) {

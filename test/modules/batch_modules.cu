@@ -71,6 +71,46 @@ struct SumColumns : BatchProducer {
 };
 CONVOY_MODULE(SumColumns, "Reads a table of any type on the device");
 
+CONVOY_KERNEL void copyByte(int i, const char* from, char* to) { to[i] = from[i]; }
+
+struct OnDevice : BatchProducer {
+  DeviceInput<AnyTable> input{this, "table", "Any table"};
+  std::optional<DeviceOutput<AnyTable>> output;
+
+  void configure() override { output.emplace(this, "rows", "The same table", input.schema()); }
+
+  void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
+    if (output->columnsInUse() == nullptr) return;
+    const auto [from, offsets] = gpu.read(input);
+    const AnyTable::View to = gpu.create(*output, offsets).raw();
+    for (int place = 0; const Column& column : to.schema().columns()) {
+      const void* values = from.raw().data(from.schema().column(column.name));
+      gpu.forEach<copyByte>(to.size() * widthOf(column.type),
+                            DeviceArray(static_cast<const char*>(values), 0),
+                            DeviceArray(static_cast<char*>(to.data(place++)), 0));
+    }
+  }
+};
+CONVOY_MODULE(OnDevice, "Copies a table with kernels, so that its readers run on the device");
+
+CONVOY_KERNEL void rejectOddSize(int event, const std::int64_t* offsets, BatchDecision decision) {
+  if ((offsets[event + 1] - offsets[event]) % 2 == 1) decision.reject(event);
+}
+
+struct EvenSize : BatchFilter {
+  Input<Words> input{this, "words", "The words"};
+
+  void accept(FilterBatch& batch) const {
+    const Offsets offsets = batch.read(input).offsets;
+    for (int event = 0; event < batch.size(); ++event)
+      batch.rejectUnless(event, (offsets[event + 1] - offsets[event]) % 2 == 0);
+  }
+  void accept(EventBatch& batch, BatchContext& gpu, BatchDecision decision) const {
+    gpu.forEach<rejectOddSize>(batch.size(), gpu.upload(gpu.read(input).offsets), decision);
+  }
+};
+CONVOY_MODULE(EvenSize, "Passes the events with an even number of words, on either side");
+
 /// Event n has n % 4 rows, in each of which column c holds n + c.
 struct WideSource : BatchSource {
   struct Range {};

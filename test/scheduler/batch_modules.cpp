@@ -45,6 +45,28 @@ CONVOY_TEST(BatchProducers, GetOnlyTheRowsInUseOfTheEventsThatPassed) {
   EXPECT_EQ(output, stepped(expected, {1}));
 }
 
+CONVOY_TEST(BatchFilters, DecideWhereTheirInputLies) {
+  const WordEvents input = randomWords(200, 0, 9);
+  WordEvents expected = input;
+  std::erase_if(expected,
+                [](const auto& words) { return words.size() % 3 == 0 || words.size() % 2 == 1; });
+  for (const std::string side : {"Host", ""}) {
+    TestJob job = makeJob(device, fmt::format(R"([modules]
+        some = {{type = "SizeNotMultiple", words = "source"}}
+        a = {{type = "{}MultiplyAdd", words = "source", addend = 1}}
+        even = {{type = "EvenSize", words = "a", when = "some"}}
+        b = {{type = "MultiplyAdd", words = "a", addend = 2, when = "even"}})",
+                                              side));
+    job.set("job.batch=30");
+    job.feed<Words>("words", input);
+    const WordEvents& output = job.keep<Words>("b");
+    job.run();
+
+    EXPECT_EQ(output, stepped(expected, {1, 2})) << side;
+    EXPECT_EQ(statsOf(job, "even").launches > 0, side.empty() && device != "cpu") << side;
+  }
+}
+
 CONVOY_TEST(BatchProducers, PassTheirTablesOnWithNoCopy) {
   TestJob job = makeJob(device, "job.batch = 50\n" + chainOf(3, "BatchMultiplyAdd"));
   job.feed<Words>("words", randomWords(50, 1, 10));

@@ -1,10 +1,13 @@
 /// The framework's way into the private parts of the public classes.
 #pragma once
 
+#include <set>
+
 #include <convoy/batch.hpp>
-#include <convoy/detail/connector.hpp>
 
 namespace convoy::detail {
+
+class Wiring;
 
 /// What a module may ask of its job.
 class JobServices {
@@ -14,9 +17,8 @@ class JobServices {
   virtual const std::string& resolvedConfig() const = 0;
   virtual InputFacts& inputFacts() = 0;
   virtual WorkerPool& workers() const = 0;
-  virtual Connector& connector() const = 0;
+  virtual Wiring& wiring() const = 0;
   virtual bool drawsRandom() const = 0;
-  virtual bool ignoresIdentity() const = 0;
 
  protected:
   ~JobServices() = default;

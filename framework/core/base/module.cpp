@@ -71,10 +71,6 @@ JobServices& Access::services(const Module& module) {
 
 WorkerPool& workersOf(const Module& module) { return Access::services(module).workers(); }
 
-bool jobIgnoresIdentity(const Module& module) { return Access::services(module).ignoresIdentity(); }
-
-Connector& connectorOf(const Module& module) { return Access::services(module).connector(); }
-
 void Plugin::add(ModuleType type) { modules.push_back(std::move(type)); }
 
 void Link::select(const std::vector<std::string>& columns) {
@@ -90,7 +86,9 @@ Declaration::Declaration(std::string name, std::string description)
 
 Declaration::~Declaration() = default;
 
-void Declaration::reject(const std::string& reason) const { throw Rejection(name, reason); }
+void Declaration::reject(const std::string& reason, const std::string& entry) const {
+  throw Rejection(entry.empty() ? name : name + "." + entry, reason);
+}
 
 ParameterSpec::ParameterSpec(Declarations* owner, std::string name, std::string description)
     : Declaration(std::move(name), std::move(description)) {
@@ -113,7 +111,10 @@ InputSpec::~InputSpec() = default;
 
 OutputSpec::OutputSpec(Declarations* owner, std::string name, std::string description,
                        ProductType type, Place place)
-    : Declaration(std::move(name), std::move(description)), type(type), place(place) {
+    : Declaration(std::move(name), std::move(description)),
+      type(type),
+      place(place),
+      index(static_cast<int>(owner->convoyOutputs.size())) {
   owner->convoyOutputs.push_back(this);
 }
 
@@ -130,12 +131,12 @@ void refuseAbsent(const InputSpec& input) {
       fmt::format("the event lacks the optional input '{}'; ask event.has first", input.name));
 }
 
-// Of the producer and the answer, whichever arrives second releases the batch.
 WrapperLinks& wrapperLinks() {
   static constinit WrapperLinks links;
   return links;
 }
 
+// Of the producer and the answer, whichever arrives second releases the batch.
 bool Rendezvous::await(Scope& scope) {
   scope_ = &scope;
   scope.addHold();

@@ -5,14 +5,12 @@ namespace convoy::detail {
 Batch::Batch(JobState& job, int slot)
     : job(job),
       events(job.plan),
-      products(job),
+      products(job.plan.products.size()),
       slot_(slot),
-      work_(job.plan.nodes.size()),
-      conditions_(work_.size()) {
+      work_(job.plan.nodes.size()) {
   std::vector<bool> seenByModule(job.plan.streams);
   for (const Node& node : job.plan.nodes) {
-    if (node.onDevice && node.role == Node::Role::Module && node.instance->type->takesStream())
-      seenByModule[node.stream] = true;
+    if (node.seesStream) seenByModule[node.stream] = true;
   }
   for (const bool exclusive : seenByModule) streams.emplace_back(*this, job.observers, exclusive);
 }
@@ -25,7 +23,13 @@ void Batch::open(const Extent& extent) {
   for (DeviceWork& work : work_) work = {};
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
     streams[stream].open(card, job.streamForecasts[stream], forecastEvents);
-  products.open(card, extent.size, forecastEvents, streams);
+  for (std::size_t product = 0; product < products.size(); ++product) {
+    const Product& planned = job.plan.products[product];
+    const bool mayInherit = planned.space == Space::Device && job.plan.nodes[planned.node].onDevice;
+    products[product].arena.open(card.memory(), planned.space, job.productForecasts[product],
+                                 forecastEvents,
+                                 mayInherit ? &streamOf(planned.node).spares : nullptr);
+  }
 
   std::byte* alarms = nullptr;
   alarms_.open(card.memory(), card.traits().asynchronous ? Space::Pinned : Space::Host,
@@ -39,13 +43,26 @@ void Batch::open(const Extent& extent) {
 }
 
 std::size_t Batch::close() noexcept {
-  std::size_t bytes = alarms_.close() + products.close();
+  std::size_t bytes = alarms_.close() + releasedBytes_.exchange(0);
+  // The last made is the first destroyed, since an object may point into its inputs.
+  for (std::size_t product = products.size(); product-- > 0;) {
+    const Product& planned = job.plan.products[product];
+    const Node& maker = job.plan.nodes[planned.node];
+    const bool ownsObjects = maker.role == Node::Role::Module && !maker.is(Kind::Conditions) &&
+                             planned.output != nullptr && planned.output->type.destroy != nullptr;
+    for (int event = 0; ownsObjects && event < extent_.size; ++event) {
+      if (std::byte* object = products[product].of(event).data)
+        planned.output->type.destroy(object);
+    }
+    products[product].clear();
+    bytes += products[product].arena.close();
+  }
   for (StreamRecorder& stream : streams) bytes += stream.close();
   for (DeviceWork& work : work_) work.guard.reset();
   return bytes;
 }
 
-Incident Batch::incidentOf(const Failure& failure) const {
+Incident Batch::incidentOf(const Failure& failure) {
   const std::int64_t first = extent_.position;
   const int event = extent_.size == 1 ? 0 : failure.event;
   if (event == Failure::unknownEvent)
@@ -53,7 +70,7 @@ Incident Batch::incidentOf(const Failure& failure) const {
   return {failure.kind,
           failure.node,
           {first + event, first + event},
-          events.header(event),
+          events.headers()[event],
           failure.cause};
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "batch/event_states.hpp"
-#include "batch/product_store.hpp"
+#include "batch/job_state.hpp"
+#include "batch/stored_product.hpp"
 
 namespace convoy::detail {
 
@@ -13,7 +14,8 @@ class Batch {
     int card = 0;               ///< Its index among the job's cards.
     std::int64_t position = 0;  ///< Of the first event, in the input.
     int size = 0;
-    /// It is one event that has all memory to itself, and takes none ahead of need.
+    /// True if the batch is a single event that is running again with the whole budget. Its arenas
+    /// then allocate only what is asked for.
     bool hasAllMemory = false;
   };
   /// What a node on the device leaves for those that follow it.
@@ -39,8 +41,10 @@ class Batch {
   DeviceWork& workOf(int node) { return work_[node]; }
   const DeviceWork& workOf(int node) const { return work_[node]; }
 
-  /// For a node of conditions: what it has pointed each event at.
-  std::vector<LoadedConditions*>& conditionsOf(int node) { return conditions_[node]; }
+  /// Gives up a product's memory before the batch ends, to `heir` or else to the pool.
+  void release(int product, SpareBlocks* heir) {
+    releasedBytes_ += products[product].arena.close(heir);
+  }
 
   /// Calls `take`, which allocates for a module. If that fails, the batch is marked as out of
   /// memory before the exception leaves, so a module that catches it cannot hide it. Only a single
@@ -62,19 +66,19 @@ class Batch {
     events.outcomes(node)[event] = Outcome::Failed;
     failures.record({Failure::Kind::Event, node, event, cause});
   }
-  Incident incidentOf(const Failure& failure) const;
+  Incident incidentOf(const Failure& failure);
 
   JobState& job;
   EventStates events;
   FailureLog failures;
   std::deque<StreamRecorder> streams;
-  ProductStore products;
+  std::vector<StoredProduct> products;
 
  private:
   const int slot_;
   Extent extent_;
-  std::vector<DeviceWork> work_;                            ///< By node.
-  std::vector<std::vector<LoadedConditions*>> conditions_;  ///< By node, and then by event.
+  std::vector<DeviceWork> work_;  ///< By node.
+  std::atomic<std::size_t> releasedBytes_ = 0;
   Arena alarms_;
 };
 

@@ -7,18 +7,29 @@
 namespace convoy::detail {
 
 void EventStates::open(std::int64_t position, int events, const AlarmCause** alarms) {
-  headers_.resize(events);
-  for (int event = 0; event < events; ++event) headers_[event] = {.number = position + event};
-  weighted = false;
+  position_ = position;
+  knownHeaders_ = nullptr;
+  weights.assign(events, 1);
+  isWeighted = false;
   for (auto& outcomes : outcomes_) outcomes.assign(events, Outcome::NotRun);
   std::ranges::fill(decisions_, nullptr);
   alarms_ = alarms;
   if (alarms_ != nullptr) std::fill_n(alarms_, events, nullptr);
 }
 
+EventHeader* EventStates::headers() {
+  if (EventHeader* known = knownHeaders()) return known;
+  const std::scoped_lock lock(readingHeaders_);
+  if (EventHeader* known = knownHeaders()) return known;
+  headers_.resize(weights.size());
+  for (std::int64_t number = position_; EventHeader & header : headers_) header = {number++};
+  if (readHeaders) readHeaders(headers_.data());
+  return knownHeaders_ = headers_.data();
+}
+
 void EventStates::skipUnlessNeedsPassed(int node) {
   Outcome* own = outcomes(node);
-  const std::size_t events = headers_.size();
+  const std::size_t events = weights.size();
   for (const int earlier : plan_.nodes[node].needs) {
     const Outcome* theirs = outcomes(earlier);
     for (std::size_t event = 0; event < events; ++event)
@@ -33,7 +44,7 @@ void EventStates::select(int node, std::span<const Failure> excluded, std::vecto
   Outcome* own = outcomes(node);
   for (const Failure& failure : excluded) own[failure.event] = Outcome::NotRun;
 
-  const auto all = static_cast<int>(headers_.size());
+  const auto all = static_cast<int>(weights.size());
   events.resize(all);
   if (std::memchr(own, static_cast<int>(Outcome::NotRun), all) == nullptr) {
     std::iota(events.begin(), events.end(), 0);
@@ -66,7 +77,7 @@ int EventStates::count(int node, Outcome outcome) const {
 void EventStates::applyDecisions(int filter) {
   const MaskWord* decisions = std::exchange(decisions_[filter], nullptr);
   Outcome* own = outcomes(filter);
-  const std::size_t events = decisions != nullptr ? headers_.size() : 0;
+  const std::size_t events = decisions != nullptr ? weights.size() : 0;
   for (std::size_t event = 0; event < events; ++event) {
     const Outcome ifPassed = decisions[event] != 0 ? Outcome::Rejected : Outcome::Passed;
     own[event] = own[event] == Outcome::Passed ? ifPassed : own[event];
@@ -81,7 +92,7 @@ bool EventStates::isMasked(int node, int event) const {
 
 void EventStates::settle(std::vector<Failure>& failures) {
   std::vector<Failure> raised;
-  for (int event = 0; alarms_ != nullptr && event < std::ssize(headers_); ++event) {
+  for (int event = 0; alarms_ != nullptr && event < std::ssize(weights); ++event) {
     const AlarmCause* site = alarms_[event];
     if (site == nullptr) continue;
     raised.push_back({Failure::Kind::Event, site->node, event, site->message});

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
+
 #include "batch/failure_log.hpp"
 #include "plan/plan.hpp"
 
 namespace convoy::detail {
 
-/// How far each event of a batch has come: its header, and what each node has made of it.
+/// How far each event of a batch has come: its identity and weight, and what each node has made of
+/// it.
 ///
 /// The host enqueues a node's kernels before it knows whether earlier kernels have failed or
 /// rejected an event. A mask on the device makes them skip such an event. Until the batch has
@@ -39,20 +42,28 @@ class EventStates {
   /// leaves `failures` with the first failure of each event.
   void settle(std::vector<Failure>& failures);
 
-  EventHeader* headers() { return headers_.data(); }
-  const EventHeader& header(int event) const { return headers_[event]; }
+  /// What identifies each event. The first call has the source read that, and any thread may make
+  /// it. If the source fails, it halts the batch.
+  EventHeader* headers();
+  /// Null until `headers` has been called.
+  EventHeader* knownHeaders() const { return knownHeaders_.load(std::memory_order_acquire); }
   Outcome* outcomes(int node) { return outcomes_[node].data(); }
   std::span<const Outcome> outcomes(int node) const { return outcomes_[node]; }
   int count(int node, Outcome outcome) const;
   const AlarmCause** alarm(int event) const { return alarms_ + event; }
 
-  std::atomic<bool> weighted = false;  ///< See `Scope::weighted`.
+  std::vector<double> weights;
+  bool isWeighted = false;  ///< Whether any weight is not 1. It is set once the source has ended.
+  std::function<void(EventHeader*)> readHeaders;  ///< The source's step sets it.
 
  private:
   void skipUnlessNeedsPassed(int node);
 
   const Plan& plan_;
+  std::int64_t position_ = 0;
+  std::mutex readingHeaders_;
   std::vector<EventHeader> headers_;
+  std::atomic<EventHeader*> knownHeaders_ = nullptr;
   std::vector<std::vector<Outcome>> outcomes_;  ///< By node, and then by event.
   std::vector<const MaskWord*> decisions_;      ///< By node.
   const AlarmCause** alarms_ = nullptr;

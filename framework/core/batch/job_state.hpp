@@ -4,7 +4,7 @@
 #include "base/workers.hpp"
 #include "batch/observer.hpp"
 #include "batch/stream_recorder.hpp"
-#include "conditions/conditions_cache.hpp"
+#include "plan/plan.hpp"
 
 namespace convoy::detail {
 
@@ -13,6 +13,22 @@ struct RunSettings {
   bool debug = false;         ///< Each launch is enqueued at once, and waited for.
   bool guardsTables = false;  ///< A write just past the end of a table fails its event.
   bool mergesPlainCalls = true;
+  /// Each event's number is read whether or not a module asks, since an observer may need it.
+  bool readsHeaders = false;
+};
+
+class Step;
+
+/// Keeps the products that outlive a batch, which are the conditions, and runs their nodes.
+class LastingProducts {
+ public:
+  /// It is called for the nodes of one slot in their order, and for one slot at a time.
+  virtual std::unique_ptr<Step> makeStep(Batch& batch, int node) = 0;
+  /// Gives back what memory it can. No batch is running.
+  virtual void freeMemory() = 0;
+
+ protected:
+  ~LastingProducts() = default;
 };
 
 /// What all the batches of a job share. It lasts from one piece of the input to the next.
@@ -23,11 +39,7 @@ struct JobState {
         cards(std::move(cards)),
         workers(workers),
         productForecasts(plan.products.size()),
-        streamForecasts(plan.streams) {
-    for (const Node& node : plan.nodes) {
-      if (node.is(Kind::Conditions)) conditions.try_emplace(node.instance, conditionsBytes);
-    }
-  }
+        streamForecasts(plan.streams) {}
 
   /// Keys the random numbers of a module.
   std::uint64_t seedOf(const Node& node) const {
@@ -39,8 +51,7 @@ struct JobState {
   const Cards cards;
   Workers& workers;
   Observers observers;
-  std::atomic<std::size_t> conditionsBytes = 0;
-  std::map<const Instance*, ConditionsCache> conditions;
+  LastingProducts* conditions = nullptr;
   /// The job has failed, so batches need only drain.
   std::atomic<bool> aborted = false;
   std::atomic<bool> drewRandom = false;

@@ -16,9 +16,4 @@ std::vector<ColumnCopy> mapColumns(const Schema& from, const Schema& to);
 const AlarmCause* copyOnHost(std::span<const ColumnCopy> columns, const TableRef& from,
                              const TableRef& to);
 
-/// Narrows the tables of a batch source, which is the first of `modules`, and those that are
-/// copies of others, to the columns that some module reads. The new schemas are added to `schemas`.
-void leaveOutUnusedColumns(const std::vector<const Instance*>& modules,
-                           std::deque<Schema>& schemas);
-
 }  // namespace convoy::detail

@@ -14,19 +14,23 @@ void addOnce(std::vector<int>& list, int value) {
   if (std::ranges::find(list, value) == list.end()) list.push_back(value);
 }
 
-/// Whether all that a module does for an event is to record launches, which a mask can undo.
-bool onlyRecordsLaunches(const Instance& instance) {
+void describeCalls(Node& node) {
+  const ModuleType& type = *node.instance->type;
+  const Module& module = *node.instance->module;
   const auto onDevice = [](const auto* port) { return port->place == Place::Device; };
-  const ModuleType& type = *instance.type;
-  return !type.batched && !type.needsCuda && type.start == nullptr &&
-         std::ranges::all_of(instance.module->convoyInputs, onDevice) &&
-         std::ranges::all_of(instance.module->convoyOutputs, onDevice);
+  // A mask can undo a call only if all that the call does is to record launches for its event.
+  node.needsDecisions = type.calling != Calling::EachEvent ||
+                        !std::ranges::all_of(module.convoyInputs, onDevice) ||
+                        !std::ranges::all_of(module.convoyOutputs, onDevice);
+  node.ignoresMask = type.calling == Calling::WholeBatch || type.needsCuda;
+  node.seesStream = node.onDevice && (type.needsCuda || type.scripted);
+  node.spreads =
+      type.calling == Calling::EachEvent && !node.onDevice && module.convoyStates.empty();
 }
 
 }  // namespace
 
 Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_(target) {
-  leaveOutUnusedColumns(modules, schemas_);
   for (const Instance* instance : modules) {
     const Gates& gates = gatesOf_[instance] = gatesOf(*instance);
     if (instance->type->kind != Kind::Conditions) nodeOf_[instance] = addModule(*instance, gates);
@@ -59,11 +63,8 @@ Plan::Plan(const std::vector<const Instance*>& modules, Target target) : target_
 }
 
 int Plan::addModule(const Instance& instance, const Gates& gates, const Instance* reader) {
-  const bool reducer = reducesOnDevice(instance);
-  Node node{.instance = &instance,
-            .label = instance.label,
-            .onDevice = instance.type->onDevice || reducer,
-            .needsDecisions = !onlyRecordsLaunches(instance)};
+  Node node{.instance = &instance, .label = instance.label, .onDevice = runsOnDevice(instance)};
+  describeCalls(node);
   const int when = instance.when != nullptr ? nodeOf_.at(instance.when) : Node::none;
   // A sink runs once the batch has drained, when the host knows every decision.
   node.when = instance.type->kind == Kind::Sink ? when : filterFor(node.onDevice, when);
@@ -72,43 +73,36 @@ int Plan::addModule(const Instance& instance, const Gates& gates, const Instance
     for (const int gate : gates) node.needs.push_back(filterFor(false, gate));
   }
   for (const Instance::Connection& connection : instance.connections) {
-    if (connection.output == nullptr) continue;
-    const int product =
-        connect(connection, productOf(connection, reader != nullptr ? *reader : instance, gates),
-                reducer || connection.input->place == Place::Device, when);
-    // A step of conditions finds their inputs by the order of the connections.
-    reader != nullptr ? node.inputs.push_back(product) : addOnce(node.inputs, product);
+    const bool onDevice = instance.type->side == Side::Either
+                              ? node.onDevice
+                              : connection.input->place == Place::Device;
+    if (connection.output == nullptr) {
+      node.ofLinks.push_back(addProduct({.space = spaceFor(onDevice), .schema = &plainSchema(0)}));
+      continue;
+    }
+    const int original = originalOf(connection, reader != nullptr ? *reader : instance, gates);
+    addOnce(node.inputs, node.ofLinks.emplace_back(connect(connection, original, onDevice, when)));
   }
   for (const FilterTerm& term : instance.formula) {
     if (term.filter != nullptr) node.after.push_back(filterFor(false, nodeOf_.at(term.filter)));
   }
-  addProductsOf(node, reducer);
+  addProductsOf(node);
   nodes.push_back(std::move(node));
   return static_cast<int>(nodes.size()) - 1;
 }
 
-/// Adds the module's outputs, its scratch memory, and an absent product for each optional input
-/// that is not connected.
-void Plan::addProductsOf(Node& node, bool reducer) {
-  const Instance& instance = *node.instance;
-  const auto spaceFor = [&](bool onDevice) {
-    return onDevice && target_ != Target::Host ? Space::Device : Space::Host;
-  };
-  for (const auto& [input, link, output, maker] : instance.connections) {
-    if (output == nullptr)
-      input->links[link].product = addProduct(
-          {.space = spaceFor(reducer || input->place == Place::Device), .schema = &plainSchema(0)});
-  }
-  for (OutputSpec* output : instance.module->convoyOutputs) {
+/// Adds the module's outputs, and its scratch memory.
+void Plan::addProductsOf(Node& node) {
+  const bool followsNode = node.instance->type->side == Side::Either;
+  for (const OutputSpec* output : node.instance->module->convoyOutputs) {
     if (output->isUnread()) continue;
-    output->product =
+    node.outputs.push_back(
         addProduct({.output = output,
                     .name = node.label + "." + output->name,
-                    .space = spaceFor(output->place == Place::Device),
-                    .schema = output->made != nullptr ? output->made : output->type.words});
-    node.outputs.push_back(output->product);
+                    .space = spaceFor(followsNode ? node.onDevice : output->place == Place::Device),
+                    .schema = output->made != nullptr ? output->made : output->type.words}));
   }
-  if (node.onDevice || instance.type->batched)
+  if (node.onDevice || node.isCalled(Calling::WholeBatch))
     node.scratch = addProduct({.space = spaceFor(node.onDevice)});
 }
 
@@ -123,48 +117,48 @@ Plan::Gates Plan::gatesOf(const Instance& instance) const {
 
 /// Conditions are loaded only for the events of their readers. They get a node for each set of
 /// gates that some reader is behind, and all those share one cache.
-int Plan::productOf(const Instance::Connection& connection, const Instance& reader, Gates gates) {
+int Plan::originalOf(const Instance::Connection& connection, const Instance& reader, Gates gates) {
   const Instance& maker = *connection.maker;
-  if (maker.type->kind != Kind::Conditions) return connection.output->product;
+  if (maker.type->kind != Kind::Conditions)
+    return productOf(nodes[nodeOf_.at(&maker)], *connection.output);
   gates.merge(Gates(gatesOf_.at(&maker)));
   const auto [known, isNew] = nodesOfConditions_[&maker].try_emplace(gates);
   if (isNew) known->second = addModule(maker, gates, &reader);
-  return *std::ranges::find(nodes[known->second].outputs, connection.output,
+  return productOf(nodes[known->second], *connection.output);
+}
+
+int Plan::productOf(const Node& node, const OutputSpec& output) const {
+  return *std::ranges::find(node.outputs, &output,
                             [this](int product) { return products[product].output; });
 }
 
-bool Plan::reducesOnDevice(const Instance& instance) const {
+bool Plan::runsOnDevice(const Instance& instance) const {
   const ModuleType& type = *instance.type;
-  return type.callOnDevice != nullptr && (type.hasCudaCode || target_ != Target::Cuda) &&
-         !instance.connections.empty() &&
-         std::ranges::all_of(instance.connections, [&](const Instance::Connection& connection) {
-           return connection.output == nullptr ||
-                  (connection.output->place == Place::Device && target_ != Target::Host &&
-                   !connection.input->staysOnHost);
-         });
+  if (type.side != Side::Either) return type.side == Side::Device;
+  const auto liesOnDevice = [this](const Instance::Connection& connection) {
+    return connection.output == nullptr ||
+           (connection.maker->type->kind != Kind::Conditions &&
+            products[productOf(nodes[nodeOf_.at(connection.maker)], *connection.output)].space ==
+                Space::Device);
+  };
+  return (target_ == Target::Cuda ? type.hasCudaCode
+                                  : target_ != Target::Host && !type.needsCuda) &&
+         !instance.connections.empty() && std::ranges::all_of(instance.connections, liesOnDevice);
 }
 
 /// Returns the product that the input is to read: the output itself, or a copy of it that has the
 /// reader's columns and lies on the reader's side.
 int Plan::connect(const Instance::Connection& connection, int product, bool onDevice, int when) {
-  Link& link = connection.input->links[connection.link];
-  link.product = product;
-  const Schema* stored = products[link.product].schema;
+  const Schema* stored = products[product].schema;
   if (const Schema* wanted = connection.input->type.schema) {
-    link.schema = wanted;
-    if (!canViewAs(*stored, *wanted)) link.product = converted(link.product, *wanted, when);
-  } else if (connection.input->type.object != nullptr) {
-    link.schema = stored;
-  } else {
-    const Schema& flat = stored->convoyFlat();
-    if (&flat != stored) link.product = converted(link.product, flat, when);
-    if (link.selection != nullptr) link.selection->convoyTakeOffsets(flat);
+    if (!canViewAs(*stored, *wanted)) product = converted(product, *wanted, when);
+  } else if (connection.input->type.object == nullptr && &stored->convoyFlat() != stored) {
+    product = converted(product, stored->convoyFlat(), when);
   }
-  if (target_ != Target::Host && onDevice != (products[link.product].space == Space::Device))
-    link.product = transferred(link.product, when);
-  if (connection.input->optional && !gatesOf_.at(connection.maker).empty())
-    link.product = rejoined(link.product);
-  return link.product;
+  if (target_ != Target::Host && onDevice != (products[product].space == Space::Device))
+    product = transferred(product, when);
+  const bool mayBeAbsent = connection.input->optional && !gatesOf_.at(connection.maker).empty();
+  return mayBeAbsent ? rejoined(product) : product;
 }
 
 /// A conversion runs where the original lies. It can fail an event, and so it runs only for the

@@ -25,7 +25,7 @@ struct FilterTerm {
 struct Instance {
   struct Connection {
     InputSpec* input;
-    int link;            ///< Which of the input's links.
+    int link;  ///< Which of the input's links. Its `index` is the place of this connection.
     OutputSpec* output;  ///< Null for an optional key that the config leaves out.
     const Instance* maker;
   };
@@ -75,6 +75,7 @@ struct Node {
 
   std::vector<int> inputs{};   ///< Products.
   std::vector<int> outputs{};  ///< Products.
+  std::vector<int> ofLinks{};  ///< For a module, the product that each of its connections reads.
   int scratch = none;          ///< A product.
   int when = none;             ///< The node that stands for its filter.
   std::vector<int> needs{};    ///< The nodes that must have passed an event, with `when`.
@@ -91,12 +92,21 @@ struct Node {
   bool submittedByNext = false;
   /// Earlier filters on the device, whose decisions the host has not seen when this node starts.
   std::vector<int> openFilters{};
-  /// The node cannot leave it to a mask to skip events, so it waits for those decisions.
+
+  // These follow from how the module is called. `describeCalls` sets them.
+  /// It cannot leave it to a mask to skip rejected events, so it waits for the `openFilters`.
   bool needsDecisions = false;
+  /// No mask stops its work for an event that has failed either, so it waits for any earlier mask.
+  bool ignoresMask = false;
+  bool seesStream = false;  ///< Its own code may be given the stream.
+  bool spreads = false;     ///< Several workers may share its events.
 
   /// The products that nothing reads after this node, whose memory later nodes can have.
   std::vector<int> releases{};
 
+  bool isCalled(Calling how) const {
+    return role == Role::Module && instance->type->calling == how;
+  }
   bool is(Kind kind) const { return role == Role::Module && instance->type->kind == kind; }
   /// The name of the module's type, or what kind of copy this is.
   const char* typeName() const {
@@ -111,11 +121,13 @@ class Plan {
   /// Where kernels run. On the host they use its memory, so nothing is transferred.
   enum class Target : std::uint8_t { Host, Simulated, Cuda };
 
-  /// `modules` has the source first, and each module after those that it reads. Points their inputs
-  /// and outputs at this plan's products.
+  /// `modules` has the source first, and each module after those that it reads.
   Plan(const std::vector<const Instance*>& modules, Target target);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
+
+  /// What the node makes of one of its module's outputs.
+  int productOf(const Node& node, const OutputSpec& output) const;
 
   /// The source first, and each after those that it needs.
   std::vector<Node> nodes;
@@ -128,10 +140,13 @@ class Plan {
 
   /// `reader` is set for conditions, and is the module that needs them.
   int addModule(const Instance& instance, const Gates& gates, const Instance* reader = nullptr);
-  void addProductsOf(Node& node, bool reducer);
+  void addProductsOf(Node& node);
   Gates gatesOf(const Instance& instance) const;
-  int productOf(const Instance::Connection& connection, const Instance& reader, Gates gates);
-  bool reducesOnDevice(const Instance& instance) const;
+  int originalOf(const Instance::Connection& connection, const Instance& reader, Gates gates);
+  bool runsOnDevice(const Instance& instance) const;
+  Space spaceFor(bool onDevice) const {
+    return onDevice && target_ != Target::Host ? Space::Device : Space::Host;
+  }
   int connect(const Instance::Connection& connection, int product, bool onDevice, int when);
   int converted(int product, const Schema& wanted, int when);
   int transferred(int product, int when);
@@ -150,7 +165,6 @@ class Plan {
   std::map<int, int> transferOf_, rejoinOf_;  ///< By the original product.
   std::map<int, int> decisionOf_;             ///< The node that downloads it, by filter.
   std::map<std::tuple<int, const Schema*, int>, int> conversionOf_;
-  std::deque<Schema> schemas_;
   std::deque<AlarmCause> sites_;
 };
 

@@ -1,7 +1,6 @@
 #include "scheduler/replay.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace convoy::detail {
 
@@ -33,12 +32,7 @@ Slot* Replay::next(const std::deque<Slot*>& inFlight) {
   for (Slot* other : inFlight) {
     if (other->state == Slot::State::Finished) abandon(*other);
   }
-  // Derived conditions may hold on to those that they are made of, and so go first.
-  for (const Node& node : job_.plan.nodes | std::views::reverse) {
-    if (!node.is(Kind::Conditions)) continue;
-    job_.conditions.at(node.instance).forgetUnused(1);
-    job_.conditions.at(node.instance).dropUploads();
-  }
+  job_.conditions->freeMemory();
   Slot& slot = *inFlight.front();
   if (!std::exchange(slot.alone, true)) slot.limit = std::min(slot.limit, sizer_.batchSize());
   // A single event needs blocks of exactly its size, which a spare one may exceed.

@@ -61,7 +61,7 @@ void Scheduler::admit() {
 }
 
 void Scheduler::claim(Slot& slot) {
-  SourceReader::Result input = reader_.claim(slot.batch, slot.traversal.source().parcel(),
+  SourceReader::Result input = reader_.claim(slot.batch, slot.traversal.source().stageData(),
                                              slot.limit, sizer_.claimSeconds());
   Lock lock(mutex_);
   slot.input = std::move(input);
@@ -94,7 +94,7 @@ void Scheduler::start(Slot& slot, Lock& lock) {
   slot.batch.open(
       {slot.assignment.card, slot.input.position + slot.committed, size, slot.alone && size == 1});
   job_.observers.notify(&Observer::batchBegan, slot.batch);
-  slot.traversal.source().setFirstInParcel(slot.committed);
+  slot.traversal.source().setFirstInClaim(slot.committed);
   slot.traversal.start();
 }
 
@@ -186,7 +186,7 @@ void Scheduler::free(Slot& slot) {
   free_.push_back(&slot);
 }
 
-void Scheduler::fail(const Slot& slot, const Failure& failure) {
+void Scheduler::fail(Slot& slot, const Failure& failure) {
   job_.aborted = true;
   if (failure_) return;
   failure_ = slot.batch.incidentOf(failure);

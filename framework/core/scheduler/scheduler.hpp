@@ -45,7 +45,7 @@ class Scheduler {
   /// first too many. Returns false if the batch may not go to the sinks yet, or ever.
   bool chargeFailures(Slot& slot);
   void free(Slot& slot);
-  void fail(const Slot& slot, const Failure& failure);
+  void fail(Slot& slot, const Failure& failure);
   bool claimsNoMore() const { return source_ == Next::End || failure_ || cancelled_; }
 
   JobState& job_;

@@ -14,17 +14,18 @@ SourceReader::SourceReader(JobState& job, const InputRange& range)
       range_(range),
       position_(range.position) {}
 
-SourceReader::Result SourceReader::claim(const Batch& batch, void* parcel, int wanted,
+SourceReader::Result SourceReader::claim(const Batch& batch, void* stageData, int wanted,
                                          double patience) noexcept {
   const double start = now();
   const ObservedActivity observed(job_.observers, {Activity::Kind::Claim, 0, &batch});
   job_.workers.heartbeat().enter(0);
   Result result;
   try {
-    claimAfterSkipping(parcel, wanted, start + patience, result);
+    claimAfterSkipping(stageData, wanted, start + patience, result);
     if (const std::optional<double> share = source_.progress(); share && soughtShare_ < 1)
       result.share = (*share - soughtShare_) / (1 - soughtShare_);
-    if (type_.batched) result.leastBatch = static_cast<BatchSource&>(source_).leastBatch();
+    if (type_.calling == Calling::WholeBatch)
+      result.leastBatch = static_cast<BatchSource&>(source_).leastBatch();
   } catch (...) {
     result.error = currentError();
     result.stop = Next::End;
@@ -43,7 +44,8 @@ SourceReader::Result SourceReader::claim(const Batch& batch, void* parcel, int w
 }
 
 /// Events that the source cannot seek past are claimed too, and never filled.
-void SourceReader::claimAfterSkipping(void* parcel, int wanted, double deadline, Result& result) {
+void SourceReader::claimAfterSkipping(void* stageData, int wanted, double deadline,
+                                      Result& result) {
   if (const std::int64_t sought =
           position_ < range_.first ? source_.skip(range_.first - position_) : 0;
       sought > 0) {
@@ -60,7 +62,7 @@ void SourceReader::claimAfterSkipping(void* parcel, int wanted, double deadline,
                                 deadline, job_.workers.heartbeat());
     std::exception_ptr error;
     try {
-      result.stop = type_.claim(source_, parcel, claim);
+      result.stop = type_.claim(source_, stageData, claim);
     } catch (...) {
       error = std::current_exception();
     }

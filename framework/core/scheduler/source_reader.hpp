@@ -27,12 +27,12 @@ class SourceReader {
   SourceReader(JobState& job, const InputRange& range);
 
   /// Claims up to `wanted` events for `batch`, or as many as come within about `patience` seconds.
-  Result claim(const Batch& batch, void* parcel, int wanted, double patience) noexcept;
+  Result claim(const Batch& batch, void* stageData, int wanted, double patience) noexcept;
   /// From each claim that ended with `Later` to the next.
   double waitedSeconds() const { return waited_; }
 
  private:
-  void claimAfterSkipping(void* parcel, int wanted, double deadline, Result& result);
+  void claimAfterSkipping(void* stageData, int wanted, double deadline, Result& result);
 
   JobState& job_;
   const ModuleType& type_;

@@ -11,7 +11,7 @@ namespace convoy::detail {
 namespace {
 
 /// Goes through the events once for each column, since their tables often have a single row.
-void gatherOnHost(const ColumnCopy& column, const TableRef* refs, std::span<const int> events,
+void gatherOnHost(const ColumnCopy& column, const ProductRows rows, std::span<const int> events,
                   const PackedTable& packed) {
   const int width = widthOf(column.to.type) * column.to.elements;
   if (column.to.element > 0) return;  // An array is copied whole, with its first element.
@@ -19,7 +19,7 @@ void gatherOnHost(const ColumnCopy& column, const TableRef* refs, std::span<cons
     auto* to = reinterpret_cast<Word*>(packed.table.column(column.to));
     for (std::size_t place = 0; place < events.size(); ++place) {
       const auto* from =
-          reinterpret_cast<const Word*>(refs[events[place]].column(column.from.offset, width));
+          reinterpret_cast<const Word*>(rows.of(events[place]).column(column.from.offset, width));
       const std::int64_t words =
           (packed.offsets[place + 1] - packed.offsets[place]) * column.to.elements;
       if (words == 1) {
@@ -53,9 +53,9 @@ void ColumnPacker::reset() {
 bool ColumnPacker::fetchSizes() {
   StreamRecorder& stream = batch_.streamOf(node_);
   for (const int product : planned_.inputs) {
-    const TableRef* refs = batch_.products.refs(product);
+    const ProductRows& rows = batch_.products[product];
     if (batch_.job.plan.products[product].space != Space::Device ||
-        std::ranges::none_of(events_, [&](int event) { return refs[event].counter != nullptr; }))
+        std::ranges::none_of(events_, [&](int event) { return rows.of(event).counter != nullptr; }))
       continue;
     auto* sizes =
         reinterpret_cast<int*>(stream.fetched.allocateForAll(batch_.extent().size * sizeof(int)));
@@ -63,47 +63,53 @@ bool ColumnPacker::fetchSizes() {
     for (const int event : events_) {
       sizes[event] = 0;
       stream.beginEvent(event);
-      stream.recordTableCopy({refs[event], {}, noColumns, sizes + event},
-                             std::min(refs[event].capacity, 1));
+      const TableRef table = rows.of(event);
+      stream.recordTableCopy({table, {}, noColumns, sizes + event}, std::min(table.capacity, 1));
     }
     fetchedSizes_[product] = sizes;
   }
   return !fetchedSizes_.empty();
 }
 
+std::span<const double> ColumnPacker::weights() {
+  const std::vector<double>& all = batch_.events.weights;
+  if (!batch_.events.isWeighted) return {};
+  if (events_.size() == all.size()) return all;
+  weights_.resize(events_.size());
+  std::ranges::transform(events_, weights_.begin(), [&](int event) { return all[event]; });
+  return weights_;
+}
+
 PackedTable ColumnPacker::pack(const Link& link, Place place) {
-  const bool onDevice = batch_.job.plan.products[link.product].space == Space::Device;
+  const int product = planned_.ofLinks[link.index];
+  const Product& planned = batch_.job.plan.products[product];
+  const bool onDevice = planned.space == Space::Device;
   if (batch_.card().traits().asynchronous && onDevice != (place == Place::Device)) {
     throw Error(fmt::format(
         "{}.{} is on the {}", link.module, link.name,
         onDevice ? "device; read it through the context" : "host; read it through the batch"));
   }
-  const TableRef* refs = batch_.products.refs(link.product);
-  const TableRef& head = refs[events_[0]];
-  const auto inPlace = [&](Offsets offsets) {
-    return PackedTable{
-        {head.data, nullptr, static_cast<int>(offsets.back()), head.stride, head.first},
-        link.schema,
-        offsets};
-  };
+  const ProductRows made = batch_.products[product];
   // Nothing keeps a script from writing to what it is shown.
-  const bool mustCopy =
-      planned_.instance->type->scripted && batch_.job.plan.products[link.product].isShared;
-  if (const Offsets made = batch_.products.offsets(link.product);
-      made.size() == events_.size() + 1 && head.counter == nullptr && !mustCopy)
-    return inPlace(made);
+  bool adjoining = !planned_.instance->type->scripted || !planned.isShared;
+  if (adjoining && made.offsets != nullptr && made.packed.counter == nullptr &&
+      std::ssize(events_) == batch_.extent().size)
+    return {made.packed, link.schema, {made.offsets, events_.size() + 1}};
 
-  const int* sizes = fetchedSizes_.contains(link.product) ? fetchedSizes_[link.product] : nullptr;
+  const int* sizes = fetchedSizes_.contains(product) ? fetchedSizes_[product] : nullptr;
   std::vector<std::int64_t>& offsets = offsets_.emplace_back(events_.size() + 1);
-  bool adjoining = !mustCopy;
+  const TableRef head = made.of(events_[0]);
   std::int64_t rows = 0;
   for (std::int64_t* end = offsets.data(); const int event : events_) {
-    const TableRef& ref = refs[event];
+    const TableRef ref = made.of(event);
     adjoining = adjoining && ref.data == head.data && ref.stride == head.stride &&
                 ref.first == head.first + rows;
     *++end = rows += sizes != nullptr ? sizes[event] : rowCount(ref.counter, ref.capacity);
   }
-  if (adjoining) return inPlace(offsets);
+  if (adjoining)
+    return {{head.data, nullptr, static_cast<int>(rows), head.stride, head.first},
+            link.schema,
+            offsets};
   // A selection's columns lie as they do in the whole table, with gaps that the copy has no use
   // for.
   const Schema& schema =
@@ -113,49 +119,43 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
                 .first->second;
   // The scratch memory of a node on the device is of no use for what it reads on the host.
   Arena& arena = planned_.onDevice && !onDevice ? batch_.streamOf(node_).fetched
-                                                : batch_.products.arena(planned_.scratch);
+                                                : batch_.products[planned_.scratch].arena;
   const PackedTable packed{allocate(arena, offsets.back(), schema), &schema, offsets};
-  copyRows(link, packed);
+  copyRows(product, *link.schema, packed);
   return packed;
 }
 
-void ColumnPacker::copyRows(const Link& link, const PackedTable& packed) {
-  const std::vector<ColumnCopy> columns = mapColumns(*link.schema, *packed.schema);
-  const TableRef* refs = batch_.products.refs(link.product);
-  if (batch_.job.plan.products[link.product].space != Space::Device) {
-    for (const ColumnCopy& column : columns) gatherOnHost(column, refs, events_, packed);
+void ColumnPacker::copyRows(int product, const Schema& from, const PackedTable& packed) {
+  const std::vector<ColumnCopy> columns = mapColumns(from, *packed.schema);
+  const ProductRows& rows = batch_.products[product];
+  if (batch_.job.plan.products[product].space != Space::Device) {
+    for (const ColumnCopy& column : columns) gatherOnHost(column, rows, events_, packed);
     return;
   }
   StreamRecorder& stream = batch_.streamOf(node_);
-  const Gather gather = batch_.allocateFor(node_, Failure::unknownEvent, [&] {
-    return Gather{stream.stage(std::span(refs + events_.front(), refs + events_.back() + 1)),
-                  stream.stage(std::span(events_)),
-                  stream.stage(packed.offsets),
-                  static_cast<int>(events_.size()),
-                  packed.table,
-                  stream.stageMap(columns)};
-  });
-  stream.recordGather(gather);
+  stream.recordGather(batch_.allocateFor(node_, Failure::unknownEvent, [&] {
+    const StreamRecorder::Staged tables = stream.reserveStaged(events_.size() * sizeof(TableRef));
+    std::ranges::transform(events_, reinterpret_cast<TableRef*>(tables.pinned),
+                           [&](int event) { return rows.of(event); });
+    return Gather{reinterpret_cast<const TableRef*>(tables.device), stream.stage(packed.offsets),
+                  static_cast<int>(events_.size()), packed.table, stream.stageMap(columns)};
+  }));
 }
 
 TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
-  TableRef* refs = batch_.products.refs(output.product);
-  checkNotMade(output, refs[events_[0]]);
+  const int product = batch_.job.plan.productOf(planned_, output);
+  StoredProduct& made = batch_.products[product];
+  if (made.isPacked() || made.ofEvents != nullptr) throw Error(madeTwice(output));
   if (offsets.size() != events_.size() + 1 || !riseFromZero(offsets)) {
     throw Error(fmt::format(
         "product '{}' needs {} offsets, one for each event and one more, that rise from 0",
         output.name, events_.size() + 1));
   }
-  TableRef all = allocate(batch_.products.arena(output.product), offsets.back() + overruns_.rows(),
-                          *batch_.job.plan.products[output.product].schema);
+  TableRef all = allocate(made.arena, offsets.back() + overruns_.rows(),
+                          *batch_.job.plan.products[product].schema);
   all.capacity -= overruns_.rows();
-  if (overruns_.rows() > 0) overruns_.paint(output.product, events_[0], all);
-  for (const std::int64_t* start = offsets.data(); const int event : events_) {
-    refs[event] = {all.data, nullptr, static_cast<int>(start[1] - *start), all.stride,
-                   static_cast<int>(*start)};
-    ++start;
-  }
-  batch_.products.offsets(output.product).assign(offsets.begin(), offsets.end());
+  if (overruns_.rows() > 0) overruns_.paint(output, events_[0], all);
+  made.setPacked(all, offsets, events_, batch_.extent().size);
   return all;
 }
 

@@ -24,6 +24,7 @@ class ColumnPacker final : public BatchScope {
 
   PackedTable pack(const Link& link, Place place) override;
   TableRef makePacked(const OutputSpec& output, Offsets offsets) override;
+  std::span<const double> weights() override;
   void fail(int event, const std::string& message) override {
     batch_.failEvent(node_, event, message);
   }
@@ -33,7 +34,7 @@ class ColumnPacker final : public BatchScope {
 
  private:
   TableRef allocate(Arena& arena, std::int64_t rows, const Schema& schema);
-  void copyRows(const Link& link, const PackedTable& packed);
+  void copyRows(int product, const Schema& from, const PackedTable& packed);
 
   Batch& batch_;
   const int node_;
@@ -42,6 +43,7 @@ class ColumnPacker final : public BatchScope {
   OverrunGuard& overruns_;
   std::map<int, const int*> fetchedSizes_;  ///< By product, and then by event.
   std::deque<std::vector<std::int64_t>> offsets_;
+  std::vector<double> weights_;
   std::map<const Link*, Schema> packedSchemas_;
 };
 

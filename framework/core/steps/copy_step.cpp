@@ -20,7 +20,8 @@ bool CopyStep::advance(int round) {
   joinStream();
   sizes_ = nullptr;
   recorder().recordMark();
-  if (!planned.inputs.empty() && (planned.role == Node::Role::Conversion || !transferAsOneRange()))
+  if (!planned.inputs.empty() && (planned.role == Node::Role::Conversion ||
+                                  !(from().isPacked() ? transferPacked() : transferAsOneRange())))
     copyByKernel();
   recorder().recordMark();
   endNode();
@@ -29,50 +30,57 @@ bool CopyStep::advance(int round) {
   return false;
 }
 
-/// The copy engine is faster than a kernel and leaves the multiprocessors free, so it is used if
-/// the sizes are known and the tables lie close enough together.
+// The copy engine is faster than a kernel and leaves the multiprocessors free. So the next two
+// functions use it if the sizes are known, unless it would move twice as much.
+
+bool CopyStep::transferPacked() {
+  const ProductRows& rows = from();
+  const std::size_t rowBytes = copy().schema->rowBytes(), bytes = rows.packed.stride * rowBytes;
+  std::size_t byKernel = 0;
+  for (auto event = events.begin(); event != events.end() && 2 * byKernel < bytes; ++event)
+    byKernel += rows.of(*event).capacity * rowBytes + sizeof(Entry<TableCopy>);
+  if (rows.packed.counter != nullptr || bytes > 2 * byKernel) return false;
+  to().offsets = rows.offsets;
+  to().packed = rows.packed;
+  to().packed.data = to().arena.allocateForAll(bytes);
+  recorder().recordTransfer(copy().space, to().packed.data, rows.packed.data, bytes);
+  return true;
+}
+
 bool CopyStep::transferAsOneRange() {
-  const TableRef* from = batch.products.refs(planned.inputs[0]);
+  const TableRef* tables = from().ofEvents;
   const std::size_t rowBytes = copy().schema->rowBytes();
   std::byte *first = nullptr, *last = nullptr;
-  std::size_t byKernel = 0;  // What a kernel would move, with its arguments.
+  std::size_t byKernel = 0;
   for (const int event : events) {
-    const TableRef& table = from[event];
+    const TableRef& table = tables[event];
     if (table.counter != nullptr) return false;
     if (table.stride * rowBytes == 0) continue;
     first = byKernel == 0 ? table.data : std::min(first, table.data, std::less<>());
     last = std::max(last, table.data + table.stride * rowBytes, std::less<>());
     byKernel += table.capacity * rowBytes + sizeof(Entry<TableCopy>);
   }
-  if (byKernel > 0 && !batch.products.arena(planned.inputs[0]).sameBlock(first, last - 1))
-    return false;
   const std::size_t span = last - first;
-  if (span > 2 * byKernel) return false;
+  if (span > 2 * byKernel || (byKernel > 0 && !from().arena.sameBlock(first, last - 1)))
+    return false;
 
   const ProductType& type = copy().output->type;
-  std::byte* target =
-      type.align(batch.products.arena(planned.outputs[0]).allocateForAll(span + type.slack()));
-  TableRef* to = batch.products.refs(planned.outputs[0]);
+  std::byte* target = type.align(to().arena.allocateForAll(span + type.slack()));
+  TableRef* copies = to().beginEvents(batch.extent().size);
   for (const int event : events) {
-    to[event] = from[event];
-    to[event].data =
-        from[event].stride * rowBytes == 0 ? target : target + (from[event].data - first);
+    copies[event] = tables[event];
+    copies[event].data =
+        tables[event].stride * rowBytes == 0 ? target : target + (tables[event].data - first);
   }
-  if (const auto& offsets = batch.products.offsets(planned.inputs[0]);
-      offsets.size() == events.size() + 1)
-    batch.products.offsets(planned.outputs[0]) = offsets;
   recorder().recordTransfer(copy().space, target, first, span);
   return true;
 }
 
-const TableRef& CopyStep::allocateCopy(int event) {
-  const TableRef& from = batch.products.refs(planned.inputs[0])[event];
-  const std::size_t bytes = static_cast<std::size_t>(from.capacity) * copy().schema->rowBytes();
+TableRef CopyStep::allocateLike(const TableRef& table) {
+  const std::size_t bytes = static_cast<std::size_t>(table.capacity) * copy().schema->rowBytes();
   const ProductType& type = copy().output->type;
-  batch.products.refs(planned.outputs[0])[event] = {
-      type.align(batch.products.arena(planned.outputs[0]).allocate(bytes + type.slack())),
-      from.counter, from.capacity, from.capacity};
-  return from;
+  return {type.align(to().arena.allocate(bytes + type.slack())), table.counter, table.capacity,
+          table.capacity};
 }
 
 void CopyStep::copyByKernel() {
@@ -81,22 +89,32 @@ void CopyStep::copyByKernel() {
         recorder().fetched.allocateForAll(batch.extent().size * sizeof(int)));
   if (planned.role == Node::Role::Conversion) ensureMask();
   const ColumnMap* map = recorder().stageMap(copy().columns, batch.events.alarm(0));
-  const TableRef* to = batch.products.refs(planned.outputs[0]);
+  TableRef* copies = to().beginEvents(batch.extent().size);
   for (const int event : events) {
-    const TableRef& from = allocateCopy(event);
+    const TableRef table = from().of(event);
     int* size = sizes_ != nullptr ? &(sizes_[event] = 0) : nullptr;
     recorder().beginEvent(event);
-    recorder().recordTableCopy({from, to[event], map, size, event}, from.capacity);
+    recorder().recordTableCopy({table, copies[event] = allocateLike(table), map, size, event},
+                               table.capacity);
     if (planned.role == Node::Role::Upload)
-      batch.workOf(node).traffic.bytes += std::int64_t{from.capacity} * copy().schema->rowBytes();
+      batch.workOf(node).traffic.bytes += std::int64_t{table.capacity} * copy().schema->rowBytes();
   }
 }
 
+// A value that does not fit has to be traced to its event.
 void CopyStep::convertOnHost() {
-  const TableRef* to = batch.products.refs(planned.outputs[0]);
+  if (const TableRef& all = from().packed;
+      from().isPacked() && all.counter == nullptr && 2 * std::ssize(events) > batch.extent().size) {
+    const std::size_t bytes = static_cast<std::size_t>(all.capacity) * copy().schema->rowBytes();
+    to().packed = {to().arena.allocateForAll(bytes), nullptr, all.capacity, all.capacity};
+    if (copyOnHost(copy().columns, all, to().packed) == nullptr) to().offsets = from().offsets;
+    if (to().isPacked()) return;
+  }
+  TableRef* copies = to().beginEvents(batch.extent().size);
   for (const int event : events) {
-    const TableRef& from = allocateCopy(event);
-    if (const AlarmCause* misfit = copyOnHost(copy().columns, from, to[event]))
+    const TableRef table = from().of(event);
+    if (const AlarmCause* misfit =
+            copyOnHost(copy().columns, table, copies[event] = allocateLike(table)))
       batch.failEvent(node, event, misfit->message);
   }
 }
@@ -104,10 +122,10 @@ void CopyStep::convertOnHost() {
 void CopyStep::finishDownload() {
   dropMaskedEvents();
   if (sizes_ == nullptr) return;
-  TableRef* to = batch.products.refs(planned.outputs[0]);
+  TableRef* copies = to().ofEvents;
   for (const int event : events) {
-    to[event].counter = nullptr;
-    to[event].capacity = sizes_[event];
+    copies[event].counter = nullptr;
+    copies[event].capacity = sizes_[event];
     batch.workOf(node).traffic.bytes += std::int64_t{sizes_[event]} * copy().schema->rowBytes();
   }
 }

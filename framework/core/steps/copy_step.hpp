@@ -13,13 +13,16 @@ class CopyStep final : public Step {
 
  private:
   bool advance(int round) override;
+  bool transferPacked();
   bool transferAsOneRange();
   void copyByKernel();
   void convertOnHost();
   void finishDownload();
-  /// Makes room for the copy of one event's table, and returns the original.
-  const TableRef& allocateCopy(int event);
+  /// Makes room for the copy of a table.
+  TableRef allocateLike(const TableRef& table);
   const Product& copy() const { return batch.job.plan.products[planned.outputs[0]]; }
+  StoredProduct& from() const { return batch.products[planned.inputs[0]]; }
+  StoredProduct& to() const { return batch.products[planned.outputs[0]]; }
 
   int* sizes_ = nullptr;  ///< By event, where a download by kernel leaves the numbers of rows.
 };

@@ -47,8 +47,8 @@ bool DeviceStep::advance(int round) {
   recorder_.endMerging();
   const bool ended = runRound();
   if (batch.halted()) return true;
-  batch.job.workers.heartbeat().moveTo(events.size() == 1 ? headers[events[0]].number
-                                                          : Heartbeat::noEvent);
+  Heartbeat& heartbeat = batch.job.workers.heartbeat();
+  events.size() == 1 ? heartbeat.moveTo(*this, events[0]) : heartbeat.enter(node);
   recorder_.recordMark();
   if (!ended) {
     awaitsStream_ ? awaitStream(recorder_) : recorder_.submit();
@@ -73,9 +73,9 @@ bool DeviceStep::mustAwaitOwnKernels() const {
 /// Whether the module can be called only once the host knows what earlier kernels have done. The
 /// mask does not reach a library call, a launch for the whole batch, or code on the host.
 bool DeviceStep::mustAwaitEarlierKernels() {
-  const bool needsSizes = type.batched && packer.fetchSizes();
+  const bool needsSizes = type.calling == Calling::WholeBatch && packer.fetchSizes();
   // An event that is masked must not fail for the memory that this module would take for it.
-  const bool ignoresMask = type.batched || type.needsCuda || batch.extent().hasAllMemory;
+  const bool ignoresMask = planned.ignoresMask || batch.extent().hasAllMemory;
   return needsSizes || (ignoresMask && batch.workOf(node).mask != nullptr) ||
          (planned.needsDecisions && !planned.openFilters.empty());
 }
@@ -155,7 +155,7 @@ bool DeviceStep::atAwait(bool /*forReply*/) {
 }
 
 void DeviceStep::afterThrow() noexcept {
-  if (type.takesStream()) recorder_.useStream().forgetNativeError();
+  if (planned.seesStream) recorder_.useStream().forgetNativeError();
 }
 
 void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) {
@@ -170,9 +170,10 @@ void DeviceStep::submit() {
 }
 
 void DeviceStep::requireCudaProducer(const char* function) const {
-  if (type.takesStream()) return;
-  throw Error(fmt::format("a producer that calls {}() must derive from convoy::{}", function,
-                          type.batched ? "CudaBatchProducer" : "CudaProducer"));
+  if (planned.seesStream) return;
+  throw Error(
+      fmt::format("a producer that calls {}() must derive from convoy::{}", function,
+                  type.calling == Calling::WholeBatch ? "CudaBatchProducer" : "CudaProducer"));
 }
 
 CUstream_st* DeviceStep::stream() {
@@ -213,7 +214,7 @@ const void* DeviceStep::selectCard() {
 
 void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {
   const std::size_t bytes = checkedSize(count) * bytesEach;
-  Arena& arena = batch.products.arena(planned.scratch);
+  Arena& arena = batch.products[planned.scratch].arena;
   return batch.allocateFor(node, event_, [&] {
     return event_ == wholeBatch ? arena.allocateForAll(bytes) : arena.allocate(bytes);
   });

@@ -15,7 +15,10 @@ class DrainStep final : public Step {
 
   bool advance(int round) override {
     if (round > 0) {
-      if (settles_ && !batch.halted()) batch.events.settle(batch.failures.failedEvents);
+      if (!settles_ || batch.halted()) return true;
+      batch.events.settle(batch.failures.failedEvents);
+      // Failures are told by the events' numbers, and reading those may yet halt the batch.
+      if (!batch.failures.failedEvents.empty()) batch.events.headers();
       return true;
     }
     for (StreamRecorder& stream : batch.streams) {

@@ -80,7 +80,7 @@ void Frames::resume(Frame& frame) {
 }
 
 void Frames::enter(Frame& frame) {
-  heartbeat_->moveTo(scope_.headers[frame.index].number);
+  heartbeat_->moveTo(scope_, frame.index);
   running_ = &frame;
 }
 

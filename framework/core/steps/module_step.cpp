@@ -1,6 +1,8 @@
 #include "steps/module_step.hpp"
 
 #include <cmath>
+#include <cstring>
+
 namespace convoy::detail {
 
 ModuleStep::ModuleStep(Batch& batch, int node)
@@ -12,24 +14,47 @@ ModuleStep::ModuleStep(Batch& batch, int node)
       frames(batch, node, *this) {
   seed = batch.job.seedOf(planned);
   guardRows = overruns.rows();
-  parcel();  // It is made now, since several threads may ask for it at once.
+  drewRandom = &batch.job.drewRandom;
+  for (const int product : planned.ofLinks) inputs.push_back(&batch.products[product]);
+  outputs.resize(module.convoyOutputs.size());
+  for (const int product : planned.outputs)
+    outputs[batch.job.plan.products[product].output->index] = &batch.products[product];
+  if (type.identify != nullptr)
+    batch.events.readHeaders = [this](EventHeader* all) { identify(all); };
+  stageData();  // It is made now, since several threads may ask for it at once.
 }
 
-void* ModuleStep::parcel(std::size_t stretch) {
-  if (type.makeParcel == nullptr) return nullptr;
-  while (parcels_.size() <= stretch) parcels_.push_back(type.makeParcel());
-  return parcels_[stretch].get();
+void* ModuleStep::stageData(std::size_t block) {
+  if (type.makeStageData == nullptr) return nullptr;
+  while (stageData_.size() <= block) stageData_.push_back(type.makeStageData());
+  return stageData_[block].get();
 }
 
 bool ModuleStep::begin() {
-  batch.products.attach(*this);
-  headers = batch.events.headers();
-  weighted = &batch.events.weighted;
-  drewRandom = &batch.job.drewRandom;
+  knownHeaders = batch.events.knownHeaders();
+  weights = batch.events.weights.data();
   position = batch.extent().position;
   packer.reset();
   overruns.reset();
-  return selectEvents();
+  if (!selectEvents()) return false;
+  for (const int product : planned.outputs) {
+    if (type.calling != Calling::WholeBatch)
+      batch.products[product].beginEvents(batch.extent().size);
+  }
+  return true;
+}
+
+EventHeader* ModuleStep::readHeaders() { return knownHeaders = batch.events.headers(); }
+
+// Any thread may come here, but the source's own step has no other use for its scope by then.
+void ModuleStep::identify(EventHeader* headers) noexcept {
+  knownHeaders = headers;
+  try {
+    EventLoop loop = loopOver(events, nullptr);
+    type.identify(module, loop);
+  } catch (...) {
+    batch.failures.recordException(node, Failure::unknownEvent, false);
+  }
 }
 
 bool ModuleStep::advance(int round) {
@@ -39,65 +64,70 @@ bool ModuleStep::advance(int round) {
 
 void ModuleStep::commit() {
   perform(Activity::Kind::Commit, [this] {
-    if (!type.batched) begin();
-    forEachStretch([this](std::size_t stretch, std::optional<RunAndBlock> block) {
+    const bool hasStages = type.calling == Calling::WholeBatch;
+    if (!hasStages) begin();
+    forEachBlock([&](std::size_t index, std::optional<RunAndBlock> block) {
       if (block) type.moveTo(module, block);
       if (events.empty()) return;
-      type.batched ? type.commit(module, parcel(stretch)) : callForEach(events, nullptr);
+      hasStages ? type.commit(module, stageData(index)) : callForEach(events, nullptr);
     });
   });
 }
 
-// A failed event belongs to no stretch, since the source may not have said which block it is in.
-void ModuleStep::forEachStretch(
+// A failed event belongs to no block, since the source may not have said which it is in.
+void ModuleStep::forEachBlock(
     const std::function<void(std::size_t, std::optional<RunAndBlock>)>& work) {
   if (type.moveTo == nullptr) {
     work(0, std::nullopt);
     return;
   }
   const std::vector<int> selected = std::exchange(events, {});
+  const EventHeader* headers = readHeaders();
   auto next = selected.begin();
   auto failed = batch.failures.failedEvents.begin();
   std::optional<RunAndBlock> block;
-  std::size_t stretch = 0;
+  std::size_t index = 0;
   for (int event = 0; event < batch.extent().size && !batch.halted(); ++event) {
     if (failed != batch.failures.failedEvents.end() && failed->event == event) {
       ++failed;
       continue;
     }
     if (block && block != headers[event].runAndBlock()) {
-      work(stretch++, block);
+      work(index++, block);
       events.clear();
     }
     block = headers[event].runAndBlock();
     if (next != selected.end() && *next == event) events.push_back(*next++);
   }
-  if (block && !batch.halted()) work(stretch, block);
+  if (block && !batch.halted()) work(index, block);
   events = selected;
 }
 
 bool ModuleStep::callModule(DeviceScope* device) {
-  if (type.start != nullptr) {
+  if (type.calling == Calling::Resumably) {
     if (!frames.runRound(events, device)) return false;
-  } else if (type.batched) {
-    forEachStretch(
-        [this, device](std::size_t stretch, auto /*block*/) { callOnce(device, stretch); });
-  } else if (device != nullptr || !module.convoyStates.empty()) {
+  } else if (type.calling == Calling::WholeBatch) {
+    forEachBlock([this, device](std::size_t index, auto /*block*/) { callOnce(device, index); });
+  } else if (!planned.spreads) {
     callForEach(events, device);
   } else {
     const auto part = [&](int first, int last) {
       callForEach(std::span(events).subspan(first, last - first), nullptr);
     };
-    spread(static_cast<int>(events.size()), std::cref(part), [this] { allocators = nullptr; });
+    spread(static_cast<int>(events.size()), std::cref(part), [this] {
+      for (const int product : planned.outputs) batch.products[product].allocator = nullptr;
+    });
   }
   checkOutputs();
-  if (type.kind == Kind::Source && *weighted) checkWeights();
+  if (type.kind == Kind::Source) {
+    checkWeights();
+    if (batch.job.settings.readsHeaders) readHeaders();
+  }
   overruns.check();
   return true;
 }
 
-EventLoop ModuleStep::loopOver(std::span<const int> some, DeviceScope* device,
-                               std::size_t stretch) {
+EventLoop ModuleStep::loopOver(std::span<const int> some, DeviceScope* device, std::size_t block) {
   return {*this,
           packer,
           device,
@@ -107,22 +137,18 @@ EventLoop ModuleStep::loopOver(std::span<const int> some, DeviceScope* device,
           batch.events.outcomes(node),
           batch.job.workers.heartbeat(),
           batch.job.aborted,
-          parcel(stretch),
-          firstInParcel_};
+          stageData(block),
+          firstInClaim_};
 }
 
-void ModuleStep::callOnce(DeviceScope* device, std::size_t stretch) {
+void ModuleStep::callOnce(DeviceScope* device, std::size_t block) {
   if (events.empty()) return;
   setOutcomes(Outcome::Passed);
-  EventLoop loop = loopOver(events, device, stretch);
-  if (events.size() == 1) loop.heartbeat.moveTo(headers[events[0]].number);
-  if (device == nullptr) {
-    type.call(module, loop);
-    return;
-  }
-  device->beforeEvent(DeviceScope::wholeBatch);
-  (type.onDevice ? type.call : type.callOnDevice)(module, loop);
-  device->afterEvent();
+  EventLoop loop = loopOver(events, device, block);
+  if (events.size() == 1) loop.heartbeat.moveTo(*this, events[0]);
+  if (device != nullptr) device->beforeEvent(DeviceScope::wholeBatch);
+  type.call(module, loop);
+  if (device != nullptr) device->afterEvent();
 }
 
 void ModuleStep::callForEach(std::span<const int> some, DeviceScope* device) {
@@ -143,31 +169,35 @@ void ModuleStep::callForEach(std::span<const int> some, DeviceScope* device) {
 
 void ModuleStep::checkOutputs() {
   const Outcome* outcomes = batch.events.outcomes(node);
-  for (const OutputSpec* output : module.convoyOutputs) {
-    if (output->isUnread() || batch.products.offsets(output->product).size() == events.size() + 1)
-      continue;
-    const TableRef* made = refs[output->product];
+  for (const int product : planned.outputs) {
+    const StoredProduct& made = batch.products[product];
+    if (made.isPacked()) continue;
     for (const int event : events) {
-      if (made[event].data == nullptr && outcomes[event] == Outcome::Passed)
-        packer.fail(event, notMade(*output));
+      if (made.of(event).data == nullptr && outcomes[event] == Outcome::Passed)
+        packer.fail(event, notMade(*batch.job.plan.products[product].output));
     }
   }
 }
 
 void ModuleStep::checkWeights() {
-  const Outcome* outcomes = batch.events.outcomes(node);
+  const std::vector<double>& all = batch.events.weights;
+  // The first is 1 and each equals the next. The library compares many bytes at once.
+  batch.events.isWeighted = all[0] != 1 || std::memcmp(all.data(), all.data() + 1,
+                                                       (all.size() - 1) * sizeof(double)) != 0;
+  if (!batch.events.isWeighted) return;
   for (const int event : events) {
-    if (!std::isfinite(headers[event].weight) && outcomes[event] == Outcome::Passed)
+    if (!std::isfinite(all[event]) && batch.events.outcomes(node)[event] == Outcome::Passed)
       packer.fail(event, "the event's weight is infinite or NaN");
   }
 }
 
 std::byte* ModuleStep::allocate(const OutputSpec& output, int event, std::size_t bytes) {
-  checkNotMade(output, refs[output.product][event]);
+  auto& made = static_cast<StoredProduct&>(*outputs[output.index]);
+  if (made.of(event).data != nullptr) throw Error(madeTwice(output));
+  if (made.ofEvents == nullptr) made.beginEvents(batch.extent().size);
   std::unique_lock lock(allocating_, std::defer_lock);
-  if (allocators == nullptr) lock.lock();
-  return batch.allocateFor(node, event,
-                           [&] { return batch.products.arena(output.product).allocate(bytes); });
+  if (made.allocator == nullptr) lock.lock();
+  return batch.allocateFor(node, event, [&] { return made.arena.allocate(bytes); });
 }
 
 void ModuleStep::freeMemory() {

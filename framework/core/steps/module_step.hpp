@@ -12,10 +12,10 @@ class ModuleStep : public Step, protected Scope {
  public:
   ModuleStep(Batch& batch, int node);
 
-  /// See `ModuleType::makeParcel`.
-  void* parcel(std::size_t stretch = 0);
-  /// For a source: which of the events in the parcel is the first of the batch.
-  void setFirstInParcel(int first) { firstInParcel_ = first; }
+  /// See `ModuleType::makeStageData`. A sink that follows blocks has one for each in the batch.
+  void* stageData(std::size_t block = 0);
+  /// For a source: which of the events that it has claimed is the first of the batch.
+  void setFirstInClaim(int first) { firstInClaim_ = first; }
   /// For a sink: its serial stage, which the scheduler calls when it is the batch's turn.
   void commit();
   /// Called once all streams of the batch have drained.
@@ -44,25 +44,25 @@ class ModuleStep : public Step, protected Scope {
  private:
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
   void guard(const OutputSpec& output, int event) final {
-    overruns.paint(output.product, event, refs[output.product][event]);
+    overruns.paint(output, event, outputs[output.index]->of(event));
   }
+  EventHeader* readHeaders() final;
   void* state(int index) final;
   void addHold() final;
   void dropHold() final { Step::dropHold(); }
 
-  /// A *stretch* is those events of a batch that follow each other in one luminosity block. This
-  /// calls `work` for each, with `events` narrowed to it. The whole batch is one stretch, with no
-  /// block, for a module that does not follow blocks.
-  void forEachStretch(
-      const std::function<void(std::size_t stretch, std::optional<RunAndBlock>)>& work);
-  EventLoop loopOver(std::span<const int> some, DeviceScope* device, std::size_t stretch = 0);
-  void callOnce(DeviceScope* device, std::size_t stretch);
+  /// Calls `work` for the events of each luminosity block in turn, with `events` narrowed to those.
+  /// For a module that does not follow blocks, it calls `work` once, with no block.
+  void forEachBlock(const std::function<void(std::size_t index, std::optional<RunAndBlock>)>& work);
+  EventLoop loopOver(std::span<const int> some, DeviceScope* device, std::size_t block = 0);
+  void callOnce(DeviceScope* device, std::size_t block);
   void callForEach(std::span<const int> some, DeviceScope* device);
+  void identify(EventHeader* headers) noexcept;
   void checkOutputs();
   void checkWeights();
 
-  std::vector<std::shared_ptr<void>> parcels_;  ///< By stretch.
-  int firstInParcel_ = 0;
+  std::vector<std::shared_ptr<void>> stageData_;  ///< By block.
+  int firstInClaim_ = 0;
   std::vector<std::shared_ptr<void>> slotStates_;  ///< By set, and then by member.
   std::mutex allocating_;
 };

@@ -20,7 +20,8 @@ std::span<std::byte> cellOf(const TableRef& table, const Schema& schema, int col
 
 }  // namespace
 
-void OverrunGuard::paint(int product, int event, const TableRef& table) {
+void OverrunGuard::paint(const OutputSpec& output, int event, const TableRef& table) {
+  const int product = batch_.job.plan.productOf(batch_.job.plan.nodes[node_], output);
   const Product& planned = batch_.job.plan.products[product];
   const Schema& schema = *planned.schema;
   const std::size_t bytes = static_cast<std::size_t>(rows()) * schema.rowBytes();

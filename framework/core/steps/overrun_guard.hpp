@@ -17,7 +17,7 @@ class OverrunGuard {
     tables_.clear();
     hostCopies_.clear();
   }
-  void paint(int product, int event, const TableRef& table);
+  void paint(const OutputSpec& output, int event, const TableRef& table);
   /// Fails the event of each table whose paint is gone. It waits for the device.
   void check();
 

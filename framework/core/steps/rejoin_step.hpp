@@ -29,13 +29,13 @@ class RejoinStep final : public Step {
         return false;
       }
     }
-    const TableRef* from = batch.products.refs(planned.inputs[0]);
-    TableRef* to = batch.products.refs(planned.outputs[0]);
+    const ProductRows& from = batch.products[planned.inputs[0]];
+    TableRef* to = batch.products[planned.outputs[0]].beginEvents(batch.extent().size);
     Outcome* outcomes = batch.events.outcomes(node);
     for (const int event : events) {
       if (made[event] == Outcome::Passed &&
           (mask == nullptr || !batch.events.isMasked(node, event)))
-        to[event] = from[event];
+        to[event] = from.of(event);
       outcomes[event] = batch.events.hasFailedIn(maker, event) ? Outcome::NotRun : Outcome::Passed;
     }
     mask = nullptr;

@@ -1,7 +1,6 @@
 #include "steps/step.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace convoy::detail {
 
@@ -55,13 +54,6 @@ void Step::perform(Activity::Kind kind, const std::function<void()>& work) noexc
 bool Step::selectEvents() {
   const bool sink = planned.is(Kind::Sink);
   batch.events.select(node, sink ? batch.failures.failedEvents : std::span<Failure>(), events);
-  for (const int product : planned.outputs) {
-    const OutputSpec* output = batch.job.plan.products[product].output;
-    // A file may have dozens of tables that no module reads.
-    if (output != nullptr && output->isUnread()) continue;
-    void* refs = batch.products.refs(product);
-    std::memset(refs, 0, batch.extent().size * sizeof(TableRef));
-  }
   return !events.empty();
 }
 
@@ -80,9 +72,9 @@ void Step::releaseMemory() {
   if (batch.job.settings.debug) return;
   for (const int product : planned.releases) {
     if (batch.job.plan.products[product].space != Space::Device) {
-      batch.products.release(product, nullptr);
+      batch.release(product, nullptr);
     } else if (!events.empty()) {
-      batch.products.release(product, &recorder().spares);
+      batch.release(product, &recorder().spares);
     }
   }
 }

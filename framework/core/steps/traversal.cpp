@@ -1,6 +1,5 @@
 #include "steps/traversal.hpp"
 
-#include "steps/conditions_step.hpp"
 #include "steps/copy_step.hpp"
 #include "steps/device_step.hpp"
 #include "steps/drain_step.hpp"
@@ -15,7 +14,7 @@ std::unique_ptr<Step> makeStep(Batch& batch, int index) {
   const Node& node = batch.job.plan.nodes[index];
   if (node.role == Node::Role::Rejoin) return std::make_unique<RejoinStep>(batch, index);
   if (node.instance->type->kind == Kind::Conditions)
-    return std::make_unique<ConditionsStep>(batch, index);
+    return batch.job.conditions->makeStep(batch, index);
   if (node.role != Node::Role::Module) return std::make_unique<CopyStep>(batch, index);
   if (!node.after.empty()) return std::make_unique<FormulaStep>(batch, index);
   if (node.onDevice) return std::make_unique<DeviceStep>(batch, index);
@@ -42,7 +41,7 @@ Traversal::Traversal(Batch& batch, std::function<void()> finished)
     Step& step = *steps_[index];
     if (!nodes[index].is(Kind::Sink)) {
       if (step.successors_.empty()) order(step, settle);
-    } else if (nodes[index].instance->type->batched) {
+    } else if (nodes[index].isCalled(Calling::WholeBatch)) {
       order(settle, step);
       order(step, end);
     }

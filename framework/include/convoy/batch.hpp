@@ -22,8 +22,32 @@ class WorkerPool {
 
 namespace detail {
 WorkerPool& workersOf(const Module& module);
-/// From `beginJob` on: whether every module but the source has set `convoyIgnoresIdentity`.
-bool jobIgnoresIdentity(const Module& module);
+
+/// Describes the parallel stage of any batch module. `call` takes the module, its `Data`, the
+/// `Batch` and perhaps a `BatchContext`, and is valid for the forms that the module has.
+template <class M, class Data, class Batch, class Call>
+void describeBatchCall(ModuleType& type, Kind kind, Call /*call*/) {
+  constexpr bool onHost = std::is_invocable_v<Call, const M&, Data&, Batch&>;
+  constexpr bool onDevice = std::is_invocable_v<Call, const M&, Data&, Batch&, BatchContext&>;
+  type.kind = kind;
+  type.calling = Calling::WholeBatch;
+  type.side = !onDevice ? Side::Host : onHost ? Side::Either : Side::Device;
+  type.makeStageData = &makeStageData<Data>;
+  type.call = [](Module& module, EventLoop& loop) {
+    Batch batch(loop);
+    Data& data = *static_cast<Data*>(loop.stageData);
+    if constexpr (onDevice) {
+      if (BatchContext gpu(loop); loop.device != nullptr)
+        Call()(static_cast<const M&>(module), data, batch, gpu);
+    }
+    if constexpr (onHost) {
+      if (loop.device == nullptr) Call()(static_cast<const M&>(module), data, batch);
+    }
+  };
+}
+
+struct NoData {};
+
 }  // namespace detail
 
 /// Makes products for a whole batch at once, as a library call or a network does:
@@ -32,6 +56,9 @@ bool jobIgnoresIdentity(const Module& module);
 ///     void produce(EventBatch&, BatchContext&) const;  // on the device
 ///
 /// An event's results must not depend on the other events of its batch.
+///
+/// A module that has both forms runs on either side. It declares `Input`s and `Output`s, and the
+/// second form is used if kernels have made all of the inputs, which then stay on the device.
 class BatchProducer : public Module {
  public:
   template <class M>
@@ -45,6 +72,19 @@ class BatchProducer : public Module {
 /// A batch producer that calls `BatchContext::stream`. A job refuses it on any device but CUDA.
 class CudaBatchProducer : public BatchProducer {};
 
+/// Decides for a whole batch at once. It may have both forms, as a `BatchProducer` may:
+///
+///     void accept(FilterBatch&) const;                               // on the host
+///     void accept(EventBatch&, BatchContext&, BatchDecision) const;  // on the device
+class BatchFilter : public Filter {
+ public:
+  template <class M>
+  static void convoyDescribe(detail::ModuleType& type);
+
+ private:
+  static BatchDecision decisionOf(BatchContext& gpu) { return gpu.decision(); }
+};
+
 /// Brings events into the job a batch at a time, in two steps:
 ///
 ///     struct Range { ... };
@@ -54,6 +94,11 @@ class CudaBatchProducer : public BatchProducer {};
 /// `claim` adds events while the `Claim` has room, and returns `Next::Event` unless the input has
 /// ended or paused. If it throws, the events that it has added still run. Ranges are reused, so
 /// `claim` overwrites all of one. An `Output<AnyTable>` is filled with its `columnsInUse` alone.
+///
+/// If the events' numbers, runs and blocks are costly to read, set them in a third function. It is
+/// called after `fill`, and only for a batch in which something asks for one of them:
+///
+///     void identify(const Range&, SourceBatch&) const;
 class BatchSource : public Source {
  public:
   /// The fewest events that are worth reading together, such as those of one compressed block. An
@@ -100,7 +145,7 @@ class BatchSink : public Sink {
 ///     void reduce(const EventBatch&, BatchContext&, Partial&) const;  // optional
 ///     void add(const Partial&);                                       // serial, in input order
 ///
-/// The second form is used if kernels have made all of the inputs, which then stay on the device.
+/// With the second form it runs on either side, as a `BatchProducer` does.
 /// Only the partial results of batches that count are added, and they hold no event that failed.
 /// `Partial` is reused, so `reduce` overwrites all of it.
 class Reducer : public Sink {
@@ -117,20 +162,34 @@ void BatchProducer::convoyDescribe(detail::ModuleType& type) {
   constexpr bool onDevice = requires(const M& m, EventBatch& batch, BatchContext& gpu) {
     { m.produce(batch, gpu) } -> std::same_as<void>;
   };
-  static_assert(onHost != onDevice,
-                "a BatchProducer has one public void produce(convoy::EventBatch&) const or void "
+  static_assert(onHost || onDevice,
+                "a BatchProducer has a public void produce(convoy::EventBatch&) const or void "
                 "produce(convoy::EventBatch&, convoy::BatchContext&) const");
-  type.onDevice = onDevice;
   type.needsCuda = std::is_base_of_v<CudaBatchProducer, M>;
-  type.call = [](Module& module, detail::EventLoop& loop) {
-    EventBatch batch(loop);
-    if constexpr (onHost) {
-      static_cast<const M&>(module).produce(batch);
-    } else if constexpr (onDevice) {
-      BatchContext gpu(loop);
-      static_cast<const M&>(module).produce(batch, gpu);
-    }
-  };
+  detail::describeBatchCall<M, detail::NoData, EventBatch>(
+      type, detail::Kind::Producer,
+      [](auto& m, auto& /*data*/, auto&... given) -> decltype(m.produce(given...)) {
+        m.produce(given...);
+      });
+}
+
+template <class M>
+void BatchFilter::convoyDescribe(detail::ModuleType& type) {
+  static_assert(
+      requires(const M& m, FilterBatch& batch) { m.accept(batch); } ||
+          requires(const M& m, EventBatch& batch, BatchContext& gpu) {
+            m.accept(batch, gpu, BatchDecision());
+          },
+      "a BatchFilter has a public void accept(convoy::FilterBatch&) const or void "
+      "accept(convoy::EventBatch&, convoy::BatchContext&, convoy::BatchDecision) const");
+  detail::describeBatchCall<M, detail::NoData, FilterBatch>(
+      type, detail::Kind::Filter,
+      [](auto& m, auto& /*data*/, auto& batch,
+         auto&... gpu) -> decltype(m.accept(batch, gpu..., decisionOf(gpu)...)) {
+        static_assert(std::is_void_v<decltype(m.accept(batch, gpu..., decisionOf(gpu)...))>,
+                      "a BatchFilter's accept returns void");
+        m.accept(batch, gpu..., decisionOf(gpu)...);
+      });
 }
 
 template <class M>
@@ -143,15 +202,20 @@ void BatchSource::convoyDescribe(detail::ModuleType& type) {
       "a BatchSource has a public type Range, convoy::Next claim(Range&, convoy::Claim&) and void "
       "fill(const Range&, convoy::SourceBatch&) const");
   using Range = typename M::Range;
-  type.kind = detail::Kind::Source;
-  type.makeParcel = &detail::makeParcel<Range>;
+  detail::describeBatchCall<M, Range, SourceBatch>(
+      type, detail::Kind::Source,
+      [](const M& m, const Range& range, SourceBatch& batch) { m.fill(range, batch); });
   type.claim = [](Module& module, void* range, Claim& claim) {
     return static_cast<M&>(module).claim(*static_cast<Range*>(range), claim);
   };
-  type.call = [](Module& module, detail::EventLoop& loop) {
-    SourceBatch batch(loop);
-    static_cast<const M&>(module).fill(*static_cast<const Range*>(loop.parcel), batch);
-  };
+  if constexpr (requires(const M& m, const Range& range, SourceBatch& batch) {
+                  m.identify(range, batch);
+                }) {
+    type.identify = [](Module& module, detail::EventLoop& loop) {
+      SourceBatch batch(loop);
+      static_cast<const M&>(module).identify(*static_cast<const Range*>(loop.stageData), batch);
+    };
+  }
 }
 
 template <class M>
@@ -164,11 +228,9 @@ void BatchSink::convoyDescribe(detail::ModuleType& type) {
       "a BatchSink has a public type Encoded, void encode(const convoy::EventBatch&, Encoded&) "
       "const and void write(Encoded&)");
   using Encoded = typename M::Encoded;
-  type.kind = detail::Kind::Sink;
-  type.makeParcel = &detail::makeParcel<Encoded>;
-  type.call = [](Module& module, detail::EventLoop& loop) {
-    static_cast<const M&>(module).encode(EventBatch(loop), *static_cast<Encoded*>(loop.parcel));
-  };
+  detail::describeBatchCall<M, Encoded, const EventBatch>(
+      type, detail::Kind::Sink,
+      [](const M& m, Encoded& encoded, const EventBatch& batch) { m.encode(batch, encoded); });
   type.commit = [](Module& module, void* encoded) {
     static_cast<M&>(module).write(*static_cast<Encoded*>(encoded));
   };
@@ -184,20 +246,11 @@ void Reducer::convoyDescribe(detail::ModuleType& type) {
       "a Reducer has a public type Partial, void reduce(const convoy::EventBatch&, Partial&) const "
       "and void add(const Partial&)");
   using Partial = typename M::Partial;
-  type.kind = detail::Kind::Sink;
-  type.makeParcel = &detail::makeParcel<Partial>;
-  type.call = [](Module& module, detail::EventLoop& loop) {
-    static_cast<const M&>(module).reduce(EventBatch(loop), *static_cast<Partial*>(loop.parcel));
-  };
-  if constexpr (requires(const M& m, const EventBatch& batch, BatchContext& gpu, Partial& partial) {
-                  m.reduce(batch, gpu, partial);
-                }) {
-    type.callOnDevice = [](Module& module, detail::EventLoop& loop) {
-      BatchContext gpu(loop);
-      static_cast<const M&>(module).reduce(EventBatch(loop), gpu,
-                                           *static_cast<Partial*>(loop.parcel));
-    };
-  }
+  detail::describeBatchCall<M, Partial, const EventBatch>(
+      type, detail::Kind::Sink,
+      [](auto& m, Partial& partial, auto&... given) -> decltype(void(m.reduce(given..., partial))) {
+        m.reduce(given..., partial);
+      });
   type.commit = [](Module& module, void* partial) {
     static_cast<M&>(module).add(*static_cast<const Partial*>(partial));
   };

@@ -15,7 +15,7 @@ class Claim {
     constexpr int clockEvery = 32;
     if (size_ > 0) ++asked_;
     if (size_ > 0 && (asked_ < clockEvery || asked_ % clockEvery == 0) && overdue()) return 0;
-    heartbeat_->moveTo(position_ + size_);
+    heartbeat_->moveTo(position_ + size_, true);
     return wanted_ - size_;
   }
   /// Adds events, no more than there is room for.

@@ -166,12 +166,12 @@ class ScopedContext : public DeviceContext {
   /// A kernel takes a table as its `ConstView`, and any other product as a `const T*`.
   template <class T>
   auto read(const DeviceInput<T>& input) const {
-    return handleOf<T>(event_->refOf(input.links[0].product));
+    return handleOf<T>(event_->refOf(input.links[0]));
   }
 
   template <class T>
   auto read(const DeviceInputs<T>& inputs, int index) const {
-    return handleOf<T>(event_->refOf(inputs.links[index].product));
+    return handleOf<T>(event_->refOf(inputs.links[index]));
   }
 
   /// Makes an uninitialised product that is not a table. A kernel takes it as a `T*`.

@@ -37,19 +37,19 @@ class Event {
   std::int64_t run() const { return header().run; }
   /// It is 0 if the input has none.
   std::int64_t luminosityBlock() const { return header().block; }
-  double weight() const { return header().weight; }
+  double weight() const { return scope_->weights[index_]; }
   /// See `SourceEvent::distinguish`.
   std::uint64_t convoyKey() const { return header().key; }
 
   /// Whether the event has the product of an optional input, or that of one place in a list.
   bool has(const detail::InputSpec& input, int index = 0) const {
-    return refOf(input.links[index].product).data != nullptr;
+    return refOf(input.links[index]).data != nullptr;
   }
 
   /// A `ConstView` of a table, or a reference to any other product.
   template <class T>
   decltype(auto) read(const Input<T>& input) const {
-    const detail::TableRef& ref = refOf(input.links[0].product);
+    const detail::TableRef ref = refOf(input.links[0]);
     if constexpr (Table<T>) {
       return T::template convoyView<typename T::ConstView>(ref);
     } else if constexpr (std::is_same_v<T, AnyTable>) {
@@ -60,7 +60,7 @@ class Event {
     }
   }
   AnyTable::ConstView read(const TableInputs& inputs, int index) const {
-    return {refOf(inputs.links[index].product), inputs.schema(index)};
+    return {refOf(inputs.links[index]), inputs.schema(index)};
   }
   template <class T>
   void read(const DeviceInput<T>& /*input*/) const {
@@ -115,8 +115,10 @@ class Event {
   friend class ScopedContext;
 
   Event(detail::Scope& scope, int index) : scope_(&scope), index_(index) {}
-  detail::EventHeader& header() const { return scope_->headers[index_]; }
-  const detail::TableRef& refOf(int product) const { return scope_->refs[product][index_]; }
+  detail::EventHeader& header() const { return scope_->header(index_); }
+  detail::TableRef refOf(const detail::Link& link) const {
+    return scope_->inputs[link.index]->of(index_);
+  }
 
   detail::Scope* scope_;
   int index_;
@@ -128,10 +130,7 @@ class SourceEvent : public Event {
   void setNumber(std::int64_t number) { header().number = number; }
   void setRun(std::int64_t run) { header().run = run; }
   void setLuminosityBlock(std::int64_t block) { header().block = block; }
-  void setWeight(double weight) {
-    header().weight = weight;
-    if (weight != 1) scope_->weighted->store(true, std::memory_order_relaxed);
-  }
+  void setWeight(double weight) { scope_->weights[index_] = weight; }
   /// Events of one run and number get different random numbers only if their keys differ. A key
   /// must not depend on which events the job reads: the event's place in its file is a good one.
   void distinguish(std::uint64_t key) { header().key = key; }

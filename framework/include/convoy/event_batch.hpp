@@ -1,6 +1,7 @@
 /// What a batch module gets in place of an `Event` and a `ScopedContext`.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -57,8 +58,8 @@ class EventBatch {
   /// Fails one event. An exception from a batch module belongs to no event, and ends the job.
   void fail(int event, const std::string& cause) { loop_->batch.fail(loop_->next[event], cause); }
 
-  /// If this is false, every event has the weight 1.
-  bool convoyMayBeWeighted() const { return *loop_->scope.weighted; }
+  /// The weight of each event. It may be empty instead, if all have the weight 1.
+  std::span<const double> weights() const { return loop_->batch.weights(); }
 
  protected:
   detail::EventLoop& loop() const { return *loop_; }
@@ -72,6 +73,18 @@ class EventBatch {
   detail::EventLoop* loop_;
 };
 
+/// The batch as a `BatchFilter` sees it on the host. An event passes unless it is rejected.
+class FilterBatch : public EventBatch {
+ public:
+  using EventBatch::EventBatch;
+
+  void rejectUnless(int event, bool passes) {
+    using enum detail::Outcome;
+    detail::Outcome& outcome = loop().outcomes[loop().next[event]];
+    outcome = std::min(outcome, passes ? Passed : Rejected);
+  }
+};
+
 /// The batch as a `BatchSource` sees it.
 class SourceBatch : public EventBatch {
  public:
@@ -80,25 +93,44 @@ class SourceBatch : public EventBatch {
   SourceEvent operator[](int event) const { return loop().eventAt<SourceEvent>(event); }
   /// Which of the range's events is the first of this batch. It is 0 unless memory has run short,
   /// and the range is run as several smaller batches.
-  int first() const { return loop().firstInParcel; }
+  int first() const { return loop().firstInClaim; }
 };
 
-/// The rows of a table on the device, whose type is known only from the config.
-class DeviceAnyTable {
+namespace detail {
+
+template <class View>
+class DeviceAnyView {
  public:
-  explicit DeviceAnyTable(const AnyTable::ConstView& view) : view_(view) {}
+  explicit DeviceAnyView(const View& view) : view_(view) {}
 
   int size() const { return view_.size(); }
   const Schema& schema() const { return view_.schema(); }
   /// Calls `visitor` with a `DeviceArray` of the right type that holds the column's values.
   template <class Visitor>
   decltype(auto) visit(int column, const Visitor& visitor) const {
-    return view_.visit(column,
-                       [&](const auto* values) { return visitor(DeviceArray(values, size())); });
+    return view_.visit(column, [&](auto* values) { return visitor(DeviceArray(values, size())); });
   }
+  /// The host may pass its pointers on to kernels, and must not use them.
+  const View& raw() const { return view_; }
 
  private:
-  AnyTable::ConstView view_;
+  View view_;
+};
+
+}  // namespace detail
+
+/// The rows of a table on the device, whose type is known only from the config.
+using DeviceAnyTable = detail::DeviceAnyView<AnyTable::ConstView>;
+
+/// Lets a kernel say how many of its rows each event uses; made by `BatchContext::resize`.
+struct BatchSizes {
+  detail::Counter* convoyCounters;
+  const int* convoyEvents;
+
+  /// They are the first of those that the offsets give the event.
+  CONVOY_KERNEL void set(int event, int rows) const {
+    convoyCounters[convoyEvents[event]].rows = rows;
+  }
 };
 
 /// A `T` for each card, such as a library's handle or a model, which `BatchContext::state` gives.
@@ -133,7 +165,7 @@ class BatchContext : public DeviceContext {
   explicit BatchContext(detail::EventLoop& loop)
       : DeviceContext(loop.device, loop.immediate), loop_(&loop) {}
 
-  /// Takes a `DeviceInput`, or the `Input` of a reducer that runs on the device. Gives a table as
+  /// Takes a `DeviceInput`, or the `Input` of a module that runs on either side. Gives a table as
   /// `Columns`, and any other product as a `DeviceArray` with an element for each event.
   template <template <class> class In, class T>
   auto read(const In<T>& input) {
@@ -145,17 +177,38 @@ class BatchContext : public DeviceContext {
   auto read(const DeviceInputs<T>& inputs, int index) {
     return readAll<T>(inputs.links[index]);
   }
+  Columns<DeviceAnyTable> read(const TableInputs& inputs, int index) {
+    const detail::PackedTable packed = packOnDevice(inputs.links[index]);
+    return {DeviceAnyTable({packed.table, *packed.schema}), packed.offsets};
+  }
   /// The product of one event, as conditions are best read.
   template <class T>
   auto read(const DeviceInput<T>& input, int event) const {
-    return handleOf<T>(loop_->scope.refs[input.links[0].product][loop_->next[event]]);
+    return handleOf<T>(loop_->scope.inputs[input.links[0].index]->of(loop_->next[event]));
   }
 
-  /// Makes a table for all events at once, with uninitialised rows.
-  template <class T>
-  DeviceTable<typename T::View> create(const DeviceOutput<T>& output, Offsets offsets) {
-    return DeviceTable<typename T::View>(loop_->batch.makePacked(output, offsets));
+  /// Makes a table for all events at once, with uninitialised rows. It takes a `DeviceOutput`, or
+  /// the `Output` of a module that runs on either side.
+  template <template <class> class Out, class T>
+  auto create(const Out<T>& output, Offsets offsets) {
+    if (output.made == nullptr) detail::refuseUnread(output);
+    const detail::TableRef table = loop_->batch.makePacked(output, offsets);
+    if constexpr (Table<T>) {
+      return DeviceTable<typename T::View>(table);
+    } else {
+      return detail::DeviceAnyView(AnyTable::View(table, *output.made));
+    }
   }
+  /// Leaves each event with no rows of a table that has been created, until a kernel sets their
+  /// number.
+  BatchSizes resize(const detail::OutputSpec& output) {
+    auto* counters = static_cast<detail::Counter*>(
+        stage(nullptr, (loop_->end[-1] + 1) * sizeof(detail::Counter)));
+    return {loop_->scope.outputs[output.index]->packed.counter = counters, events()};
+  }
+  /// A kernel argument with which to fail events, giving `message` as the cause. This module's own
+  /// later kernels still run for them.
+  BatchCheck check(const char* message) { return {device().alarm(message), events()}; }
 
   /// Makes a product that is not a table, as an uninitialised array with an element for each event.
   template <detail::Object T>
@@ -182,13 +235,22 @@ class BatchContext : public DeviceContext {
             static_cast<std::size_t>(array.size())};
   }
 
-  detail::EventLoop& convoyLoop() const { return *loop_; }
-
  private:
-  template <class T>
-  auto readAll(const detail::Link& link) {
+  friend class BatchFilter;
+
+  BatchDecision decision() { return {device().maskWord(), events()}; }
+  const int* events() {
+    if (events_ == nullptr) events_ = upload(std::span(loop_->next, loop_->end)).raw();
+    return events_;
+  }
+  detail::PackedTable packOnDevice(const detail::Link& link) {
     const detail::PackedTable packed = loop_->batch.pack(link, detail::Place::Device);
     submitIfImmediate();
+    return packed;
+  }
+  template <class T>
+  auto readAll(const detail::Link& link) {
+    const detail::PackedTable packed = packOnDevice(link);
     if constexpr (Table<T>) {
       using Rows = DeviceTable<typename T::ConstView>;
       return Columns<Rows>{Rows(packed.table), packed.offsets};
@@ -209,6 +271,7 @@ class BatchContext : public DeviceContext {
   }
 
   detail::EventLoop* loop_;
+  const int* events_ = nullptr;  ///< On the device: the index in the batch of each.
   std::map<const void*, std::unique_lock<std::mutex>> held_;
 };
 

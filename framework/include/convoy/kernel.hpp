@@ -84,6 +84,28 @@ class Decision {
   detail::MaskWord* mask_;
 };
 
+// A kernel of a batch module has to say which event it means, by its place in the `EventBatch`.
+
+/// As `Check`; made by `BatchContext::check`.
+struct BatchCheck {
+  detail::Alarm convoyFirst;  ///< The words of the other events follow those of the batch's first.
+  const int* convoyEvents;
+
+  CONVOY_KERNEL bool operator()(int event, bool holds) const {
+    const auto [word, site, mask] = convoyFirst;
+    if (!holds) detail::Alarm{word + convoyEvents[event], site, mask + convoyEvents[event]}.raise();
+    return holds;
+  }
+};
+
+/// As `Decision`, for a `BatchFilter`.
+struct BatchDecision {
+  detail::MaskWord* convoyMask;
+  const int* convoyEvents;
+
+  CONVOY_KERNEL void reject(int event) const { detail::maskEvent(convoyMask[convoyEvents[event]]); }
+};
+
 /// For a kernel of a batch module: the event that has `row`, given the offsets of `events` events.
 CONVOY_KERNEL int eventOfRow(int row, const std::int64_t* offsets, int events) {
   int event = 0;

@@ -29,6 +29,9 @@ struct OutputFile {
   std::string name;
 };
 
+/// A table of the config, with its keys in the order in which they are written.
+using OrderedMapping = std::vector<std::pair<std::string, std::string>>;
+
 namespace detail {
 
 /// Converts between a parameter's type and the items that the config reader has checked.
@@ -106,9 +109,6 @@ struct Codec<std::vector<T>> {
     return items;
   }
 };
-
-/// A table of the config, with its keys in the order in which they are written.
-using OrderedMapping = std::vector<std::pair<std::string, std::string>>;
 
 template <class Map, bool KeepsOrder>
 struct MappingCodec {

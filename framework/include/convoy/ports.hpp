@@ -52,6 +52,10 @@ struct Input : detail::InputSpec {
     return *links[0].schema;
   }
 
+  /// The label of the module that makes the table, and the table's name there.
+  const std::string& moduleLabel() const { return links[0].module; }
+  const std::string& productName() const { return links[0].name; }
+
   /// From `configure`: leaves the table with these columns alone, in this order, so that a source
   /// need not read the others. Throws `Error` if it lacks one.
   void select(const std::vector<std::string>& columns)
@@ -73,31 +77,46 @@ struct TableInputs : detail::InputSpec {
   /// The label of the module that makes a table, and the table's name there.
   const std::string& moduleLabel(int index) const { return links[index].module; }
   const std::string& productName(int index) const { return links[index].name; }
+  /// As `Input::select`.
+  void select(int index, const std::vector<std::string>& columns) { links[index].select(columns); }
 };
+
+namespace detail {
+
+/// What an `Output<AnyTable>` and a `DeviceOutput<AnyTable>` are. Construct one once its type is
+/// known, at the latest in `configure`.
+struct AnyOutput : OutputSpec {
+  /// From `beginJob` on: the columns that the table is made with. A `BatchSource`, and a module
+  /// that has called `copyColumnsOf`, get only those that some module reads. Null if no module
+  /// reads the table, which then need not be made.
+  const Schema* columnsInUse() const { return made; }
+  /// From `configure`: says that the columns which the first of `originals` has too are copies of
+  /// those. One that no module reads is then left out of both tables.
+  void copyColumnsOf(TableInputs& originals) { copies = &originals; }
+
+ protected:
+  AnyOutput(Declarations* owner, std::string name, std::string description, const Schema& schema,
+            Place place)
+      : OutputSpec(owner, std::move(name), std::move(description),
+                   {.schema = &schema.convoyFlat(), .anyColumns = true}, place) {}
+};
+
+}  // namespace detail
 
 /// A product made on the host. A module makes each of its outputs once for every event.
 template <class T>
 struct Output : detail::OutputSpec {
   Output(detail::Declarations* owner, std::string name, std::string description)
-    requires(!std::is_same_v<T, AnyTable>)
       : OutputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
                    detail::Place::Host) {}
+};
 
-  /// Construct this form once the type is known, at the latest in `configure`. `schema` must
-  /// outlive it.
+/// `schema` must outlive it.
+template <>
+struct Output<AnyTable> : detail::AnyOutput {
   Output(detail::Declarations* owner, std::string name, std::string description,
          const Schema& schema)
-    requires std::is_same_v<T, AnyTable>
-      : OutputSpec(owner, std::move(name), std::move(description),
-                   {.schema = &schema.convoyFlat(), .anyColumns = true}, detail::Place::Host) {}
-
-  /// For a `BatchSource`, from `beginJob` on: the columns that some module reads, which are all
-  /// that it has to fill. Null if no module reads the table, which then need not be made.
-  const Schema* columnsInUse() const
-    requires std::is_same_v<T, AnyTable>
-  {
-    return made;
-  }
+      : AnyOutput(owner, std::move(name), std::move(description), schema, detail::Place::Host) {}
 };
 
 /// A product read by kernels: a table, or any trivially copyable type. If the host made it, it is
@@ -112,6 +131,13 @@ struct DeviceInput : detail::InputSpec {
               InputNotes notes = {})
       : InputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
                   detail::Place::Device, notes) {}
+
+  /// The type of the connected table, from `configure` on.
+  const Schema& schema() const
+    requires std::is_same_v<T, AnyTable>
+  {
+    return *links[0].schema;
+  }
 };
 
 /// Any number of products of one type, read by kernels; the config key holds a list.
@@ -133,13 +159,21 @@ struct DeviceInputs : detail::InputSpec {
 /// downloaded.
 template <class T>
 struct DeviceOutput : detail::OutputSpec {
-  static_assert(detail::canCross<T> && !std::is_same_v<T, AnyTable>,
+  static_assert(detail::canCross<T>,
                 "a product on the device is a table, or a trivially copyable type that is no "
                 "pointer or C array");
 
   DeviceOutput(detail::Declarations* owner, std::string name, std::string description)
       : OutputSpec(owner, std::move(name), std::move(description), detail::productTypeOf<T>(),
                    detail::Place::Device) {}
+};
+
+/// For a `BatchProducer`. `schema` must outlive it.
+template <>
+struct DeviceOutput<AnyTable> : detail::AnyOutput {
+  DeviceOutput(detail::Declarations* owner, std::string name, std::string description,
+               const Schema& schema)
+      : AnyOutput(owner, std::move(name), std::move(description), schema, detail::Place::Device) {}
 };
 
 /// A `T` for each batch slot, which one thread uses at a time: a cache or a workspace. Which events

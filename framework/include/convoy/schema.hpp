@@ -45,6 +45,18 @@ constexpr decltype(auto) visit(ColumnType type, const Visitor& visitor) {
   return visitor(double{});
 }
 
+template <class T>
+consteval ColumnType columnTypeOf() {
+  using enum ColumnType;
+  constexpr bool sign = std::is_signed_v<T>;
+  if (std::is_same_v<T, bool>) return Bool;
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Float : Double;
+  if (sizeof(T) == 1) return sign ? Int8 : UInt8;
+  if (sizeof(T) == 2) return sign ? Int16 : UInt16;
+  if (sizeof(T) == 4) return sign ? Int32 : UInt32;
+  return sign ? Int64 : UInt64;
+}
+
 /// The bytes of one value.
 constexpr int widthOf(ColumnType type) {
   return visit(type, [](auto value) { return static_cast<int>(sizeof value); });
@@ -130,18 +142,6 @@ class Schema {
 };
 
 namespace detail {
-
-template <class T>
-consteval ColumnType columnTypeOf() {
-  using enum ColumnType;
-  constexpr bool sign = std::is_signed_v<T>;
-  if (std::is_same_v<T, bool>) return Bool;
-  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Float : Double;
-  if (sizeof(T) == 1) return sign ? Int8 : UInt8;
-  if (sizeof(T) == 2) return sign ? Int16 : UInt16;
-  if (sizeof(T) == 4) return sign ? Int32 : UInt32;
-  return sign ? Int64 : UInt64;
-}
 
 /// "{channel: 7, cov: [1, 0.5]}", from the address of each declared column's value.
 std::string formatRow(const Schema& schema, std::initializer_list<const void*> values);

@@ -70,9 +70,7 @@ const ModuleType& formulaType() {
   static constexpr bool drawsRandom = false;
   static const ModuleType type{
       .name = "when", .kind = Kind::Filter, .mayDrawRandom = &drawsRandom, .make = [] {
-        auto module = std::make_unique<Module>();
-        module->convoyIgnoresIdentity = true;
-        return module;
+        return std::make_unique<Module>();
       }};
   return type;
 }

@@ -2,11 +2,13 @@
 /// `when`, and those of the modules whose products it needs.
 #pragma once
 
-#include <convoy/detail/connector.hpp>
+#include <convoy/named_tables.hpp>
 
 #include "plan/plan.hpp"
 
 namespace convoy::detail {
+
+using Premises = NamedTables::Premises;
 
 /// Finds where a config would lose events without saying so. Ask about a module only once all that
 /// it reads has been noted.

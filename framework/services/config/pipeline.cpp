@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "config/narrowing.hpp"
 #include "config/parameters.hpp"
 #include "config/plugin_list.hpp"
 #include "config/wiring.hpp"
@@ -51,17 +52,19 @@ void checkDeclarations(const ModuleType& type, const Module& module) {
   };
   for (const ParameterSpec* parameter : module.convoyParameters) claim(*parameter);
   const auto checkPlace = [&](const auto& port) {
-    if (port.place == Place::Device && !type.onDevice) {
+    if (port.place == Place::Device && type.side != Side::Device) {
       throw Error(fmt::format(
-          "'{}' is on the device, which only a produce or an accept that takes a context can reach",
-          port.name));
+          "'{}' is on the device, which only a produce or an accept that takes a context can "
+          "reach{}",
+          port.name,
+          type.side == Side::Either ? "; with both forms, declare Input and Output" : ""));
     }
   };
   for (const InputSpec* input : module.convoyInputs) {
     if (input->hasKey()) claim(*input);
     checkPlace(*input);
     if (input->place == Place::Device && input->type.schema == nullptr &&
-        input->type.object == nullptr && !type.batched)
+        input->type.object == nullptr && type.calling != Calling::WholeBatch)
       throw Error("only a BatchProducer can read any table on the device");
     if (type.kind == Kind::Source) throw Error("a source cannot have inputs");
   }
@@ -112,11 +115,12 @@ Pipeline::Pipeline(Config config, Log log, Extensions extensions)
     }
   }
   Wiring wiring(instances_, problems_);
-  connector_ = &wiring;
+  wiring_ = &wiring;
   order_ = wiring.run();
-  connector_ = nullptr;
+  wiring_ = nullptr;
   files_.checkOutputsAreNoInputs(problems_);
   problems_.throwIfAny();
+  leaveOutUnusedColumns(instances(true), narrowedSchemas_);
   for (const ConfiguredModule* instance : order_) resolved_ += instance->resolved;
 }
 
@@ -135,10 +139,9 @@ WorkerPool& Pipeline::workers() const {
   return *workers_;
 }
 
-Connector& Pipeline::connector() const {
-  if (connector_ == nullptr)
-    throw Error("inputs can be connected only while the config is checked");
-  return *connector_;
+Wiring& Pipeline::wiring() const {
+  if (wiring_ == nullptr) throw Error("inputs can be connected only while the config is checked");
+  return *wiring_;
 }
 
 // A library that draws and has no module of its own may be called by any of the user's.
@@ -149,13 +152,6 @@ bool Pipeline::drawsRandom() const {
     if (!instance->needed || instance->implied) return false;
     return *instance->type->mayDrawRandom ||
            (!helpers.empty() && !registry_.module(instance->type->name).isConvoys());
-  });
-}
-
-bool Pipeline::ignoresIdentity() const {
-  return std::ranges::all_of(order_, [](const ConfiguredModule* instance) {
-    return !instance->needed || instance->type->kind == Kind::Source ||
-           instance->module->convoyIgnoresIdentity;
   });
 }
 

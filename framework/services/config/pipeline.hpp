@@ -65,8 +65,7 @@ class Pipeline final : private JobServices {
  private:
   const Schema& tableType(const std::string& name) const override { return registry_.table(name); }
   WorkerPool& workers() const override;
-  Connector& connector() const override;
-  bool ignoresIdentity() const override;
+  Wiring& wiring() const override;
 
   void readOptions();
   void noteInputFiles(const std::string& label, const Items& files);
@@ -81,12 +80,13 @@ class Pipeline final : private JobServices {
   Log log_;
   Extensions extensions_;
   WorkerPool* workers_ = nullptr;
-  Connector* connector_ = nullptr;
+  Wiring* wiring_ = nullptr;
   InputFacts facts_;
   Problems problems_;
   Files files_;  // Outlives the modules, which close their files first.
   JobOptions options_;
   Registry registry_;
+  std::deque<Schema> narrowedSchemas_;
   std::map<std::string, ConfiguredModule> instances_;
   std::vector<ConfiguredModule*> order_;
   std::string resolved_;

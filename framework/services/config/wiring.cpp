@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "config/column_matching.hpp"
 #include "config/formula.hpp"
+#include "config/narrowing.hpp"
 #include "config/parameters.hpp"
 
 namespace convoy::detail {
@@ -41,14 +42,16 @@ OutputSpec& findOutput(const ConfiguredModule& producer, const std::string& name
       fmt::format("{} has no product '{}'{}", producer.title(), name, suggestion(name, names)));
 }
 
-const Schema* flatSchemaOf(const OutputSpec& output) {
-  return output.type.schema != nullptr ? &output.type.schema->convoyFlat() : nullptr;
+/// The columns that the input sees of a product, before it selects any.
+const Schema* schemaSeenBy(const InputSpec& input, const OutputSpec& output) {
+  if (input.type.object != nullptr) return output.type.words;
+  return input.type.schema != nullptr ? input.type.schema : &output.type.schema->convoyFlat();
 }
 
 void leaveUnconnected(Instance& instance, InputSpec& input) {
-  instance.connections.push_back({&input, 0, nullptr, nullptr});
   const Schema* schema = input.type.schema != nullptr ? input.type.schema : &plainSchema(0);
-  input.links.push_back({.schema = schema, .module = "", .name = ""});
+  input.links.push_back({static_cast<int>(instance.connections.size()), schema, "", ""});
+  instance.connections.push_back({&input, 0, nullptr, nullptr});
 }
 
 /// False if the module has a mistake that hides what it would have made.
@@ -215,7 +218,8 @@ void Wiring::requireInputsWhere(const Module& reader, const Premises& premises,
 }
 
 OutputSpec& Wiring::findProduct(const std::string& label, const std::string& name) {
-  const ConfiguredModule& maker = findLabel(label);
+  const bool isHelper = instances_.contains(label) && instances_.at(label).implied;
+  const ConfiguredModule& maker = isHelper ? instances_.at(label) : findLabel(label);
   refuseCycle(maker);
   return findOutput(maker, name);
 }
@@ -238,7 +242,8 @@ void Wiring::connect(const Module& reader, InputSpec& input, const std::string& 
   }
   instance.connections.push_back(
       {&input, static_cast<int>(input.links.size()), &product, &instances_.at(label)});
-  input.links.push_back({.schema = flatSchemaOf(product), .module = label, .name = product.name});
+  input.links.push_back({static_cast<int>(instance.connections.size()) - 1,
+                         schemaSeenBy(input, product), label, product.name});
   needs_[&instance].push_back(&instances_.at(label));
 }
 
@@ -297,18 +302,13 @@ void takeOver(Instance& instance, std::unique_ptr<Module> successor) {
     InputSpec* same = successor->convoyInputs[std::ranges::find(before, input) - before.begin()];
     Link& copy = same->links.emplace_back(input->links[link]);
     if (std::exchange(copy.selection, nullptr) && output != nullptr)
-      copy.schema = flatSchemaOf(*output);
+      copy.schema = schemaSeenBy(*same, *output);
     connections.push_back({same, link, output, maker});
   }
   successor->configure();
-  // The plan has found where the columns lie that the first module selected.
-  for (std::size_t index = 0; index < connections.size(); ++index) {
-    const auto& [input, link, output, maker] = connections[index];
-    if (const auto& selection = input->links[link].selection)
-      selection->convoyTakeOffsets(*instance.connections[index].input->links[link].selection);
-  }
   instance.connections = std::move(connections);
   instance.module = std::move(successor);
+  locateSelections(instance);
 }
 
 std::string describeProduct(const ProductType& type) {

@@ -7,13 +7,21 @@ namespace convoy::detail {
 
 /// Connects inputs to products, configures each module after those that it reads, and marks the
 /// needed ones. It adds the modules that formulas under `when` and helpers imply.
-class Wiring final : public Connector {
+class Wiring {
  public:
   Wiring(std::map<std::string, ConfiguredModule>& instances, Problems& problems)
       : instances_(instances), problems_(problems) {}
 
   /// Returns the modules in an order that depends on labels, and never on the order in the file.
   std::vector<ConfiguredModule*> run();
+
+  // These serve `NamedTables`, and `connect` the inputs that have keys too.
+  OutputSpec& findProduct(const std::string& label, const std::string& name);
+  void connect(const Module& reader, InputSpec& input, const std::string& label,
+               OutputSpec& product);
+  Module& addHelper(const ModuleType& type, const std::string& label);
+  Premises whereMade(const std::string& label);
+  void requireInputsWhere(const Module& reader, const Premises& premises, const std::string& what);
 
  private:
   /// A product that the config names under an input's key.
@@ -22,14 +30,6 @@ class Wiring final : public Connector {
     ConfiguredModule* target;
     std::string product{};  ///< Empty for the first.
   };
-
-  OutputSpec& findProduct(const std::string& label, const std::string& name) override;
-  void connect(const Module& reader, InputSpec& input, const std::string& label,
-               OutputSpec& product) override;
-  Module& addHelper(const ModuleType& type, const std::string& label) override;
-  Premises whereMade(const std::string& label) override;
-  void requireInputsWhere(const Module& reader, const Premises& premises,
-                          const std::string& what) override;
 
   void visit(ConfiguredModule& instance);
   std::vector<Reference> readInput(ConfiguredModule& instance, InputSpec& input);

@@ -15,7 +15,7 @@ namespace {
 using enum JobOptions::DeviceChoice;
 
 bool usesDevice(const ConfiguredModule* instance) {
-  return instance->needed && instance->type->onDevice;
+  return instance->needed && instance->type->side == Side::Device;
 }
 
 const DeviceType& cudaType(const Registry& registry) {

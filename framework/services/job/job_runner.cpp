@@ -124,7 +124,7 @@ void JobRunner::open() {
   pipeline_.setWorkers(workers_.emplace(threadsFor(options(), cluster)));
   startWorkers(*workers_);
   const bool awaits = std::ranges::any_of(
-      plan_->nodes, [](const Node& node) { return node.instance->type->start != nullptr; });
+      plan_->nodes, [](const Node& node) { return node.isCalled(Calling::Resumably); });
   sizer_.emplace(BatchSizer::Setup{.fixedSize = *options().batch,
                                    .threads = workers_->threads(),
                                    .cards = static_cast<int>(cards.size()),
@@ -133,11 +133,14 @@ void JobRunner::open() {
                                    .awaits = awaits});
   // Spare rows would hide a write from compute-sanitizer, which can name the kernel and the line.
   const bool sanitized = !variable("NV_SANITIZER_INJECTION_PORT_BASE", "").empty();
-  const RunSettings settings{.seed = *options().seed,
-                             .debug = *options().debug,
-                             .guardsTables = *options().debug && !sanitized,
-                             .mergesPlainCalls = setup_.mergesPlainCalls};
+  const RunSettings settings{
+      .seed = *options().seed,
+      .debug = *options().debug,
+      .guardsTables = *options().debug && !sanitized,
+      .mergesPlainCalls = setup_.mergesPlainCalls,
+      .readsHeaders = *options().debug || *options().timeout || drawsRandom()};
   state_.emplace(*plan_, settings, std::move(cards), *workers_);
+  state_->conditions = &conditions_.emplace(*plan_);
   keysAndCode_ = digestKeysAndCode(pipeline_);
   if (setup_.starting) setup_.starting();
 }
@@ -145,11 +148,15 @@ void JobRunner::open() {
 Report JobRunner::runWhole() {
   return withFinalNames(files(), [this] {
     files().create();
-    callHooks(Hook::Begin, Among::All);
+    beginShared();
     openChosenPart();
     const auto progress = [this](const Progress& made) { setup_.callbacks.progress(made); };
-    return runRange({{0, *options().skipEvents, *options().maxEvents}, {}, "", progress},
-                    Among::All, files());
+    Report report =
+        runSinks({{0, *options().skipEvents, *options().maxEvents}, "", progress}, files());
+    endShared();
+    if (*options().report) writeReport(report, (*options().report)->path);
+    report.outputs = files().publish(report.partial);
+    return report;
   });
 }
 
@@ -170,19 +177,21 @@ void JobRunner::openChosenPart() const {
   divisible->openSlice(part, options().slice.value().index, options().slice.value().count);
 }
 
-Report JobRunner::runPiece(const PieceRun& piece) {
+Report JobRunner::runPiece(const PieceRun& piece, const std::filesystem::path& folder) {
   auto outputs = std::make_unique<Files>();
-  outputs->redirect(piece.folder, files());
+  outputs->redirect(folder, files());
   pipeline_.renewSinks(*outputs);
   pieceFiles_ = std::move(outputs);
   return withFinalNames(*pieceFiles_, [&] {
     pieceFiles_->create();
-    callHooks(Hook::Begin, Among::Sinks);
-    return runRange(piece, Among::Sinks, *pieceFiles_);
+    Report report = runSinks(piece, *pieceFiles_);
+    report.outputs = pieceFiles_->publish(report.partial);
+    return report;
   });
 }
 
-Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
+Report JobRunner::runSinks(const PieceRun& run, const Files& outputs) {
+  callHooks(Hook::Begin, Among::Sinks);
   const FailureMessages messages(*plan_, options(), setup_.command + run.flags);
   DeviceTimer timer(sizer_->slots(), options().trace->has_value());
   std::optional<TraceRecorder> trace;
@@ -226,11 +235,8 @@ Report JobRunner::runRange(const PieceRun& run, Among among, Files& outputs) {
   cutFlow.addTo(report);
   cover(cutFlow.read(), run.beginsInput, report);
 
-  callHooks(Hook::End, among);
-  if (among == Among::All && *options().report) writeReport(report, (*options().report)->path);
   if (trace) trace->write((*options().trace)->path);
-  setup_.callbacks.throwIfFailed();
-  report.outputs = outputs.publish(report.partial);
+  callHooks(Hook::End, Among::Sinks);
   return report;
 }
 
@@ -265,9 +271,9 @@ void JobRunner::stuck(const std::string& message) {
 
 void JobRunner::callHooks(Hook hook, Among among) const {
   for (const Instance* instance : pipeline_.instances(true)) {
-    if (among == Among::All || (instance->type->kind == Kind::Sink) == (among == Among::Sinks))
-      callHook(*instance, hook);
+    if ((instance->type->kind == Kind::Sink) == (among == Among::Sinks)) callHook(*instance, hook);
   }
+  setup_.callbacks.throwIfFailed();
 }
 
 /// A hook may well load or write for longer than an event may take, so the timeout only warns.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "conditions/job_conditions.hpp"
 #include "config/pipeline.hpp"
 #include "job/job_setup.hpp"
 #include "pieces/manifest.hpp"
@@ -10,13 +11,15 @@ namespace convoy::detail {
 
 /// What a `Job` is while it runs: the checked config with its modules, the cards, the workers and
 /// the plan. This is where the services meet the core.
+///
+/// A job is one piece or several. Its sinks are begun and ended for each piece, and its other
+/// modules once, before the first piece and after the last.
 class JobRunner {
  public:
-  /// One run of the scheduler over a piece of the input, with sinks of its own.
+  /// One run of the scheduler over a piece of the input.
   struct PieceRun {
     InputRange range;
-    std::filesystem::path folder;  ///< Its outputs go here, with numbers for names.
-    std::string flags;             ///< Those that make a replay read the same piece.
+    std::string flags;  ///< Those that make a replay read the same piece.
     std::function<void(const Progress&)> progress;
     bool beginsInput = true;
   };
@@ -42,27 +45,29 @@ class JobRunner {
   Cards openCards() const;
   /// Joins the other ranks, opens the cards and makes the plan. The rest needs this.
   void open();
-  /// Runs from `beginJob` to the renaming of the outputs. If it throws, none has been replaced.
+  /// Runs a job of one piece, whose sinks write the job's own outputs. If it throws, none has been
+  /// replaced.
   Report runWhole();
 
-  // For a job in pieces, in which every module but the sinks is begun and ended only once.
+  // For a job of several pieces.
   Source& source() const { return pipeline_.source(); }
   std::string manifest(int format) { return manifestOf(pipeline_, format); }
   const Pipeline& pipeline() const { return pipeline_; }
   PlannedInputs plannedInputs() { return PlannedInputs(pipeline_); }
   void beginShared() const { callHooks(Hook::Begin, Among::Others); }
-  Report runPiece(const PieceRun& piece);
+  /// It gets sinks of its own, whose outputs go to `folder`, with numbers for names.
+  Report runPiece(const PieceRun& piece, const std::filesystem::path& folder);
   void endShared() const { callHooks(Hook::End, Among::Others); }
 
  private:
-  enum class Among : std::uint8_t { All, Sinks, Others };
+  enum class Among : std::uint8_t { Sinks, Others };
   enum class Hook : std::uint8_t { Begin, End };
 
   void callHooks(Hook hook, Among among) const;
   void callHook(const Instance& instance, Hook hook) const;
   void openChosenPart() const;
-  /// Runs the scheduler once, ends `among` the modules, and publishes `outputs`.
-  Report runRange(const PieceRun& run, Among among, Files& outputs);
+  /// Begins the sinks, runs the scheduler over the piece, and ends the sinks.
+  Report runSinks(const PieceRun& run, const Files& outputs);
   /// Tells the sinks and the report what the events that were `read` stand for.
   void cover(const SampleTotals& read, bool beginsInput, Report& report);
   void stuck(const std::string& message);
@@ -74,6 +79,7 @@ class JobRunner {
   std::optional<Plan> plan_;
   std::optional<Workers> workers_;
   std::optional<JobState> state_;
+  std::optional<JobConditions> conditions_;
   std::optional<BatchSizer> sizer_;
 };
 

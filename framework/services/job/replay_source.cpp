@@ -103,15 +103,17 @@ class ReplaySource : public BatchSource {
   }
 
   void fill(const Range& first, SourceBatch& batch) const {
-    const std::size_t start = (first + batch.first()) % headers_.size();
-    for (std::size_t index = 0, at = start; std::cmp_less(index, batch.size()); ++index) {
-      SourceEvent event = batch[static_cast<int>(index)];
-      event.setRun(headers_[at].run);
-      event.setLuminosityBlock(headers_[at].luminosityBlock);
-      event.setWeight(headers_[at].weight);
-      if (++at == headers_.size()) at = 0;
-    }
-    for (const RecordedTable& table : tables_) table.fill(batch, start);
+    forEach(first, batch,
+            [](SourceEvent event, const Job::Header& own) { event.setWeight(own.weight); });
+    for (const RecordedTable& table : tables_)
+      table.fill(batch, (first + batch.first()) % headers_.size());
+  }
+
+  void identify(const Range& first, SourceBatch& batch) const {
+    forEach(first, batch, [](SourceEvent event, const Job::Header& own) {
+      event.setRun(own.run);
+      event.setLuminosityBlock(own.luminosityBlock);
+    });
   }
 
   std::int64_t skip(std::int64_t events) override {
@@ -127,6 +129,15 @@ class ReplaySource : public BatchSource {
   const JobSetup* outer = nullptr;
 
  private:
+  template <class Set>
+  void forEach(Range first, SourceBatch& batch, const Set& set) const {
+    std::size_t at = (first + batch.first()) % headers_.size();
+    for (int index = 0; index < batch.size(); ++index) {
+      set(batch[index], headers_[at]);
+      if (++at == headers_.size()) at = 0;
+    }
+  }
+
   /// Leaves the other config with its source and its plugins alone.
   void setUpReading() {
     Config config = Config::read(config_->path);

@@ -71,8 +71,9 @@ void CrashReporter::report() const {
   const char* form =
       event == Heartbeat::noEvent
           ? "convoy: error: {0:.500} crashed on a batch; --debug names the event\n"
-      : node == 0 ? "convoy: error: {0:.500} crashed on event {1} (by position in the input)\n"
-                  : "convoy: error: {0:.500} crashed on event {1}\n";
+      : node == 0 || heartbeats_[worker].eventIsPosition
+          ? "convoy: error: {0:.500} crashed on event {1} (by position in the input)\n"
+          : "convoy: error: {0:.500} crashed on event {1}\n";
   std::array<char, 1024> text{};
   const auto made =
       fmt::format_to_n(text.data(), text.size(), fmt::runtime(form), titles_[node], event);

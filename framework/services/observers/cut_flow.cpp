@@ -9,7 +9,7 @@ namespace {
 WeightSums withPassed(WeightSums sums, const Batch& batch, int node) {
   const std::span<const Outcome> outcomes = batch.events.outcomes(node);
   for (int event = 0; event < std::ssize(outcomes); ++event) {
-    if (outcomes[event] == Outcome::Passed) sums.add(batch.events.header(event).weight);
+    if (outcomes[event] == Outcome::Passed) sums.add(batch.events.weights[event]);
   }
   return sums;
 }
@@ -18,7 +18,7 @@ WeightSums withPassed(WeightSums sums, const Batch& batch, int node) {
 
 // This is serial, so it avoids adding event by event wherever the result is known without.
 void CutFlow::batchCommitted(const Batch& batch) {
-  weighted_ = weighted_ || batch.events.weighted;
+  weighted_ = weighted_ || batch.events.isWeighted;
   const WeightSums all = weighted_ ? withPassed({}, batch, 0) : WeightSums();
   for (int node = 0; node < std::ssize(passed_); ++node) {
     WeightSums& sums = passed_[node];

@@ -8,7 +8,8 @@
 
 namespace convoy::detail {
 
-/// Notices if a source gives two events that draw the same random numbers.
+/// Notices if a source gives two events that draw the same random numbers. It needs
+/// `RunSettings::readsHeaders`.
 class RepeatFinder final : public Observer {
  public:
   void throwIfFound() const {
@@ -22,7 +23,7 @@ class RepeatFinder final : public Observer {
  private:
   void batchCommitted(const Batch& batch) override {
     for (int event = 0; !repeat_ && event < batch.extent().size; ++event) {
-      const EventHeader& header = batch.events.header(event);
+      const EventHeader& header = batch.events.knownHeaders()[event];
       if (header.key == 0 && batch.events.outcomes(0)[event] == Outcome::Passed &&
           !seen_.insert(header.run, header.number))
         repeat_ = header;

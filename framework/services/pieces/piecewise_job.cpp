@@ -144,7 +144,6 @@ class PiecewiseJob {
       runPiece(missing_[ticket_], starts_[ticket_]);
     }
     job_.endShared();
-    callbacks_.throwIfFailed();
     const bool stopped = cluster_ != nullptr ? cluster_->end(cancelled()) : cancelled();
     if (!leader_) return {};
     if (cluster_ != nullptr && !stopped) awaitCommits();
@@ -214,7 +213,7 @@ class PiecewiseJob {
                     const fs::path& draft) {
     const std::string slice =
         piece.slices > 1 ? fmt::format("{}/{}", piece.slice, piece.slices) : "";
-    JobRunner::PieceRun run{{position_, first}, draft, fmt::format(" --part {}", piece.part), {}};
+    JobRunner::PieceRun run{{position_, first}, fmt::format(" --part {}", piece.part), {}};
     if (first + events != Piece::untilItEnds) run.range.count = events;
     run.beginsInput = piece.part == 0 && piece.slice == 0 && first == 0;
     if (!slice.empty()) run.flags += " --slice " + slice;
@@ -224,7 +223,7 @@ class PiecewiseJob {
                            static_cast<double>(ticket_) / static_cast<double>(missing_.size())});
     };
     try {
-      return job_.runPiece(run);
+      return job_.runPiece(run, draft);
     } catch (const Error& error) {
       throw Error(fmt::format("in {}part {} of the input: {}",
                               slice.empty() ? "" : "slice " + slice + " of ", piece.part,

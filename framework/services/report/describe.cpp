@@ -16,10 +16,10 @@ std::string kindName(const ModuleType& type) {
   constexpr std::array names{"source", "conditions module", "producer", "filter", "sink"};
   const bool producer = type.kind == Kind::Producer;
   return fmt::format("{}{}{}",
-                     type.onDevice ? "device "
-                     : producer    ? "host "
-                                   : "",
-                     type.batched && producer ? "batch " : "",
+                     type.side == Side::Device             ? "device "
+                     : type.side == Side::Host && producer ? "host "
+                                                           : "",
+                     type.calling == Calling::WholeBatch && producer ? "batch " : "",
                      names.at(static_cast<std::size_t>(type.kind)));
 }
 

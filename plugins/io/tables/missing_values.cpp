@@ -40,7 +40,7 @@ std::optional<MissingValues::Constant> MissingValues::valueOf(const Branch& bran
   alignas(double) Constant constant{};
   std::visit(
       [&]<class T>(T given) {
-        if (!convert(detail::columnTypeOf<T>(), &given, 1, branch.type, constant.data())) return;
+        if (!convert(columnTypeOf<T>(), &given, 1, branch.type, constant.data())) return;
         throw Error(
             fmt::format("'missing' gives branch '{}' the value {}, which its type {} cannot hold",
                         branch.name, given, typeName(branch.type)));
@@ -54,7 +54,7 @@ std::vector<Branch> MissingValues::namedBranches() const {
   for (const auto& [pattern, value] : values_) {
     if (pattern.find_first_of("*?[") != std::string::npos) continue;
     named.push_back({pattern, Branch::Shape::Scalar,
-                     std::visit([]<class T>(T) { return detail::columnTypeOf<T>(); }, value)});
+                     std::visit([]<class T>(T) { return columnTypeOf<T>(); }, value)});
   }
   return named;
 }

@@ -13,9 +13,9 @@ constexpr std::size_t windowsAhead = 4;
 
 }  // namespace
 
-ReadAhead::ReadAhead(const File& file, const BranchReader& reader, std::int64_t first)
+ReadAhead::ReadAhead(const File& file, std::int64_t first, AddExtents addExtents)
     : file_(file),
-      reader_(reader),
+      addExtents_(std::move(addExtents)),
       planner_([this, first](const std::stop_token& stop) { planWindows(first, stop); }) {}
 
 void ReadAhead::planWindows(std::int64_t first, const std::stop_token& stop) {
@@ -36,7 +36,7 @@ ReadAhead::Window ReadAhead::planWindow(std::int64_t first, std::int64_t wantedB
   std::vector<Extent> extents;
   const auto bytesUpTo = [&](std::int64_t end) {
     extents.clear();
-    reader_.addExtents(first, end, extents);
+    addExtents_(first, end, extents);
     std::int64_t bytes = 0;
     for (const Extent& extent : extents)
       bytes += std::clamp<std::int64_t>(extent.size, 0, INT32_MAX);

@@ -12,8 +12,11 @@ namespace convoy::io {
 /// A thread of its own plans them, since a format may have to read to find its extents.
 class ReadAhead {
  public:
-  /// It begins with the event `first`. The file and the reader have to outlive it.
-  ReadAhead(const File& file, const BranchReader& reader, std::int64_t first);
+  /// As `BranchReader::addExtents`.
+  using AddExtents = std::function<void(std::int64_t, std::int64_t, std::vector<Extent>&)>;
+
+  /// It begins with the event `first`. The file has to outlive it.
+  ReadAhead(const File& file, std::int64_t first, AddExtents addExtents);
 
   /// The event up to which all from `position` on can be read without waiting. It forgets those
   /// before. Throws `Error` if the event at `position` cannot be fetched.
@@ -31,7 +34,7 @@ class ReadAhead {
   Window planWindow(std::int64_t first, std::int64_t wantedBytes) const;
 
   const File& file_;
-  const BranchReader& reader_;
+  const AddExtents addExtents_;
   mutable std::mutex mutex_;
   std::condition_variable_any passed_;
   std::deque<Window> windows_;

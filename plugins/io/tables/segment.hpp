@@ -10,15 +10,12 @@ struct Segment {
   std::shared_ptr<const Binding> binding;
   std::unique_ptr<const Stretch> stretch;
   std::int64_t first, end;
-  std::uint64_t keyOfFile = 0;        ///< See `EventKeys::file`.
-  std::vector<Fetch> fetches{};       ///< Keeps the bytes of a remote file.
-  std::vector<std::uint64_t> keys{};  ///< Of each event, unless all have that one.
 
   /// Returns false, and sets no value, if the job does not read that header.
   template <class T>
   bool readHeader(Header header, const Selection& selection, std::int64_t from,
                   std::span<T> values) const {
-    return readHeader(header, selection, from, std::ssize(values), detail::columnTypeOf<T>(),
+    return readHeader(header, selection, from, std::ssize(values), columnTypeOf<T>(),
                       values.data());
   }
   /// As `Stretch::readOffsets`. Throws `Error` if the table's columns differ in their lengths.

@@ -83,59 +83,72 @@ Next TableSource::claim(Range& range, Claim& claim) {
   range.clear();
   for (int room = claim.room(); room > 0 && range.size() < mostFiles; room = claim.room()) {
     if (const Next found = findEvents(false); found != Next::Event) return found;
-    std::optional<Segment> segment = input_->claim(room);
-    if (!segment) return Next::Later;
-    claim.add(static_cast<int>(segment->end - segment->first));
-    if (range.emplace_back(std::move(*segment)).end < input_->events()) break;
+    std::optional<OpenFile::Claimed> claimed = input_->claim(room);
+    if (!claimed) return Next::Later;
+    claim.add(static_cast<int>(claimed->rows.end - claimed->rows.first));
+    if (range.emplace_back(std::move(*claimed)).rows.end < input_->events()) break;
   }
   return Next::Event;
 }
 
-void TableSource::fill(const Range& range, SourceBatch& batch) const {
-  Scratch& scratch = batch[0].state(scratch_);
+std::vector<TableSource::Share> TableSource::sharesOf(const Range& range,
+                                                      const SourceBatch& batch) {
   std::vector<Share> shares;
-  for (std::int64_t start = -batch.first(); const Segment& segment : range) {
-    const std::int64_t end = start + segment.end - segment.first;
+  for (std::int64_t start = -batch.first(); const OpenFile::Claimed& claimed : range) {
+    const std::int64_t end = start + claimed.rows.end - claimed.rows.first;
     const auto at = static_cast<int>(std::max<std::int64_t>(start, 0)),
                count = static_cast<int>(std::min<std::int64_t>(end, batch.size()) - at);
-    if (count > 0) shares.push_back({&segment, segment.first + at - start, at, count});
+    if (count > 0) shares.push_back({&claimed, claimed.rows.first + at - start, at, count});
     start = end;
   }
-  for (const Share& share : shares) fillHeaders(share, batch, scratch);
+  return shares;
+}
+
+void TableSource::fill(const Range& range, SourceBatch& batch) const {
+  Scratch& scratch = batch[0].state(scratch_);
+  const std::vector<Share> shares = sharesOf(range, batch);
+  for (const auto& [claimed, from, at, count] : shares) {
+    scratch.weights.resize(count);
+    if (!claimed->rows.readHeader(weightAt, selection_, from, std::span(scratch.weights))) continue;
+    for (int index = 0; index < count; ++index) batch[at + index].setWeight(scratch.weights[index]);
+  }
   scratch.offsets.resize(batch.size() + 1);
   const auto offsetsOf = [&](const Share& share) {
     return std::span(scratch.offsets).subspan(share.at, share.count + 1);
   };
   for (std::size_t table = 0; table < outputsInUse_.size(); ++table) {
     for (const Share& share : shares)
-      share.segment->readOffsets(selection_, table, share.from, offsetsOf(share));
+      share.claimed->rows.readOffsets(selection_, table, share.from, offsetsOf(share));
     const AnyTable::View view = batch.create(*outputsInUse_[table], scratch.offsets);
     for (const Share& share : shares)
-      share.segment->readRows(table, share.from, offsetsOf(share), view);
+      share.claimed->rows.readRows(table, share.from, offsetsOf(share), view);
   }
-  for (const Share& share : shares) share.segment->binding->file->checkUnchanged();
+  for (const Share& share : shares) share.claimed->rows.binding->file->checkUnchanged();
 }
 
-void TableSource::fillHeaders(const Share& share, SourceBatch& batch, Scratch& scratch) const {
-  const Segment& segment = *share.segment;
-  const auto read = [&]<class T>(Header header, std::vector<T>& values) -> const T* {
-    values.resize(share.count);
-    return segment.readHeader(header, selection_, share.from, std::span(values)) ? values.data()
-                                                                                 : nullptr;
-  };
-  const std::int64_t *numbers = read(numberAt, scratch.integers[numberAt]),
-                     *runs = read(runAt, scratch.integers[runAt]),
-                     *blocks = read(blockAt, scratch.integers[blockAt]);
-  const double* weights = read(weightAt, scratch.weights);
-  const std::uint64_t* keys =
-      segment.keys.empty() ? nullptr : &segment.keys[share.from - segment.first];
-  for (int index = 0, count = share.count; index < count; ++index) {
-    SourceEvent event = batch[share.at + index];
-    event.setNumber(numbers != nullptr ? numbers[index] : share.from + index);
-    event.distinguish(keys != nullptr ? keys[index] : segment.keyOfFile);
-    if (runs != nullptr) event.setRun(runs[index]);
-    if (blocks != nullptr) event.setLuminosityBlock(blocks[index]);
-    if (weights != nullptr) event.setWeight(weights[index]);
+void TableSource::identify(const Range& range, SourceBatch& batch) const {
+  usesIdentity_ = true;
+  for (const Share& share : sharesOf(range, batch)) {
+    const OpenFile::Claimed& claimed = *share.claimed;
+    if (claimed.whyNoIdentity) std::rethrow_exception(claimed.whyNoIdentity);
+    const auto read = [&](Header header) {
+      std::vector<std::int64_t> values(share.count);
+      if (!claimed.identity.readHeader(header, identity_, share.from, std::span(values)))
+        values.clear();
+      return values;
+    };
+    const std::vector<std::int64_t> numbers = read(numberAt), runs = read(runAt),
+                                    blocks = read(blockAt);
+    const std::span keys =
+        std::span(claimed.keys).subspan(claimed.keys.empty() ? 0 : share.from - claimed.rows.first);
+    for (int index = 0; index < share.count; ++index) {
+      SourceEvent event = batch[share.at + index];
+      event.setNumber(numbers.empty() ? share.from + index : numbers[index]);
+      event.distinguish(keys.empty() ? claimed.keyOfFile : keys[index]);
+      if (!runs.empty()) event.setRun(runs[index]);
+      if (!blocks.empty()) event.setLuminosityBlock(blocks[index]);
+    }
+    claimed.rows.binding->file->checkUnchanged();
   }
 }
 

@@ -10,12 +10,13 @@ namespace convoy::io {
 /// All of a source but its file format.
 class TableSource : public BatchSource {
  public:
-  using Range = std::vector<Segment>;
+  using Range = std::vector<OpenFile::Claimed>;
 
   void configure() override;
   void beginJob() override;
   Next claim(Range& range, Claim& claim);
   void fill(const Range& range, SourceBatch& batch) const;
+  void identify(const Range& range, SourceBatch& batch) const;
 
   int leastBatch() const override { return leastBatch_; }
   std::int64_t skip(std::int64_t events) override;
@@ -39,13 +40,12 @@ class TableSource : public BatchSource {
 
  private:
   struct Scratch {
-    std::array<std::vector<std::int64_t>, headerCount> integers;
     std::vector<double> weights;
     std::vector<std::int64_t> offsets;
   };
   /// A segment's share of a batch.
   struct Share {
-    const Segment* segment;
+    const OpenFile::Claimed* claimed;
     std::int64_t from;  ///< In the file.
     int at, count;      ///< In the batch.
   };
@@ -73,7 +73,7 @@ class TableSource : public BatchSource {
   Next findEvents(bool waits);
   void openAhead();
 
-  void fillHeaders(const Share& share, SourceBatch& batch, Scratch& scratch) const;
+  static std::vector<Share> sharesOf(const Range& range, const SourceBatch& batch);
 
   Parameter<std::vector<Address>> files_{
       this, "files", required, "The files or URLs, whose tables become this source's products"};
@@ -90,8 +90,10 @@ class TableSource : public BatchSource {
   std::shared_ptr<const File> first_;
   std::optional<Catalog> catalog_;
   std::deque<Output<AnyTable>> outputs_;  ///< For each table of the catalog.
-  Selection selection_;
+  Selection selection_;                   ///< From `beginJob` on, its only header is the weight.
+  Selection identity_;                    ///< The other headers.
   std::vector<const Output<AnyTable>*> outputsInUse_;  ///< For each table of the selection.
+  mutable std::atomic<bool> usesIdentity_ = false;
   std::optional<OpenFile::Job> job_;
   Ledger ledger_;
 

@@ -9,8 +9,8 @@ namespace convoy::io {
 namespace {
 
 /// Calls `action`, and reports an `Error` of it as a mistake in `key`.
-template <class Action>
-void blaming(const detail::ParameterSpec& key, const Action& action) {
+template <class Key, class Action>
+void blaming(const Key& key, const Action& action) {
   try {
     action();
   } catch (const Error& error) {
@@ -120,9 +120,9 @@ void TableSource::surveyFiles() {
 void TableSource::beginJob() {
   surveyFiles();
   // These branches can take longer to unpack than all that a histogram needs.
-  const bool named = namesHeader(numberAt) || namesHeader(runAt) || namesHeader(blockAt);
-  const bool weighted = selection_.headers[weightAt] != nullptr;
-  if (!named && !weighted && detail::jobIgnoresIdentity(*this)) selection_.headers = {};
+  for (const Header header : {numberAt, runAt, blockAt})
+    std::swap(identity_.headers.at(header), selection_.headers.at(header));
+  usesIdentity_ = jobDrawsRandom();
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
     const Schema* inUse = outputs_[index].columnsInUse();
     if (inUse == nullptr) continue;
@@ -134,7 +134,7 @@ void TableSource::beginJob() {
     }
     outputsInUse_.push_back(&outputs_[index]);
   }
-  job_.emplace(*catalog_, selection_, workers(), jobDrawsRandom());
+  job_.emplace(*catalog_, selection_, identity_, workers(), usesIdentity_, jobDrawsRandom());
 }
 
 }  // namespace convoy::io

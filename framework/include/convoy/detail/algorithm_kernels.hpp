@@ -9,8 +9,7 @@
 namespace convoy::detail {
 
 inline constexpr int algorithmThreads = 256;
-/// A block sorts this many elements. It is a power of four, so they end in the array that they
-/// began in.
+/// A block sorts this many elements.
 inline constexpr int sortTile = 1024;
 
 template <auto Function, class Pointer = decltype(Function)>
@@ -64,24 +63,41 @@ CONVOY_KERNEL void mergeRuns(int place, int size, int length, const Key* keys, c
   to[std::min(own, other) + (place - own) + (found - first)] = from[place];
 }
 
+}  // namespace convoy::detail
+
+namespace convoy {
+
+/// For a kernel: all threads of the block sort the `size` indices in `order` by their `keys`, as
+/// `sortByKey` does. `spare` has room for as many. The block has to `sync` before it reads them.
+template <class Key>
+CONVOY_KERNEL void sortInBlock(const Block& block, int size, const Key* keys, int* order,
+                               int* spare) {
+#ifndef __CUDA_ARCH__
+  if (block.threads() == 1) {
+    std::stable_sort(order, order + size,
+                     [keys](int a, int b) { return detail::sortsBefore(keys[a], keys[b]); });
+    return;
+  }
+#endif
+  for (int length = 1; length < size; length *= 4) {
+    block.sync();
+    for (const int i : block.range(size)) detail::mergeRuns(i, size, length, keys, order, spare);
+    block.sync();
+    for (const int i : block.range(size))
+      detail::mergeRuns(i, size, 2 * length, keys, spare, order);
+  }
+}
+
+}  // namespace convoy
+
+namespace convoy::detail {
+
 template <class Key>
 CONVOY_KERNEL void sortTiles(const Block& block, int size, const Key* keys, int* order,
                              int* spare) {
   const int first = block.index() * sortTile, last = std::min(first + sortTile, size);
   for (const int i : block.range(first, last)) order[i] = i;
-#ifndef __CUDA_ARCH__
-  if (block.threads() == 1 && first < last) {
-    std::stable_sort(order + first, order + last,
-                     [keys](int a, int b) { return sortsBefore(keys[a], keys[b]); });
-    return;
-  }
-#endif
-  for (int length = 1; length < last - first; length *= 4) {
-    block.sync();
-    for (const int i : block.range(first, last)) mergeRuns(i, size, length, keys, order, spare);
-    block.sync();
-    for (const int i : block.range(first, last)) mergeRuns(i, size, 2 * length, keys, spare, order);
-  }
+  if (first < last) sortInBlock(block, last - first, keys, order + first, spare + first);
 }
 
 template <class Value>

@@ -40,8 +40,9 @@ struct Declaration {
   Declaration& operator=(const Declaration&) = delete;
   virtual ~Declaration();
 
-  /// From `configure`: reports a mistake at this key's line of the config.
-  [[noreturn]] void reject(const std::string& reason) const;
+  /// From `configure`: reports a mistake at this key's line of the config, or at an `entry` of
+  /// the table that it holds.
+  [[noreturn]] void reject(const std::string& reason, const std::string& entry = "") const;
 
   std::string name;
   std::string description;
@@ -108,7 +109,7 @@ enum class Place : std::uint8_t { Host, Device };
 
 /// An input's connection to one product.
 struct Link {
-  int product = -1;
+  int index = 0;                   ///< Among all connections of its module.
   const Schema* schema = nullptr;  ///< The table as the reader sees it.
   std::string module;  ///< The producer's label. Empty for an optional key that is left out.
   std::string name;    ///< The product's name.
@@ -124,8 +125,7 @@ struct InputSpec : Declaration {
                           ProductType type, Place place, InputNotes notes = {}, bool list = false);
   ~InputSpec() override;
 
-  /// An input without a name has no key in the config. Its module connects it in `configure`,
-  /// through the `Connector`.
+  /// An input without a name has no key in the config. See `NamedTables`.
   bool hasKey() const { return !name.empty(); }
 
   ProductType type;
@@ -135,7 +135,6 @@ struct InputSpec : Declaration {
   std::vector<Link> links;
   /// For an input without a key: the labels of the modules that `configure` may ask for.
   Callback<std::vector<std::string>()> findLabels;
-  bool staysOnHost = false;  ///< A reducer that has such an input does not run on the device.
 };
 
 struct OutputSpec : Declaration {
@@ -146,11 +145,10 @@ struct OutputSpec : Declaration {
 
   ProductType type;
   Place place;
-  int product = -1;
+  int index;  ///< Among the outputs of its module.
   /// For a table, the columns that it is made with. Null if a batch source need not make it.
   const Schema* made = type.schema;
-  /// Set if some of its columns are copies of that input's. Those that no module reads are then
-  /// left out of both.
+  /// See `AnyOutput::copyColumnsOf`.
   InputSpec* copies = nullptr;
 };
 
@@ -162,9 +160,6 @@ struct Declarations {
   std::vector<InputSpec*> convoyInputs;
   std::vector<OutputSpec*> convoyOutputs;
   std::vector<StateFactory> convoyStates;
-  /// The module neither looks at an event's number, run or block, nor can fail an event, whose
-  /// message would give them. It may set this up to the end of `configure`.
-  bool convoyIgnoresIdentity = false;
 };
 
 }  // namespace detail

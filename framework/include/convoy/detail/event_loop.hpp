@@ -23,15 +23,22 @@ struct alignas(64) Heartbeat {
 
   void enter(int atNode) {
     node.store(atNode, std::memory_order_relaxed);
-    moveTo(noEvent);
+    moveTo(noEvent, false);
   }
-  void moveTo(std::int64_t number) {
-    event.store(number, std::memory_order_relaxed);
+  /// It does not make the source read the event's number.
+  void moveTo(const Scope& scope, int index) {
+    const EventHeader* known = scope.knownHeaders.load(std::memory_order_acquire);
+    moveTo(known != nullptr ? known[index].number : scope.position + index, known == nullptr);
+  }
+  void moveTo(std::int64_t numberOrPosition, bool isPosition) {
+    event.store(numberOrPosition, std::memory_order_relaxed);
+    eventIsPosition.store(isPosition, std::memory_order_relaxed);
     beats.store(beats.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
   std::atomic<int> node = idle;
   std::atomic<std::int64_t> event = noEvent;
+  std::atomic<bool> eventIsPosition = false;
   std::atomic<std::uint64_t> beats = 0;
 };
 
@@ -46,15 +53,15 @@ struct EventLoop {
   Outcome* outcomes;  ///< By event.
   Heartbeat& heartbeat;
   const std::atomic<bool>& stop;
-  void* parcel;       ///< See `ModuleType::makeParcel`.
-  int firstInParcel;  ///< Of the events that a source has claimed, the one that begins the batch.
+  void* stageData;   ///< See `ModuleType::makeStageData`.
+  int firstInClaim;  ///< Of the events that a source has claimed, the one that begins the batch.
 
   /// `call` takes an `EventType&`, and returns whether the event passes.
   template <class EventType = Event, class Call>
   void each(const Call& call) {
     for (const int* at = next; at != end && !stop.load(std::memory_order_relaxed); next = ++at) {
       const int index = *at;
-      heartbeat.moveTo(scope.headers[index].number);
+      heartbeat.moveTo(scope, index);
       EventType event(scope, index);
       outcomes[index] = call(event) ? Outcome::Passed : Outcome::Rejected;
     }

@@ -8,33 +8,42 @@ namespace convoy::detail {
 
 enum class Kind : std::uint8_t { Source, Conditions, Producer, Filter, Sink };
 
+enum class Calling : std::uint8_t {
+  EachEvent,
+  Resumably,  ///< For each event, which may be suspended while the others go on.
+  WholeBatch,
+};
+
+/// A module that can run on `Either` side runs where its inputs lie.
+enum class Side : std::uint8_t { Host, Device, Either };
+
 struct ModuleType {
   const char* name = nullptr;
   const char* description = nullptr;
   Kind kind = Kind::Producer;
-  bool onDevice = false;                ///< Its function takes a context.
-  bool batched = false;                 ///< Its function is called once for a whole batch.
+  Calling calling = Calling::EachEvent;
+  Side side = Side::Host;
   bool needsCuda = false;               ///< No other device can run it.
   bool onFiber = false;                 ///< Its events can be suspended without `co_await`.
   bool hasCudaCode = false;             ///< nvcc compiled it.
   const bool* mayDrawRandom = nullptr;  ///< Its library's `libraryDrawsRandom`.
-  /// It calls an interpreter. That costs much for each batch, and may keep what it is shown.
+  /// It calls an interpreter, which may keep or change what it is shown.
   bool scripted = false;
   Callback<std::unique_ptr<Module>()> make{};
 
-  // One of these three runs the module. `start` is for events that can be suspended, and `load`
-  // for conditions.
+  // One of these three is the module's parallel stage. `start` is for one that is called
+  // resumably, and `load` for conditions.
   void (*call)(Module&, EventLoop&) = nullptr;
   Task (*start)(Module&, Event&, ScopedContext*) = nullptr;
   BlockRange (*load)(Module&, Event&) = nullptr;
-  /// In place of `call`, for a reducer whose inputs lie on the device.
-  void (*callOnDevice)(Module&, EventLoop&) = nullptr;
+  /// For a batch source that reads what identifies its events only if something asks.
+  void (*identify)(Module&, EventLoop&) = nullptr;
 
-  /// A *parcel* passes between a module's serial function and its parallel one. It holds the input
-  /// that a source has claimed, or what a batch sink has made of a batch. Each slot has its own.
-  std::shared_ptr<void> (*makeParcel)() = nullptr;
-  Next (*claim)(Module&, void* parcel, Claim&) = nullptr;
-  void (*commit)(Module&, void* parcel) = nullptr;
+  /// Makes what passes between a module's serial stage and its parallel one: a source's `Range` or
+  /// `Record`s, a sink's `Encoded`, or a reducer's `Partial`. Each slot has its own.
+  std::shared_ptr<void> (*makeStageData)() = nullptr;
+  Next (*claim)(Module&, void* stageData, Claim&) = nullptr;
+  void (*commit)(Module&, void* stageData) = nullptr;
 
   /// Set for a sink that follows runs or blocks. It ends those that the sink leaves, and begins
   /// those that it enters.
@@ -49,13 +58,11 @@ struct ModuleType {
   /// Several modules of this type may name one file of this ending. They get the same path,
   /// and have to agree on who writes it.
   const char* sharedEnding = nullptr;
-
-  bool takesStream() const { return needsCuda || (scripted && onDevice); }
 };
 
-template <class Parcel>
-std::shared_ptr<void> makeParcel() {
-  return std::make_shared<Parcel>();
+template <class Data>
+std::shared_ptr<void> makeStageData() {
+  return std::make_shared<Data>();
 }
 
 template <class M>
@@ -79,10 +86,11 @@ void describeProducer(ModuleType& type) {
       OnHost<M> != OnDevice<M> && (std::is_void_v<Result> || std::is_same_v<Result, Task>),
       "a Producer has one public produce(convoy::Event&) const or produce(convoy::Event&, "
       "convoy::ScopedContext&) const, which returns void or convoy::Task");
-  type.onDevice = OnDevice<M>;
+  type.side = OnDevice<M> ? Side::Device : Side::Host;
   constexpr bool callsCuda = std::is_base_of_v<CudaProducer, M>;
   type.needsCuda = callsCuda;
   type.onFiber = callsCuda && OnDevice<M>;
+  if (type.onFiber || std::is_same_v<Result, Task>) type.calling = Calling::Resumably;
   if constexpr (std::is_same_v<Result, Task>) {
     type.start = &callProduce<M>;
   } else if constexpr (callsCuda && OnDevice<M>) {
@@ -117,7 +125,7 @@ void describeFilter(ModuleType& type) {
                 "a Filter has one public bool accept(const convoy::Event&) const or void "
                 "accept(const convoy::Event&, convoy::ScopedContext&, convoy::Decision) const");
   type.kind = Kind::Filter;
-  type.onDevice = onDevice;
+  type.side = onDevice ? Side::Device : Side::Host;
   type.call = [](Module& module, EventLoop& loop) {
     const auto& filter = static_cast<const M&>(module);
     if constexpr (onHost) {
@@ -213,9 +221,9 @@ void describeSource(ModuleType& type) {
       "produce(const Record&, convoy::SourceEvent&) const");
   using Records = std::vector<typename M::Record>;
   type.kind = Kind::Source;
-  type.makeParcel = &makeParcel<Records>;
-  type.claim = [](Module& module, void* parcel, Claim& claim) {
-    for (auto& records = *static_cast<Records*>(parcel); claim.room() > 0; claim.add(1)) {
+  type.makeStageData = &makeStageData<Records>;
+  type.claim = [](Module& module, void* stageData, Claim& claim) {
+    for (auto& records = *static_cast<Records*>(stageData); claim.room() > 0; claim.add(1)) {
       if (claim.size() == std::ssize(records)) records.emplace_back();
       const Next found = static_cast<M&>(module).next(records[claim.size()]);
       if (found != Next::Event) return found;
@@ -223,9 +231,9 @@ void describeSource(ModuleType& type) {
     return Next::Event;
   };
   type.call = [](Module& module, EventLoop& loop) {
-    const auto& records = *static_cast<const Records*>(loop.parcel);
+    const auto& records = *static_cast<const Records*>(loop.stageData);
     loop.each<SourceEvent>([&](SourceEvent& event) {
-      static_cast<const M&>(module).produce(records[loop.firstInParcel + EventLoop::indexOf(event)],
+      static_cast<const M&>(module).produce(records[loop.firstInClaim + EventLoop::indexOf(event)],
                                             event);
       return true;
     });
@@ -248,7 +256,6 @@ ModuleType describeModule(const char* name, const char* description) {
 #endif
   // The kinds in batch.hpp describe themselves, so that other modules need not compile them.
   if constexpr (requires { M::template convoyDescribe<M>(type); }) {
-    type.batched = true;
     M::template convoyDescribe<M>(type);
   } else if constexpr (std::is_base_of_v<Producer, M>) {
     describeProducer<M>(type);

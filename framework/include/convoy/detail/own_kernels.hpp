@@ -94,8 +94,7 @@ CONVOY_KERNEL void copyRow(int row, TableCopy copy) {
 /// Joins the tables of some events into one. It is a single entry for them all, since an entry for
 /// each event would be larger than a table of a few rows.
 struct Gather {
-  const TableRef* from;  ///< By event, from the first of `events` on.
-  const int* events;
+  const TableRef* from;  ///< Of each.
   const std::int64_t* offsets;
   int count;
   TableRef to;
@@ -105,8 +104,7 @@ struct Gather {
 CONVOY_KERNEL void gatherRow(int row, Gather gather) {
   const int place = eventOfRow(row, gather.offsets, gather.count);
   gather.to.first = static_cast<int>(gather.offsets[place]);
-  copyRow(row - gather.to.first,
-          {gather.from[gather.events[place] - gather.events[0]], gather.to, gather.map, nullptr});
+  copyRow(row - gather.to.first, {gather.from[place], gather.to, gather.map, nullptr});
 }
 
 struct MaskMerge {

@@ -10,7 +10,7 @@ class Device;
 
 /// Raise this with any change to a layout or a virtual function in the installed headers, or to the
 /// parameters of a kernel's twin.
-inline constexpr int abiVersion = 6;
+inline constexpr int abiVersion = 7;
 
 struct DeviceType {
   const char* name;

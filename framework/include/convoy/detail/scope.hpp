@@ -39,36 +39,57 @@ struct BumpAllocator {
   std::byte* take(std::size_t bytes) { return std::exchange(next, next + pad(bytes)); }
 };
 
+/// What identifies an event.
 struct EventHeader {
   std::int64_t number = 0;
   std::int64_t run = 0;
-  double weight = 1;
-  std::uint64_t key = 0;  ///< See `SourceEvent::distinguish`.
   std::int64_t block = 0;
+  std::uint64_t key = 0;  ///< See `SourceEvent::distinguish`.
 
   RunAndBlock runAndBlock() const { return {run, block}; }
+};
+
+/// Where one product of a batch lies. A product that was made for all events at once is *packed*:
+/// it is one table with offsets. Any other has a table for each event.
+struct ProductRows {
+  TableRef of(int event) const {
+    if (ofEvents != nullptr) return ofEvents[event].copy();
+    if (offsets == nullptr) return {};
+    return {packed.data, packed.counter != nullptr ? packed.counter + event : nullptr,
+            static_cast<int>(offsets[event + 1] - offsets[event]), packed.stride,
+            static_cast<int>(offsets[event])};
+  }
+
+  TableRef packed;                        ///< If it has a counter, it has one for each event.
+  const std::int64_t* offsets = nullptr;  ///< For all of the batch's events, with the end.
+  TableRef* ofEvents = nullptr;
+  /// For `ofEvents`. Null while several threads make them, and have to allocate under a lock.
+  BumpAllocator* allocator = nullptr;
 };
 
 /// What an `Event` works through. Events are given by their index in the batch.
 class Scope {
  public:
-  /// Where each product lies, by product and then by event.
-  TableRef* const* refs = nullptr;
-  /// By product. Null while several threads share the scope, which then allocates under a lock.
-  BumpAllocator* const* allocators = nullptr;
-  EventHeader* headers = nullptr;
-  std::atomic<bool>* weighted = nullptr;    ///< Whether any event has a weight other than 1.
+  std::vector<const ProductRows*> inputs;            ///< By `Link::index`.
+  std::vector<ProductRows*> outputs;                 ///< By `OutputSpec::index`.
+  std::atomic<EventHeader*> knownHeaders = nullptr;  ///< Null until the source has read them.
+  double* weights = nullptr;
   std::atomic<bool>* drewRandom = nullptr;  ///< Whether any event of the job has.
   std::int64_t position = 0;                ///< Of the first event, in the input.
   std::uint64_t seed = 0;                   ///< Of the job and the module.
   int guardRows = 0;  ///< Under `--debug`, the rows that each table has beyond its end.
+
+  EventHeader& header(int event) {
+    EventHeader* known = knownHeaders.load(std::memory_order_acquire);
+    return (known != nullptr ? known : readHeaders())[event];
+  }
 
   /// Allocates an output. It does not read the stored value back; see `TableRef::copy`.
   TableRef makeTable(const OutputSpec& output, int event, std::int64_t capacity,
                      std::size_t rowBytes, Counter* counter = nullptr, int spareRows = 0) {
     const int rows = checkedSize(capacity), stride = rows + spareRows + guardRows;
     std::byte* data = allocateQuickly(output, event, stride * rowBytes);
-    refs[output.product][event] = {data, counter, rows, stride};
+    outputs[output.index]->ofEvents[event] = {data, counter, rows, stride};
     if (guardRows > 0) guard(output, event);
     return {data, counter, rows, stride};
   }
@@ -79,7 +100,7 @@ class Scope {
         output.type.align(allocateQuickly(output, event, sizeof(T) + output.type.slack()));
     T* object = construct(room);
     const int words = checkedSize(wordsIn<T>);
-    refs[output.product][event] = {room, nullptr, words, words};
+    outputs[output.index]->ofEvents[event] = {room, nullptr, words, words};
     return object;
   }
   template <class T>
@@ -94,6 +115,7 @@ class Scope {
 
  protected:
   ~Scope() = default;
+  virtual EventHeader* readHeaders() = 0;
   /// Aligned to 16, and never null. Throws if the output has been made already.
   virtual std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) = 0;
   /// Called for a table that has just been made with guard rows.
@@ -101,9 +123,10 @@ class Scope {
 
  private:
   std::byte* allocateQuickly(const OutputSpec& output, int event, std::size_t bytes) {
-    const bool quick = allocators != nullptr && refs[output.product][event].data == nullptr &&
-                       allocators[output.product]->fits(bytes);
-    return quick ? allocators[output.product]->take(bytes) : allocate(output, event, bytes);
+    const ProductRows& made = *outputs[output.index];
+    const bool quick = made.allocator != nullptr && made.ofEvents[event].data == nullptr &&
+                       made.allocator->fits(bytes);
+    return quick ? made.allocator->take(bytes) : allocate(output, event, bytes);
   }
 };
 
@@ -120,6 +143,8 @@ class BatchScope {
   /// Copies the rows together unless they lie so already. Throws if they are not in that place.
   virtual PackedTable pack(const Link& link, Place place) = 0;
   virtual TableRef makePacked(const OutputSpec& output, std::span<const std::int64_t> offsets) = 0;
+  /// See `EventBatch::weights`.
+  virtual std::span<const double> weights() = 0;
   virtual void fail(int event, const std::string& message) = 0;
   /// For a scripted module: the memory round an address that it was shown serves no later batch,
   /// and lasts as long as the result, even beyond the job.

@@ -146,9 +146,9 @@ struct Appendable : View {
   .plus(sizeof(typename ::convoy::detail::CellTraits<T>::Number), \
         ::convoy::detail::CellTraits<T>::numbers)
 #define CONVOY_DETAIL_CARVE(T, name, ...) offsets.next<::convoy::detail::Cell<T>>(table),
-#define CONVOY_DETAIL_COLUMN(T, name, ...)                                             \
-  {#name,                                                                              \
-   ::convoy::detail::columnTypeOf<typename ::convoy::detail::CellTraits<T>::Number>(), \
+#define CONVOY_DETAIL_COLUMN(T, name, ...)                                     \
+  {#name,                                                                      \
+   ::convoy::columnTypeOf<typename ::convoy::detail::CellTraits<T>::Number>(), \
    {__VA_ARGS__}},
 #define CONVOY_DETAIL_LENGTH(T, name, ...) \
   ::convoy::detail::CellTraits<T>::isArray ? int{::convoy::detail::CellTraits<T>::numbers} : 0,

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "batch/product_store.hpp"
+#include "batch/stored_product.hpp"
 #include "plan/columns.hpp"
 
 namespace convoy::detail {
@@ -25,27 +25,23 @@ LoadedConditions::~LoadedConditions() {
   }
 }
 
-void LoadedConditions::load(const Plan& plan, const Node& node, std::uint64_t randomSeed,
-                            RunAndBlock block, std::span<const Input> inputs, MemoryPool& pool) {
-  // The module may have several nodes. Its ports know the products of only one of them.
-  const Instance& instance = *node.instance;
-  TableRef absent;  // NOLINT(misc-const-correctness): the pointers to it are not to const
-  std::vector<TableRef*> products(plan.products.size(), &absent);
-  std::vector<Input> given(inputs.begin(), inputs.end());
-  for (auto next = given.begin(); const Instance::Connection& connection : instance.connections) {
-    if (connection.output != nullptr)
-      products[connection.input->links[connection.link].product] = &next++->ref;
-  }
+void LoadedConditions::load(const Instance& instance, std::uint64_t randomSeed, RunAndBlock block,
+                            std::vector<Input> given, MemoryPool& pool) {
+  std::deque<ProductRows> products;
+  for (Input& input : given)
+    inputs.push_back(&products.emplace_back(ProductRows{.packed = {}, .ofEvents = &input.ref}));
   bool makesObjects = false;
   for (const OutputSpec* output : instance.module->convoyOutputs) {
-    products[output->product] = &originals_[output].ref;
+    outputs.push_back(
+        &products.emplace_back(ProductRows{.packed = {}, .ofEvents = &originals_[output].ref}));
     makesObjects |= output->type.object != nullptr;
     if (output->type.destroy != nullptr) bytes_ += bytesBehindAnObject;
   }
   // Which event comes first is a matter of chance, so the module sees nothing else of it.
   EventHeader header{.run = block.run, .block = block.block};
-  refs = products.data();
-  headers = &header;
+  double weight = 1;
+  knownHeaders = &header;
+  weights = &weight;
   seed = randomSeed;
   pool_ = &pool;
   Event view = Access::event(*this, 0);
@@ -53,7 +49,8 @@ void LoadedConditions::load(const Plan& plan, const Node& node, std::uint64_t ra
   for (const auto& [output, made] : originals_) {
     if (made.ref.data == nullptr) throw Error(notMade(*output));
   }
-  for (const Input& input : inputs) {
+  for (const Input& input : given) {
+    if (input.owner == nullptr) continue;
     range_ = {std::max(range_.first, input.owner->range_.first),
               std::min(range_.last, input.owner->range_.last)};
     if (makesObjects) pointedInto_.push_back(input.owner->shared_from_this());
@@ -62,7 +59,7 @@ void LoadedConditions::load(const Plan& plan, const Node& node, std::uint64_t ra
 
 std::byte* LoadedConditions::allocate(const OutputSpec& output, int /*event*/, std::size_t bytes) {
   Copy& made = originals_.at(&output);
-  checkNotMade(output, made.ref);
+  if (made.ref.data != nullptr) throw Error(madeTwice(output));
   made.memory = OwnedBlock(*pool_, Space::Host, bytes);
   bytes_ += bytes;
   return made.memory.data();

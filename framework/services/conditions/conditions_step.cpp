@@ -1,13 +1,21 @@
-#include "steps/conditions_step.hpp"
+#include "conditions/conditions_step.hpp"
 
 namespace convoy::detail {
 
+ConditionsStep::ConditionsStep(Batch& batch, int node, ConditionsCache& cache,
+                               const std::map<int, const ConditionsStep*>& steps)
+    : Step(batch, node), cache_(cache) {
+  for (const int product : planned.inputs)
+    makers_[product] = steps.at(batch.job.plan.products[product].node);
+}
+
 bool ConditionsStep::advance(int round) {
-  std::vector<LoadedConditions*>& ofEvents = batch.conditionsOf(node);
   if (round == 0) {
     if (!selectEvents()) return true;
     next_ = 0;
-    ofEvents.assign(batch.extent().size, nullptr);
+    ofEvents_.assign(batch.extent().size, nullptr);
+    for (const int product : planned.outputs)
+      batch.products[product].beginEvents(batch.extent().size);
   }
   if (planned.onDevice) {
     joinStream();
@@ -16,16 +24,16 @@ bool ConditionsStep::advance(int round) {
   }
   for (int previous = Node::none; next_ < events.size() && !batch.halted(); ++next_) {
     const int event = events[next_];
-    const EventHeader& header = batch.events.header(event);
+    const EventHeader& header = batch.events.headers()[event];
     const bool sameRange =
-        previous != Node::none && ofEvents[previous]->range().contains(header.runAndBlock());
+        previous != Node::none && ofEvents_[previous]->range().contains(header.runAndBlock());
     try {
-      batch.job.workers.heartbeat().moveTo(header.number);
-      ofEvents[event] = sameRange ? ofEvents[previous] : conditionsOf(event);
-      if (ofEvents[event] == nullptr) return false;
+      batch.job.workers.heartbeat().moveTo(header.number, false);
+      ofEvents_[event] = sameRange ? ofEvents_[previous] : conditionsOf(event);
+      if (ofEvents_[event] == nullptr) return false;
       for (const int product : planned.outputs) {
-        TableRef* refs = batch.products.refs(product);
-        refs[event] = sameRange ? refs[previous] : find(*ofEvents[event], product, event);
+        TableRef* refs = batch.products[product].ofEvents;
+        refs[event] = sameRange ? refs[previous] : find(*ofEvents_[event], product, event);
       }
       previous = event;
       batch.events.outcomes(node)[event] = Outcome::Passed;
@@ -48,11 +56,10 @@ std::size_t ConditionsStep::endBatch() {
 }
 
 LoadedConditions* ConditionsStep::conditionsOf(int event) {
-  if (planned.role != Node::Role::Module)
-    return batch.conditionsOf(batch.job.plan.products[planned.inputs[0]].node)[event];
+  if (planned.role != Node::Role::Module) return makers_[planned.inputs[0]]->ofEvents_[event];
   addHold();
   const auto [known, mayLoad] =
-      cache_.lookUp(batch.events.header(event).runAndBlock(), [this] { dropHold(); });
+      cache_.lookUp(batch.events.headers()[event].runAndBlock(), [this] { dropHold(); });
   if (known == nullptr && !mayLoad) return nullptr;
   dropHold();
   return held_.emplace_back(mayLoad ? load(event) : known).get();
@@ -63,15 +70,16 @@ ConditionsCache::Entry ConditionsStep::load(int event) {
       &cache_, [](ConditionsCache* cache) { cache->endLoad(); });
   if (batch.extent().hasAllMemory) cache_.forgetUnused(0);
   std::vector<LoadedConditions::Input> inputs;
-  inputs.reserve(planned.inputs.size());
-  for (const int product : planned.inputs) {
-    inputs.push_back({batch.products.refs(product)[event],
-                      batch.conditionsOf(batch.job.plan.products[product].node)[event]});
+  inputs.reserve(planned.ofLinks.size());
+  for (const int product : planned.ofLinks) {
+    const auto maker = makers_.find(product);
+    inputs.push_back({batch.products[product].of(event),
+                      maker != makers_.end() ? maker->second->ofEvents_[event] : nullptr});
   }
-  const RunAndBlock block = batch.events.header(event).runAndBlock();
+  const RunAndBlock block = batch.events.headers()[event].runAndBlock();
   MemoryPool& pool = batch.card().memory();
   auto loaded = std::make_shared<LoadedConditions>();
-  loaded->load(batch.job.plan, planned, batch.job.seedOf(planned), block, inputs, pool);
+  loaded->load(*planned.instance, batch.job.seedOf(planned), block, std::move(inputs), pool);
   cache_.add(loaded, block, pool.limit());
   count(loaded->bytes());
   return loaded;
@@ -80,7 +88,7 @@ ConditionsCache::Entry ConditionsStep::load(int event) {
 TableRef ConditionsStep::find(LoadedConditions& conditions, int product, int event) {
   const Product& wanted = batch.job.plan.products[product];
   if (planned.role == Node::Role::Module) return conditions.original(wanted);
-  const TableRef& from = batch.products.refs(planned.inputs[0])[event];
+  const TableRef from = batch.products[planned.inputs[0]].of(event);
   MemoryPool& pool = batch.card().memory();
   if (planned.role == Node::Role::Conversion) return conditions.converted(wanted, from, pool);
   return conditions.uploaded(wanted, from, batch.card(), recorder().useStream(),

@@ -22,10 +22,10 @@ class LoadedConditions final : private Scope,
   LoadedConditions& operator=(const LoadedConditions&) = delete;
   ~LoadedConditions();
 
-  /// Calls the module of `node` once, and throws what that throws. `inputs` are in the order of the
-  /// node's.
-  void load(const Plan& plan, const Node& node, std::uint64_t randomSeed, RunAndBlock block,
-            std::span<const Input> inputs, MemoryPool& pool);
+  /// Calls the module once, and throws what that throws. There is an input `given` for each of its
+  /// connections. One that the config leaves out has no owner.
+  void load(const Instance& instance, std::uint64_t randomSeed, RunAndBlock block,
+            std::vector<Input> given, MemoryPool& pool);
 
   const BlockRange& range() const { return range_; }
   /// The memory that it took to load, with a guess at what objects have allocated for themselves.
@@ -52,6 +52,7 @@ class LoadedConditions final : private Scope,
   using Form = std::tuple<const OutputSpec*, const Schema*, const Card*>;
 
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) override;
+  EventHeader* readHeaders() override { return knownHeaders; }
   void* state(int /*index*/) override { throw Error("conditions have no slot state"); }
   void addHold() override {}
   void dropHold() override {}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "conditions/conditions_cache.hpp"
 #include "steps/step.hpp"
 
 namespace convoy::detail {
@@ -9,8 +10,9 @@ namespace convoy::detail {
 /// hold.
 class ConditionsStep final : public Step {
  public:
-  ConditionsStep(Batch& batch, int node)
-      : Step(batch, node), cache_(batch.job.conditions.at(planned.instance)) {}
+  /// `steps` has the slot's earlier steps of conditions, by node.
+  ConditionsStep(Batch& batch, int node, ConditionsCache& cache,
+                 const std::map<int, const ConditionsStep*>& steps);
 
  private:
   bool advance(int round) override;
@@ -24,6 +26,8 @@ class ConditionsStep final : public Step {
   void count(std::size_t bytes) { bytes_ += std::exchange(hasTakenAny_, true) ? bytes : 0; }
 
   ConditionsCache& cache_;
+  std::map<int, const ConditionsStep*> makers_;  ///< By input.
+  std::vector<LoadedConditions*> ofEvents_;
   std::size_t next_ = 0;  ///< Among the events.
   std::vector<ConditionsCache::Entry> held_;
   std::vector<OwnedBlock> staging_;
