@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS convoy_headers convoy convoy_cli EXPORT ConvoyTargets LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(EXPORT ConvoyTargets NAMESPACE Convoy:: DESTINATION lib/cmake/Convoy)
-install(DIRECTORY framework/include/convoy DESTINATION include)
+install(DIRECTORY framework/include/convoy producers/include/convoy DESTINATION include)
 install(DIRECTORY framework/skeleton config docs DESTINATION share/convoy)
 install(FILES CHANGELOG.md DESTINATION share/convoy)
 install(FILES ${PROJECT_BINARY_DIR}/share/convoy/cxx.flags ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags

@@ -1,3 +1,6 @@
+# Users of the library see the tables' headers, and the framework itself does not.
+target_include_directories(convoy INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
 convoy_add_own_plugin(adl adl/queries.cu)
 convoy_add_own_plugin(dimuon dimuon/dimuon.cu)
 convoy_add_own_plugin(filters filters/count_filter.cpp)

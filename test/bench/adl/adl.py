@@ -53,7 +53,7 @@ os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     libraries = [f"-l{name}" for name in ("Core", "Hist", "RIO", "ROOTDataFrame", "ROOTVecOps", "Tree", "TreePlayer")]
-    includes = [f"-I{ROOT}/include", f"-I{REPOSITORY}/framework/include"]
+    includes = [f"-I{ROOT}/include", f"-I{REPOSITORY}/build/include"]
     source = REPOSITORY / "test/bench/adl/rdataframe.cpp"
     run("g++", "-std=c++20", "-O3", "-w", source, *includes, f"-L{ROOT}/lib", f"-Wl,--allow-shlib-undefined,-rpath,{ROOT}/lib", *libraries, "-o", "rdataframe")
     whole = REPOSITORY / "config/adl.toml"
