@@ -8,36 +8,13 @@
 
 namespace convoy {
 
-namespace detail {
-
-struct Direction {
-  double cosine, sine;
-};
-
-/// Its error is below 1e-15. The library's functions choose among several ranges, which a CPU
-/// cannot guess for the angles of particles, so they take three times as long.
-CONVOY_KERNEL Direction directionOf(double phi) {
-  if (!(std::abs(phi) < 3.14)) return {std::cos(phi), std::sin(phi)};
-  // Padé's approximant of exp(i phi), of degree 11, is (a + ib) / (a - ib).
-  const auto series = [y = -phi * phi](double sum, auto... lower) {
-    return ((sum = sum * y + lower), ...);
-  };
-  const double a = series(132., 360360., 242161920., 52929676800., 3352212864000., 28158588057600.);
-  const double b = phi * series(1., 8580., 10810800., 4116752640., 502831929600., 14079294028800.);
-  const double norm = a * a + b * b;
-  return {(a * a - b * b) / norm, 2 * a * b / norm};
-}
-
-}  // namespace detail
-
 struct FourVector {
   double px = 0, py = 0, pz = 0, energy = 0;
 
   CONVOY_KERNEL static FourVector fromPtEtaPhiMass(double pt, double eta, double phi, double mass) {
     // This is sinh, in a third of the time. Its error is 1e-16 of the energy.
     const double growth = std::exp(eta), pz = pt * (growth - 1 / growth) / 2;
-    const auto [cosine, sine] = detail::directionOf(phi);
-    return {pt * cosine, pt * sine, pz, std::sqrt(pt * pt + pz * pz + mass * mass)};
+    return {pt * std::cos(phi), pt * std::sin(phi), pz, std::sqrt(pt * pt + pz * pz + mass * mass)};
   }
 
   CONVOY_KERNEL FourVector operator+(const FourVector& other) const {
