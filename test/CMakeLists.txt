@@ -64,7 +64,6 @@ target_link_libraries(test_scheduler PRIVATE TBB::tbb)
 target_link_libraries(test_formats PRIVATE ${CONVOY_HEPMC3})
 target_link_libraries(test_physics PRIVATE ${CONVOY_FASTJET})
 target_link_libraries(test_commands PRIVATE Boost::json)
-target_sources(test_commands PRIVATE data/release_0.2/plugin_test.cpp)
 
 if(TARGET convoy_python)
   foreach(suffix "" _cuda)

@@ -10,9 +10,6 @@ std::optional<std::string> whyNoGpu();
 bool gpuRequired();
 }  // namespace detail
 
-template <class T>
-using TestValue = EventValue<T>;
-
 /// A `Job` on the device that a test names: "cpu", "simulated" or "cuda".
 class TestJob : public Job {
  public:
