@@ -26,6 +26,7 @@ include(cmake/layout.cmake)
 include(cmake/ConvoyFunctions.cmake)
 
 add_subdirectory(framework)
+add_subdirectory(app)
 add_subdirectory(plugins)
 add_subdirectory(producers)
 include(cmake/package.cmake)

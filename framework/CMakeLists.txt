@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS context json program_options)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS context json)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
@@ -45,15 +45,3 @@ target_link_libraries(convoy
 add_library(convoy_internals INTERFACE)
 target_include_directories(convoy_internals INTERFACE core services)
 target_link_libraries(convoy_internals INTERFACE convoy fmt::fmt Threads::Threads)
-
-# The Python package has the program too.
-file(GLOB sources CONFIGURE_DEPENDS app/*.cpp)
-list(FILTER sources EXCLUDE REGEX /main.cpp$)
-add_library(convoy_program STATIC ${sources})
-target_include_directories(convoy_program INTERFACE app)
-target_link_libraries(convoy_program PUBLIC convoy_internals PRIVATE Boost::program_options)
-
-add_executable(convoy_cli app/main.cpp)
-add_executable(Convoy::cli ALIAS convoy_cli)
-set_target_properties(convoy_cli PROPERTIES OUTPUT_NAME convoy EXPORT_NAME cli)
-target_link_libraries(convoy_cli PRIVATE convoy_program)

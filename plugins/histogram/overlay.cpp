@@ -2,18 +2,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <convoy/detail/plot_request.hpp>
-
 #include "histogram/drawing.hpp"
 #include "histogram/files.hpp"
 #include "histogram/labels.hpp"
+#include "histogram/plot_request.hpp"
 #include "histogram/root_histograms.hpp"
 
 namespace convoy::histogram {
 
 namespace {
-
-using detail::PlotRequest;
 
 Plot readInput(const PlotRequest::Input& input) {
   if (!isRootFile(input.path)) return readPlot(input.path);
@@ -91,6 +88,6 @@ std::string plotAll(const PlotRequest& request) {
 }  // namespace convoy::histogram
 
 extern "C" [[gnu::visibility("default")]] const void* convoyPlotter() {
-  static constexpr convoy::detail::Plotter plotter = convoy::histogram::plotAll;
+  static constexpr convoy::histogram::Plotter plotter = convoy::histogram::plotAll;
   return static_cast<const void*>(&plotter);
 }

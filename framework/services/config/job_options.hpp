@@ -96,7 +96,7 @@ struct JobOptions : Declarations {
       "Read only this part of the input, such as a file, counted from 0",
       {.atLeast = 0}};
   ShareKey slice{this, "slice",
-                 "I/N: read only slice I of N of that part, if it is a plain HepMC file"};
+                 "I/N: read only slice I of N of that part, if it is a plain text file"};
   ShareKey shard{this, "shard", "I/N: run share I, counted from 0, of N shares of the input"};
   Parameter<bool> mpi{this, "mpi", false, "Share the input among the ranks that mpirun started"};
   Parameter<bool> resume{this, "resume", false,

@@ -173,7 +173,7 @@ void JobRunner::openChosenPart() const {
   if (!*options().part && parts > 1)
     throw ConfigError("slice needs part, since the input has several");
   if (divisible == nullptr || !divisible->estimateEvents(part))
-    throw ConfigError("slice needs an input that can be cut by bytes, such as a plain HepMC file");
+    throw ConfigError("slice needs an input that can be cut by bytes, such as a plain text file");
   divisible->openSlice(part, options().slice.value().index, options().slice.value().count);
 }
 

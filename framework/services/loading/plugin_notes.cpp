@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
-#include <map>
 
 #include <convoy/detail/plugin_notes.hpp>
 #include <convoy/error.hpp>
@@ -69,19 +67,6 @@ const PluginNotes* pluginForContents(std::string_view start) {
     return !plugin.magic.empty() && start.starts_with(plugin.magic);
   });
   return found != pluginNotes().end() ? &*found : nullptr;
-}
-
-std::string formatOfEnding(const std::string& file) {
-  // No plugin describes these.
-  std::map<std::string, std::string> formats{
-      {".tsv", "TSV"},   {".arrow", "Arrow"}, {".lhe", "Les Houches"}, {".yoda", "YODA"},
-      {".json", "JSON"}, {".npy", "NumPy"},   {".npz", "NumPy"},       {".xlsx", "Excel"},
-      {".svg", "SVG"},   {".png", "PNG"},     {".pdf", "PDF"},         {".gz", "gzip"},
-      {".zst", "zstd"},  {".xz", "xz"},       {".bz2", "bzip2"}};
-  for (const PluginNotes& plugin : pluginNotes()) {
-    for (const std::string& own : plugin.endings) formats[own] = plugin.title;
-  }
-  return formats[boost::to_lower_copy(std::filesystem::path(file).extension().string())];
 }
 
 }  // namespace convoy::detail

@@ -30,7 +30,4 @@ const std::vector<PluginNotes>& pluginNotes();
 /// The plugin whose files begin like this, or null.
 const PluginNotes* pluginForContents(std::string_view start);
 
-/// The title of the format that a file's ending suggests. Empty if it suggests none.
-std::string formatOfEnding(const std::string& file);
-
 }  // namespace convoy::detail

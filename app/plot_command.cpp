@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 #include <fstream>
 
-#include <convoy/detail/plot_request.hpp>
-
 #include "commands.hpp"
 #include "config/files.hpp"
+#include "histogram/plot_request.hpp"
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
 #include "signals.hpp"
@@ -14,6 +13,8 @@
 namespace convoy::detail {
 
 namespace {
+
+using histogram::PlotRequest;
 
 /// `given` is a file, a pattern, or FILE.root:NAME.
 void addPlotInputs(const std::string& given, Files& files, PlotRequest& request) {
@@ -81,7 +82,7 @@ int plotCommand(const CommandLine& line, Console& console) {
           " holds a histogram; the first file named is the one to write, so choose another name");
     files.addOutput(line.arguments[0], {}, "plot");
     const Library plugin(installationRoot() / "lib/convoy/histogram.so");
-    picture = (*static_cast<const Plotter*>(plugin.call("convoyPlotter")))(request);
+    picture = (*static_cast<const histogram::Plotter*>(plugin.call("convoyPlotter")))(request);
   } catch (const Error& error) {
     throw ConfigError(error.what());
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace convoy::detail {
+namespace convoy::histogram {
 
 struct PlotRequest {
   struct Input {
@@ -23,4 +23,4 @@ struct PlotRequest {
 /// one.
 using Plotter = std::string (*)(const PlotRequest&);
 
-}  // namespace convoy::detail
+}  // namespace convoy::histogram

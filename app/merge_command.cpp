@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "config/files.hpp"
+#include "io/endings.hpp"
 #include "report/json.hpp"
 #include "report/totals.hpp"
 #include "signals.hpp"
