@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <sstream>
 
-#include <convoy/detail/url_reader.hpp>
+#include <convoy/services/url_reader.hpp>
 
 #include "base/text.hpp"
 #include "config/inputs.hpp"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <utility>
 
-#include <convoy/detail/url_reader.hpp>
+#include <convoy/services/url_reader.hpp>
 
 #include "base/text.hpp"
 #include "config/problems.hpp"

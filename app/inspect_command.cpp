@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <convoy/detail/plugin_notes.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "commands.hpp"
 #include "job/job_runner.hpp"

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <fmt/format.h>
 
-#include <convoy/detail/plugin_notes.hpp>
+#include <convoy/services/coverage.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "base/text.hpp"
 #include "commands.hpp"
@@ -24,7 +25,7 @@ void mergeReports(const MergeRequest& request) {
     total.partial |= report.partial;
     covered.push_back({input, coverageOf(report)});
   }
-  setCoverage(total, join(covered, request.convoyJoining()));
+  setCoverage(total, join(covered, CoveredMerge::of(request).joining()));
   writeReport(total, request.output);
 }
 
@@ -99,11 +100,11 @@ int mergeCommand(const CommandLine& line, Console& console) {
   reportWriteSignalsAsErrors();
   withFinalNames(files, [&] {
     const Files::Output& output = files.outputs()[0];
-    const MergeRequest request{
-        inputs, output.temporary, false,
-        [&](const std::string& message) { console.log()(Level::Warning, message); },
-        line.flag("force").has_value()};
-    const Coverage beside = joinCoveragesBeside(inputs, request.convoyJoining());
+    const CoveredMerge request{
+        {inputs, output.temporary, false,
+         [&](const std::string& message) { console.log()(Level::Warning, message); },
+         line.flag("force").has_value()}};
+    const Coverage beside = joinCoveragesBeside(inputs, request.joining());
     files.create();
     writer->merge(request);
     if (!output.direct()) writeCoverageBeside(output.name, output.temporary, beside);

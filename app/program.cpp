@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <convoy/detail/plugin_notes.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "base/text.hpp"
 #include "commands.hpp"

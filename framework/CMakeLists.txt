@@ -28,12 +28,16 @@ if(CONVOY_SANITIZE STREQUAL thread)
     COMPILE_OPTIONS "-fno-sanitize=thread;-O2" COMPILE_DEFINITIONS CONVOY_THREAD_SANITIZER)
 endif()
 
+# What the services offer to Convoy's own plugins. It is not installed, and may change in any release.
+add_library(convoy_service_headers INTERFACE)
+target_include_directories(convoy_service_headers INTERFACE services/include)
+
 convoy_add_layer(services)
 # The simulated device changes threads millions of times, also in a build that is not optimised.
 set_source_files_properties(core/base/fiber.cpp services/devices/fiber_threads.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(convoy_services PRIVATE BOOST_DLL_USE_STD_FS CONVOY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoy_services
-  PUBLIC convoy_core PRIVATE Boost::json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PUBLIC convoy_core convoy_service_headers PRIVATE Boost::json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # Both layers are one library, of which plugins and users' programs see the public headers alone.
 add_library(convoy SHARED)
@@ -44,4 +48,4 @@ target_link_libraries(convoy
 # The private headers, for the program and the tests.
 add_library(convoy_internals INTERFACE)
 target_include_directories(convoy_internals INTERFACE core services)
-target_link_libraries(convoy_internals INTERFACE convoy fmt::fmt Threads::Threads)
+target_link_libraries(convoy_internals INTERFACE convoy convoy_service_headers fmt::fmt Threads::Threads)

@@ -9,7 +9,7 @@ function(convoy_add_helper name)
   add_library(convoy_${name} STATIC ${ARGN})
   set_target_properties(convoy_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_include_directories(convoy_${name} PUBLIC ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  target_link_libraries(convoy_${name} PUBLIC convoy fmt::fmt)
+  target_link_libraries(convoy_${name} PUBLIC convoy convoy_service_headers fmt::fmt)
 endfunction()
 
 include(optional.cmake)
@@ -40,7 +40,7 @@ endif()
 if(MPI_C_FOUND)
   convoy_add_own_plugin(mpi mpi/cluster.cpp)
   target_compile_definitions(convoy_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(convoy_mpi PRIVATE MPI::MPI_C Threads::Threads)
+  target_link_libraries(convoy_mpi PRIVATE convoy_service_headers MPI::MPI_C Threads::Threads)
 endif()
 
 # A plugin for a file format or for URLs describes itself in a plugin.toml, and is built by its own folder.

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <convoy/detail/event_set.hpp>
+#include <convoy/services/event_set.hpp>
 
 #include "io/text/text_writer.hpp"
 
@@ -45,7 +45,7 @@ class RowsWriter {
   std::vector<Extra> extras_;
   std::optional<text::TextWriter> file_;
   std::string pending_;
-  detail::EventSet seen_{detail::EventSet::fewPages};  ///< In this series.
+  EventSet seen_{EventSet::fewPages};  ///< In this series.
   std::int64_t series_ = 0;
 };
 

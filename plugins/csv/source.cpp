@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <convoy/batch.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "csv/layout.hpp"
 #include "csv/row_list.hpp"
@@ -32,15 +33,15 @@ std::optional<std::int64_t> numberInName(const std::string& path) {
 }
 
 /// A file of one line may have only a header, as many others have.
-std::optional<detail::Coverage::Span> lookAtStart(std::string_view start) {
+std::optional<Coverage::Span> lookAtStart(std::string_view start) {
   const std::size_t secondLine = start.find_first_of("\r\n");
   const bool hasRows = start.find_first_of("0123456789", secondLine) != std::string::npos;
-  return hasRows ? std::optional(detail::Coverage::Span()) : std::nullopt;
+  return hasRows ? std::optional(Coverage::Span()) : std::nullopt;
 }
 
 }  // namespace
 
-class CsvSource : public BatchSource {
+class CsvSource : public BatchSource, public CoveringSource {
  public:
   struct EventHeader {
     std::int64_t number = 0, run = 0;
@@ -72,8 +73,8 @@ class CsvSource : public BatchSource {
     weightAt_ = want(*weightColumn_, ColumnType::Double);
     endFile_ = files_->size();
 
-    detail::InputFacts& facts = detail::inputFactsOf(*this);
-    using enum detail::InputFacts::Weights;
+    InputFacts& facts = inputFactsOf(*this);
+    using enum InputFacts::Weights;
     facts.weights = *weightColumn_ ? Some : None;
     facts.weightName = weightColumn_->value_or("");
     facts.keysTellFiles = true;
@@ -88,7 +89,7 @@ class CsvSource : public BatchSource {
     if (*eventPer_ == Per::File) {
       numberFiles();
     } else {
-      digests_ = text::digestFiles(*files_, lookAtStart, detail::inputFactsOf(*this));
+      digests_ = text::digestFiles(*files_, lookAtStart, inputFactsOf(*this));
     }
     beginFile();
     const Schema& table = tableType(*layout_.table);
@@ -142,12 +143,11 @@ class CsvSource : public BatchSource {
       range.rows.copyTo(batch.create(*layout_.output, offsets), firstRow, wordOfColumn_);
   }
 
-  detail::Coverage convoyCover(const SampleTotals& read) override {
-    detail::Coverage coverage{.sample = read,
-                              .weights = detail::digestOf(weightColumn_->value_or(""))};
+  Coverage cover(const SampleTotals& read) override {
+    Coverage coverage{.sample = read, .weights = digestOf(weightColumn_->value_or(""))};
     for (const auto& [file, span] : std::exchange(rowsRead_, {})) coverage.spans.push_back(span);
     // This puts the spans into their usual order.
-    return join(std::array{detail::NamedCoverage{"", coverage}}, detail::Joining::Pieces);
+    return join(std::array{NamedCoverage{"", coverage}}, Joining::Pieces);
   }
 
   std::optional<double> progress() const override {
@@ -236,8 +236,8 @@ class CsvSource : public BatchSource {
   void beginFile() {
     // Files of which nothing is known beforehand, such as pipes, have only their places.
     const bool isKnown = file_ < digests_.size() && digests_[file_] != 0;
-    keys_.beginFile(detail::inputFactsOf(*this).keyOfFile(isKnown ? digests_[file_]
-                                                                  : std::uint64_t{file_} << 40));
+    keys_.beginFile(
+        inputFactsOf(*this).keyOfFile(isKnown ? digests_[file_] : std::uint64_t{file_} << 40));
     rowsInFile_ = 0;
   }
 
@@ -249,7 +249,7 @@ class CsvSource : public BatchSource {
           std::ranges::upper_bound(first, events.end(), first->file, {}, &EventHeader::file);
       const std::int64_t* offsets = &range.offsets[batch.first() + (first - events.begin())];
       const std::int64_t endRow = first->firstRow + offsets[end - first] - offsets[0];
-      detail::Coverage::Span& span =
+      Coverage::Span& span =
           rowsRead_.try_emplace(first->file, digests_[first->file], first->firstRow, endRow)
               .first->second;
       span.first = std::min(span.first, first->firstRow);
@@ -264,9 +264,7 @@ class CsvSource : public BatchSource {
     for (const io::Address& file : *files_) {
       const std::int64_t number = numberInName(file.name).value_or(std::ssize(fileEvents_));
       const std::uint64_t digest =
-          drawsRandom_
-              ? detail::inputFactsOf(*this).keyOfFile(text::digestText(text::startOf(file)))
-              : 0;
+          drawsRandom_ ? inputFactsOf(*this).keyOfFile(text::digestText(text::startOf(file))) : 0;
       fileEvents_.emplace_back(number, digest + repeats[{number, digest}]++);
     }
   }
@@ -322,7 +320,7 @@ class CsvSource : public BatchSource {
   std::int64_t rowsInFile_ = 0;
   std::vector<std::uint64_t> digests_;  ///< Of each file, unless each is one event.
   mutable std::mutex rowsReadMutex_;
-  mutable std::map<std::size_t, detail::Coverage::Span> rowsRead_;  ///< By file.
+  mutable std::map<std::size_t, Coverage::Span> rowsRead_;  ///< By file.
   EventKeys keys_;
   bool drawsRandom_ = false;
   std::vector<std::pair<std::int64_t, std::uint64_t>> fileEvents_;  ///< Each one's number and key.

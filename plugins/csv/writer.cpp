@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <convoy/batch.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "csv/merging.hpp"
 #include "csv/rows_writer.hpp"
@@ -55,8 +56,8 @@ class CsvWriter : public BatchSink {
       header += "," + asCell(name == "event" || name == seriesColumn ? unused(name) : name);
 
     // What is known to be needed is there from the start, so that all shards have it.
-    using enum detail::InputFacts::Weights;
-    const detail::InputFacts& facts = detail::inputFactsOf(*this);
+    using enum InputFacts::Weights;
+    const InputFacts& facts = inputFactsOf(*this);
     std::vector<RowsWriter::Extra> extras;
     if (std::ranges::count(*added_, "weight") > 0 || facts.weights == Some ||
         (facts.weights == Unknown && schema.find("weight") != nullptr))

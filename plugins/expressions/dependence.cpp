@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <convoy/services/coverage.hpp>
+
 #include "expressions/names.hpp"
 
 namespace convoy::expressions {
@@ -36,7 +38,7 @@ class Finder {
  public:
   Finder(Program& program, bool isCondition)
       : program_(program),
-        facts_(detail::inputFactsOf(program.tables.reader())),
+        facts_(inputFactsOf(program.tables.reader())),
         isCondition_(isCondition) {}
 
   Dependence of(const Syntax& syntax, bool negated = false) {
@@ -111,7 +113,7 @@ class Finder {
   }
 
   Program& program_;
-  const detail::InputFacts& facts_;
+  const InputFacts& facts_;
   bool isCondition_;
 };
 

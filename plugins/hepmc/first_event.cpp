@@ -28,7 +28,7 @@ FirstWeights firstWeightsOf(const io::Address& file, const std::optional<std::st
 }
 
 // A long header would make the starts of all files alike, so it does not count as an event.
-std::optional<detail::Coverage::Span> lookAtStart(std::string_view start) {
+std::optional<Coverage::Span> lookAtStart(std::string_view start) {
   constexpr std::size_t longestHeader = 24 << 10;
   const auto afterLineStart = [&](std::string_view lead) {
     for (std::size_t at = 0; (at = start.find(lead, at)) != std::string::npos; ++at) {
@@ -37,7 +37,7 @@ std::optional<detail::Coverage::Span> lookAtStart(std::string_view start) {
     return std::string::npos;
   };
   if (afterLineStart("E ") > longestHeader) return std::nullopt;
-  detail::Coverage::Span span;
+  Coverage::Span span;
   const std::size_t at = std::min(afterLineStart("A 0 GenCrossSection "), afterLineStart("C "));
   SampleTotals::CrossSection estimate;
   std::istringstream numbers(std::string(start.substr(std::min(at, start.size()), 100)));

@@ -1,7 +1,7 @@
 /// What can be told of a file before its events are read.
 #pragma once
 
-#include <convoy/detail/coverage.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "hepmc/weights.hpp"
 
@@ -18,7 +18,7 @@ struct FirstWeights {
 FirstWeights firstWeightsOf(const io::Address& file, const std::optional<std::string>& chosen);
 
 /// A `text::LookAtStart`. The first event's estimate is rough, so it counts only with its error.
-std::optional<detail::Coverage::Span> lookAtStart(std::string_view start);
+std::optional<Coverage::Span> lookAtStart(std::string_view start);
 
 std::uint64_t digestOf(const EventText& event);
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include <convoy/detail/coverage.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "histogram/exact_sum.hpp"
 
@@ -37,10 +37,10 @@ class Ledger {
   }
 
   /// A span for each file, which lacks its digest. The events are then forgotten.
-  std::map<std::size_t, detail::Coverage::Span> take() {
-    std::map<std::size_t, detail::Coverage::Span> spans;
+  std::map<std::size_t, Coverage::Span> take() {
+    std::map<std::size_t, Coverage::Span> spans;
     for (const auto& [file, account] : std::exchange(accounts_, {})) {
-      detail::Coverage::Span& span = spans[file] = {.first = account.first, .end = account.end};
+      Coverage::Span& span = spans[file] = {.first = account.first, .end = account.end};
       if (account.estimatedAt > 0)
         span.estimate = {account.crossSection, account.sums.value(0), account.sums.value(1)};
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <convoy/batch.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "hepmc/weights.hpp"
 
@@ -15,7 +16,7 @@ class HepMCReplay : public BatchSource {
   }
 
   void beginJob() override {
-    detail::inputFactsOf(*this).lacksNumber = true;
+    inputFactsOf(*this).lacksNumber = true;
     const std::vector<Generated> soft =
         *pileup_ > 0 ? readAll(*pileupFiles_) : std::vector<Generated>();
     std::size_t nextSoft = 0;

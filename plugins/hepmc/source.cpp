@@ -7,7 +7,7 @@
 
 namespace convoy::hepmc {
 
-class HepMCSource : public BatchSource {
+class HepMCSource : public BatchSource, public CoveringSource {
  public:
   struct Claimed {
     EventText text;
@@ -20,10 +20,10 @@ class HepMCSource : public BatchSource {
 
   void configure() override {
     const FirstWeights first = firstWeightsOf((*files_)[0], *chosenWeight_);
-    detail::InputFacts& facts = detail::inputFactsOf(*this);
+    InputFacts& facts = inputFactsOf(*this);
     facts.lacksRun = facts.lacksBlock = facts.keysTellFiles = true;
     facts.sumW = *sumW_;
-    if (first.weight != 1) facts.weights = detail::InputFacts::Weights::Some;
+    if (first.weight != 1) facts.weights = InputFacts::Weights::Some;
     const std::vector<std::string>& names = keptWeights_->empty() ? first.names : *keptWeights_;
     if (names.empty()) return;
     weights_.emplace(this, "weights", "All of the event's weights, in one row",
@@ -31,7 +31,7 @@ class HepMCSource : public BatchSource {
   }
 
   void beginJob() override {
-    digests_ = text::digestFiles(*files_, lookAtStart, detail::inputFactsOf(*this));
+    digests_ = text::digestFiles(*files_, lookAtStart, inputFactsOf(*this));
     drawsRandom_ = jobDrawsRandom();
     if (!weights_ || weights_->columnsInUse() == nullptr) return;
     for (const Column& column : weights_->columnsInUse()->columns())
@@ -85,15 +85,14 @@ class HepMCSource : public BatchSource {
       warn("no event has a particle of status 1, so all final states are empty");
   }
 
-  detail::Coverage convoyCover(const SampleTotals& read) override {
-    std::vector<detail::NamedCoverage> parts{{"", {read}}};
+  Coverage cover(const SampleTotals& read) override {
+    std::vector<NamedCoverage> parts{{"", {read}}};
     for (auto [file, span] : ledger_.take()) {
       span.input = digests_[file];
       parts.push_back({(*files_)[file].name, {SampleTotals(), {span}}});
     }
-    detail::Coverage coverage =
-        join(parts, detail::inputFactsOf(*this).joining(detail::Joining::Results));
-    coverage.weights = detail::digestOf("HepMC " + chosenWeight_->value_or(""));
+    Coverage coverage = join(parts, inputFactsOf(*this).joining(Joining::Results));
+    coverage.weights = convoy::digestOf("HepMC " + chosenWeight_->value_or(""));
     return coverage;
   }
 
@@ -138,7 +137,7 @@ class HepMCSource : public BatchSource {
   std::uint64_t keyOf(const EventText& text, std::size_t file) {
     if (std::exchange(keyedFile_, file) != file) {
       if (digests_[file] == 0) digests_[file] = digestOf(text);
-      keys_.beginFile(detail::inputFactsOf(*this).keyOfFile(digests_[file]));
+      keys_.beginFile(inputFactsOf(*this).keyOfFile(digests_[file]));
     }
     return drawsRandom_ ? keys_.next(0, numberOf(text).value_or(INT64_MIN)) : keys_.file();
   }

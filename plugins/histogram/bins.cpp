@@ -107,15 +107,15 @@ void Bins::add(const Bins& more) {
   addEnds(*this, more.ends);
 }
 
-detail::Coverage Bins::covered() const {
+Coverage Bins::covered() const {
   if (coverage) return *coverage;
   if (!scaling.crossSection) return {};
   SampleTotals sample{.sumW = scaling.sampleSumW};
   if (scaling.crossSectionIsSamples) sample.crossSection = {.value = *scaling.crossSection};
-  return detail::Coverage::ofUnknownEvents(sample);
+  return Coverage::ofUnknownEvents(sample);
 }
 
-void Bins::finishAs(const detail::Coverage& whole) {
+void Bins::finishAs(const Coverage& whole) {
   coverage = whole;
   if (whole.shards.empty()) ends.clear();
   if (!scaling.crossSection) return;
@@ -140,7 +140,7 @@ std::string Bins::record() const { return coverage ? coverage->toText() + toText
 
 void Bins::readRecord(std::string_view text) {
   const std::string_view first = text.substr(0, text.find('|'));
-  coverage = detail::Coverage::fromText(first);
+  coverage = Coverage::fromText(first);
   ends = groupsIn(text.substr(first.size()), static_cast<int>(series.size()), size());
 }
 

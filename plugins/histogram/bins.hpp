@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <convoy/detail/coverage.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "histogram/counter_events.hpp"
 
@@ -67,7 +67,7 @@ struct Bins {
   /// added.
   std::vector<Series> series;
   Scaling scaling;
-  std::optional<detail::Coverage> coverage{};  ///< Releases before 0.4 stored none.
+  std::optional<Coverage> coverage{};  ///< Releases before 0.4 stored none.
   EndGroups ends{};
 
   bool isFlat() const { return yEdges.empty(); }
@@ -88,10 +88,10 @@ struct Bins {
   void add(const Bins& more);
 
   /// The coverage, or for lack of one what the scaling tells.
-  detail::Coverage covered() const;
+  Coverage covered() const;
   /// Takes the totals from the coverage of a finished result. Unless shards are missing, it throws
   /// `Error` if they cannot normalise it.
-  void finishAs(const detail::Coverage& whole);
+  void finishAs(const Coverage& whole);
 
   /// The coverage and the end groups, as one line without commas or quotes.
   std::string record() const;

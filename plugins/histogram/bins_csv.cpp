@@ -40,7 +40,7 @@ Bins kindOf(const std::string& header) {
     if (name == "sample_cross_section") bins.scaling.crossSectionIsSamples = true;
     if (name == "luminosity") bins.scaling.luminosity = 0;
     if (name == "width") bins.scaling.perWidth = true;
-    if (name == "coverage") bins.coverage = detail::Coverage();
+    if (name == "coverage") bins.coverage = Coverage();
   }
   if (header != headerOf(bins) || !std::ranges::all_of(bins.series.begin() + 1, bins.series.end(),
                                                        isVariationName, &Series::name))

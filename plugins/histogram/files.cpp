@@ -83,7 +83,7 @@ void mergeFiles(const MergeRequest& request) {
   const std::vector<std::string> inputs = inOrder(request);
   const std::string& first = inputs[0];
   NamedPlots total;
-  std::map<std::string, std::vector<detail::NamedCoverage>> covered;
+  std::map<std::string, std::vector<NamedCoverage>> covered;
   for (const std::string& input : inputs) {
     std::string place = input;
     try {
@@ -104,11 +104,13 @@ void mergeFiles(const MergeRequest& request) {
     }
   }
   for (auto& [name, plot] : total) {
-    if (request.convoyWhole != nullptr) plot.bins.finishAs(*request.convoyWhole);
-    if (!request.ofOneJob) plot.bins.finishAs(join(covered[name], request.convoyJoining()));
+    if (CoveredMerge::of(request).whole != nullptr)
+      plot.bins.finishAs(*CoveredMerge::of(request).whole);
+    if (!request.ofOneJob)
+      plot.bins.finishAs(join(covered[name], CoveredMerge::of(request).joining()));
   }
   writeAll(total, request.output, first);
-  request.convoyStoresCoverage = true;
+  CoveredMerge::of(request).storesCoverage = true;
 }
 
 }  // namespace convoy::histogram

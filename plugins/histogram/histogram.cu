@@ -40,8 +40,8 @@ class Histogram : public Reducer, public PlotMaker {
   }
 
   void beginJob() override {
-    using enum detail::InputFacts::Weights;
-    const detail::InputFacts& facts = detail::inputFactsOf(*this);
+    using enum InputFacts::Weights;
+    const InputFacts& facts = inputFactsOf(*this);
     if (scaling_.normalises() && !facts.knowsTotals) ScalingKeys::refuseUnknownTotals();
     groups_ = facts.weights != None && !facts.lacksNumber && findsCounterEvents_->value_or(true);
     keysTellFiles_ = facts.keysTellFiles;
@@ -87,7 +87,7 @@ class Histogram : public Reducer, public PlotMaker {
     const EndGroups ends = grouping_.finish(totals_);
     Plot plot = makePlot();
     checkSums(plot.bins);
-    const detail::InputFacts& facts = detail::inputFactsOf(*this);
+    const InputFacts& facts = inputFactsOf(*this);
     plot.bins.coverage = facts.coverage;
     plot.bins.ends = ends;
     // A small piece of a sound sample may have weights that cancel.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <convoy/detail/plugin.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "histogram/plot.hpp"
 
@@ -13,7 +13,7 @@ class RootHistograms {
  public:
   /// Throws `Error` if that plugin is not built.
   static const RootHistograms& load() {
-    static const void* const loaded = detail::callOptionalPlugin("root", "convoyRootHistograms");
+    static const void* const loaded = callOptionalPlugin("root", "convoyRootHistograms");
     return *static_cast<const RootHistograms*>(loaded);
   }
 

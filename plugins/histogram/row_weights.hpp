@@ -1,6 +1,7 @@
 #pragma once
 
 #include <convoy/batch.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "expressions/host_evaluation.hpp"
 
@@ -31,8 +32,7 @@ class RowWeights : public BatchProducer {
   /// For weights that are right only if every event has the weight 1. Throws that as an `Error`,
   /// now if the source knows better, and else when such an event comes.
   void refuseWeightedEvents(const std::string& cause) {
-    if (detail::inputFactsOf(*this).weights == detail::InputFacts::Weights::Some)
-      throw Error(cause);
+    if (inputFactsOf(*this).weights == InputFacts::Weights::Some) throw Error(cause);
     refusal_ = cause;
   }
 

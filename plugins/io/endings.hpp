@@ -3,8 +3,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
-#include <convoy/detail/plugin_notes.hpp>
 #include <convoy/parameter.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 namespace convoy {
 
@@ -16,7 +16,7 @@ inline std::string formatOfEnding(const std::string& file) {
       {".json", "JSON"}, {".npy", "NumPy"},   {".npz", "NumPy"},       {".xlsx", "Excel"},
       {".svg", "SVG"},   {".png", "PNG"},     {".pdf", "PDF"},         {".gz", "gzip"},
       {".zst", "zstd"},  {".xz", "xz"},       {".bz2", "bzip2"}};
-  for (const detail::PluginNotes& plugin : detail::pluginNotes()) {
+  for (const PluginNotes& plugin : pluginNotes()) {
     for (const std::string& own : plugin.endings) formats[own] = plugin.title;
   }
   return formats[boost::to_lower_copy(std::filesystem::path(file).extension().string())];

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <convoy/detail/event_set.hpp>
+#include <convoy/services/event_set.hpp>
 
 namespace convoy {
 
@@ -34,7 +34,7 @@ class EventKeys {
  private:
   std::uint64_t file_ = 0;
   std::int64_t events_ = 0;
-  detail::EventSet seen_;
+  EventSet seen_;
 };
 
 }  // namespace convoy

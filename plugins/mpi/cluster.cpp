@@ -3,8 +3,8 @@
 #include <sched.h>
 #include <thread>
 
-#include <convoy/detail/cluster.hpp>
 #include <convoy/producer.hpp>
+#include <convoy/services/cluster.hpp>
 
 namespace convoy::mpi {
 
@@ -25,7 +25,7 @@ void await(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE,
 
 /// Rank 0 works like the others, and hands out tickets from a thread of its own. Between `begin`
 /// and `end`, only that thread calls MPI there.
-class MpiCluster final : public detail::Cluster {
+class MpiCluster final : public Cluster {
  public:
   MpiCluster() {
     int threading = 0;
@@ -122,9 +122,13 @@ class MpiCluster final : public detail::Cluster {
   std::thread server_;
 };
 
-[[maybe_unused]] const auto registered = detail::thisPlugin().joinCluster =
-    []() -> std::unique_ptr<detail::Cluster> { return std::make_unique<MpiCluster>(); };
+std::unique_ptr<Cluster> joinCluster() { return std::make_unique<MpiCluster>(); }
 
 }  // namespace
 
 }  // namespace convoy::mpi
+
+extern "C" [[gnu::visibility("default")]] const void* convoyClusterJoiner() {
+  static constexpr convoy::ClusterJoiner joiner = convoy::mpi::joinCluster;
+  return static_cast<const void*>(&joiner);
+}

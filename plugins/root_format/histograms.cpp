@@ -31,7 +31,7 @@ constexpr std::string_view shardMark = " (shard ";
 /// own for each, hadd does not add them.
 std::string storedName(const std::string& name, const Bins& bins) {
   if (!bins.scaling.crossSection || !bins.coverage || bins.coverage->shards.empty()) return name;
-  const detail::Coverage::Shard& shard = *bins.coverage->shards.begin();
+  const Coverage::Shard& shard = *bins.coverage->shards.begin();
   return fmt::format("{}{}{} of {})", name, shardMark, shard.index, shard.count);
 }
 
@@ -109,7 +109,7 @@ std::string applyNote(const TObject& note, double entries, Plot& plot) {
   std::string record;
   std::getline(text >> written >> std::ws, record);
   // hadd adds the entries, and keeps the first note.
-  return record.empty() || written == entries ? record : detail::Coverage().toText();
+  return record.empty() || written == entries ? record : Coverage().toText();
 }
 
 std::vector<double> edgesOf(const TAxis& axis) {

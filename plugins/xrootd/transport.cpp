@@ -109,5 +109,5 @@ extern "C" [[gnu::visibility("default")]] const void* convoyUrlReader() {
   static const io::UrlOpener opener([](const std::string& url) -> std::unique_ptr<io::Transport> {
     return std::make_unique<xrootd::XrootdTransport>(url);
   });
-  return static_cast<const detail::UrlReader*>(&opener);
+  return static_cast<const UrlReader*>(&opener);
 }

@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <convoy/batch.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "io/event_keys.hpp"
 #include "io/limits.hpp"
@@ -82,8 +83,8 @@ class ArraySource : public BatchSource {
   }
 
   void configure() override {
-    using enum detail::InputFacts::Weights;
-    detail::InputFacts& facts = detail::inputFactsOf(*this);
+    using enum InputFacts::Weights;
+    InputFacts& facts = inputFactsOf(*this);
     facts.weights = feed_->weights ? Some : None;
     facts.weightName = feed_->weightName;
     facts.weightColumns = {feed_->weightColumn, "event.genWeight"};

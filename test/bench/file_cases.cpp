@@ -2,7 +2,7 @@
 #include <numeric>
 #include <zlib.h>
 
-#include <convoy/detail/plugin_notes.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "bench/cases.hpp"
 #include "bench/hand_columns.hpp"
@@ -296,8 +296,7 @@ std::vector<Case> fileCases() {
       {"hdf5_gzip_write", false, gzipWrite}, {"wide_file", false, wideFile},
       {"hepmc_file", false, fromHepMC},      {"hepmc_threads", false, hepmcThreads},
       {"hepmc_gzip", false, hepmcGzip},      {"hepmc_gzip_files", false, hepmcGzipFiles}};
-  if (detail::pluginForContents("PAR1")->isBuilt())
-    cases.push_back({"parquet_file", false, fromParquet});
+  if (pluginForContents("PAR1")->isBuilt()) cases.push_back({"parquet_file", false, fromParquet});
   return cases;
 }
 

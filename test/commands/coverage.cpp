@@ -1,11 +1,11 @@
 // What results say that they cover, and what is refused where they meet.
 #include <random>
 
+#include <convoy/services/coverage.hpp>
+
 #include "support/samples.hpp"
 
 namespace convoy::test::coverage {
-
-using detail::Coverage;
 
 std::vector<ToyEvent> numbered(int count, double px = 10) {
   std::vector<ToyEvent> events(count);

@@ -1,5 +1,5 @@
 // Text and HDF5 over HTTP, and what goes wrong on the way. The other formats are in columnar/.
-#include <convoy/detail/url_reader.hpp>
+#include <convoy/services/url_reader.hpp>
 
 #include "support/jobs.hpp"
 #include "support/serving.hpp"
@@ -142,7 +142,7 @@ TEST(Remote, SecretsAreCutFromUrlsInAnyText) {
            {R"(["root://h//a?authz=Bearer x", 'http://t@h'])",
             R"(["root://h//a?...", 'http://h'])"},
            {"http://h/a?... and :// alone", "http://h/a?... and :// alone"}})
-    EXPECT_EQ(detail::withoutSecrets(text), shown);
+    EXPECT_EQ(withoutSecrets(text), shown);
 }
 
 TEST(Remote, HttpsNeedsACertificateThatIsTrusted) {

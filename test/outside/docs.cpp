@@ -1,5 +1,5 @@
 /// The manual says what the code does.
-#include <convoy/detail/plugin_notes.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "config/job_options.hpp"
 #include "support/jobs.hpp"
@@ -96,7 +96,7 @@ TEST(Docs, TheConfigReferenceHasEveryKey) {
   expectKeys(detail::JobOptions().convoyParameters);
   detail::Registry registry;
   registry.loadDefaults({});
-  for (const detail::PluginNotes& plugin : detail::pluginNotes()) {
+  for (const PluginNotes& plugin : pluginNotes()) {
     if (plugin.isBuilt()) registry.loadOptionalFor(plugin.source);
   }
   for (const auto& [name, known] : registry.modules()) {

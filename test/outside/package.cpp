@@ -40,7 +40,7 @@ TEST(Package, FetchContentBuildsAPluginAndTheProgramWithoutNvcc) {
       convoy_add_plugin(mine mine.cu)
       add_custom_target(job COMMAND Convoy::cli run ${CMAKE_SOURCE_DIR}/mine.toml --plugins $<TARGET_FILE:mine> DEPENDS mine))");
   folder.must(R"(
-      mkdir upstream; cp -r $CONFIG/../{CMakeLists.txt,cmake,framework,plugins,producers} upstream
+      mkdir upstream; cp -r $CONFIG/../{CMakeLists.txt,app,cmake,framework,plugins,producers} upstream
       cd upstream; git init -qb main; git add .; git -c user.name=test -c user.email=test@example.invalid commit -qm Test
       cd ../Mine; sed -i /^plugins/d mine.toml
       cmake -B build -G Ninja -DCONVOY_CUDA=OFF && cmake --build build --parallel 2 --target job)");

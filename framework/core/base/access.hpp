@@ -1,38 +1,9 @@
 /// The framework's way into the private parts of the public classes.
 #pragma once
 
-#include <set>
-
 #include <convoy/batch.hpp>
 
 namespace convoy::detail {
-
-class Wiring;
-
-/// What a module may ask of its job.
-class JobServices {
- public:
-  virtual void warn(const std::string& message) const = 0;
-  virtual const Schema& tableType(const std::string& name) const = 0;
-  virtual const std::string& resolvedConfig() const = 0;
-  virtual InputFacts& inputFacts() = 0;
-  virtual WorkerPool& workers() const = 0;
-  virtual Wiring& wiring() const = 0;
-  virtual bool drawsRandom() const = 0;
-
- protected:
-  ~JobServices() = default;
-};
-
-/// The `libraryDrawsRandom` of each library in which it is set.
-std::set<const bool*> flagsOfLibrariesThatDraw();
-
-/// Thrown by `Declaration::reject`.
-class Rejection : public Error {
- public:
-  Rejection(std::string key, const std::string& reason) : Error(reason), key(std::move(key)) {}
-  std::string key;
-};
 
 struct Access {
   static void attach(Module& module, JobServices& services, const std::string& label) {
@@ -40,7 +11,7 @@ struct Access {
     module.label_ = label;
   }
   static const std::string& label(const Module& module) { return module.label_; }
-  static JobServices& services(const Module& module);
+  static JobServices* services(const Module& module) { return module.services_; }
   static Event event(Scope& scope, int index) { return {scope, index}; }
   static Claim claim(std::int64_t position, int wanted, double deadline, Heartbeat& heartbeat) {
     return {position, wanted, deadline, heartbeat};

@@ -1,75 +1,19 @@
 /// The parts of the public headers that are not templates.
 #include <fmt/format.h>
-#include <mutex>
 
+#include <convoy/claim.hpp>
 #include <convoy/detail/event_streams.hpp>
 #include <convoy/detail/plugin.hpp>
 
-#include "base/access.hpp"
 #include "base/clock.hpp"
 
 namespace convoy {
 
 Module::~Module() = default;
 
-void Module::warn(const std::string& message) const {
-  detail::Access::services(*this).warn(fmt::format("{}: {}", label_, message));
-}
-
-const Schema& Module::tableType(const std::string& name) const {
-  return detail::Access::services(*this).tableType(name);
-}
-
-const std::string& Module::resolvedConfig() const {
-  return detail::Access::services(*this).resolvedConfig();
-}
-
-const std::optional<SampleTotals>& Module::sampleTotals() const {
-  return detail::inputFactsOf(*this).coverage.sample;
-}
-
-bool Source::jobDrawsRandom() const { return detail::Access::services(*this).drawsRandom(); }
-
 bool Claim::overdue() const { return detail::now() > deadline_; }
 
 namespace detail {
-
-namespace {
-
-struct LibrariesThatDraw {
-  static LibrariesThatDraw& ofProcess() {
-    static LibrariesThatDraw all;
-    return all;
-  }
-
-  std::mutex mutex;
-  std::set<const bool*> flags;
-};
-
-}  // namespace
-
-bool noteThatLibraryDrawsRandom(bool& flag) noexcept {
-  auto& [mutex, flags] = LibrariesThatDraw::ofProcess();
-  const std::scoped_lock lock(mutex);
-  flags.insert(&flag);
-  return flag = true;
-}
-
-std::set<const bool*> flagsOfLibrariesThatDraw() {
-  auto& [mutex, flags] = LibrariesThatDraw::ofProcess();
-  const std::scoped_lock lock(mutex);
-  return flags;
-}
-
-InputFacts& inputFactsOf(const Module& module) { return Access::services(module).inputFacts(); }
-
-JobServices& Access::services(const Module& module) {
-  if (module.services_ == nullptr)
-    throw Error("a module's constructor cannot use the job; do this in configure");
-  return *module.services_;
-}
-
-WorkerPool& workersOf(const Module& module) { return Access::services(module).workers(); }
 
 void Plugin::add(ModuleType type) { modules.push_back(std::move(type)); }
 
@@ -85,10 +29,6 @@ Declaration::Declaration(std::string name, std::string description)
     : name(std::move(name)), description(std::move(description)) {}
 
 Declaration::~Declaration() = default;
-
-void Declaration::reject(const std::string& reason, const std::string& entry) const {
-  throw Rejection(entry.empty() ? name : name + "." + entry, reason);
-}
 
 ParameterSpec::ParameterSpec(Declarations* owner, std::string name, std::string description)
     : Declaration(std::move(name), std::move(description)) {

@@ -2,7 +2,6 @@
 /// it with `CONVOY_MODULE`.
 #pragma once
 
-#include <convoy/detail/coverage.hpp>
 #include <convoy/parameter.hpp>
 #include <convoy/ports.hpp>
 #include <convoy/runs.hpp>
@@ -96,12 +95,6 @@ struct MergeRequest {
   bool ofOneJob;  ///< They are the pieces of a job, and not what a user has given `convoy merge`.
   detail::Callback<void(const std::string&)> warn;
   bool force = false;  ///< The user wants them joined even if they do not seem to belong together.
-  const detail::Coverage* convoyWhole = nullptr;  ///< For pieces: the coverage of their job.
-  mutable bool convoyStoresCoverage = false;      ///< Set by a `merge` whose format has a record.
-
-  detail::Joining convoyJoining() const {
-    return force ? detail::Joining::Forced : detail::Joining::Results;
-  }
 };
 
 /// Takes results out of the job, one event at a time, in input order:
@@ -163,10 +156,6 @@ class Source : public Module {
   /// Called at the end of the job or of a piece, with the totals of the events that were `read` for
   /// it. A source adds what it knows beyond them: a cross-section, or the events that a skim lacks.
   virtual std::optional<SampleTotals> describeSample(const SampleTotals& read) { return read; }
-  /// In place of that, for a source that knows its files by their contents.
-  virtual detail::Coverage convoyCover(const SampleTotals& read) {
-    return detail::Coverage::ofUnknownEvents(describeSample(read));
-  }
 
  protected:
   /// From `beginJob` on: false if no module of the job can call `Event::random`, so that the work

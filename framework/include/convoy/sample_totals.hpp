@@ -27,23 +27,4 @@ struct SampleTotals {
   }
 };
 
-namespace detail {
-
-/// The spare digits keep a billion weights from rounding away.
-struct WeightSums {
-  std::int64_t events = 0;
-  long double sumW = 0, sumW2 = 0;
-
-  void add(double weight) {
-    ++events;
-    sumW += weight;
-    sumW2 += static_cast<long double>(weight) * weight;
-  }
-  SampleTotals rounded() const {
-    return {events, static_cast<double>(sumW), static_cast<double>(sumW2)};
-  }
-};
-
-}  // namespace detail
-
 }  // namespace convoy

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <convoy/detail/url_reader.hpp>
+#include <convoy/services/url_reader.hpp>
 
 #include "base/digest.hpp"
 

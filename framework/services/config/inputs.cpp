@@ -6,9 +6,9 @@
 #include <fmt/ranges.h>
 #include <fstream>
 
-#include <convoy/detail/plugin.hpp>
-#include <convoy/detail/plugin_notes.hpp>
-#include <convoy/detail/url_reader.hpp>
+#include <convoy/error.hpp>
+#include <convoy/services/plugin_notes.hpp>
+#include <convoy/services/url_reader.hpp>
 
 namespace convoy::detail {
 
@@ -89,9 +89,13 @@ std::string nameOfUrl(std::string_view url) {
                      query != std::string::npos ? "?..." : "");
 }
 
+}  // namespace convoy::detail
+
+namespace convoy {
+
 std::string withoutSecrets(std::string_view text) {
   std::string shown;
-  for (std::size_t at = 0; (at = text.find(afterScheme)) != std::string::npos;) {
+  for (std::size_t at = 0; (at = text.find(detail::afterScheme)) != std::string::npos;) {
     // A URL in quotes goes on to the closing one, since a token may have a space in it.
     const std::size_t before = text.find_last_of(" \t\n'\"", at);
     const char opening = before != std::string::npos ? text[before] : ' ';
@@ -101,7 +105,7 @@ std::string withoutSecrets(std::string_view text) {
                  text.size());
     // A message goes on after a URL with one of these.
     const std::size_t own = text.find_last_not_of(":;,", end - 1) + 1;
-    shown += nameOfUrl(text.substr(0, own));
+    shown += detail::nameOfUrl(text.substr(0, own));
     text.remove_prefix(own);
   }
   return shown += text;
@@ -110,12 +114,12 @@ std::string withoutSecrets(std::string_view text) {
 const UrlReader& urlReaderFor(const std::string& url) {
   std::vector<std::string> known{"file"};
   for (const PluginNotes& plugin : pluginNotes()) {
-    if (std::ranges::count(plugin.schemes, schemeOf(url)) > 0)
+    if (std::ranges::count(plugin.schemes, detail::schemeOf(url)) > 0)
       return *static_cast<const UrlReader*>(callOptionalPlugin(plugin.name, "convoyUrlReader"));
     std::ranges::copy(plugin.schemes, std::back_inserter(known));
   }
-  throw Error(fmt::format("cannot read {}; Convoy reads URLs that begin with {}://", nameOfUrl(url),
-                          fmt::join(known, "://, ")));
+  throw Error(fmt::format("cannot read {}; Convoy reads URLs that begin with {}://",
+                          detail::nameOfUrl(url), fmt::join(known, "://, ")));
 }
 
-}  // namespace convoy::detail
+}  // namespace convoy

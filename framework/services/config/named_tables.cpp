@@ -1,11 +1,12 @@
 #include <convoy/named_tables.hpp>
 
+#include "config/job_services.hpp"
 #include "config/wiring.hpp"
 
 namespace convoy {
 
 namespace {
-detail::Wiring& wiringOf(const Module& module) { return detail::Access::services(module).wiring(); }
+detail::Wiring& wiringOf(const Module& module) { return detail::servicesOf(module).wiring(); }
 }  // namespace
 
 NamedTables::Found NamedTables::lookUp(const std::string& label, const std::string& name) const {

@@ -6,6 +6,7 @@
 #include "config/config.hpp"
 #include "config/files.hpp"
 #include "config/job_options.hpp"
+#include "config/job_services.hpp"
 #include "loading/registry.hpp"
 #include "plan/plan.hpp"
 

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "config/column_matching.hpp"
 #include "config/formula.hpp"
+#include "config/job_services.hpp"
 #include "config/narrowing.hpp"
 #include "config/parameters.hpp"
 
@@ -251,7 +252,7 @@ void Wiring::connect(const Module& reader, InputSpec& input, const std::string& 
 Module& Wiring::addHelper(const ModuleType& type, const std::string& label) {
   const ConfiguredModule& owner = instances_.at(path_.back());
   ConfiguredModule& helper = addImplied(type, label);
-  Access::attach(*helper.module, Access::services(*owner.module), label);
+  Access::attach(*helper.module, servicesOf(*owner.module), label);
   helper.when = owner.when;
   helper.section = owner.section;
   return *helper.module;

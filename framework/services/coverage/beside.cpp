@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <fstream>
 
-#include <convoy/detail/coverage.hpp>
 #include <convoy/error.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "base/digest.hpp"
 
-namespace convoy::detail {
+namespace convoy {
 
 namespace {
 
@@ -19,7 +19,7 @@ std::string stampOf(const std::string& file) {
   const std::uintmax_t size = std::filesystem::file_size(file);
   std::string start(std::min<std::uintmax_t>(size, 64 << 10), '\0');
   std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return fmt::format("for {} bytes that begin with {}", size, Digest().add(start).hex());
+  return fmt::format("for {} bytes that begin with {}", size, detail::Digest().add(start).hex());
 }
 
 }  // namespace
@@ -49,4 +49,4 @@ Coverage joinCoveragesBeside(std::span<const std::string> files, Joining how) {
   return join(parts, how);
 }
 
-}  // namespace convoy::detail
+}  // namespace convoy

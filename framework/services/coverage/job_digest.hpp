@@ -1,5 +1,7 @@
 #pragma once
 
+#include <convoy/services/coverage.hpp>
+
 #include "config/pipeline.hpp"
 
 namespace convoy::detail {

@@ -4,10 +4,10 @@
 #include <map>
 #include <ranges>
 
-#include <convoy/detail/coverage.hpp>
 #include <convoy/error.hpp>
+#include <convoy/services/coverage.hpp>
 
-namespace convoy::detail {
+namespace convoy {
 
 namespace {
 
@@ -213,4 +213,4 @@ Coverage join(std::span<const NamedCoverage> parts, Joining how) {
   return all;
 }
 
-}  // namespace convoy::detail
+}  // namespace convoy

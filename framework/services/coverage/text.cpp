@@ -2,12 +2,12 @@
 #include <charconv>
 #include <fmt/format.h>
 
-#include <convoy/detail/coverage.hpp>
 #include <convoy/error.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "base/digest.hpp"
 
-namespace convoy::detail {
+namespace convoy {
 
 namespace {
 
@@ -73,7 +73,7 @@ void readWord(std::string_view word, Coverage& coverage) {
 
 }  // namespace
 
-std::uint64_t digestOf(std::string_view text) { return Digest().add(text).value(); }
+std::uint64_t digestOf(std::string_view text) { return detail::Digest().add(text).value(); }
 
 std::string Coverage::toText() const {
   std::string text =
@@ -94,12 +94,13 @@ std::string Coverage::toText() const {
             estimate->estimatedSumW);
   }
   for (const auto& [key, events] : origins) text += fmt::format(" from:{:x}:{}", key, events);
-  return fmt::format("{}{}{}", text, beforeChecksum, Digest().add(text).hex());
+  return fmt::format("{}{}{}", text, beforeChecksum, detail::Digest().add(text).hex());
 }
 
 Coverage Coverage::fromText(std::string_view text) {
   std::string_view words = text.substr(0, text.rfind(beforeChecksum));
-  if (text.substr(words.size()) != fmt::format("{}{}", beforeChecksum, Digest().add(words).hex()))
+  if (text.substr(words.size()) !=
+      fmt::format("{}{}", beforeChecksum, detail::Digest().add(words).hex()))
     refuseAsDamaged();
   if (takeUpTo(' ', words) != lead)
     throw Error("its record of what it covers has the format of a later Convoy");
@@ -108,4 +109,4 @@ Coverage Coverage::fromText(std::string_view text) {
   return coverage;
 }
 
-}  // namespace convoy::detail
+}  // namespace convoy

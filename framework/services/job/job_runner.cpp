@@ -108,7 +108,7 @@ Cards JobRunner::openCards() const {
 }
 
 void JobRunner::open() {
-  if (*options().mpi) setup_.cluster = pipeline_.registry().joinCluster();
+  if (*options().mpi) setup_.cluster = Registry::joinCluster();
   const Cluster* cluster = *options().mpi ? setup_.cluster.get() : nullptr;
   if (cluster != nullptr && setup_.joined) setup_.joined(cluster->rank());
   Cards cards = setup_.cards.empty() ? openCards() : setup_.cards;
@@ -242,7 +242,10 @@ Report JobRunner::runSinks(const PieceRun& run, const Files& outputs) {
 
 void JobRunner::cover(const SampleTotals& read, bool beginsInput, Report& report) {
   InputFacts& facts = pipeline_.inputFacts();
-  Coverage& coverage = facts.coverage = source().convoyCover(read);
+  auto* covering = dynamic_cast<CoveringSource*>(&source());
+  Coverage& coverage = facts.coverage =
+      covering != nullptr ? covering->cover(read)
+                          : Coverage::ofUnknownEvents(source().describeSample(read));
   if (facts.sumW) {
     // The first piece has all of the total, and a job that was stopped has an unknown share of it.
     coverage.sample = {read.events, beginsInput ? *facts.sumW : 0, NAN,

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <convoy/detail/cluster.hpp>
 #include <convoy/job.hpp>
+#include <convoy/services/cluster.hpp>
 
 #include "config/config.hpp"
 #include "device/card.hpp"

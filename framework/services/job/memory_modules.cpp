@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <convoy/services/coverage.hpp>
+
 namespace convoy::detail {
 
 namespace {

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <convoy/services/coverage.hpp>
+
 #include "job/job_runner.hpp"
 
 namespace convoy::detail {

@@ -2,31 +2,31 @@
 #include <boost/algorithm/hex.hpp>
 #include <fmt/format.h>
 
-#include <convoy/detail/plugin_notes.hpp>
 #include <convoy/error.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "config/config.hpp"
 #include "loading/installation.hpp"
 
-namespace convoy::detail {
+namespace convoy {
 
 namespace fs = std::filesystem;
 
 namespace {
 
 fs::path placeOf(const PluginNotes& plugin) {
-  return installationRoot() / fmt::format("lib/convoy/optional/{}.so", plugin.name);
+  return detail::installationRoot() / fmt::format("lib/convoy/optional/{}.so", plugin.name);
 }
 
 PluginNotes readNotes(const fs::path& file) {
-  const Value root = parseToml(readConfigText(file), file);
+  const detail::Value root = detail::parseToml(detail::readConfigText(file), file);
   const auto valueOf = [&](std::string_view key) {
-    const Value* value = root.find(key);
-    return value != nullptr ? *value : Value();
+    const detail::Value* value = root.find(key);
+    return value != nullptr ? *value : detail::Value();
   };
   const auto listOf = [&](std::string_view key) {
     std::vector<std::string> texts;
-    for (const Value& child : valueOf(key).children) texts.push_back(child.scalar.text);
+    for (const detail::Value& child : valueOf(key).children) texts.push_back(child.scalar.text);
     return texts;
   };
   return {.name = valueOf("name").scalar.text,
@@ -54,7 +54,8 @@ const std::vector<PluginNotes>& pluginNotes() {
   static const std::vector<PluginNotes> all = [] {
     std::vector<PluginNotes> found;
     std::error_code none;
-    for (const auto& entry : fs::directory_iterator(installationRoot() / "lib/convoy/notes", none))
+    for (const auto& entry :
+         fs::directory_iterator(detail::installationRoot() / "lib/convoy/notes", none))
       found.push_back(readNotes(entry));
     std::ranges::sort(found, {}, &PluginNotes::name);
     return found;
@@ -69,4 +70,4 @@ const PluginNotes* pluginForContents(std::string_view start) {
   return found != pluginNotes().end() ? &*found : nullptr;
 }
 
-}  // namespace convoy::detail
+}  // namespace convoy

@@ -5,8 +5,7 @@
 #include <fmt/format.h>
 #include <sstream>
 
-#include <convoy/detail/cluster.hpp>
-#include <convoy/detail/plugin_notes.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "base/text.hpp"
 #include "job/replay_source.hpp"
@@ -104,16 +103,6 @@ void Registry::loadOptionalFor(const std::string& type) {
   }
 }
 
-const void* callOptionalPlugin(std::string_view name, const char* function) {
-  // Two threads that each put the handlers back could leave those of the library in place.
-  const std::scoped_lock lock(loadingMutex());
-  const KeptSignals kept;
-  const auto plugin = std::ranges::find(pluginNotes(), name, &PluginNotes::name);
-  if (plugin == pluginNotes().end())
-    throw Error(fmt::format("this installation lacks lib/convoy/notes/{}.toml", name));
-  return Library(plugin->library()).call(function);
-}
-
 void Registry::add(const Plugin& plugin, const std::string& origin, const std::string& shownAs) {
   if (!plugins_.insert(&plugin).second) return;
   for (const ModuleType& type : plugin.modules) {
@@ -146,13 +135,11 @@ const DeviceType* Registry::device(const std::string& name) const {
   return found != devices_.end() ? found->second : nullptr;
 }
 
-std::unique_ptr<Cluster> Registry::joinCluster() const {
-  for (const Plugin* plugin : plugins_) {
-    if (plugin->joinCluster != nullptr) return plugin->joinCluster();
-  }
+std::unique_ptr<Cluster> Registry::joinCluster() {
+  if (const fs::path library = installationRoot() / "lib/convoy/mpi.so"; fs::exists(library))
+    return (*static_cast<const ClusterJoiner*>(Library(library).call("convoyClusterJoiner")))();
   throw Error(
-      "this Convoy has no MPI plugin; install Open MPI's development files and build again" +
-      unavailable_);
+      "this Convoy has no MPI plugin; install Open MPI's development files and build again");
 }
 
 const Schema& Registry::table(const std::string& name) const {
@@ -189,3 +176,14 @@ const Schema& Registry::table(const std::string& name) const {
 }
 
 }  // namespace convoy::detail
+
+const void* convoy::callOptionalPlugin(std::string_view name, const char* function) {
+  using namespace detail;
+  // Two threads that each put the handlers back could leave those of the library in place.
+  const std::scoped_lock lock(loadingMutex());
+  const KeptSignals kept;
+  const auto plugin = std::ranges::find(pluginNotes(), name, &PluginNotes::name);
+  if (plugin == pluginNotes().end())
+    throw Error(fmt::format("this installation lacks lib/convoy/notes/{}.toml", name));
+  return Library(plugin->library()).call(function);
+}

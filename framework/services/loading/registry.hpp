@@ -5,6 +5,7 @@
 #include <set>
 
 #include <convoy/detail/plugin.hpp>
+#include <convoy/services/cluster.hpp>
 
 #include "loading/log.hpp"
 
@@ -43,7 +44,7 @@ class Registry {
   const Entry& module(const std::string& name) const;
   const DeviceType* device(const std::string& name) const;
   /// Starts MPI. Throws `Error` if there is no plugin for it.
-  std::unique_ptr<Cluster> joinCluster() const;
+  static std::unique_ptr<Cluster> joinCluster();
   /// A table type that some module reads or makes. Throws `Error` if there is none, or several.
   const Schema& table(const std::string& name) const;
   /// Why plugins of Convoy's own did not load, as a note to a message; empty if all did.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <convoy/report.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "batch/batch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <convoy/detail/event_set.hpp>
+#include <convoy/services/event_set.hpp>
 
 #include "batch/batch.hpp"
 

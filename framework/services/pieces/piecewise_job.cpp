@@ -283,10 +283,10 @@ class PiecewiseJob {
       const auto warn = [&](const std::string& message) {
         job_.warn(owner.label + ": " + message);
       };
-      const MergeRequest request{inputs, outputs[index].temporary, true,
-                                 warn,   *options_.force,          &whole};
+      const CoveredMerge request{{inputs, outputs[index].temporary, true, warn, *options_.force},
+                                 &whole};
       owner.type->merge(request);
-      if (complete && !request.convoyStoresCoverage && !outputs[index].direct())
+      if (complete && !request.storesCoverage && !outputs[index].direct())
         writeCoverageBeside(outputs[index].name, request.output, whole);
     }
   }

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <sstream>
 
-#include <convoy/detail/coverage.hpp>
 #include <convoy/error.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "base/text.hpp"
 #include "loading/installation.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <convoy/detail/coverage.hpp>
 #include <convoy/report.hpp>
+#include <convoy/services/coverage.hpp>
 
 namespace convoy::detail {
 

@@ -14,7 +14,7 @@ bool Bytes::beginsWith(std::string_view start) const {
 
 std::shared_ptr<const Bytes> openBytes(const Address& address) {
   if (address.isRemote())
-    return static_cast<const UrlOpener&>(detail::urlReaderFor(address.url)).open(address.url);
+    return static_cast<const UrlOpener&>(urlReaderFor(address.url)).open(address.url);
   auto file = std::make_shared<const LocalFile>(address);
   if (file->isPipe()) throw Error("this format is read from a file, and not from a pipe");
   return file;

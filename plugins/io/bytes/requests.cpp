@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <thread>
 
-#include <convoy/detail/url_reader.hpp>
+#include <convoy/services/url_reader.hpp>
 
 namespace convoy::io {
 
@@ -68,7 +68,7 @@ void Requests::fail(const std::string& cause) {
   const std::scoped_lock lock(mutex_);
   if (!failure_) {
     // A server may repeat the path with its query, which then looks like no URL.
-    failure_ = detail::withoutSecrets(cause);
+    failure_ = withoutSecrets(cause);
     if (const std::size_t query = url_.find('?'); query < url_.size() - 1)
       boost::replace_all(*failure_, url_.substr(query), "?...");
   }

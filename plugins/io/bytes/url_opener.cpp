@@ -6,7 +6,7 @@
 
 namespace convoy::io {
 
-detail::UrlReader::Glance UrlOpener::glanceAt(const std::string& url, std::size_t bytes) const {
+UrlReader::Glance UrlOpener::glanceAt(const std::string& url, std::size_t bytes) const {
   const RemoteFile file(url, connect_(url));
   Glance glance{fmt::format("{} bytes, {}", file.size(), file.version().tag),
                 std::string(std::min<std::size_t>(bytes, file.size()), '\0')};

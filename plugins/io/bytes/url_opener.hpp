@@ -1,13 +1,13 @@
 #pragma once
 
-#include <convoy/detail/url_reader.hpp>
+#include <convoy/services/url_reader.hpp>
 
 #include "io/bytes/transport.hpp"
 
 namespace convoy::io {
 
 /// What a plugin for a scheme of URLs returns from `convoyUrlReader`.
-class UrlOpener final : public detail::UrlReader {
+class UrlOpener final : public UrlReader {
  public:
   using Connect = std::unique_ptr<Transport> (*)(const std::string& url);
 

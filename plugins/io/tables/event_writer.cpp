@@ -13,7 +13,7 @@ EventWriter::EventWriter(const Format& format, const std::string& path, Metadata
 
 void EventWriter::append(std::int64_t events, std::span<const BranchView> branches) {
   if (events == 0) return;
-  detail::WeightSums sums = weights_;  // A copy can stay in registers.
+  WeightSums sums = weights_;  // A copy can stay in registers.
   for (const double weight :
        std::span(static_cast<const double*>(branches[weightAt].values), events))
     sums.add(weight);
@@ -21,7 +21,7 @@ void EventWriter::append(std::int64_t events, std::span<const BranchView> branch
   withErrorsAfter(errorLead_, [&] { file_->append(events, branches); });
 }
 
-void EventWriter::close(const detail::Coverage& coverage) {
+void EventWriter::close(const Coverage& coverage) {
   metadata_.kept = totals();
   metadata_.sample = coverage.sample;
   metadata_.coverage = coverage.toText();

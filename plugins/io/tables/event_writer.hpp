@@ -1,5 +1,7 @@
 #pragma once
 
+#include <convoy/services/coverage.hpp>
+
 #include "io/tables/file.hpp"
 
 namespace convoy::io {
@@ -16,13 +18,13 @@ class EventWriter {
   /// Of the events that have been appended.
   SampleTotals totals() const { return weights_.rounded(); }
   /// `sample` is what the events were taken from, if that is known.
-  void close(const detail::Coverage& coverage);
+  void close(const Coverage& coverage);
 
  private:
   std::string errorLead_;
   Metadata metadata_;
   std::unique_ptr<FileWriter> file_;
-  detail::WeightSums weights_;
+  WeightSums weights_;
 };
 
 }  // namespace convoy::io

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 
-#include <convoy/detail/plugin_notes.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "io/limits.hpp"
 
@@ -18,7 +18,7 @@ void File::checkUnchanged() const {
 }
 
 void File::requireFormat(const std::string& title) const {
-  for (const detail::PluginNotes& plugin : detail::pluginNotes()) {
+  for (const PluginNotes& plugin : pluginNotes()) {
     if (plugin.title == title && !bytes->beginsWith(plugin.magic))
       throw Error("it is not a " + title + " file; 'convoy inspect' tells what it is");
   }

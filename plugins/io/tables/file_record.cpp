@@ -7,8 +7,6 @@
 
 namespace convoy::io {
 
-using detail::Coverage;
-
 namespace {
 
 /// A ROOT file has its UUID at the start, and a Parquet file the range of each column at the end.
@@ -23,7 +21,7 @@ std::uint64_t digestContents(const File& file) {
     text.resize(text.size() + each);
     file.bytes->read(extent.offset, std::as_writable_bytes(std::span(text).last(each)));
   }
-  return detail::digestOf(text);
+  return digestOf(text);
 }
 
 Coverage coverageOf(const Metadata& metadata) {
@@ -31,7 +29,7 @@ Coverage coverageOf(const Metadata& metadata) {
   Coverage coverage{metadata.sample};
   const StoredConfig config(metadata.config);
   config.addShardsTo(coverage, metadata.shards);
-  if (const auto name = config.weightColumn()) coverage.weights = detail::digestOf(*name);
+  if (const auto name = config.weightColumn()) coverage.weights = digestOf(*name);
   return coverage;
 }
 

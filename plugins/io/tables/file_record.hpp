@@ -1,5 +1,7 @@
 #pragma once
 
+#include <convoy/services/coverage.hpp>
+
 #include "io/tables/file.hpp"
 #include "io/tables/origins.hpp"
 
@@ -12,7 +14,7 @@ struct FileRecord {
 
   /// That of a job which has read the events from `first` up to `end`, but for the totals, which
   /// `SampleOfFiles` works out.
-  detail::Coverage coverReading(std::int64_t first, std::int64_t end) const;
+  Coverage coverReading(std::int64_t first, std::int64_t end) const;
   /// Of all its events. It is its own origin if it knows of no other.
   Origins origins() const;
 
@@ -20,7 +22,7 @@ struct FileRecord {
   std::int64_t events;
   std::uint64_t digest;
   /// For a file without one, what can be told all the same. It then has no job.
-  detail::Coverage coverage;
+  Coverage coverage;
   std::optional<StoredSample> sample;
 };
 

@@ -121,21 +121,20 @@ class EventCopier {
 };
 
 /// That of the files together, before their totals are compared with their events.
-detail::Coverage joinCoverages(const Format& format, const File& first,
-                               const MergeRequest& request) {
-  std::vector<detail::NamedCoverage> all;
+Coverage joinCoverages(const Format& format, const File& first, const MergeRequest& request) {
+  std::vector<NamedCoverage> all;
   for (const std::string& path : request.inputs) {
     const auto input = openOwnFile(format, path);
     checkAlike(first, *input);
     const auto record = withErrorsAfter("cannot read " + path, [&] { return FileRecord(*input); });
     if (!request.force) requireSameKeys(first, *input);
     // A file of an earlier release is known only by its own contents.
-    detail::Coverage coverage =
+    Coverage coverage =
         record.coverage.job != 0 ? record.coverage : record.coverReading(0, record.events);
     if (!record.sample) coverage.sample.reset();
     all.push_back({path, std::move(coverage)});
   }
-  return join(all, request.convoyJoining());
+  return join(all, CoveredMerge::of(request).joining());
 }
 
 }  // namespace
@@ -149,9 +148,9 @@ bool isOwnFile(const Format& format, const std::string& path) try {
 void joinFiles(const Format& format, const MergeRequest& request) {
   const std::shared_ptr<const File> first = openOwnFile(format, request.inputs[0]);
   const Metadata& metadata = first->metadata;
-  detail::Coverage coverage = request.convoyWhole != nullptr
-                                  ? *request.convoyWhole
-                                  : joinCoverages(format, *first, request);
+  Coverage coverage = CoveredMerge::of(request).whole != nullptr
+                          ? *CoveredMerge::of(request).whole
+                          : joinCoverages(format, *first, request);
   EventWriter writer(format, request.output, metadata, nullptr);
   EventCopier copier(metadata.tables, writer);
   SampleOfFiles sample;
@@ -166,7 +165,7 @@ void joinFiles(const Format& format, const MergeRequest& request) {
     for (const auto& origin : origins) append(coverage.origins, origin);
   }
   if (!knowsOrigins) coverage.origins.clear();
-  request.convoyStoresCoverage = true;
+  CoveredMerge::of(request).storesCoverage = true;
   std::optional<SampleTotals> totals = sample.totals(writer.totals());
   if (totals && coverage.sample) totals->crossSection = coverage.sample->crossSection;
   if (coverage.sample) coverage.sample = totals;

@@ -6,9 +6,6 @@
 
 namespace convoy::io {
 
-using detail::Coverage;
-using detail::InputFacts;
-
 void Ledger::add(const File& file, FileRecord record, const Catalog& catalog,
                  const std::optional<std::string>& weightColumn) {
   const WeightChoice weights(file, record, catalog, weightColumn);
@@ -69,7 +66,7 @@ void Ledger::chooseTotals(std::optional<double> sumW) {
 void Ledger::settle(std::optional<double> sumW, InputFacts& facts) {
   chooseWeights();
   chooseTotals(sumW);
-  std::vector<detail::NamedCoverage> all;
+  std::vector<NamedCoverage> all;
   SampleOfFiles sample;
   std::string digests;
   for (const auto& [record, weights, generator, isVerified] : entries_) {
@@ -78,10 +75,10 @@ void Ledger::settle(std::optional<double> sumW, InputFacts& facts) {
     digests += fmt::format("{} ", record.digest);
     areAllSkims_ &= record.sample && record.sample->isSkim(record.events);
   }
-  join(all, facts.joining(detail::Joining::Results));
-  joining_ = facts.joining(detail::Joining::Pieces);
+  join(all, facts.joining(Joining::Results));
+  joining_ = facts.joining(Joining::Pieces);
   facts.knowsTotals = sample.isKnown();
-  facts.digest = detail::digestOf(digests);
+  facts.digest = digestOf(digests);
   // The key gives the total of these files, so a job on others cannot have the same one.
   if (sumW) job_ = facts.digest;
 }

@@ -20,7 +20,7 @@ class Ledger {
            const std::optional<std::string>& weightColumn);
   /// To be called once all are added. `sumW` is the key of that name. Fills in what the files show
   /// together. Throws `Error` if they do not belong together.
-  void settle(std::optional<double> sumW, detail::InputFacts& facts);
+  void settle(std::optional<double> sumW, InputFacts& facts);
 
   const std::vector<Entry>& entries() const { return entries_; }
   /// Those of all files.
@@ -30,7 +30,7 @@ class Ledger {
   void count(std::size_t index, const File& file, std::int64_t first, std::int64_t end);
   void forgetCounted();
   /// That of the events which were counted, and whose totals are `read`. They are then forgotten.
-  detail::Coverage cover(const SampleTotals& read);
+  Coverage cover(const SampleTotals& read);
 
  private:
   void chooseWeights();
@@ -39,11 +39,11 @@ class Ledger {
   std::vector<Entry> entries_;
   std::size_t leader_ = 0;
   bool areAllSkims_ = true;
-  detail::Joining joining_ = detail::Joining::Pieces;
+  Joining joining_ = Joining::Pieces;
   std::uint64_t job_ = 0;
 
   SampleOfFiles sample_;
-  std::vector<detail::NamedCoverage> counted_;
+  std::vector<NamedCoverage> counted_;
 };
 
 }  // namespace convoy::io

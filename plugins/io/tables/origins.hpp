@@ -1,15 +1,15 @@
 #pragma once
 
-#include <convoy/detail/coverage.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "io/event_keys.hpp"
 
 namespace convoy::io {
 
-using Origins = std::vector<detail::Coverage::Origin>;
+using Origins = std::vector<Coverage::Origin>;
 
 /// Adds events at the end of a file's list of origins.
-inline void append(Origins& origins, const detail::Coverage::Origin& next) {
+inline void append(Origins& origins, const Coverage::Origin& next) {
   if (origins.empty() || !areOfOneFile(origins.back().key, next.key)) {
     origins.push_back(next);
   } else {

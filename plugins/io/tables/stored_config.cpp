@@ -32,7 +32,7 @@ std::string StoredConfig::valueOf(const std::string& table, const std::string& k
 }
 
 // A shard gets the span of its share, in an input that is known by the keys that chose it.
-void StoredConfig::addShardsTo(detail::Coverage& coverage, const std::string& joined) const {
+void StoredConfig::addShardsTo(Coverage& coverage, const std::string& joined) const {
   std::string choice;
   for (const auto& [place, value] : keys_) {
     if (place.first == "[source]") choice += fmt::format("{} {}\n", place.second, value);
@@ -46,7 +46,7 @@ void StoredConfig::addShardsTo(detail::Coverage& coverage, const std::string& jo
 
   std::istringstream words(joined.empty() ? fmt::format("{:x} {}", digest.checksum(), own)
                                           : joined);
-  for (detail::Coverage::Shard shard;
+  for (Coverage::Shard shard;
        words >> std::hex >> shard.input >> std::dec >> shard.index >> shard.count;) {
     if (shard.index < 0 || shard.index >= shard.count || shard.count > INT32_MAX) continue;
     coverage.shards.insert(shard);

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include <convoy/detail/coverage.hpp>
+#include <convoy/services/coverage.hpp>
 
 namespace convoy::io {
 
@@ -14,7 +14,7 @@ class StoredConfig {
 
   /// Adds the file's shards. `joined` is its attribute `shards`, which `convoy merge` used to
   /// write.
-  void addShardsTo(detail::Coverage& coverage, const std::string& joined) const;
+  void addShardsTo(Coverage& coverage, const std::string& joined) const;
   /// Not set if the key is not.
   std::optional<std::string> weightColumn() const;
 

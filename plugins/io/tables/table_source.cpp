@@ -47,7 +47,7 @@ void TableSource::openAhead() {
       auto input = withErrorsAfter("cannot read " + address.name, [&] {
         const FileRecord& record = ledger_.entries()[file].record;
         if (opened->events != record.events) throw Error("it has changed since the job began");
-        const bool countsFiles = !detail::inputFactsOf(*this).uniqueNumbers;
+        const bool countsFiles = !inputFactsOf(*this).uniqueNumbers;
         return std::make_unique<OpenFile>(
             *job_, opened, countsFiles ? record.origins() : Origins{{0, record.events}},
             address.isRemote());
@@ -187,7 +187,7 @@ void TableSource::openPart(int part) {
   endFile_ = file_ + 1;
 }
 
-detail::Coverage TableSource::convoyCover(const SampleTotals& read) {
+Coverage TableSource::cover(const SampleTotals& read) {
   if (input_ != nullptr) input_->countIn(ledger_, file_);
   return ledger_.cover(read);
 }

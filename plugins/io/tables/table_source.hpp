@@ -8,7 +8,7 @@
 namespace convoy::io {
 
 /// All of a source but its file format.
-class TableSource : public BatchSource {
+class TableSource : public BatchSource, public CoveringSource {
  public:
   using Range = std::vector<OpenFile::Claimed>;
 
@@ -23,7 +23,7 @@ class TableSource : public BatchSource {
   std::optional<double> progress() const override;
   std::vector<std::optional<std::int64_t>> parts() const override;
   void openPart(int part) override;
-  detail::Coverage convoyCover(const SampleTotals& read) override;
+  Coverage cover(const SampleTotals& read) override;
 
  protected:
   enum class Writers : std::uint8_t { OnlyConvoy, AnyProgram };
@@ -59,7 +59,7 @@ class TableSource : public BatchSource {
   void makeCatalog();
   void selectHeader(Header header, const char* byDefault);
   void selectWeights(const WeightChoice& weights);
-  void noteIdentity(const detail::Coverage& coverage);
+  void noteIdentity(const Coverage& coverage);
   void surveyFiles();
   std::optional<std::string> weightColumn() const {
     return branchKeys_ != nullptr ? *branchKeys_->weight : std::nullopt;

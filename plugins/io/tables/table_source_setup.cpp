@@ -71,8 +71,8 @@ void TableSource::selectHeader(Header header, const char* byDefault) {
   if (!(*key)->empty()) blaming(key, [&] { chosen = &catalog_->index().readable(**key); });
 }
 
-void TableSource::noteIdentity(const detail::Coverage& coverage) {
-  detail::InputFacts& facts = detail::inputFactsOf(*this);
+void TableSource::noteIdentity(const Coverage& coverage) {
+  InputFacts& facts = inputFactsOf(*this);
   facts.storesZeros = first_->metadata.isConvoys;
   facts.lacksNumber =
       selection_.headers[numberAt] == nullptr || (coverage.lacksNumber && !namesHeader(numberAt));
@@ -89,8 +89,8 @@ void TableSource::selectWeights(const WeightChoice& weights) {
     throw Error(fmt::format("branch '{}' is no list", weights.branch));
   selection_.weightElement = weights.element;
 
-  using enum detail::InputFacts::Weights;
-  detail::InputFacts& facts = detail::inputFactsOf(*this);
+  using enum InputFacts::Weights;
+  InputFacts& facts = inputFactsOf(*this);
   facts.weights = chosen == nullptr ? None : weights.areAllOne ? Unknown : Some;
   facts.weightName = weights.isStored ? "" : weights.name();
   for (const MappedTable& table : catalog_->tables()) {
@@ -103,7 +103,7 @@ void TableSource::selectWeights(const WeightChoice& weights) {
 }
 
 void TableSource::surveyFiles() {
-  detail::InputFacts& facts = detail::inputFactsOf(*this);
+  InputFacts& facts = inputFactsOf(*this);
   facts.keysTellFiles = true;
   forEachFile([&](const File& file, const FileRecord& record) {
     // The shards of a skim may part a group of counter-events, and only their origins join it.

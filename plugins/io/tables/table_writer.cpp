@@ -19,7 +19,7 @@ void TableWriter::configure() {
 
 void TableWriter::beginJob() {
   metadata_.config = resolvedConfig();
-  const detail::InputFacts& facts = detail::inputFactsOf(*this);
+  const InputFacts& facts = inputFactsOf(*this);
   knowsOrigins_ = facts.keysAreDigests && !facts.uniqueNumbers;
   describeStorage(metadata_);
   writer_.emplace(format_, file_->path, metadata_, &workers());
@@ -63,7 +63,7 @@ void TableWriter::write(Encoded& encoded) {
 }
 
 void TableWriter::endJob() {
-  detail::Coverage coverage = detail::inputFactsOf(*this).coverage;
+  Coverage coverage = inputFactsOf(*this).coverage;
   coverage.origins = origins_;
   writer_->close(coverage);
 }

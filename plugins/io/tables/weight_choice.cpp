@@ -37,10 +37,10 @@ WeightChoice::WeightChoice(const File& file, const FileRecord& record, const Cat
   const bool lacksWeights =
       record.coverage.weights == 0 && storesOnes && hasScalar(generatorWeight);
   // A skim has the weights under another name, so the config of its original has to serve it too.
-  isStored = file.metadata.isConvoys && hasScalar(weightBranch) &&
-             (key ? *key == weightBranch ||
-                        (!key->empty() && detail::digestOf(*key) == record.coverage.weights)
-                  : !lacksWeights);
+  isStored =
+      file.metadata.isConvoys && hasScalar(weightBranch) &&
+      (key ? *key == weightBranch || (!key->empty() && digestOf(*key) == record.coverage.weights)
+           : !lacksWeights);
   if (isStored) {
     branch = weightBranch;
   } else if (key) {
@@ -49,7 +49,7 @@ WeightChoice::WeightChoice(const File& file, const FileRecord& record, const Cat
   } else if (hasScalar(generatorWeight) || hasScalar(weightBranch)) {
     branch = hasScalar(generatorWeight) ? generatorWeight : weightBranch;
   }
-  digest = isStored ? record.coverage.weights : detail::digestOf(name());
+  digest = isStored ? record.coverage.weights : digestOf(name());
   areAllOne = isStored ? storesOnes : branch.empty();
 }
 
@@ -62,7 +62,7 @@ SampleTotals addStoredWeights(const File& file) {
   const BranchIndex index(file.branches);
   const Branch& branch = index.readable(weightBranch);
   const auto reader = file.read({&branch}, nullptr);
-  detail::WeightSums sums;
+  WeightSums sums;
   std::vector<double> weights;
   for (std::int64_t first = 0; first < file.events; first += mostAtOnce) {
     const std::int64_t end = std::min(first + mostAtOnce, file.events);

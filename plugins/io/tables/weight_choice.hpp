@@ -1,5 +1,7 @@
 #pragma once
 
+#include <convoy/services/coverage.hpp>
+
 #include "io/tables/catalog.hpp"
 #include "io/tables/file_record.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <fmt/format.h>
 
-#include <convoy/detail/plugin_notes.hpp>
 #include <convoy/error.hpp>
+#include <convoy/services/plugin_notes.hpp>
 
 #include "io/limits.hpp"
 
@@ -31,7 +31,7 @@ std::int64_t countLines(std::string_view text) {
 
 void refuseBinary(std::string_view start) {
   if (start.substr(0, 1024).find('\0') == std::string_view::npos) return;
-  if (const detail::PluginNotes* format = detail::pluginForContents(start))
+  if (const PluginNotes* format = pluginForContents(start))
     throw Error(fmt::format("this is a {} file; read it with {}", format->title, format->source));
   throw Error(
       "this is not UTF-8 text, plain or packed with gzip, zstd, xz or bzip2; if it is UTF-16, save "

@@ -23,7 +23,7 @@ std::uint64_t digestText(std::string_view text) {
     }
   }
   if (letters.ends_with(' ')) letters.pop_back();
-  return detail::digestOf(letters);
+  return digestOf(letters);
 }
 
 std::string startOf(const io::Address& file) try {
@@ -42,11 +42,11 @@ std::string startOf(const io::Address& file) try {
 }
 
 std::vector<std::uint64_t> digestFiles(std::span<const io::Address> files, const LookAtStart& look,
-                                       detail::InputFacts& facts) {
+                                       InputFacts& facts) {
   constexpr std::size_t askedAtOnce = 4;
   std::deque<std::future<std::string>> starts;
   std::vector<std::uint64_t> digests;
-  std::vector<detail::NamedCoverage> all;
+  std::vector<NamedCoverage> all;
   std::vector<std::string> local;
   std::string inOrder;
   for (const io::Address& file : files) {
@@ -57,7 +57,7 @@ std::vector<std::uint64_t> digestFiles(std::span<const io::Address> files, const
     }
     const std::string start = starts.front().get();
     starts.pop_front();
-    std::optional<detail::Coverage::Span> span = look(start);
+    std::optional<Coverage::Span> span = look(start);
     inOrder += std::to_string(digests.emplace_back(span ? digestText(start) : 0)) + " ";
     if (!file.isRemote() && file.canBeReadTwice()) local.push_back(file.name);
     if (!span) continue;
@@ -65,10 +65,10 @@ std::vector<std::uint64_t> digestFiles(std::span<const io::Address> files, const
     span->end = 1;
     all.push_back({file.name, {.spans = {*span}}});
   }
-  join(all, facts.joining(detail::Joining::Results));
-  joinCoveragesBeside(local, facts.joining(detail::Joining::Results));
+  join(all, facts.joining(Joining::Results));
+  joinCoveragesBeside(local, facts.joining(Joining::Results));
   facts.keysAreDigests = std::ranges::all_of(files, &io::Address::canBeReadTwice);
-  facts.digest = detail::digestOf(inOrder);
+  facts.digest = digestOf(inOrder);
   return digests;
 }
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <convoy/detail/coverage.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "io/bytes/bytes.hpp"
 
@@ -17,12 +17,12 @@ std::string startOf(const io::Address& file);
 
 /// Says what the start of a file shows: nothing if it has no event, and else a span that may have
 /// an estimate.
-using LookAtStart = std::function<std::optional<detail::Coverage::Span>(std::string_view)>;
+using LookAtStart = std::function<std::optional<Coverage::Span>(std::string_view)>;
 
 /// Gives the digest of each file's start, which is 0 if that shows no event, and notes one of them
 /// all in the facts. Throws `Error` if two begin with the same events, or are of different
 /// processes.
 std::vector<std::uint64_t> digestFiles(std::span<const io::Address> files, const LookAtStart& look,
-                                       detail::InputFacts& facts);
+                                       InputFacts& facts);
 
 }  // namespace convoy::text

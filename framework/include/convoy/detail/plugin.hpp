@@ -5,7 +5,6 @@
 
 namespace convoy::detail {
 
-class Cluster;
 class Device;
 
 /// Raise this with any change to a layout or a virtual function in the installed headers, or to the
@@ -25,12 +24,7 @@ struct Plugin {
   int abi = abiVersion;  ///< First in every version.
   std::vector<ModuleType> modules;
   std::vector<DeviceType> devices;
-  std::unique_ptr<Cluster> (*joinCluster)() = nullptr;
 };
-
-/// Loads one of Convoy's optional plugins, and returns what a function of it returns. Throws
-/// `Error` if the plugin is not built.
-const void* callOptionalPlugin(std::string_view name, const char* function);
 
 /// Hidden, so that each library and executable has its own. Filled while it loads, and then
 /// constant.

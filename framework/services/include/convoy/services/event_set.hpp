@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-namespace convoy::detail {
+namespace convoy {
 
 /// Notices events that have the run and the number of an earlier one. It keeps a bit for each
 /// number, in pages, so that dense numbers take next to no memory.
@@ -45,4 +45,4 @@ class EventSet {
   Page* last_ = nullptr;
 };
 
-}  // namespace convoy::detail
+}  // namespace convoy

@@ -7,13 +7,24 @@
 #include <string_view>
 #include <vector>
 
-#include <convoy/sample_totals.hpp>
+#include <convoy/module.hpp>
 
 namespace convoy {
 
-class Module;
+/// The spare digits keep a billion weights from rounding away.
+struct WeightSums {
+  std::int64_t events = 0;
+  long double sumW = 0, sumW2 = 0;
 
-namespace detail {
+  void add(double weight) {
+    ++events;
+    sumW += weight;
+    sumW2 += static_cast<long double>(weight) * weight;
+  }
+  SampleTotals rounded() const {
+    return {events, static_cast<double>(sumW), static_cast<double>(sumW2)};
+  }
+};
 
 /// Which events a result stands for, and what has made it. An input is known by a digest of its
 /// contents. A digest of 0 is unknown, and agrees with any other.
@@ -121,6 +132,25 @@ struct InputFacts {
 
 InputFacts& inputFactsOf(const Module& module);
 
-}  // namespace detail
+/// A source that knows its files by their contents derives from this too.
+class CoveringSource {
+ public:
+  /// It is called in place of `Source::describeSample`.
+  virtual Coverage cover(const SampleTotals& read) = 0;
+
+ protected:
+  ~CoveringSource() = default;
+};
+
+/// What every `MergeRequest` is, for a format that stores records.
+struct CoveredMerge : MergeRequest {
+  static const CoveredMerge& of(const MergeRequest& request) {
+    return static_cast<const CoveredMerge&>(request);
+  }
+  Joining joining() const { return force ? Joining::Forced : Joining::Results; }
+
+  const Coverage* whole = nullptr;      ///< For pieces: the coverage of their job.
+  mutable bool storesCoverage = false;  ///< The format's `merge` sets this.
+};
 
 }  // namespace convoy

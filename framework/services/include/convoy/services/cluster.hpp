@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
-namespace convoy::detail {
+namespace convoy {
 
 /// The processes that share one job. All that passes between them is one text and a counter.
 /// Destroying it waits for nobody, so a rank that fails can leave at once.
@@ -30,4 +31,7 @@ class Cluster {
   virtual void abort(int status) = 0;
 };
 
-}  // namespace convoy::detail
+/// The MPI plugin's `convoyClusterJoiner` returns the address of one.
+using ClusterJoiner = std::unique_ptr<Cluster> (*)();
+
+}  // namespace convoy

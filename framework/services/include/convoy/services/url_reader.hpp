@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace convoy::detail {
+namespace convoy {
 
 /// What the framework asks of a plugin for a scheme of URLs, whose function `convoyUrlReader`
 /// returns one.
@@ -27,4 +27,4 @@ const UrlReader& urlReaderFor(const std::string& url);
 /// The text without the user, the password and the query of any URL in it. A query becomes "?...".
 std::string withoutSecrets(std::string_view text);
 
-}  // namespace convoy::detail
+}  // namespace convoy

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace convoy::detail {
+namespace convoy {
 
 /// What one of Convoy's plugins says of itself in its plugin.toml. That is known without loading
 /// the plugin, and even if it is not built.
@@ -26,8 +26,12 @@ struct PluginNotes {
   std::filesystem::path library() const;
 };
 
+/// Loads one of Convoy's optional plugins, and returns what a function of it returns. Throws
+/// `Error` if the plugin is not built.
+const void* callOptionalPlugin(std::string_view name, const char* function);
+
 const std::vector<PluginNotes>& pluginNotes();
 /// The plugin whose files begin like this, or null.
 const PluginNotes* pluginForContents(std::string_view start);
 
-}  // namespace convoy::detail
+}  // namespace convoy
