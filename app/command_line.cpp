@@ -9,10 +9,10 @@
 
 #include <convoy/services/url_reader.hpp>
 
-#include "base/text.hpp"
 #include "config/inputs.hpp"
 #include "config/job_options.hpp"
 #include "loading/source_plugin.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <fmt/format.h>
 
-#include "base/text.hpp"
 #include "commands.hpp"
 #include "compare/compare.hpp"
 #include "config/job_options.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

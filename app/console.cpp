@@ -8,9 +8,9 @@
 
 #include <convoy/services/url_reader.hpp>
 
-#include "base/text.hpp"
 #include "config/problems.hpp"
 #include "report/summary.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

@@ -5,10 +5,10 @@
 #include <fstream>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "commands.hpp"
 #include "loading/installation.hpp"
 #include "loading/registry.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

@@ -8,6 +8,7 @@
 #include "histogram/plot_request.hpp"
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
+#include "report/wording.hpp"
 #include "signals.hpp"
 
 namespace convoy::detail {

@@ -6,11 +6,11 @@
 
 #include <convoy/services/plugin_notes.hpp>
 
-#include "base/text.hpp"
 #include "commands.hpp"
 #include "job/job_runner.hpp"
 #include "loading/installation.hpp"
 #include "report/describe.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

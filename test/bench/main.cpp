@@ -4,8 +4,8 @@
 #include <fstream>
 #include <iostream>
 
-#include "base/text.hpp"
 #include "bench/cases.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::bench {
 namespace {

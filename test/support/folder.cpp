@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.hpp"
-#include "base/text.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::test {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sstream>
 
-#include "base/text.hpp"
+#include "report/wording.hpp"
 #include "support/folder.hpp"
 
 namespace convoy::test {

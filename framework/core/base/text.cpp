@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
 #include <cxxabi.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fstream>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -52,23 +50,11 @@ std::string listNames(const std::vector<std::string>& names) {
                      names.size() > mostShown ? ", ..." : "");
 }
 
-std::string suggestion(std::string_view given, const std::vector<std::string>& valid) {
-  const std::string guess = nearMiss(given, valid);
-  return guess.empty() && !valid.empty() ? "; the choices are " + listNames(valid) : guess;
-}
-
 std::string formatBytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 1, units[unit]);
-}
-
-std::string formatSeconds(double seconds) {
-  if (seconds >= 3600) return fmt::format("{:.1f} h", seconds / 3600);
-  if (seconds >= 120) return fmt::format("{:.1f} min", seconds / 60);
-  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
-  return fmt::format("{:.2f} ms", seconds * 1e3);
 }
 
 std::string currentError() {
@@ -88,24 +74,8 @@ std::string currentError() {
     return text;
   } catch (...) {
     return fmt::format("an exception of type {} was thrown",
-                       demangle(abi::__cxa_current_exception_type()->name()));
+                       boost::core::demangle(abi::__cxa_current_exception_type()->name()));
   }
-}
-
-bool fileBeginsWith(const std::string& file, std::string_view start) {
-  std::string found(start.size(), '\0');
-  return std::ifstream(file).read(found.data(), std::ssize(found)) && found == start;
-}
-
-std::string demangle(const char* name) { return boost::core::demangle(name); }
-
-std::string shellWord(std::string_view word) {
-  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+=./:,@").find(static_cast<char>(letter)) != std::string_view::npos;
-  });
-  if (plain) return std::string(word);
-  return "'" + boost::replace_all_copy(std::string(word), "'", R"('\'')") + "'";
 }
 
 }  // namespace convoy::detail

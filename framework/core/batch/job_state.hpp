@@ -10,8 +10,7 @@ namespace convoy::detail {
 
 struct RunSettings {
   std::int64_t seed = 0;
-  bool debug = false;         ///< Each launch is enqueued at once, and waited for.
-  bool guardsTables = false;  ///< A write just past the end of a table fails its event.
+  bool debug = false;  ///< Each launch is enqueued at once, and waited for.
   bool mergesPlainCalls = true;
   /// Each event's number is read whether or not a module asks, since an observer may need it.
   bool readsHeaders = false;
@@ -29,6 +28,17 @@ class LastingProducts {
 
  protected:
   ~LastingProducts() = default;
+};
+
+/// Watches the tables that one node makes for one batch, each of which has `rows` to spare.
+class TableGuard {
+ public:
+  static constexpr int rows = 16;
+
+  virtual ~TableGuard() = default;
+  virtual void paint(const OutputSpec& output, int event, const TableRef& table) = 0;
+  /// Waits for the device, and fails the event of each table whose spare rows have been written.
+  virtual void check() = 0;
 };
 
 /// What all the batches of a job share. It lasts from one piece of the input to the next.
@@ -52,6 +62,7 @@ struct JobState {
   Workers& workers;
   Observers observers;
   LastingProducts* conditions = nullptr;
+  std::function<std::unique_ptr<TableGuard>(Batch&, int node)> makeTableGuard;  ///< Optional.
   /// The job has failed, so batches need only drain.
   std::atomic<bool> aborted = false;
   std::atomic<bool> drewRandom = false;

@@ -151,10 +151,11 @@ TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
         "product '{}' needs {} offsets, one for each event and one more, that rise from 0",
         output.name, events_.size() + 1));
   }
-  TableRef all = allocate(made.arena, offsets.back() + overruns_.rows(),
-                          *batch_.job.plan.products[product].schema);
-  all.capacity -= overruns_.rows();
-  if (overruns_.rows() > 0) overruns_.paint(output, events_[0], all);
+  const int spare = guard_ != nullptr ? TableGuard::rows : 0;
+  TableRef all =
+      allocate(made.arena, offsets.back() + spare, *batch_.job.plan.products[product].schema);
+  all.capacity -= spare;
+  if (spare > 0) guard_->paint(output, events_[0], all);
   made.setPacked(all, offsets, events_, batch_.extent().size);
   return all;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "steps/overrun_guard.hpp"
+#include "batch/batch.hpp"
 
 namespace convoy::detail {
 
@@ -9,12 +9,13 @@ namespace convoy::detail {
 class ColumnPacker final : public BatchScope {
  public:
   /// `events` are those that the node runs for.
-  ColumnPacker(Batch& batch, int node, const std::vector<int>& events, OverrunGuard& overruns)
+  ColumnPacker(Batch& batch, int node, const std::vector<int>& events,
+               const std::unique_ptr<TableGuard>& guard)
       : batch_(batch),
         node_(node),
         planned_(batch.job.plan.nodes[node]),
         events_(events),
-        overruns_(overruns) {}
+        guard_(guard) {}
 
   /// Forgets the last batch.
   void reset();
@@ -40,7 +41,7 @@ class ColumnPacker final : public BatchScope {
   const int node_;
   const Node& planned_;
   const std::vector<int>& events_;
-  OverrunGuard& overruns_;
+  const std::unique_ptr<TableGuard>& guard_;
   std::map<int, const int*> fetchedSizes_;  ///< By product, and then by event.
   std::deque<std::vector<std::int64_t>> offsets_;
   std::vector<double> weights_;

@@ -9,11 +9,10 @@ ModuleStep::ModuleStep(Batch& batch, int node)
     : Step(batch, node),
       type(*planned.instance->type),
       module(*planned.instance->module),
-      overruns(batch, node),
-      packer(batch, node, events, overruns),
+      packer(batch, node, events, tableGuard_),
       frames(batch, node, *this) {
   seed = batch.job.seedOf(planned);
-  guardRows = overruns.rows();
+  guardRows = batch.job.makeTableGuard ? TableGuard::rows : 0;
   drewRandom = &batch.job.drewRandom;
   for (const int product : planned.ofLinks) inputs.push_back(&batch.products[product]);
   outputs.resize(module.convoyOutputs.size());
@@ -35,7 +34,7 @@ bool ModuleStep::begin() {
   weights = batch.events.weights.data();
   position = batch.extent().position;
   packer.reset();
-  overruns.reset();
+  if (guardRows > 0) tableGuard_ = batch.job.makeTableGuard(batch, node);
   if (!selectEvents()) return false;
   for (const int product : planned.outputs) {
     if (type.calling != Calling::WholeBatch)
@@ -123,7 +122,7 @@ bool ModuleStep::callModule(DeviceScope* device) {
     checkWeights();
     if (batch.job.settings.readsHeaders) readHeaders();
   }
-  overruns.check();
+  if (tableGuard_ != nullptr) tableGuard_->check();
   return true;
 }
 

@@ -37,14 +37,13 @@ class ModuleStep : public Step, protected Scope {
 
   const ModuleType& type;
   Module& module;
-  OverrunGuard overruns;
   ColumnPacker packer;
   Frames frames;
 
  private:
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
   void guard(const OutputSpec& output, int event) final {
-    overruns.paint(output, event, outputs[output.index]->of(event));
+    tableGuard_->paint(output, event, outputs[output.index]->of(event));
   }
   EventHeader* readHeaders() final;
   void* state(int index) final;
@@ -65,6 +64,7 @@ class ModuleStep : public Step, protected Scope {
   int firstInClaim_ = 0;
   std::vector<std::shared_ptr<void>> slotStates_;  ///< By set, and then by member.
   std::mutex allocating_;
+  std::unique_ptr<TableGuard> tableGuard_;
 };
 
 }  // namespace convoy::detail

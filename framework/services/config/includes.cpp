@@ -5,9 +5,9 @@
 #include <fmt/ranges.h>
 #include <span>
 
-#include "base/text.hpp"
 #include "config/files.hpp"
 #include "config/placeholders.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <fmt/format.h>
 
-#include "base/text.hpp"
 #include "config/narrowing.hpp"
 #include "config/parameters.hpp"
 #include "config/plugin_list.hpp"
 #include "config/wiring.hpp"
 #include "loading/source_plugin.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <fmt/format.h>
 
-#include "base/text.hpp"
 #include "config/parameters.hpp"
 #include "loading/source_plugin.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

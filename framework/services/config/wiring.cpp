@@ -1,16 +1,17 @@
 #include "config/wiring.hpp"
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <ranges>
 
-#include "base/text.hpp"
 #include "config/column_matching.hpp"
 #include "config/formula.hpp"
 #include "config/job_services.hpp"
 #include "config/narrowing.hpp"
 #include "config/parameters.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 
@@ -314,7 +315,7 @@ void takeOver(Instance& instance, std::unique_ptr<Module> successor) {
 
 std::string describeProduct(const ProductType& type) {
   if (type.schema != nullptr) return "table " + type.schema->name();
-  return type.object != nullptr ? demangle(type.object->name()) : "any table";
+  return type.object != nullptr ? boost::core::demangle(type.object->name()) : "any table";
 }
 
 }  // namespace convoy::detail

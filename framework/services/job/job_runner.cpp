@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "coverage/job_digest.hpp"
 #include "devices/host_limits.hpp"
+#include "devices/overrun_guard.hpp"
 #include "devices/selection.hpp"
 #include "job/memory_modules.hpp"
 #include "job/replay_source.hpp"
@@ -131,16 +132,20 @@ void JobRunner::open() {
                                    .asynchronous = traits.asynchronous && plan_->streams > 0,
                                    .serial = *options().debug,
                                    .awaits = awaits});
-  // Spare rows would hide a write from compute-sanitizer, which can name the kernel and the line.
-  const bool sanitized = !variable("NV_SANITIZER_INJECTION_PORT_BASE", "").empty();
   const RunSettings settings{
       .seed = *options().seed,
       .debug = *options().debug,
-      .guardsTables = *options().debug && !sanitized,
       .mergesPlainCalls = setup_.mergesPlainCalls,
       .readsHeaders = *options().debug || *options().timeout || drawsRandom()};
   state_.emplace(*plan_, settings, std::move(cards), *workers_);
   state_->conditions = &conditions_.emplace(*plan_);
+  // Spare rows would hide a write from compute-sanitizer, which can name the kernel and the line.
+  const bool sanitized = !variable("NV_SANITIZER_INJECTION_PORT_BASE", "").empty();
+  if (*options().debug && !sanitized) {
+    state_->makeTableGuard = [](Batch& batch, int node) {
+      return std::make_unique<OverrunGuard>(batch, node);
+    };
+  }
   keysAndCode_ = digestKeysAndCode(pipeline_);
   if (setup_.starting) setup_.starting();
 }

@@ -7,12 +7,12 @@
 
 #include <convoy/services/plugin_notes.hpp>
 
-#include "base/text.hpp"
 #include "job/replay_source.hpp"
 #include "loading/installation.hpp"
 #include "loading/library.hpp"
 #include "loading/library_files.hpp"
 #include "loading/script_plugin.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

@@ -11,9 +11,9 @@
 #include <convoy/error.hpp>
 #include <convoy/services/coverage.hpp>
 
-#include "base/text.hpp"
 #include "loading/installation.hpp"
 #include "report/limiter.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

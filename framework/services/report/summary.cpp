@@ -4,8 +4,8 @@
 #include <cmath>
 #include <fmt/format.h>
 
-#include "base/text.hpp"
 #include "report/limiter.hpp"
+#include "report/wording.hpp"
 
 namespace convoy::detail {
 

@@ -6,20 +6,12 @@ namespace convoy::detail {
 
 /// Under `--debug`, finds a write just past the end of a table. Each column then has a few rows
 /// more, which are painted when the table is made and looked at when its module has ended.
-class OverrunGuard {
+class OverrunGuard final : public TableGuard {
  public:
   OverrunGuard(Batch& batch, int node) : batch_(batch), node_(node) {}
 
-  /// How many rows a table has to have beyond its capacity. It is 0 without `--debug`.
-  int rows() const { return batch_.job.settings.guardsTables ? 16 : 0; }
-  /// Forgets the last batch.
-  void reset() {
-    tables_.clear();
-    hostCopies_.clear();
-  }
-  void paint(const OutputSpec& output, int event, const TableRef& table);
-  /// Fails the event of each table whose paint is gone. It waits for the device.
-  void check();
+  void paint(const OutputSpec& output, int event, const TableRef& table) override;
+  void check() override;
 
  private:
   struct Guarded {

@@ -1,4 +1,4 @@
-#include "steps/overrun_guard.hpp"
+#include "devices/overrun_guard.hpp"
 
 #include <cstring>
 #include <fmt/format.h>
@@ -24,17 +24,17 @@ void OverrunGuard::paint(const OutputSpec& output, int event, const TableRef& ta
   const int product = batch_.job.plan.productOf(batch_.job.plan.nodes[node_], output);
   const Product& planned = batch_.job.plan.products[product];
   const Schema& schema = *planned.schema;
-  const std::size_t bytes = static_cast<std::size_t>(rows()) * schema.rowBytes();
+  const std::size_t bytes = static_cast<std::size_t>(rows) * schema.rowBytes();
   batch_.allocateFor(node_, event, [&] {
     std::byte* memory = planned.space == Space::Device
                             ? batch_.streamOf(node_).fetched.allocate(bytes)
                             : hostCopies_.emplace_back(bytes).data();
     const Guarded guarded{product,
                           event,
-                          {table.data, nullptr, rows(), table.stride, table.capacity},
-                          {memory, nullptr, rows(), rows()}};
+                          {table.data, nullptr, rows, table.stride, table.capacity},
+                          {memory, nullptr, rows, rows}};
     for (int column = 0; column < std::ssize(schema.columns()); ++column) {
-      for (int row = 0; row < rows(); ++row) {
+      for (int row = 0; row < rows; ++row) {
         const std::span cell = cellOf(guarded.copy, schema, column, row);
         std::memcpy(cell.data(), &paintBits, cell.size());
       }
@@ -51,8 +51,8 @@ void OverrunGuard::check() {
     copy(table, table.margin, table.copy);
     const Product& product = batch_.job.plan.products[table.product];
     const Schema& schema = *product.schema;
-    for (int cell = 0; cell < rows() * std::ssize(schema.columns()); ++cell) {
-      const int column = cell / rows(), row = cell % rows();
+    for (int cell = 0; cell < rows * std::ssize(schema.columns()); ++cell) {
+      const int column = cell / rows, row = cell % rows;
       const std::span found = cellOf(table.copy, schema, column, row);
       if (std::memcmp(found.data(), &paintBits, found.size()) == 0) continue;
       batch_.failEvent(node_, table.event,
@@ -73,7 +73,7 @@ void OverrunGuard::copy(const Guarded& table, const TableRef& from, const TableR
     return;
   }
   StreamRecorder& stream = batch_.streamOf(node_);
-  stream.recordTableCopy({from, to, stream.stageMap(columns), nullptr}, rows());
+  stream.recordTableCopy({from, to, stream.stageMap(columns), nullptr}, rows);
   stream.submit();
   stream.useStream().synchronize();
 }
