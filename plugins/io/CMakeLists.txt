@@ -8,6 +8,8 @@ target_link_libraries(convoy_isal INTERFACE ${CONVOY_ISAL})
 file(GLOB sources CONFIGURE_DEPENDS bytes/*.cpp)
 convoy_add_helper(bytes ${sources})
 target_link_libraries(convoy_bytes PUBLIC Boost::headers Threads::Threads)
+# ThreadSanitizer knows no fences, and Asio has locks beside them.
+target_compile_definitions(convoy_bytes PRIVATE BOOST_ASIO_DISABLE_FENCED_BLOCK)
 
 convoy_add_helper(text_output text/text_writer.cpp)
 

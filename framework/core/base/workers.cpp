@@ -3,14 +3,14 @@
 #include "base/workers.hpp"
 
 #include <algorithm>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 #include <thread>
-
-#include <convoy/detail/plain_threads.hpp>
 
 #include "base/clock.hpp"
 
@@ -38,6 +38,11 @@ void takeOver([[maybe_unused]] void* token) {
 bool isForkedChild = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 [[gnu::constructor]] void watchForFork() {
   pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
+}
+
+int& plainIndex() {
+  thread_local int index = -1;
+  return index;
 }
 
 /// An arena of one thread has two slots, and its worker may take either.
@@ -87,7 +92,8 @@ struct Workers::Pool {
   int threads;
   std::optional<tbb::global_control> limit;
   tbb::task_arena arena;
-  std::optional<PlainThreads> plain;
+  std::optional<boost::asio::thread_pool> plain;  ///< In place of both, in a forked child.
+  std::atomic<int> plainThreadsSeen = 0;
   std::atomic<int> users = 0;
 };
 
@@ -113,7 +119,14 @@ void Workers::offer(std::function<void()> work) {
     handOver(pool);
     --pool->users;
   };
-  pool->plain ? pool->plain->offer(run) : pool->arena.enqueue(run);
+  if (pool->plain) {
+    post(*pool->plain, [pool, run] {
+      if (plainIndex() < 0) plainIndex() = pool->plainThreadsSeen++;
+      run();
+    });
+  } else {
+    pool->arena.enqueue(run);
+  }
   handOver(pool);
   --pool->users;
 }
@@ -121,7 +134,7 @@ void Workers::offer(std::function<void()> work) {
 int Workers::threads() const { return pool_->threads; }
 
 int Workers::index() {
-  return isForkedChild ? PlainThreads::index() : tbb::this_task_arena::current_thread_index();
+  return isForkedChild ? plainIndex() : tbb::this_task_arena::current_thread_index();
 }
 
 int Workers::available() { return tbb::info::default_concurrency(); }

@@ -1,6 +1,8 @@
 #include "io/bytes/remote_file.hpp"
 
 #include <algorithm>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <fmt/format.h>
 
 namespace convoy::io {
@@ -28,6 +30,24 @@ std::vector<Extent> joinExtents(std::vector<Extent> extents) {
 
 }  // namespace
 
+/// They wait for the server, so that the job's workers need not. Work that has not begun is dropped
+/// with them.
+class RemoteFile::Fetchers final : public WorkerPool {
+ public:
+  /// Browsers open as many connections to one server.
+  int threads() const override { return 6; }
+  void offer(std::function<void()> work) override { post(pool_, std::move(work)); }
+
+ private:
+  boost::asio::thread_pool pool_{static_cast<std::size_t>(threads())};
+};
+
+RemoteFile::RemoteFile(std::string url, std::unique_ptr<Transport> transport)
+    : requests_(std::make_shared<Requests>(std::move(url), std::move(transport))),
+      fetchers_(std::make_unique<Fetchers>()) {}
+
+RemoteFile::~RemoteFile() { requests_->cancel(); }
+
 void RemoteFile::cover(Extent extent, std::int64_t leastBytes, std::vector<Block>& blocks) const {
   for (std::int64_t at = extent.offset; at < extent.end(); at = blocks.back().extent.end()) {
     auto next = blocksByEnd_.upper_bound(at);
@@ -42,7 +62,7 @@ void RemoteFile::cover(Extent extent, std::int64_t leastBytes, std::vector<Block
     const Extent own{
         at, std::min({std::max(extent.end() - at, leastBytes), mostBlockBytes, limit - at})};
     contents = defer([requests = requests_, own] { return requests->read(own); });
-    offer(threads_, contents);
+    offer(*fetchers_, contents);
     blocksByEnd_[own.end()] = {own, contents};
     blocks.push_back({own, contents});
     if (own.size <= leastBytes) recent_.push_back(blocks.back());
@@ -79,7 +99,7 @@ Fetch RemoteFile::fetch(std::vector<Extent> extents) const {
     requests->checkVersion();
     return blocks;
   });
-  offer(threads_, all);
+  offer(*fetchers_, all);
   return all;
 }
 

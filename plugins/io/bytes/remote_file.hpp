@@ -3,8 +3,6 @@
 #include <deque>
 #include <map>
 
-#include <convoy/detail/plain_threads.hpp>
-
 #include "io/bytes/requests.hpp"
 
 namespace convoy::io {
@@ -14,9 +12,8 @@ namespace convoy::io {
 /// it.
 class RemoteFile final : public Bytes {
  public:
-  RemoteFile(std::string url, std::unique_ptr<Transport> transport)
-      : requests_(std::make_shared<Requests>(std::move(url), std::move(transport))) {}
-  ~RemoteFile() override { requests_->cancel(); }
+  RemoteFile(std::string url, std::unique_ptr<Transport> transport);
+  ~RemoteFile() override;
 
   std::int64_t size() const override { return version().size; }
   void read(std::int64_t offset, std::span<std::byte> bytes) const override;
@@ -27,6 +24,7 @@ class RemoteFile final : public Bytes {
   const Transport::Version& version() const { return requests_->version(); }
 
  private:
+  class Fetchers;
   using Contents = Deferred<std::vector<std::byte>>;
   struct Block {
     Extent extent;
@@ -47,9 +45,7 @@ class RemoteFile final : public Bytes {
   /// The latest blocks that reads have had to make, since a format's structure is read in many
   /// small steps.
   mutable std::deque<Block> recent_;
-  /// They wait for the server, so that the job's workers need not. Browsers open as many
-  /// connections to one server.
-  mutable detail::PlainThreads threads_{6};
+  std::unique_ptr<Fetchers> fetchers_;
 };
 
 }  // namespace convoy::io
