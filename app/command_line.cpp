@@ -157,6 +157,7 @@ void CommandLine::allowOnly(const std::vector<std::string>& allowed) const {
 
 void CommandLine::loadPlugins(Registry& registry, const Log& log) const {
   registry.loadDefaults(log);
+  registry.loadExamples();
   for (const auto& [name, path] : flags) {
     if (name == "plugins") loadListedPlugin(registry, path, log);
   }

@@ -66,12 +66,19 @@ else()
   file(REMOVE ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags ${PROJECT_BINARY_DIR}/share/convoy/cudart.flags)
 endif()
 
-# A plugin that comes with Convoy, and that every job loads. Its launches are merged only if it asks.
+# A plugin that comes with Convoy, and whose launches are merged only if it asks. Every job loads it, unless it is an
+# EXAMPLE.
 function(convoy_add_own_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 plugin EXAMPLE "" "")
   add_library(convoy_${name} MODULE)
-  _convoy_configure(convoy_${name} ${ARGN})
+  _convoy_configure(convoy_${name} ${plugin_UNPARSED_ARGUMENTS})
+  set(folder lib/convoy)
+  if(plugin_EXAMPLE)
+    set(folder lib/convoy/examples)
+    set_target_properties(convoy_${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../..")
+  endif()
   set_target_properties(convoy_${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/convoy)
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   add_dependencies(convoy_cli convoy_${name})
-  install(TARGETS convoy_${name} LIBRARY DESTINATION lib/convoy)
+  install(TARGETS convoy_${name} LIBRARY DESTINATION ${folder})
 endfunction()

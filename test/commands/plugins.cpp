@@ -2,6 +2,21 @@
 
 namespace convoy::test {
 
+TEST(Plugins, TheExamplesAreLoadedOnlyByAJobThatNamesOne) {
+  const Folder folder;
+  folder.write("in.csv", "px,py,pz,energy\n1,2,3,4\n");
+  folder.write("plain.toml", R"(
+      source = {type = "CsvSource", files = ["in.csv"], table = "Particles", event_per = "row"}
+      modules.out = {type = "CsvWriter", table = "source", file = "out.csv"})");
+  const auto loadsExamples = [&](const std::string& flags) {
+    const Outcome outcome = folder.run("LD_DEBUG=files convoy run plain.toml " + flags);
+    EXPECT_EQ(outcome.status, 0);
+    return outcome.err.find("/examples.so") != std::string::npos;
+  };
+  EXPECT_FALSE(loadsExamples(""));
+  EXPECT_TRUE(loadsExamples(R"(--set 'modules.c={type="CheckParticles", particles="source"}')"));
+}
+
 TEST(Plugins, AreFoundThroughTheEnvironmentOrTheConfig) {
   const Folder folder;
   folder.must("mkdir mine; cp $MODULES mine/");

@@ -96,6 +96,7 @@ TEST(Docs, TheConfigReferenceHasEveryKey) {
   expectKeys(detail::JobOptions().convoyParameters);
   detail::Registry registry;
   registry.loadDefaults({});
+  registry.loadExamples();
   for (const PluginNotes& plugin : pluginNotes()) {
     if (plugin.isBuilt()) registry.loadOptionalFor(plugin.source);
   }

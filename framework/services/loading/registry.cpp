@@ -95,12 +95,28 @@ void Registry::loadScript(const fs::path& path) {
 void Registry::loadOptionalFor(const std::string& type) {
   for (const PluginNotes& plugin : pluginNotes()) {
     const bool hasType = !type.empty() && (type == plugin.source || type == plugin.writer);
-    if (!plugin.optional || !hasType || modules_.contains(type)) continue;
-    const KeptSignals kept;
-    // A user's own module of the other name stays as it is.
-    for (const ModuleType& own : Library(plugin.library()).plugin().modules)
-      modules_.emplace(own.name, Entry{&own, plugin.library(), plugin.library()});
+    if (plugin.optional && hasType && !modules_.contains(type)) loadLate(plugin.library());
   }
+  if (!type.empty() && !modules_.contains(type)) loadExamples();
+}
+
+void Registry::loadExamples() {
+  const fs::path folder = installationRoot() / "lib/convoy/examples";
+  if (std::exchange(hasExamples_, true) || !fs::is_directory(folder)) return;
+  for (const fs::path& library : librariesIn(folder)) {
+    try {
+      loadLate(library);
+    } catch (const Error& error) {
+      unavailable_ += fmt::format(" ({})", error.what());
+    }
+  }
+}
+
+// A user's own module of the same name stays as it is.
+void Registry::loadLate(const fs::path& library) {
+  const KeptSignals kept;
+  for (const ModuleType& own : Library(library).plugin().modules)
+    modules_.emplace(own.name, Entry{&own, library, library});
 }
 
 void Registry::add(const Plugin& plugin, const std::string& origin, const std::string& shownAs) {
@@ -167,6 +183,11 @@ const Schema& Registry::table(const std::string& name) const {
     }
     for (const InputSpec* input : module->convoyInputs) consider(input->type.schema, entry);
     for (const OutputSpec* output : module->convoyOutputs) consider(output->type.schema, entry);
+  }
+  if (match == nullptr && !hasExamples_) {
+    Registry all = *this;
+    all.loadExamples();
+    return all.table(name);
   }
   if (match == nullptr) {
     throw Error(fmt::format("no loaded module uses a table type '{}'{}", name,

@@ -33,9 +33,10 @@ class Registry {
   void loadCompiled(const std::filesystem::path& library, const std::string& source);
   /// Runs a Python file, and adds the types that it defines. Throws `Error` if it cannot.
   void loadScript(const std::filesystem::path& path);
-  /// Loads the optional plugin that has this module type, unless the type is known. Throws `Error`
-  /// if that plugin is not built.
+  /// Unless the module type is known, loads the optional plugin that has it, or else the examples.
+  /// Throws `Error` if that plugin is not built.
   void loadOptionalFor(const std::string& type);
+  void loadExamples();
   /// Adds what is linked into the running program.
   void add(const Plugin& plugin, const std::string& origin) { add(plugin, origin, origin); }
 
@@ -52,12 +53,14 @@ class Registry {
 
  private:
   void add(const Plugin& plugin, const std::string& origin, const std::string& shownAs);
+  void loadLate(const std::filesystem::path& library);
 
   std::map<std::string, Entry> modules_;
   std::map<std::string, const DeviceType*> devices_;
   std::set<const Plugin*> plugins_;
   std::map<std::filesystem::path, std::shared_ptr<const Plugin>> scripts_;
   std::string unavailable_;
+  bool hasExamples_ = false;
 };
 
 }  // namespace convoy::detail
