@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,5 +31,15 @@ class Cells {
   std::string text_;
   std::vector<std::size_t> ends_{0};
 };
+
+/// The first delimiter that splits a row into cells which `fit`. A comma may be a decimal one, so
+/// semicolons and tabs come before it.
+template <class Fit>
+std::optional<char> findDelimiter(std::string_view row, const Fit& fit) {
+  for (const char delimiter : {';', '\t', ',', ' '}) {
+    if (Cells cells(delimiter); cells.read(row) && fit(cells)) return delimiter;
+  }
+  return std::nullopt;
+}
 
 }  // namespace convoy::csv

@@ -134,14 +134,13 @@ bool RowParser::readHeader(std::string_view line, bool inComment) {
 void RowParser::assumeHeader(std::string_view line) {
   const std::vector<std::string>& names = request_.header;
   header_.width = static_cast<int>(names.size());
-  for (const char delimiter : {';', '\t', ',', ' '}) {
-    Cells cells(delimiter);
-    if (!cells.read(line) || widthOf(cells) != header_.width) continue;
-    setHeader({delimiter, positionsIn(names, request_.columns), header_.width}, false);
-    return;
+  const std::optional<char> delimiter =
+      findDelimiter(line, [this](const Cells& cells) { return widthOf(cells) == header_.width; });
+  if (!delimiter) {
+    throw Error(fmt::format("the row {} has not the {} cells that 'header' names",
+                            text::quoted(line), names.size()));
   }
-  throw Error(fmt::format("the row {} has not the {} cells that 'header' names", text::quoted(line),
-                          names.size()));
+  setHeader({*delimiter, positionsIn(names, request_.columns), header_.width}, false);
 }
 
 void RowParser::setHeader(const Header& header, bool inComment) {

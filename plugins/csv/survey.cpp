@@ -25,11 +25,9 @@ CellType typeOf(std::string_view cell) {
                                                                       : CellType::Real;
 }
 
-char delimiterOf(std::string_view line) {
-  for (const char delimiter : {';', '\t', ','}) {
-    if (line.find(delimiter) != std::string_view::npos) return delimiter;
-  }
-  return ' ';
+Cells splitterOf(std::string_view line) {
+  return Cells(
+      findDelimiter(line, [](const Cells& cells) { return cells.size() > 1; }).value_or(','));
 }
 
 class Survey {
@@ -37,7 +35,7 @@ class Survey {
   void read(std::string_view line) {
     line = text::trimmed(line);
     if (line.empty()) return;
-    if (rows_ == 0) cells_.emplace(delimiterOf(line));
+    if (rows_ == 0) cells_ = splitterOf(line);
     if (line[0] != '#' && (!cells_->read(line) || cells_->blank())) return;
     std::vector<CellType> types;
     for (int cell = 0; line[0] != '#' && cell < cells_->size(); ++cell)
@@ -52,7 +50,7 @@ class Survey {
   }
 
   std::string describe() const {
-    Cells names(delimiterOf(header_));
+    Cells names = splitterOf(header_);
     names.read(header_);
     std::string text = fmt::format("{} row{}, for CsvSource\n\n", rows_, rows_ == 1 ? "" : "s");
     for (int cell = 0; cell < std::max<int>(names.size(), static_cast<int>(types_.size()));
