@@ -16,11 +16,7 @@ else()
   return()
 endif()
 
-find_library(CONVOY_ZSTD zstd REQUIRED)
 target_link_libraries(convoy_root PRIVATE convoy_tables convoy_bins convoy_isal)
-# ROOT may export a zstd of its own. The one whose header the plugin includes has to come first.
-get_target_property(libraries convoy_root LINK_LIBRARIES)
-set_target_properties(convoy_root PROPERTIES LINK_LIBRARIES "${CONVOY_ZSTD};${libraries}")
 # ROOT's headers warn if it was built for another standard of C++, which matters to no call here.
 target_compile_options(convoy_root PRIVATE -Wno-cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

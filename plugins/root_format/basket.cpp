@@ -31,20 +31,10 @@ Bytes valuesIn(Bytes entry, const EntryLayout& layout) {
 
 }  // namespace
 
-std::int64_t unpackWithoutStarts(Bytes bytes, std::int64_t entries, const EntryLayout& layout,
-                                 io::Values& values) {
-  const BasketRecord record(bytes, entries);
-  require(record.entryBytes % layout.width() == 0);
-  const std::int64_t count = record.entryBytes / layout.width();
-  record.unpack(record.entryBytes, values);
-  unpackNumbers(layout.packing, layout.type, count, values.bytes);
-  return count;
-}
-
 Basket::Basket(Bytes bytes, std::int64_t entries, io::Values& values)
     : values_(values), entries_(entries) {
   const BasketRecord record(bytes, entries);
-  record.unpack(record.dataBytes, values);
+  record.unpack(values);
   size_ = record.entryBytes;
   starts_.resize(size_ < record.dataBytes ? entries : 0);
   const auto* table = reinterpret_cast<const unsigned char*>(values.bytes.data()) + size_;

@@ -30,10 +30,6 @@ struct EntryLayout {
   ElementChoice choice{};
 };
 
-/// See `Chunk::unpackWithoutOffsets`. It takes the file's record of a basket of plain arrays.
-std::int64_t unpackWithoutStarts(std::span<const std::byte> bytes, std::int64_t entries,
-                                 const EntryLayout& layout, io::Values& values);
-
 /// Turns one basket into `Values`. It works in their memory, so that the bytes are not copied.
 class Basket {
  public:

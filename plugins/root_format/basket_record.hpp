@@ -31,13 +31,13 @@ class BasketRecord {
   /// The bytes have to outlive this.
   BasketRecord(Bytes bytes, std::int64_t entries);
 
-  /// Puts at least the first `wanted` bytes of the data into `values`.
-  void unpack(std::int64_t wanted, io::Values& values) const;
+  /// Puts the data into `values.bytes`.
+  void unpack(io::Values& values) const;
 
   std::int64_t keyBytes, entryBytes, dataBytes;
 
  private:
-  void decompress(std::int64_t wanted, io::Values& values) const;
+  void decompress(io::Values& values) const;
 
   Bytes stored_;
 };

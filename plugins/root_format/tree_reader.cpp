@@ -98,11 +98,6 @@ class TreeReader final : public EventsReader {
     chunk.unpack = [=, this, &layout](io::Values& values) {
       Basket(readRecord(extent), entries, values).decode(layout);
     };
-    if (layout.isPlainArray() && layout.choice.stride == 1) {
-      chunk.unpackWithoutOffsets = [=, this, &layout](io::Values& values) {
-        return unpackWithoutStarts(readRecord(extent), entries, layout, values);
-      };
-    }
     return chunk;
   }
 

@@ -35,17 +35,11 @@ void decodeBasket(std::span<const std::uint8_t> input) {
   const EntryLayout layout = layoutOf(input);
   const std::int64_t entries = 1 + input[4] + 256 * input[5];
   const auto record = std::as_bytes(input.subspan(choiceBytes));
-  io::Values quick, values;
-  const bool mayBorrow = layout.isPlainArray() && layout.choice.stride == 1;
-  const std::int64_t count = mayBorrow ? unpackWithoutStarts(record, entries, layout, quick) : 0;
+  io::Values values;
   root_format::Basket(record, entries, values).decode(layout);
   const std::int64_t bytes = values.offsetOf(entries) * widthOf(layout.type);
   if (std::ssize(values.offsets) != (layout.isList ? entries + 1 : 0) || values.offsetOf(0) != 0 ||
       !std::ranges::is_sorted(values.offsets) || std::ssize(values.bytes) < bytes)
-    std::abort();
-  if (mayBorrow &&
-      (count != values.offsetOf(entries) ||
-       !std::equal(values.bytes.begin(), values.bytes.begin() + bytes, quick.bytes.begin())))
     std::abort();
 }
 

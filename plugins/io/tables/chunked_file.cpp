@@ -10,35 +10,14 @@ namespace convoy::io {
 
 namespace {
 
-/// The chunk borrows the offsets of its `leader`, if it has one with as many values. If the numbers
-/// differ, the file is damaged, and the chunk's own offsets let a reader name the event.
-UnpackedChunk unpackChunk(const File& file, const Branch& branch, const Chunk& chunk,
-                          const SharedWork<UnpackedChunk>& leader,
-                          const std::shared_ptr<Values>& values) {
-  std::shared_ptr<const Values> lists = values;
-  if (leader != nullptr) {
-    const std::int64_t count =
-        namingBranch(file, branch.name, [&] { return chunk.unpackWithoutOffsets(*values); });
-    if (leader->get().lists->offsetOf(chunk.end - chunk.first) == count)
-      lists = leader->get().lists;
-  }
-  if (lists == values) namingBranch(file, branch.name, [&] { chunk.unpack(*values); });
-  if (branch.type == ColumnType::Bool) normaliseBools(values->bytes);
-  return {values, lists};
-}
-
 class ChunkReader final : public BranchReader {
  public:
   ChunkReader(std::shared_ptr<const ChunkedFile> file, const std::vector<const Branch*>& branches,
               WorkerPool* workers)
       : file_(std::move(file)),
         workers_(workers != nullptr && workers->threads() > 1 ? workers : nullptr) {
-    std::map<std::string, std::size_t> leaders;
-    for (const Branch* branch : branches) {
-      std::size_t leader = queues_.size();
-      if (!branch->counter.empty()) leader = leaders.emplace(branch->counter, leader).first->second;
-      queues_.push_back({branch, static_cast<int>(branch - file_->branches.data()), leader});
-    }
+    for (const Branch* branch : branches)
+      queues_.push_back({branch, static_cast<int>(branch - file_->branches.data())});
   }
 
   std::unique_ptr<const Stretch> take(std::int64_t first, std::int64_t end,
@@ -75,8 +54,7 @@ class ChunkReader final : public BranchReader {
  private:
   struct Queue {
     const Branch* branch;
-    int index;           ///< Of the branch, in the file.
-    std::size_t leader;  ///< The first queue that has the same counter, or else this one.
+    int index;  ///< Of the branch, in the file.
     ChunkFinder finder{};
     std::deque<PendingChunk> chunks{};
     Pool<Values> buffers{};
@@ -117,23 +95,14 @@ class ChunkReader final : public BranchReader {
     });
     const bool follows = chunk.followsPrevious && !queue.chunks.empty();
     auto unpack = [chunk, file = file_, branch = queue.branch, buffers = queue.buffers,
-                   previous = follows ? queue.chunks.back().unpacked : nullptr,
-                   leader = findLeader(queue, chunk)] {
+                   previous = follows ? queue.chunks.back().unpacked : nullptr] {
       if (previous != nullptr) previous->get();
-      return unpackChunk(*file, *branch, chunk, leader, buffers.take());
+      const std::shared_ptr<Values> values = buffers.take();
+      namingBranch(*file, branch->name, [&] { chunk.unpack(*values); });
+      if (branch->type == ColumnType::Bool) normaliseBools(values->bytes);
+      return UnpackedChunk(values);
     };
     queue.chunks.push_back({chunk.first, chunk.end, defer(std::move(unpack))});
-  }
-
-  /// Null unless an earlier branch has a chunk of the same events, whose offsets can serve.
-  SharedWork<UnpackedChunk> findLeader(const Queue& queue, const Chunk& chunk) const {
-    const Queue& leader = queues_[queue.leader];
-    if (&leader == &queue || !chunk.unpackWithoutOffsets) return nullptr;
-    const auto found =
-        std::ranges::lower_bound(leader.chunks, chunk.first, {}, &PendingChunk::first);
-    const bool matches =
-        found != leader.chunks.end() && found->first == chunk.first && found->end == chunk.end;
-    return matches ? found->unpacked : nullptr;
   }
 
   std::shared_ptr<const ChunkedFile> file_;

@@ -32,9 +32,6 @@ struct Chunk {
   /// Overwrites all of its argument, or throws. Any thread may call it while the `File` lives.
   std::function<void(Values&)> unpack;
   bool followsPrevious = false;  ///< It must not be unpacked until the chunk before it is.
-  /// May be set as a faster form of `unpack`, for a branch with a counter. It sets only the bytes,
-  /// and returns the number of values.
-  std::function<std::int64_t(Values&)> unpackWithoutOffsets{};
 };
 
 /// Gives the chunk that holds an event, without reading it. After the first call, each is for the

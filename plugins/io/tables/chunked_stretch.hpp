@@ -7,10 +7,7 @@
 
 namespace convoy::io {
 
-struct UnpackedChunk {
-  std::shared_ptr<const Values> values;
-  std::shared_ptr<const Values> lists;  ///< Has the offsets. It may be of another branch.
-};
+using UnpackedChunk = std::shared_ptr<const Values>;
 
 struct PendingChunk {
   std::int64_t first, end;
@@ -31,14 +28,13 @@ class ChunkedStretch final : public Stretch {
                    std::span<std::int64_t> offsets) const override {
     std::int64_t* last = offsets.data();
     forEachChunk(branch, from, std::ssize(offsets) - 1,
-                 [&](const UnpackedChunk& chunk, std::int64_t first, std::int64_t end) {
-                   const Values& lists = *chunk.lists;
-                   const std::int64_t shift = *last - lists.offsetOf(first);
+                 [&](const Values& chunk, std::int64_t first, std::int64_t end) {
+                   const std::int64_t shift = *last - chunk.offsetOf(first);
                    std::int64_t* next = std::exchange(last, last + (end - first)) + 1;
-                   if (lists.offsets.empty()) {
+                   if (chunk.offsets.empty()) {
                      std::iota(next, last + 1, first + 1 + shift);
                    } else {
-                     std::transform(&lists.offsets[first] + 1, &lists.offsets[end] + 1, next,
+                     std::transform(&chunk.offsets[first] + 1, &chunk.offsets[end] + 1, next,
                                     [=](std::int64_t offset) { return offset + shift; });
                    }
                  });
@@ -48,8 +44,8 @@ class ChunkedStretch final : public Stretch {
                            std::int64_t events) const override {
     std::int64_t all = 0;
     forEachChunk(branch, from, events,
-                 [&](const UnpackedChunk& chunk, std::int64_t first, std::int64_t end) {
-                   all += chunk.lists->offsetOf(end) - chunk.lists->offsetOf(first);
+                 [&](const Values& chunk, std::int64_t first, std::int64_t end) {
+                   all += chunk.offsetOf(end) - chunk.offsetOf(first);
                  });
     return all;
   }
@@ -60,10 +56,10 @@ class ChunkedStretch final : public Stretch {
       const int width = byBranch_[target.branch].width;
       auto* next = static_cast<std::byte*>(target.values);
       forEachChunk(target.branch, from, events,
-                   [&](const UnpackedChunk& chunk, std::int64_t first, std::int64_t end) {
-                     const std::byte* bytes = chunk.values->bytes.data();
-                     next = std::copy(bytes + chunk.lists->offsetOf(first) * width,
-                                      bytes + chunk.lists->offsetOf(end) * width, next);
+                   [&](const Values& chunk, std::int64_t first, std::int64_t end) {
+                     const std::byte* bytes = chunk.bytes.data();
+                     next = std::copy(bytes + chunk.offsetOf(first) * width,
+                                      bytes + chunk.offsetOf(end) * width, next);
                    });
     }
   }
@@ -76,7 +72,7 @@ class ChunkedStretch final : public Stretch {
     for (const PendingChunk& chunk : byBranch_[branch].pending) {
       const std::int64_t first = std::max(from, chunk.first),
                          end = std::min(from + events, chunk.end);
-      if (first < end) use(chunk.unpacked->get(), first - chunk.first, end - chunk.first);
+      if (first < end) use(*chunk.unpacked->get(), first - chunk.first, end - chunk.first);
     }
   }
 
