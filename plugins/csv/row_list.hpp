@@ -11,9 +11,9 @@ class RowList {
  public:
   /// The row must be the one that follows the list's last.
   void append(const std::shared_ptr<const ParsedRows>& parsed, std::size_t row) {
-    if (stretches_.empty() || stretches_.back().parsed != parsed)
-      stretches_.push_back({parsed, static_cast<std::int64_t>(row), 0});
-    ++stretches_.back().size;
+    if (ranges_.empty() || ranges_.back().parsed != parsed)
+      ranges_.push_back({parsed, static_cast<std::int64_t>(row), 0});
+    ++ranges_.back().size;
   }
 
   /// The list without the rows before `first`.
@@ -24,12 +24,12 @@ class RowList {
               std::span<const std::size_t> words) const;
 
  private:
-  struct Stretch {
+  struct Range {
     std::shared_ptr<const ParsedRows> parsed;
     std::int64_t first, size;
   };
 
-  std::vector<Stretch> stretches_;
+  std::vector<Range> ranges_;
 };
 
 }  // namespace convoy::csv

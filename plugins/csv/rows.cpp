@@ -27,7 +27,7 @@ class Rows::Guesser {
     return [self](text::Chunk& chunk) { self->guess(chunk); };
   }
 
-  /// Returns true if this is news.
+  /// Sets the state that workers assume at a chunk's start. Returns whether that has changed.
   bool expect(const RowParser::State& state) {
     const std::scoped_lock lock(mutex_);
     return std::exchange(expected_, state) != state;

@@ -17,7 +17,7 @@ class RunSummary : public Reducer {
   using Partial = std::vector<std::int64_t>;
 
   void configure() override {
-    if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
+    if (const auto warning = misleadingEnding(*file_, "CSV")) warn(*warning);
     header_ = *perBlock_ ? "run,block,events" : "run,events";
     std::map<std::string, int> labels;
     for (int table = 0; table < tables_.size(); ++table) ++labels[tables_.moduleLabel(table)];

@@ -36,7 +36,7 @@ class CsvWriter : public BatchSink {
   };
 
   void configure() override {
-    if (const auto doubt = misleadingEnding(*file_, "CSV")) warn(*doubt);
+    if (const auto warning = misleadingEnding(*file_, "CSV")) warn(*warning);
     if (file_->name.ends_with(".gz") || file_->name.ends_with(".zst"))
       file_.reject("is written as plain text; to pack it, set it to \"-\" and use a pipe");
     for (const std::string& name : *added_) {

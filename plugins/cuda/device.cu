@@ -30,22 +30,22 @@ __global__ void skipMasked(detail::ArgumentTable table, std::size_t entryBytes) 
 
 class CudaDevice final : public detail::Device {
  public:
-  CudaDevice(int ordinal, int cards)
+  CudaDevice(int ordinal, int gpus)
       : ordinal_(ordinal),
-        kernels_(ordinal, card_, detail::kernelInfo<writeBytes, detail::OneArgument<ByteRange>>(),
+        kernels_(ordinal, gpu_, detail::kernelInfo<writeBytes, detail::OneArgument<ByteRange>>(),
                  reinterpret_cast<const void*>(&skipMasked)) {
     const RelaxedCapture relaxed;
     select(ordinal);
-    const cudaDeviceProp& card = card_;
-    check(cudaGetDeviceProperties(&card_, ordinal), "cudaGetDeviceProperties");
-    sharedBytes_ = static_cast<int>(card.sharedMemPerBlockOptin);
-    registers_ = card.hostRegisterSupported != 0 && card.canUseHostPointerForRegisteredMem != 0;
+    const cudaDeviceProp& gpu = gpu_;
+    check(cudaGetDeviceProperties(&gpu_, ordinal), "cudaGetDeviceProperties");
+    sharedBytes_ = static_cast<int>(gpu.sharedMemPerBlockOptin);
+    registers_ = gpu.hostRegisterSupported != 0 && gpu.canUseHostPointerForRegisteredMem != 0;
     constexpr int forCollectives = 2 << 10;
     traits_ = {.kind = "cuda",
-               .name = card.name,
+               .name = gpu.name,
                .maxSharedBytes = sharedBytes_ - forCollectives,
                .ordinal = ordinal,
-               .visibleCards = cards,
+               .visibleGpus = gpus,
                .kernels = detail::ownKernels()};
     std::size_t total = 0;
     check(cudaMemGetInfo(&traits_.freeBytes, &total), "cudaMemGetInfo");
@@ -53,7 +53,7 @@ class CudaDevice final : public detail::Device {
     cudaFuncAttributes attributes{};
     const std::string loading = "loading kernels on the " + traits_.name +
                                 ", which needs a build with CMAKE_CUDA_ARCHITECTURES=" +
-                                std::to_string(10 * card.major + card.minor) + ",";
+                                std::to_string(10 * gpu.major + gpu.minor) + ",";
     check(cudaFuncGetAttributes(&attributes, traits_.kernels.copyRow->deviceFunction),
           loading.c_str());
   }
@@ -110,8 +110,8 @@ class CudaDevice final : public detail::Device {
 
  private:
   int ordinal_;
-  cudaDeviceProp card_{};
-  CardKernels kernels_;
+  cudaDeviceProp gpu_{};
+  GpuKernels kernels_;
   int sharedBytes_ = 0;
   bool registers_ = false;  ///< Whether kernels can reach registered memory at the host's address.
   detail::DeviceTraits traits_;
@@ -121,44 +121,44 @@ constexpr const char* forkedCause =
     "CUDA was started before this process was forked, and cannot be used in it; start workers with "
     "the method 'spawn', or set device = \"cpu\"";
 
-/// The process in which CUDA has found cards.
+/// The process in which CUDA has found GPUs.
 struct alignas(8) Started {
   pid_t process = 0;
-  int cards = 0;
+  int gpus = 0;
 };
 std::atomic<Started>& started() {
   static std::atomic<Started> started;
   return started;
 }
 
-int countCards() {
-  if (const Started known = started(); known.cards > 0) return known.cards;
+int countGpus() {
+  if (const Started known = started(); known.gpus > 0) return known.gpus;
   // With the default of 8 hardware queues, streams would wait for each other's kernels.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
-  int cards = 0;
-  const cudaError_t status = cudaGetDeviceCount(&cards);
+  int gpus = 0;
+  const cudaError_t status = cudaGetDeviceCount(&gpus);
   release(status);
   if (status == cudaErrorInsufficientDriver)
     throw Error("there is no NVIDIA driver, or it is too old for this CUDA");
-  if (status == cudaErrorNoDevice) throw Error("there is no CUDA card");
+  if (status == cudaErrorNoDevice) throw Error("CUDA finds no GPU");
   if (status == cudaErrorInitializationError) throw Error(forkedCause);
-  check(status, "looking for CUDA cards");
-  started() = {getpid(), cards};
-  return cards;
+  check(status, "looking for GPUs");
+  started() = {getpid(), gpus};
+  return gpus;
 }
 
-std::unique_ptr<detail::Device> openCard(int ordinal) {
-  const int cards = countCards();
+std::unique_ptr<detail::Device> openGpu(int ordinal) {
+  const int gpus = countGpus();
   if (started().load().process != getpid()) throw Error(forkedCause);
-  if (ordinal >= cards) {
-    throw Error("there is no card " + std::to_string(ordinal) + "; the cards are numbered 0 to " +
-                std::to_string(cards - 1));
+  if (ordinal >= gpus) {
+    throw Error("there is no GPU " + std::to_string(ordinal) + "; the GPUs are numbered 0 to " +
+                std::to_string(gpus - 1));
   }
-  return std::make_unique<CudaDevice>(ordinal, cards);
+  return std::make_unique<CudaDevice>(ordinal, gpus);
 }
 
 [[gnu::constructor]] void offerCuda() {
-  detail::thisPlugin().devices.push_back({"cuda", countCards, openCard});
+  detail::thisPlugin().devices.push_back({"cuda", countGpus, openGpu});
   installHandlers();
 }
 

@@ -48,10 +48,10 @@ LaunchKind LaunchKind::of(const void* function, const cudaLaunchConfig_t& config
 }
 
 PlainKernel::PlainKernel(const LaunchKind& kind, const WrappedLibrary& library,
-                         const CardKernels& card)
+                         const GpuKernels& gpu)
     : kind_(kind),
-      card_(card),
-      threads_(isWithin(shapeOf(kind.block), card.properties.maxThreadsDim)
+      gpu_(gpu),
+      threads_(isWithin(shapeOf(kind.block), gpu.properties.maxThreadsDim)
                    ? static_cast<int>(kind.block[0] * kind.block[1] * kind.block[2])
                    : INT_MAX) {
   const RelaxedCapture relaxed;
@@ -124,12 +124,12 @@ int PlainKernel::prepare(cudaKernel_t twin) const {
   const void* function = twin;
   check(cudaFuncSetAttribute(
             function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-            static_cast<int>(card_.properties.sharedMemPerBlockOptin - attributes.sharedSizeBytes)),
+            static_cast<int>(gpu_.properties.sharedMemPerBlockOptin - attributes.sharedSizeBytes)),
         "cudaFuncSetAttribute");
   int resident = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, threads_, 0),
         "finding a kernel's occupancy");
-  return resident * card_.properties.multiProcessorCount;
+  return resident * gpu_.properties.multiProcessorCount;
 }
 
 bool PlainKernel::isValid(const cudaLaunchConfig_t& config) {
@@ -137,7 +137,7 @@ bool PlainKernel::isValid(const cudaLaunchConfig_t& config) {
   if (config.dynamicSmemBytes > mostSharedBytes_)
     mostSharedBytes_ = attributesOf(kernel_).maxDynamicSharedSizeBytes;
   return config.dynamicSmemBytes <= mostSharedBytes_ && threads_ <= mostThreads_ &&
-         isWithin(config.gridDim, card_.properties.maxGridSize);
+         isWithin(config.gridDim, gpu_.properties.maxGridSize);
 }
 
 void PlainKernel::record(detail::BatchStream& batch, const cudaLaunchConfig_t& config,
@@ -176,7 +176,7 @@ void PlainKernel::launchTwin(const detail::Launch& launch, cudaStream_t stream) 
   if (table.mask != nullptr) {
     constexpr int threads = 256;
     std::array<void*, 2> arguments{&table, &entryBytes};
-    check(cudaLaunchKernel(card_.skipMasked, (table.count - 1) / threads + 1, threads,
+    check(cudaLaunchKernel(gpu_.skipMasked, (table.count - 1) / threads + 1, threads,
                            arguments.data(), 0, stream),
           "the launch");
   }
@@ -192,13 +192,13 @@ void PlainKernel::launchTwin(const detail::Launch& launch, cudaStream_t stream) 
     launchFrom(0, table.teams, table.count);
     return;
   }
-  const int mostRows = card_.properties.maxGridSize[1];
+  const int mostRows = gpu_.properties.maxGridSize[1];
   for (int first = 0; first < table.count; first += mostRows)
     launchFrom(first, dim3(columns, std::min(table.count - first, mostRows)), 0);
 }
 
 /// Grids whose sizes differ have been fitted to their events, and so have few idle blocks. The
-/// sweeper gets blocks enough to fill the card several times, so that no few are left at the end.
+/// sweeper gets blocks enough to fill the GPU several times, so that no few are left at the end.
 int PlainKernel::sweepingBlocks(const detail::ArgumentTable& table) const {
   constexpr int leastGrid = 64, leastWaves = 4, mostSwept = 64;
   if (sweeper_ == nullptr || table.teamsEach < leastGrid) return 0;

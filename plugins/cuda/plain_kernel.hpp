@@ -37,12 +37,12 @@ struct LaunchKind {
   };
 };
 
-class CardKernels;
+class GpuKernels;
 
-/// Any thread that has the card selected may use it.
+/// Any thread that has the GPU selected may use it.
 class PlainKernel {
  public:
-  PlainKernel(const LaunchKind& kind, const WrappedLibrary& library, const CardKernels& card);
+  PlainKernel(const LaunchKind& kind, const WrappedLibrary& library, const GpuKernels& gpu);
   PlainKernel(const PlainKernel&) = delete;
   PlainKernel& operator=(const PlainKernel&) = delete;
 
@@ -71,7 +71,7 @@ class PlainKernel {
   void placeArguments(std::size_t count);
   /// Returns why `twin_` cannot be used, or null.
   const char* prepareTwins();
-  /// Returns how many blocks of it the card holds, which is 0 if it cannot have this block.
+  /// Returns how many blocks of it the GPU holds, which is 0 if it cannot have this block.
   int prepare(cudaKernel_t twin) const;
   void launchTwin(const detail::Launch& launch, cudaStream_t stream) const;
   /// The number of blocks for each entry if the sweeper is the better choice, or else 0.
@@ -79,7 +79,7 @@ class PlainKernel {
   void launchEach(const detail::Launch& launch, cudaStream_t stream) const;
 
   LaunchKind kind_;
-  const CardKernels& card_;
+  const GpuKernels& gpu_;
   cudaKernel_t kernel_ = nullptr, twin_ = nullptr, sweeper_ = nullptr;
   int threads_, mostThreads_ = 0;
   std::atomic<std::size_t> mostSharedBytes_ = 0;
@@ -93,12 +93,12 @@ class PlainKernel {
   Info merged_{}, unmerged_{};
 };
 
-/// One card, with the plain kernels that have been launched on it. Any thread may use it.
-class CardKernels {
+/// One GPU, with the plain kernels that have been launched on it. Any thread may use it.
+class GpuKernels {
  public:
   /// `writeBytes` and `skipMasked` are those kernels, as nvcc has compiled them.
-  CardKernels(int ordinal, const cudaDeviceProp& properties, const detail::KernelInfo& writeBytes,
-              const void* skipMasked)
+  GpuKernels(int ordinal, const cudaDeviceProp& properties, const detail::KernelInfo& writeBytes,
+             const void* skipMasked)
       : ordinal(ordinal), properties(properties), writeBytes(writeBytes), skipMasked(skipMasked) {}
 
   PlainKernel& find(const LaunchKind& kind, const WrappedLibrary& library) {

@@ -1,4 +1,4 @@
-/// CUDA's streams and events, each tied to its card.
+/// CUDA's streams and events, each tied to its GPU.
 #pragma once
 
 #include "plain_kernel.hpp"
@@ -38,7 +38,7 @@ class CudaGuard final : public detail::Guard {
 
 class CudaStream final : public detail::Stream {
  public:
-  /// `sharedBytes` is all that a block can have on this card.
+  /// `sharedBytes` is all that a block can have on this GPU.
   CudaStream(int ordinal, int sharedBytes) : ordinal_(ordinal), sharedBytes_(sharedBytes) {
     select(ordinal);
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "cudaStreamCreate");

@@ -21,7 +21,7 @@ namespace convoy::cuda {
 /// entries. A library that was not rebuilt then runs unmerged, and not with the wrong arguments.
 inline constexpr std::string_view twinSuffix = "$merged3_";
 
-/// A card starts only about one block in each cycle, however little the block does. So a kernel may
+/// A GPU starts only about one block in each cycle, however little the block does. So a kernel may
 /// also have a *sweeper*: a twin whose blocks each do the work of several, one after the other. Its
 /// name is made as the twin's is. Its grid has a row for each entry, and any number of columns.
 inline constexpr std::string_view sweeperSuffix = "$swept3_";

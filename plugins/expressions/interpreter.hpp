@@ -1,4 +1,4 @@
-/// Runs instructions for one row, on the CPU or on a card.
+/// Runs instructions for one row, on the CPU or on a GPU.
 #pragma once
 
 #include <array>
@@ -236,7 +236,7 @@ class Interpreter {
   Fault fault_ = noFault;
 };
 
-// On a card it is called, since the kernels would each have several copies of all the maths. On the
+// On a GPU it is called, since the kernels would each have several copies of all the maths. On the
 // CPU a call would cost as much as a short expression does, so the kernels are flattened there.
 #ifdef __CUDA_ARCH__
 [[gnu::noinline]]

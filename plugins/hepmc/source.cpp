@@ -161,9 +161,9 @@ class HepMCSource : public BatchSource, public CoveringSource {
     std::ranges::copy(decoded.particles, std::back_inserter(tables.particles.rows));
 
     const std::string& file = text.lines[0].chunk->file;
-    if (const auto doubt = warnedOfGuess_ ? std::nullopt : weights.doubt();
-        doubt && !warnedOfGuess_.exchange(true))
-      warn(file + ": " + *doubt);
+    if (const auto warning = warnedOfGuess_ ? std::nullopt : weights.warning();
+        warning && !warnedOfGuess_.exchange(true))
+      warn(file + ": " + *warning);
     if (text.lacksFooter) {
       warn(file + " has no footer after event " + std::to_string(decoded.number) +
            ", which is whole and is kept; later events may be missing");

@@ -135,7 +135,7 @@ double WeightReader::estimatedWeight(const EventText& text, const DecodedEvent& 
   return valueOf(text, event.weights[hasOwn ? place_ : names_->nominal], true);
 }
 
-std::optional<std::string> WeightReader::doubt() const {
+std::optional<std::string> WeightReader::warning() const {
   if (chosen_ || !names_->guessed) return std::nullopt;
   return fmt::format(
       "the names do not tell which weight is the nominal one, so {} is taken; the key 'weight' "

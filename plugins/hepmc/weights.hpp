@@ -41,7 +41,7 @@ class WeightReader {
   /// The weight that this cross-section belongs to.
   double estimatedWeight(const EventText& text, const DecodedEvent& event) const;
   /// What to warn of, if the event's weight is a guess.
-  std::optional<std::string> doubt() const;
+  std::optional<std::string> warning() const;
 
  private:
   std::size_t placeOfCrossSection(const DecodedEvent& event) const;

@@ -111,7 +111,7 @@ class Histogram : public Reducer, public PlotMaker {
 
   void checkFiles() const {
     if (*file_) {
-      if (const auto doubt = misleadingEnding(**file_, isRoot() ? "ROOT" : "CSV")) warn(*doubt);
+      if (const auto warning = misleadingEnding(**file_, isRoot() ? "ROOT" : "CSV")) warn(*warning);
     }
     if (isRoot()) underKey(file_, [] { RootHistograms::load(); });
     if (*plot_ && !(*plot_)->name.ends_with(".svg") &&

@@ -1,5 +1,5 @@
 /// Sequential recombination of one event by one warp, or by one thread on the CPU. The steps are
-/// serial by nature, so a card is filled by the events of a batch, and a warp shares each search.
+/// serial by nature, so a GPU is filled by the events of a batch, and a warp shares each search.
 ///
 /// Every pseudojet has a *key*: its least distance to a partner or to the beam, when it last
 /// looked. Nobody is told when a partner goes. The key then stays as a lower bound, and is renewed
@@ -14,7 +14,7 @@
 /// A key is still good if the partner's place is no farther away than the key says. That relies on
 /// a distance having the same bits each time, which is one reason to fuse no multiply-adds.
 ///
-/// On a card, the warps of a multiprocessor have far more data than its cache holds. A step
+/// On a GPU, the warps of a multiprocessor have far more data than its cache holds. A step
 /// therefore touches as few lines of memory as it can, and asks for them early.
 #pragma once
 

@@ -1,4 +1,4 @@
-/// These change no result. They make code faster on a card, and do nothing elsewhere.
+/// These change no result. They make code faster on a GPU, and do nothing elsewhere.
 #pragma once
 
 #include <convoy/block.hpp>
@@ -23,7 +23,7 @@ CONVOY_KERNEL void prefetch([[maybe_unused]] const void* address) {
 CONVOY_KERNEL void assumeOneWarp([[maybe_unused]] const Block& block) {
 #ifdef __CUDA_ARCH__
   const int threads = block.threads();
-  __builtin_assume(threads == Warp::lanesOnACard);
+  __builtin_assume(threads == Warp::lanesOnAGpu);
 #endif
 }
 

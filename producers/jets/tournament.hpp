@@ -9,7 +9,7 @@
 namespace convoy::jets {
 
 /// The least of many keys that keep changing: a tree in which each node holds its least child. On a
-/// card a node has a child for each thread of a warp, so the tree is two or three levels deep. Each
+/// GPU a node has a child for each thread of a warp, so the tree is two or three levels deep. Each
 /// thread then reads and writes only the child of its own number.
 ///
 /// Nodes are numbered as in a heap, but without a root. The highest level has memory of its own.
@@ -22,7 +22,7 @@ class Tournament {
   };
 
   /// The most nodes that the highest level has.
-  static constexpr int topNodes = Warp::lanesOnACard;
+  static constexpr int topNodes = Warp::lanesOnAGpu;
   /// Enough for the other levels of `size` keys, on any device.
   static std::int64_t nodesFor(std::int64_t size) { return 2 * size + size / 3 + 4L * topNodes; }
 

@@ -59,7 +59,7 @@ TableView Exporter::events() {
 
 std::optional<int> Exporter::markReady(CUstream_st* stream) {
   storage_->ready = markStream(stream);
-  return stream != nullptr ? std::optional(storage_->ready->card()) : std::nullopt;
+  return stream != nullptr ? std::optional(storage_->ready->gpu()) : std::nullopt;
 }
 
 bool Exporter::shows(const void* address) const {

@@ -27,7 +27,7 @@ class Exporter {
   /// Enqueues the work that fills the views, and returns the stream, if the device has one.
   CUstream_st* takeStream() { return gpu_ ? gpu_->stream() : nullptr; }
   /// Has the libraries that take the views wait for all that is in the stream by now. Returns the
-  /// stream's card.
+  /// stream's GPU.
   std::optional<int> markReady(CUstream_st* stream);
   /// Whether the address is in one of the tables.
   bool shows(const void* address) const;

@@ -10,15 +10,15 @@ namespace convoy::python {
 
 namespace {
 
-std::optional<int> cardOf(const ForeignArray& array) {
+std::optional<int> gpuOf(const ForeignArray& array) {
   return array.device_type() == nb::device::cpu::value ||
                  array.device_type() == nb::device::cuda_host::value
              ? std::nullopt
              : std::optional(array.device_id());
 }
 
-std::string describePlace(std::optional<int> card) {
-  return card ? fmt::format("GPU {}", *card) : "the host";
+std::string describePlace(std::optional<int> gpu) {
+  return gpu ? fmt::format("GPU {}", *gpu) : "the host";
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ void FunctionOutput::declare(detail::Declarations* owner, const std::string& nam
 }
 
 std::vector<ForeignArray> FunctionOutput::check(nb::handle results, std::int64_t rows,
-                                                std::optional<int> card) const {
+                                                std::optional<int> gpu) const {
   std::vector<ForeignArray> arrays(columns_.size());
   for (std::size_t index = 0; index < arrays.size(); ++index) {
     const Declared& column = columns_[index];
@@ -57,8 +57,8 @@ std::vector<ForeignArray> FunctionOutput::check(nb::handle results, std::int64_t
       refuse(fmt::format("a {} that DLPack cannot read", nb::inst_name(results[index]).c_str()),
              "a flat, aligned array of numbers in the machine's byte order, with no gradient");
     }
-    if (cardOf(array) != card)
-      refuse("on " + describePlace(cardOf(array)), "on " + describePlace(card));
+    if (gpuOf(array) != gpu)
+      refuse("on " + describePlace(gpuOf(array)), "on " + describePlace(gpu));
     if (columnTypeOf(array.dtype()) != column.type)
       refuse("of type " + numpyName(array.dtype()), numpyName(column.type));
     const std::span shape(array.shape_ptr(), array.ndim());

@@ -15,10 +15,10 @@ class FunctionOutput {
   /// Call this from `configure`.
   void declare(detail::Declarations* owner, const std::string& name, detail::Place place,
                bool oneRow);
-  /// Throws `Error` unless the arrays are as declared, and lie on that card or else on the host. It
+  /// Throws `Error` unless the arrays are as declared, and lie on that GPU or else on the host. It
   /// needs the GIL.
   std::vector<ForeignArray> check(nb::handle results, std::int64_t rows,
-                                  std::optional<int> card) const;
+                                  std::optional<int> gpu) const;
   /// Makes the table of the arrays. With `gpu` that is only enqueued, so they have to live on.
   void make(const std::vector<ForeignArray>& arrays, Offsets offsets, detail::BatchScope& batch,
             BatchContext* gpu) const;

@@ -20,7 +20,7 @@ namespace {
 
 /// Calls a Python function once for each batch, and for one batch at a time.
 ///
-/// On a card, the function's library works on a stream of its own choice. DLPack has that stream
+/// On a GPU, the function's library works on a stream of its own choice. DLPack has that stream
 /// wait for the batch's stream when it takes a column, and the batch's stream wait for it when the
 /// results are taken. The host waits for neither.
 class FunctionProducer : public Module, public detail::ScriptedCode {
@@ -71,17 +71,17 @@ class FunctionProducer : public Module, public detail::ScriptedCode {
     if (loop.stop) throw Error("the job has failed meanwhile");
     // The function may be about to overwrite the array that it returned last.
     if (!copies_.empty()) copies_.back().done->precede(stream);
-    const std::optional<int> card = exporter.markReady(stream);
+    const std::optional<int> gpu = exporter.markReady(stream);
     std::vector<ForeignArray> results = inPython([&] {
       while (!copies_.empty() && copies_.front().done->isReached()) copies_.pop_front();
       const auto [arrays, offsets] = nb::cast<std::pair<nb::object, nb::object>>(
           (*call_)(std::exchange(arguments.tables, {}), std::exchange(arguments.events, {}),
-                   card ? std::optional(reinterpret_cast<std::intptr_t>(stream)) : std::nullopt));
+                   gpu ? std::optional(reinterpret_cast<std::intptr_t>(stream)) : std::nullopt));
       if (!offsets.is_none()) arguments.offsets = nb::cast<std::vector<std::int64_t>>(offsets);
-      return output_.check(arrays, arguments.offsets.back(), card);
+      return output_.check(arrays, arguments.offsets.back(), gpu);
     });
     output_.make(results, arguments.offsets, loop.batch, exporter.gpu());
-    if (!card) {
+    if (!gpu) {
       exporter.takeStream();  // The simulated device has to finish with the results.
       return;
     }
@@ -98,7 +98,7 @@ class FunctionProducer : public Module, public detail::ScriptedCode {
     std::optional<TableView> events{};
     std::vector<std::int64_t> offsets;  ///< Of the output, unless the function gives its own.
   };
-  /// Results that a card has yet to copy. Their library would reuse their memory if they were gone.
+  /// Results that a GPU has yet to copy. Their library would reuse their memory if they were gone.
   struct PendingCopy {
     std::shared_ptr<const StreamMark> done;
     std::vector<ForeignArray> results;

@@ -11,7 +11,7 @@ namespace convoy::python {
 class CudaMark final : public StreamMark {
  public:
   CudaMark() {
-    cuda::check(cudaGetDevice(&card_), "cudaGetDevice");
+    cuda::check(cudaGetDevice(&gpu_), "cudaGetDevice");
     cuda::check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "cudaEventCreate");
   }
   CudaMark(const CudaMark&) = delete;
@@ -30,11 +30,11 @@ class CudaMark final : public StreamMark {
     if (status != cudaErrorNotReady) cuda::check(status, "cudaEventQuery");
     return status == cudaSuccess;
   }
-  int card() const override { return card_; }
+  int gpu() const override { return gpu_; }
 
  private:
   cudaEvent_t event_ = nullptr;
-  int card_ = 0;
+  int gpu_ = 0;
 };
 
 std::shared_ptr<const StreamMark> markStream(CUstream_st* stream) {

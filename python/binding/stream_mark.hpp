@@ -13,10 +13,10 @@ class StreamMark {
   /// Holds the later work of `stream` until the point is reached. The host does not wait.
   virtual void precede(CUstream_st* stream) const = 0;
   virtual bool isReached() const = 0;
-  virtual int card() const = 0;
+  virtual int gpu() const = 0;
 };
 
-/// Marks the present end of a stream of the current card. A null stream gives no mark.
+/// Marks the present end of a stream of the current GPU. A null stream gives no mark.
 std::shared_ptr<const StreamMark> markStream(CUstream_st* stream);
 
 }  // namespace convoy::python

@@ -25,7 +25,7 @@ std::optional<ColumnType> findColumnType(const Matches& matches) {
 
 std::pair<int, int> deviceOf(const View& view) {
   const auto& ready = view.storage->ready;
-  return ready != nullptr ? std::pair(nb::device::cuda::value, ready->card())
+  return ready != nullptr ? std::pair(nb::device::cuda::value, ready->gpu())
                           : std::pair(nb::device::cpu::value, 0);
 }
 
@@ -41,17 +41,17 @@ nb::object asArray(const View& view, nb::handle owner) {
   const std::array shape{static_cast<std::size_t>(view.rows),
                          static_cast<std::size_t>(view.elements)};
   const std::array<std::int64_t, 2> strides{1, view.elementStride};
-  const auto [kind, card] = deviceOf(view);
+  const auto [kind, gpu] = deviceOf(view);
   return nb::cast(nb::ndarray<nb::array_api, Constness...>(
                       const_cast<void*>(view.data), view.elements > 0 ? 2 : 1, shape.data(), owner,
-                      strides.data(), dtypeOf(view.type), kind, card),
+                      strides.data(), dtypeOf(view.type), kind, gpu),
                   nb::rv_policy::reference);
 }
 
 nb::object exportView(nb::pointer_and_handle<View> self, const nb::kwargs& options) {
   const Storage& storage = *self.p->storage;
   if (storage.ready != nullptr) orderStream(*storage.ready, options.get("stream", nb::none()));
-  // The libraries for cards have no arrays that are read-only.
+  // The libraries for GPUs have no arrays that are read-only.
   const nb::object array = storage.writable || storage.ready != nullptr
                                ? asArray(*self.p, self.h)
                                : asArray<nb::ro>(*self.p, self.h);

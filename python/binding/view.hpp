@@ -15,7 +15,7 @@ namespace convoy::python {
 /// What some views lie in. It lives as long as any array that a library has made of them.
 struct Storage {
   std::vector<std::shared_ptr<void>> memory{};
-  std::shared_ptr<const StreamMark> ready{};  ///< Set if the memory is a card's.
+  std::shared_ptr<const StreamMark> ready{};  ///< Set if the memory is a GPU's.
   bool writable = false;
 };
 
@@ -40,7 +40,7 @@ struct TableView {
 /// Adds `View` and `TableView` to the module.
 void bindViews(nb::module_& module);
 
-/// An array of any library, on the host or on a card.
+/// An array of any library, on the host or on a GPU.
 using ForeignArray = nb::ndarray<nb::ro>;
 
 std::optional<ColumnType> columnTypeOf(nb::dlpack::dtype type);

@@ -171,7 +171,7 @@ class Producer:
 
 
 def _ordered_before(stream: int | None, array: Any) -> Any:
-    """Has Convoy's stream wait for the work that makes an array on a card."""
+    """Has Convoy's stream wait for the work that makes an array on a GPU."""
     if stream is None or not is_on_gpu(array):
         return array
     return array.__dlpack__(stream=stream)

@@ -6,7 +6,7 @@ namespace convoy::bench {
 
 struct Case {
   std::string name;
-  bool needsCard;
+  bool needsGpu;
   std::function<Figures(Workloads&)> run;
   /// What the figures are, if not events a second of Convoy and then of its baselines.
   std::string unit{};

@@ -33,8 +33,8 @@ double fastJet(Workloads& loads, const std::string& config) {
       .perSecond;
 }
 
-Figures jetsOnCard(Workloads& loads, const std::string& config) {
-  return {{"convoy", loads.onCard(config).perSecond}, {"fastjet", fastJet(loads, config)}};
+Figures jetsOnGpu(Workloads& loads, const std::string& config) {
+  return {{"convoy", loads.onGpu(config).perSecond}, {"fastjet", fastJet(loads, config)}};
 }
 
 std::string pluginSetting(const std::string& name) {
@@ -85,7 +85,7 @@ Figures plainGrids(Workloads& loads, int blocks, int busy) {
 
 std::vector<Case> comparisons() {
   const auto rate = [](Workloads& loads, const char* config) {
-    return Figures::value_type("convoy", loads.onCard(config).perSecond);
+    return Figures::value_type("convoy", loads.onGpu(config).perSecond);
   };
   return {
       {"chain", true,
@@ -98,7 +98,7 @@ std::vector<Case> comparisons() {
       {"chain_ragged", true,
        [=](Workloads& loads) {
          return Figures{rate(loads, "bench/chain_ragged"),
-                        {"uniform", loads.onCard("chain").perSecond}};
+                        {"uniform", loads.onGpu("chain").perSecond}};
        }},
       {"chain_large", true,
        [=](Workloads& loads) {
@@ -113,7 +113,7 @@ std::vector<Case> comparisons() {
       {"chain_plain", true,
        [=](Workloads& loads) {
          return Figures{rate(loads, "bench/chain_plain"),
-                        {"chain", loads.onCard("chain").perSecond},
+                        {"chain", loads.onGpu("chain").perSecond},
                         {"per_event", perEvent(loads)}};
        }},
       {"plain_one_block", true, [](Workloads& loads) { return plainGrids(loads, 1, 1); }},
@@ -128,9 +128,8 @@ std::vector<Case> comparisons() {
          return Figures{rate(loads, "bench/chain_await"), {"per_event", perEvent(loads)}};
        }},
       {"cublas", true, boostWithCublas},
-      {"jets", true, [](Workloads& loads) { return jetsOnCard(loads, "bench/jets"); }},
-      {"jets_pileup", true,
-       [](Workloads& loads) { return jetsOnCard(loads, "bench/jets_pileup"); }},
+      {"jets", true, [](Workloads& loads) { return jetsOnGpu(loads, "bench/jets"); }},
+      {"jets_pileup", true, [](Workloads& loads) { return jetsOnGpu(loads, "bench/jets_pileup"); }},
       {"jets_cpu", false,
        [](Workloads& loads) {
          return Figures{{"convoy", bestRate(loads.trial("bench/jets", "cpu"), {1}).perSecond},

@@ -240,7 +240,7 @@ Figures fileJets(Workloads& loads) {
            });
   };
   return {{"convoy", rateOn("cuda", stored, {15, 16})},
-          {"memory", loads.onCard("bench/jets").perSecond},
+          {"memory", loads.onGpu("bench/jets").perSecond},
           {"cpu", rateOn("cpu", stored / 20, {16})}};
 }
 

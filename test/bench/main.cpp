@@ -35,16 +35,16 @@ int runCases(const Settings& wanted, const Settings& extra, const std::string& j
 
   Workloads loads;
   loads.extra = extra;
-  const std::optional<std::string> noCard = detail::whyNoGpu();
+  const std::optional<std::string> noGpu = detail::whyNoGpu();
   fmt::print("{}; {} cores. In events a second, with Convoy's ratio to each baseline:\n",
-             noCard ? "No card: " + *noCard
-                    : loads.job("chain", "cuda").convoySetup().cards[0]->traits().name,
+             noGpu ? "No GPU: " + *noGpu
+                   : loads.job("chain", "cuda").convoySetup().devices[0]->traits().name,
              threadCounts({INT32_MAX})[0]);
   boost::json::object results;
   for (const Case& one : cases) {
     const bool named = std::ranges::count(wanted, one.name) > 0;
-    if (named && one.needsCard && noCard) throw Error(one.name + " needs a card");
-    if (!named && (!wanted.empty() || (one.needsCard && noCard))) continue;
+    if (named && one.needsGpu && noGpu) throw Error(one.name + " needs a GPU");
+    if (!named && (!wanted.empty() || (one.needsGpu && noGpu))) continue;
     const Figures figures = one.run(loads);
     printRow(one, figures);
     results[one.name] = boost::json::object(figures.begin(), figures.end());

@@ -151,7 +151,7 @@ Figures editToResult(Workloads& loads) {
 
 Case batchSizes(const std::string& name, const std::string& config, const std::vector<int>& sizes) {
   const auto run = [=](Workloads& loads) {
-    const Rate automatic = loads.onCard(config);
+    const Rate automatic = loads.onGpu(config);
     Figures figures{{"auto", automatic.perSecond}};
     for (const int size : sizes) {
       const Trial trial = loads.trial(config, "cuda", {fmt::format("job.batch={}", size)});
@@ -164,9 +164,9 @@ Case batchSizes(const std::string& name, const std::string& config, const std::v
 }
 
 /// Runs differ by more than the accounts cost, so short ones with and without are taken in turn.
-/// Each times its first 16 batches on the card, which a long job does only once.
+/// Each times its first 16 batches on the GPU, which a long job does only once.
 Figures accounting(Workloads& loads) {
-  const Rate usual = loads.onCard("chain");
+  const Rate usual = loads.onGpu("chain");
   const auto events = static_cast<std::int64_t>(0.1 * usual.perSecond);
   const auto seconds = [&](bool accounts) {
     TestJob job = loads.job(

@@ -37,12 +37,12 @@ TestJob Workloads::job(const std::string& config, const std::string& device,
   for (const std::string& setting : extra) job.set(setting);
   for (const std::string& setting : settings) job.set(setting);
   if (device != "cuda") return job;
-  if (cards_.empty()) {
+  if (devices_.empty()) {
     detail::Registry registry;
     registry.loadDefaults({});
-    cards_ = detail::openFirstCudaCard(registry);
+    devices_ = detail::openFirstCudaGpu(registry);
   }
-  job.convoySetup().cards = cards_;
+  job.convoySetup().devices = devices_;
   return job;
 }
 
@@ -58,10 +58,10 @@ Trial Workloads::trial(const std::string& config, const std::string& device, Set
   };
 }
 
-Rate Workloads::onCard(const std::string& config) {
+Rate Workloads::onGpu(const std::string& config) {
   const std::vector<int> threads =
       config == "bench/chain_raw" ? std::vector{4, 8} : std::vector{8, 15};
-  // A pile-up event is on the card for a tenth of a second, so a short run would be all start and
+  // A pile-up event is on the GPU for a tenth of a second, so a short run would be all start and
   // end.
   const double seconds = config == "bench/jets_pileup" ? 1.5 : 0.5;
   return remembered(

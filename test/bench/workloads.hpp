@@ -17,13 +17,13 @@ using Settings = std::vector<std::string>;
 
 class Workloads {
  public:
-  /// `config` is a path below config/, without its ending. Jobs share one card, which keeps its
+  /// `config` is a path below config/, without its ending. Jobs share one GPU, which keeps its
   /// pools.
   TestJob job(const std::string& config, const std::string& device, const Settings& settings = {});
   /// For a source that has the key `events`.
   Trial trial(const std::string& config, const std::string& device, Settings settings = {});
-  /// `bestRate` of that trial on the card, measured once however often it is asked for.
-  Rate onCard(const std::string& config);
+  /// `bestRate` of that trial on the GPU, measured once however often it is asked for.
+  Rate onGpu(const std::string& config);
   Rate remembered(const std::string& name, const std::function<Rate()>& measure);
 
   /// The distinct events of a jets config.
@@ -41,7 +41,7 @@ class Workloads {
   test::Folder folder;
 
  private:
-  detail::Cards cards_;
+  detail::PooledDevices devices_;
   std::map<std::string, Rate> rates_;
   std::map<std::string, ParticleEvents> particles_;
   std::map<std::string, Settings> checks_;

@@ -129,7 +129,7 @@ TEST(Config, AnInputThatIsListedTwiceIsRefused) {
       HasSubstr("source.files: has ./a.csv more than once"));
 }
 
-TEST(Config, WithoutACardAutoSaysWhyItTookTheCpuAndCudaIsAnError) {
+TEST(Config, WithoutAGpuAutoSaysWhyItTookTheCpuAndCudaIsAnError) {
   const Folder folder;
   const std::string command = "CUDA_VISIBLE_DEVICES=-1 convoy run $CONFIG/dimuon.toml";
   const Outcome automatic = folder.run(command);

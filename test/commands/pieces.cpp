@@ -145,7 +145,7 @@ CONVOY_TEST(Mpi, TwoAndFourRanksEqualOneProcess) {
   }
 }
 
-TEST(Pieces, ACardListedTwiceEqualsOne_cuda) {
+TEST(Pieces, AGpuListedTwiceEqualsOne_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
   const SplitInput folder;
   folder.must(

@@ -93,12 +93,12 @@ STREAM_TEST(Scenario, TwoStreamsRunFromASourceFileInAConfig) {
   EXPECT_EQ(outcome.err, "convoy: warning: sums: 10\nconvoy: warning: sums: 54\n");
 }
 
-TEST(Plugins, FallingBackFromACardIsAWarning_cuda) {
+TEST(Plugins, FallingBackFromAGpuIsAWarning_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
   const Folder folder;
   EXPECT_THAT(
       folder.run("convoy run $CONFIG/jets.toml --devices 99").err,
-      HasSubstr("warning: the job runs on the CPU, although there is a card: there is no card 99"));
+      HasSubstr("warning: the job runs on the CPU, although there is a GPU: there is no GPU 99"));
 }
 
 }  // namespace convoy::test

@@ -180,7 +180,7 @@ TEST(SourcePlugin, AMistakeInItsTableIsNamed) {
     EXPECT_THAT(checkPlugin(folder, plugin), AllOf(HasSubstr("job.toml:1"), HasSubstr(message)));
 }
 
-TEST(SourcePlugin, ADeviceFunctionIsRefusedWithoutACard) {
+TEST(SourcePlugin, ADeviceFunctionIsRefusedWithoutAGpu) {
   if (!builtWithCuda()) GTEST_SKIP() << "Convoy was built without CUDA";
   const Folder folder;
   folder.write("clear.cu", R"(
@@ -200,7 +200,7 @@ TEST(SourcePlugin, ADeviceFunctionIsRefusedWithoutACard) {
   for (const std::string device : {"cpu", "simulated"}) {
     const Outcome outcome = folder.run("convoy run job.toml --device " + device);
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, HasSubstr("only a card can run a __device__ function, which 'clear'"));
+    EXPECT_THAT(outcome.err, HasSubstr("only a GPU can run a __device__ function, which 'clear'"));
   }
 }
 

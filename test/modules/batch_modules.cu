@@ -16,15 +16,15 @@ struct BatchMultiplyAdd : BatchProducer {
   DeviceInput<Words> input{this, "words", "The words"};
   DeviceOutput<Words> output{this, "words", "As MultiplyAdd makes them"};
   Parameter<std::uint32_t> addend{this, "addend", 1, "What is added"};
-  CardState<std::uint32_t> addendOfCard{[this] {
-    warn("a card's state is made");
+  CardState<std::uint32_t> addendOfGpu{[this] {
+    warn("a GPU's state is made");
     return std::make_unique<std::uint32_t>(*addend);
   }};
 
   void produce(EventBatch& /*batch*/, BatchContext& gpu) const {
     const auto [words, offsets] = gpu.read(input);
     gpu.forEach<stepAllWords>(words.size(), words, gpu.create(output, offsets),
-                              gpu.state(addendOfCard));
+                              gpu.state(addendOfGpu));
   }
 };
 CONVOY_MODULE(BatchMultiplyAdd, "MultiplyAdd for a whole batch");

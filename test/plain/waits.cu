@@ -19,14 +19,14 @@ void copyWords(const Call& c, void* to, const void* from) {
 /// Triples the words into pinned memory. Once `wait` has returned, the host must find them there.
 auto awaitedBy(const std::function<void(const Call&)>& wait) {
   return [=](const Call& c) {
-    Word *onCard = c.scratch(c.size), *pinned = pinnedMemory(c.bytes());
+    Word *onGpu = c.scratch(c.size), *pinned = pinnedMemory(c.bytes());
     std::fill_n(pinned, c.size, 0);
-    tripleInto(c, onCard);
-    copyWords(c, pinned, onCard);
+    tripleInto(c, onGpu);
+    copyWords(c, pinned, onGpu);
     wait(c);
     const std::vector<Word> seen(pinned, pinned + c.size);
-    copyWords(c, onCard, seen.data());
-    answerFrom(c, onCard);
+    copyWords(c, onGpu, seen.data());
+    answerFrom(c, onGpu);
     must(cudaFreeHost(pinned));
   };
 }

@@ -77,7 +77,7 @@ CONVOY_TEST(BatchProducers, PassTheirTablesOnWithNoCopy) {
   EXPECT_EQ(statsOf(job, "step3").launches, 1);
 }
 
-STREAM_TEST(BatchProducers, HaveOneStateForEachCard) {
+STREAM_TEST(BatchProducers, HaveOneStateForEachGpu) {
   TestJob job =
       makeJob(device, "job = {batch = 1, threads = 4}\n" + chainOf(1, "BatchMultiplyAdd"));
   job.set(device == "cuda" ? "job.devices=[0, 0]" : "job.devices=[0, 1]");

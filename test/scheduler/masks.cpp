@@ -140,7 +140,7 @@ STREAM_TEST(DeviceFilters, LaterKernelsAreEnqueuedBeforeTheDecisionIsMade) {
       mark = {type = "LeaveMark", words = "source", when = "odd"})");
   marked.job.set("job.batch=60");
   marked.job.keep<Words>("mark");
-  marked.job.run();  // On a card, loading a kernel waits for all streams.
+  marked.job.run();  // On a GPU, loading a kernel waits for all streams.
 
   const Gate gate(marked.spy);
   gate.guard(marked.job, "slow");

@@ -65,26 +65,26 @@ CONVOY_TEST(Memory, OfScratchAndOfProductsIsReusedWithinABatch) {
   }
 }
 
-STREAM_TEST(Memory, AnotherUserTakingMostOfTheCardChangesNoResult) {
+STREAM_TEST(Memory, AnotherUserTakingMostOfTheGpuChangesNoResult) {
   TestJob job = makeJob(device, "job.batch = 100\n" + chainOf(3));
-  detail::Device& card = addDevice(job, openDevice(device, {.memoryBytes = 96 << 20})).device();
+  detail::Device& shared = addDevice(job, openDevice(device, {.memoryBytes = 96 << 20})).backend();
   const WordEvents input = randomWords(200, 60'000, 60'000);
   job.feed<Words>("words", {input[0]});
   job.keep<Words>("step3");
   job.run();  // Loading kernels takes memory too.
 
   TestJob crowded = makeJob(device, "job.batch = 100\n" + chainOf(3));
-  crowded.convoySetup().cards = job.convoySetup().cards;
-  void* left = card.allocate(detail::Space::Device, 32 << 20);
+  crowded.convoySetup().devices = job.convoySetup().devices;
+  void* left = shared.allocate(detail::Space::Device, 32 << 20);
   std::vector<void*> taken;
-  for (std::size_t bytes = card.traits().freeBytes; bytes >= 2 << 20; bytes /= 2) {
-    while (void* memory = card.allocate(detail::Space::Device, bytes)) taken.push_back(memory);
+  for (std::size_t bytes = shared.traits().freeBytes; bytes >= 2 << 20; bytes /= 2) {
+    while (void* memory = shared.allocate(detail::Space::Device, bytes)) taken.push_back(memory);
   }
-  card.free(detail::Space::Device, left);
+  shared.free(detail::Space::Device, left);
   crowded.feed<Words>("words", input);
   const WordEvents& output = crowded.keep<Words>("step3");
   EXPECT_EQ(errorOf(crowded), "no error");
-  for (void* memory : taken) card.free(detail::Space::Device, memory);
+  for (void* memory : taken) shared.free(detail::Space::Device, memory);
 
   EXPECT_TRUE(output == stepped(input, {1, 2, 3}));
   EXPECT_LT(crowded.report().batchSize, 100);

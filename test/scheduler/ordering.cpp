@@ -81,7 +81,7 @@ CONVOY_TEST(Ordering, WhatDependsOnASkippedModuleIsSkipped) {
   EXPECT_EQ(statsOf(job, "odd").passed, 2);
 }
 
-TEST(Ordering, SkipEventsAndMaxEventsPickAStretch) {
+TEST(Ordering, SkipEventsAndMaxEventsPickARange) {
   for (const std::string source : {"PacedSource", "WordSource"}) {
     TestJob job =
         makeJob("cpu", "job = {skip_events = 6, max_events = 3}\nsource = {events = 20, type = '" +

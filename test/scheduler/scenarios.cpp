@@ -156,7 +156,7 @@ TEST(Streams, AJobGoesOnWhileTheLegacyStreamIsStalled_cuda) {
   CONVOY_SKIP_WITHOUT_GPU();
   TestJob job =
       makeJob("cuda", "job.batch = 16\nmodules.hold.type = 'HoldLegacyStream'\n" + chainOf(3));
-  const Gate gate(addDevice(job, openDevice("cuda")).device());
+  const Gate gate(addDevice(job, openDevice("cuda")).backend());
   job.set(fmt::format("modules.hold.gate={}", gate.address()));
   const WordEvents input = randomWords(500, 100, 100);
   job.feed<Words>("words", input);

@@ -122,11 +122,11 @@ CONVOY_TEST(Streams, HugeAndEmptyEventsInTurnLeaveNoStaleCounts) {
 }
 
 TEST(Streams, OneThatAModuleCanSeeHasNoOtherUser) {
-  detail::Card card(openDevice("simulated"));
-  std::vector<detail::Card::StreamLease> leases;
+  detail::PooledDevice device(openDevice("simulated"));
+  std::vector<detail::PooledDevice::StreamLease> leases;
   std::multiset<const detail::Stream*> all;
-  for (std::size_t i = 0; i < 6 * detail::Card::sharedStreams; ++i)
-    all.insert(leases.emplace_back(card.leaseStream(i % 2 == 0)).get());
+  for (std::size_t i = 0; i < 6 * detail::PooledDevice::sharedStreams; ++i)
+    all.insert(leases.emplace_back(device.leaseStream(i % 2 == 0)).get());
 
   for (std::size_t i = 0; i < leases.size(); i += 2) EXPECT_EQ(all.count(leases[i].get()), 1U);
   EXPECT_GT(all.count(leases.back().get()), 1U);
@@ -145,7 +145,7 @@ TEST(Streams, AWorkspaceForEachStreamIsSafeAt48Threads_cuda) {
   EXPECT_TRUE(output == stepped(input, {1}));
 }
 
-STREAM_TEST(Cards, PoolsAndGuardsStayWithTheirDevice) {
+STREAM_TEST(PooledDevices, PoolsAndGuardsStayWithTheirDevice) {
   TestJob job = makeJob(device, diamond);
   job.set("job.batch=2");
   job.set(device == "cuda" ? "job.devices=[0, 0]" : "job.devices=[0, 1, 2]");
@@ -156,10 +156,10 @@ STREAM_TEST(Cards, PoolsAndGuardsStayWithTheirDevice) {
 
   EXPECT_EQ(output, diamondOf(input));
   EXPECT_GT(job.report().cards.size(), 1U);
-  for (const auto& card : job.report().cards) EXPECT_GT(card.events, 0);
+  for (const auto& device : job.report().cards) EXPECT_GT(device.events, 0);
 }
 
-TEST(Cards, ASlowerCardGetsLess) {
+TEST(PooledDevices, ASlowerGpuGetsLess) {
   TestJob job = makeJob("simulated", "job.batch = 1\n" + chainOf(1));
   addDevice(job, openDevice("simulated", {.launchSeconds = 0.1}));
   addDevice(job, openDevice("simulated", {.stallChance = 0}));
@@ -169,8 +169,8 @@ TEST(Cards, ASlowerCardGetsLess) {
   job.run();
 
   EXPECT_EQ(output, stepped(input, {1}));
-  const auto& cards = job.report().cards;
-  EXPECT_LT(2 * cards[0].events, cards[1].events);
+  const auto& devices = job.report().cards;
+  EXPECT_LT(2 * devices[0].events, devices[1].events);
 }
 
 TEST(Streams, AUsersGraphCaptureInGlobalModeAndAJobLeaveEachOtherAlone_cuda) {

@@ -1,4 +1,4 @@
-/// Events that are suspended on fibers. On a card the CUDA plugin asks for that, and here the
+/// Events that are suspended on fibers. On a GPU the CUDA plugin asks for that, and here the
 /// module does so itself.
 #include <fmt/format.h>
 

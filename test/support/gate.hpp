@@ -6,7 +6,7 @@
 namespace convoy::test {
 
 /// Holds streams until it is opened, or for 10 s. It is open at first, for a run that loads the
-/// kernels and fills the pools: on a card, both may wait for all streams.
+/// kernels and fills the pools: on a GPU, both may wait for all streams.
 class Gate {
  public:
   explicit Gate(detail::Device& device);

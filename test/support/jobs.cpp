@@ -66,12 +66,13 @@ std::unique_ptr<detail::Device> openDevice(const std::string& kind,
   return registry.device(kind)->open(0);
 }
 
-detail::Card& addDevice(TestJob& job, std::unique_ptr<detail::Device> device) {
-  return *job.convoySetup().cards.emplace_back(std::make_shared<detail::Card>(std::move(device)));
+detail::PooledDevice& addDevice(TestJob& job, std::unique_ptr<detail::Device> device) {
+  return *job.convoySetup().devices.emplace_back(
+      std::make_shared<detail::PooledDevice>(std::move(device)));
 }
 
 Spy& addSpy(TestJob& job, const std::string& kind) {
-  return static_cast<Spy&>(addDevice(job, std::make_unique<Spy>(openDevice(kind))).device());
+  return static_cast<Spy&>(addDevice(job, std::make_unique<Spy>(openDevice(kind))).backend());
 }
 
 }  // namespace convoy::test

@@ -39,7 +39,7 @@ std::string chainOf(int modules, const std::string& type = "MultiplyAdd");
 std::unique_ptr<detail::Device> openDevice(const std::string& kind,
                                            const detail::Simulation& simulation = {});
 /// Makes the job run on this device, besides those added before.
-detail::Card& addDevice(TestJob& job, std::unique_ptr<detail::Device> device);
+detail::PooledDevice& addDevice(TestJob& job, std::unique_ptr<detail::Device> device);
 Spy& addSpy(TestJob& job, const std::string& kind);
 
 }  // namespace convoy::test

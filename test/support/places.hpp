@@ -1,5 +1,5 @@
 /// Where the tests find their files. All but the public data lie in the build tree, which can
-/// therefore be copied to a machine with a card.
+/// therefore be copied to a machine with a GPU.
 #pragma once
 
 #include <cstdlib>

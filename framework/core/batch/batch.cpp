@@ -17,22 +17,22 @@ Batch::Batch(JobState& job, int slot)
 
 void Batch::open(const Extent& extent) {
   extent_ = extent;
-  Card& card = this->card();
+  PooledDevice& device = this->device();
   const int forecastEvents = extent.hasAllMemory ? 0 : extent.size;
   failures.clear();
   for (DeviceWork& work : work_) work = {};
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
-    streams[stream].open(card, job.streamForecasts[stream], forecastEvents);
+    streams[stream].open(device, job.streamForecasts[stream], forecastEvents);
   for (std::size_t product = 0; product < products.size(); ++product) {
     const Product& planned = job.plan.products[product];
     const bool mayInherit = planned.space == Space::Device && job.plan.nodes[planned.node].onDevice;
-    products[product].arena.open(card.memory(), planned.space, job.productForecasts[product],
+    products[product].arena.open(device.memory(), planned.space, job.productForecasts[product],
                                  forecastEvents,
                                  mayInherit ? &streamOf(planned.node).spares : nullptr);
   }
 
   std::byte* alarms = nullptr;
-  alarms_.open(card.memory(), card.traits().asynchronous ? Space::Pinned : Space::Host,
+  alarms_.open(device.memory(), device.traits().asynchronous ? Space::Pinned : Space::Host,
                job.alarmForecast, forecastEvents);
   try {
     if (!streams.empty()) alarms = alarms_.allocateForAll(extent.size * sizeof(void*));

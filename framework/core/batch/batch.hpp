@@ -11,7 +11,7 @@ class Batch {
  public:
   /// Which events a batch has, and where they run.
   struct Extent {
-    int card = 0;               ///< Its index among the job's cards.
+    int device = 0;             ///< Its index among the job's devices.
     std::int64_t position = 0;  ///< Of the first event, in the input.
     int size = 0;
     /// True if the batch is a single event that is running again with the whole budget. Its arenas
@@ -20,7 +20,7 @@ class Batch {
   };
   /// What a node on the device leaves for those that follow it.
   struct DeviceWork {
-    Card::RecordedGuard guard;
+    PooledDevice::RecordedGuard guard;
     MaskWord* mask = nullptr;  ///< Null if no event can have been masked so far.
     Traffic traffic;
   };
@@ -35,7 +35,7 @@ class Batch {
   std::size_t close() noexcept;
 
   const Extent& extent() const { return extent_; }
-  Card& card() const { return *job.cards[extent_.card]; }
+  PooledDevice& device() const { return *job.devices[extent_.device]; }
   int slot() const { return slot_; }
   StreamRecorder& streamOf(int node) { return streams[job.plan.nodes[node].stream]; }
   DeviceWork& workOf(int node) { return work_[node]; }

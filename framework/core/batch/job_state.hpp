@@ -43,10 +43,10 @@ class TableGuard {
 
 /// What all the batches of a job share. It lasts from one piece of the input to the next.
 struct JobState {
-  JobState(const Plan& plan, RunSettings settings, Cards cards, Workers& workers)
+  JobState(const Plan& plan, RunSettings settings, PooledDevices devices, Workers& workers)
       : plan(plan),
         settings(settings),
-        cards(std::move(cards)),
+        devices(std::move(devices)),
         workers(workers),
         productForecasts(plan.products.size()),
         streamForecasts(plan.streams) {}
@@ -58,7 +58,7 @@ struct JobState {
 
   const Plan& plan;
   const RunSettings settings;
-  const Cards cards;
+  const PooledDevices devices;
   Workers& workers;
   Observers observers;
   LastingProducts* conditions = nullptr;

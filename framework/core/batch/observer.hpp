@@ -11,7 +11,7 @@ namespace convoy::detail {
 
 class Batch;
 
-/// A stretch of one node's work on one batch.
+/// An uninterrupted part of one node's work on one batch.
 struct Activity {
   enum class Kind : std::uint8_t {
     Claim,    ///< The source's serial stage. The batch has no events yet.

@@ -22,21 +22,21 @@ std::string kernelName(const KernelInfo& kernel) {
   return std::string(name.substr(scope + 1));
 }
 
-void StreamRecorder::open(Card& card, Forecasts& forecasts, int events) {
-  card_ = &card;
+void StreamRecorder::open(PooledDevice& device, Forecasts& forecasts, int events) {
+  device_ = &device;
   events_ = events;
-  traits_ = &card.traits();
+  traits_ = &device.traits();
   const Space pinned = traits_->asynchronous ? Space::Pinned : Space::Host;
-  fetched.open(card.memory(), pinned, forecasts.fetched, events);
-  stagedPinned_.open(card.memory(), pinned, forecasts.staged, events);
-  stagedDevice_.open(card.memory(), Space::Device, forecasts.staged, events);
+  fetched.open(device.memory(), pinned, forecasts.fetched, events);
+  stagedPinned_.open(device.memory(), pinned, forecasts.staged, events);
+  stagedDevice_.open(device.memory(), Space::Device, forecasts.staged, events);
 }
 
 std::size_t StreamRecorder::close() noexcept {
   abandon();
   stream_.reset();
   busy_ = false;
-  for (const MemoryBlock& block : spares) card_->memory().give(block);
+  for (const MemoryBlock& block : spares) device_->memory().give(block);
   spares.clear();
   return fetched.close() + stagedPinned_.close() + stagedDevice_.close();
 }
@@ -226,7 +226,7 @@ void StreamRecorder::abandon() {
 }
 
 Stream& StreamRecorder::useStream() {
-  if (stream_ == nullptr) stream_ = card_->leaseStream(exclusive_);
+  if (stream_ == nullptr) stream_ = device_->leaseStream(exclusive_);
   busy_ = traits_->asynchronous;
   return *stream_;
 }

@@ -8,7 +8,7 @@
 
 #include "batch/observer.hpp"
 #include "device/arena.hpp"
-#include "device/card.hpp"
+#include "device/pooled_device.hpp"
 
 namespace convoy::detail {
 
@@ -52,7 +52,7 @@ class StreamRecorder {
       : batch_(batch), observers_(observers), exclusive_(exclusive) {}
 
   /// `events` is as for `Arena::open`.
-  void open(Card& card, Forecasts& forecasts, int events);
+  void open(PooledDevice& device, Forecasts& forecasts, int events);
   /// The stream must have drained. Returns the bytes that were used.
   std::size_t close() noexcept;
 
@@ -161,9 +161,9 @@ class StreamRecorder {
   const Batch& batch_;
   const Observers& observers_;
   const bool exclusive_;
-  Card* card_ = nullptr;
+  PooledDevice* device_ = nullptr;
   const DeviceTraits* traits_ = nullptr;
-  Card::StreamLease stream_;
+  PooledDevice::StreamLease stream_;
   bool busy_ = false;
 
   std::vector<Call> calls_;

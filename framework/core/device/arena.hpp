@@ -31,8 +31,8 @@ class Arena : public BumpAllocator {
             SpareBlocks* spares = nullptr);
   /// Aligned to 16, and never null. Throws `OutOfMemory`.
   std::byte* allocate(std::size_t bytes) { return fits(bytes) ? take(bytes) : grow(bytes); }
-  /// The same for bytes that serve all events, so that the first batch need not expect as many
-  /// again for each of them.
+  /// As `allocate`, for bytes that the whole batch shares. An arena that has no forecast yet takes
+  /// any other request as the need of one event, and reserves as much for each of the others.
   std::byte* allocateForAll(std::size_t bytes);
 
   /// Whether two allocations lie in one block, so that one copy can span them.

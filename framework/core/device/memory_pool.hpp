@@ -9,7 +9,7 @@
 namespace convoy::detail {
 
 /// Large blocks of one device's memory, in all three spaces, under one budget. Blocks are kept for
-/// reuse, since allocating is slow and freeing makes a card wait for all of its streams.
+/// reuse, since allocating is slow and freeing makes a device wait for all of its streams.
 class MemoryPool final : public BlockSource {
  public:
   explicit MemoryPool(std::shared_ptr<Device> device) : device_(std::move(device)) {}

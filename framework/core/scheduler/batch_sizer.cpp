@@ -32,7 +32,7 @@ double faded(double earlier, double latest) { return earlier + (latest - earlier
 int slotsFor(const BatchSizer::Setup& setup) {
   if (setup.serial) return 1;
   if (setup.asynchronous)
-    return setup.threads + std::max(setup.threads, slotsForAGpu * setup.cards);
+    return setup.threads + std::max(setup.threads, slotsForAGpu * setup.devices);
   // A lone worker that never waits has no use for a second batch, which would only share its cache.
   return setup.threads == 1 && !setup.awaits ? 1 : 2 * setup.threads;
 }
@@ -117,7 +117,7 @@ void BatchSizer::update() {
   if (largest_ == 0) {
     size_ = std::min(setup_.fixedSize.value_or(std::max(firstSize, leastSize_)), sizeCap_);
     const bool isCautious = setup_.asynchronous && !setup_.fixedSize;
-    allowedInFlight_ = std::min(mostInFlight_, isCautious ? 2 * setup_.cards : slots_);
+    allowedInFlight_ = std::min(mostInFlight_, isCautious ? 2 * setup_.devices : slots_);
     return;
   }
   const double fitting = memory_ / std::max(bytesEach_, 1.0);  // Events, in all batches together.

@@ -26,7 +26,7 @@ class BatchSizer {
   struct Setup {
     std::optional<int> fixedSize{};
     int threads = 1;
-    int cards = 1;
+    int devices = 1;
     bool asynchronous = false;
     bool serial = false;  ///< One event at a time.
     bool awaits = false;  ///< Some module is a coroutine.

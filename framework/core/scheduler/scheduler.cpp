@@ -22,8 +22,8 @@ Scheduler::Scheduler(JobState& job, BatchSizer& sizer, const InputRange& range,
           job.workers, countSinks(job.plan), [this](Slot& slot, int sink) { commit(slot, sink); },
           [this](Slot& slot) { retire(slot); }),
       sizer_(sizer),
-      balancer_(job.cards.size()),
-      replay_(job, sizer),
+      balancer_(job.devices.size()),
+      rerunner_(job, sizer),
       skipsLeft_(mostSkipped) {}
 
 Scheduler::Result Scheduler::run() {
@@ -44,7 +44,7 @@ Scheduler::Result Scheduler::run() {
 }
 
 void Scheduler::admit() {
-  if (claiming_ || replay_.active() || source_ == Next::Later || claimsNoMore()) return;
+  if (claiming_ || rerunner_.active() || source_ == Next::Later || claimsNoMore()) return;
   if (std::ssize(inFlight_) >= sizer_.allowedInFlight()) return;
   if (free_.empty()) {
     free_.push_back(&slots_.emplace_back(job_, static_cast<int>(slots_.size()),
@@ -91,8 +91,8 @@ void Scheduler::start(Slot& slot, Lock& lock) {
   slot.state = Slot::State::Running;
   slot.assignment = balancer_.assign(size);
   lock.unlock();
-  slot.batch.open(
-      {slot.assignment.card, slot.input.position + slot.committed, size, slot.alone && size == 1});
+  slot.batch.open({slot.assignment.device, slot.input.position + slot.committed, size,
+                   slot.alone && size == 1});
   job_.observers.notify(&Observer::batchBegan, slot.batch);
   slot.traversal.source().setFirstInClaim(slot.committed);
   slot.traversal.start();
@@ -102,7 +102,7 @@ void Scheduler::finished(Slot& slot) {
   Lock lock(mutex_);
   balancer_.finished(slot.assignment, slot.batch.extent().size);
   sizer_.waited(now() - slot.assignment.start - slot.traversal.hostSeconds());
-  if (!replay_.takeIfOutOfMemory(slot)) {
+  if (!rerunner_.takeIfOutOfMemory(slot)) {
     slot.state = Slot::State::Finished;
     if (const auto failure = slot.batch.failures.batchError()) fail(slot, *failure);
   }
@@ -116,14 +116,14 @@ void Scheduler::dispatch(Lock& lock, bool mayCommit) {
       slot->state = Committing;
       sinkQueues_.push(*slot);
     }
-    // If this slot has more events to replay, later slots must not overtake them.
+    // If this slot has more events to run again, later slots must not overtake them.
     if (slot->state != Committing || slot->batch.extent().size < slot->eventsLeft()) break;
   }
   if (job_.aborted) {
     for (Slot* slot : std::deque(inFlight_)) {
-      if (slot->state == Finished || slot->state == AwaitingReplay) free(*slot);
+      if (slot->state == Finished || slot->state == AwaitingRerun) free(*slot);
     }
-  } else if (Slot* again = replay_.next(inFlight_)) {
+  } else if (Slot* again = rerunner_.next(inFlight_)) {
     for (Slot& slot : slots_) slot.traversal.freeMemory();
     again->state = Running;
     job_.workers.offer([this, again] {
@@ -168,14 +168,14 @@ void Scheduler::retire(Slot& slot) {
   costs[0].seconds += slot.input.seconds * events / slot.input.count;
   const std::size_t bytes = slot.traversal.close();
   std::size_t memory = 0;
-  for (const auto& card : job_.cards) memory += card->memory().limit();
+  for (const auto& device : job_.devices) memory += device->memory().limit();
 
   Lock lock(mutex_);
   sizer_.completed(events, costs, bytes, memory);
   committed_ += events;
   share_ = slot.input.share;
   slot.committed += events;
-  slot.eventsLeft() > 0 ? Replay::goOn(slot) : free(slot);
+  slot.eventsLeft() > 0 ? Rerunner::goOn(slot) : free(slot);
   if (source_ == Next::Later) source_ = Next::Event;  // It may have waited for this very batch.
   dispatch(lock, false);
 }

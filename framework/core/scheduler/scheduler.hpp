@@ -1,12 +1,12 @@
 #pragma once
 
-#include "scheduler/replay.hpp"
+#include "scheduler/rerunner.hpp"
 #include "scheduler/sink_queues.hpp"
 
 namespace convoy::detail {
 
 /// Runs one range of the input. It lets the source claim events for a free slot, starts that batch
-/// on a card, and hands finished batches to the sinks in input order. `Slot::State` lists the
+/// on a device, and hands finished batches to the sinks in input order. `Slot::State` lists the
 /// stages.
 class Scheduler {
  public:
@@ -57,7 +57,7 @@ class Scheduler {
   std::condition_variable changed_;
   BatchSizer& sizer_;
   DeviceBalancer balancer_;
-  Replay replay_;
+  Rerunner rerunner_;
   std::deque<Slot> slots_;
   std::vector<Slot*> free_;
   std::deque<Slot*> inFlight_;  ///< The oldest first.

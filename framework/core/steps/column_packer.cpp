@@ -84,7 +84,7 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
   const int product = planned_.ofLinks[link.index];
   const Product& planned = batch_.job.plan.products[product];
   const bool onDevice = planned.space == Space::Device;
-  if (batch_.card().traits().asynchronous && onDevice != (place == Place::Device)) {
+  if (batch_.device().traits().asynchronous && onDevice != (place == Place::Device)) {
     throw Error(fmt::format(
         "{}.{} is on the {}", link.module, link.name,
         onDevice ? "device; read it through the context" : "host; read it through the batch"));

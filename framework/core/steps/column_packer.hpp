@@ -30,7 +30,7 @@ class ColumnPacker final : public BatchScope {
     batch_.failEvent(node_, event, message);
   }
   std::shared_ptr<void> keep(const void* address) override {
-    return batch_.card().memory().keep(address);
+    return batch_.device().memory().keep(address);
   }
 
  private:

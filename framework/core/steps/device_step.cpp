@@ -9,7 +9,7 @@ namespace convoy::detail {
 DeviceStep::DeviceStep(Batch& batch, int node)
     : ModuleStep(batch, node),
       recorder_(batch.streamOf(node)),
-      streamsByCard_(batch.job.cards.size()) {
+      streamsByDevice_(batch.job.devices.size()) {
   for (const OutputSpec* output : module.convoyOutputs) {
     appended_[output].overflow = {
         node, fmt::format("a kernel went past the capacity of table '{}'; reserve more rows",
@@ -23,7 +23,7 @@ DeviceStep::~DeviceStep() { freeMemory(); }
 bool DeviceStep::advance(int round) {
   if (round == 0) {
     if (!begin()) return true;
-    asynchronous = batch.card().traits().asynchronous;
+    asynchronous = batch.device().traits().asynchronous;
     native_ = awaitingOwnKernels_ = false;
     fetchMaps_.clear();
     checkSites_.clear();
@@ -82,11 +82,11 @@ bool DeviceStep::mustAwaitEarlierKernels() {
 
 bool DeviceStep::runRound() {
   if (type.onFiber && streams_ == nullptr) {
-    std::unique_ptr<EventStreams>& made = streamsByCard_[batch.extent().card];
+    std::unique_ptr<EventStreams>& made = streamsByDevice_[batch.extent().device];
     const RunSettings& settings = batch.job.settings;
     if (made == nullptr) {
-      made = batch.card().device().makeEventStreams(*this, type,
-                                                    settings.mergesPlainCalls && !settings.debug);
+      made = batch.device().backend().makeEventStreams(
+          *this, type, settings.mergesPlainCalls && !settings.debug);
     }
     streams_ = made.get();
   }
@@ -207,9 +207,9 @@ void DeviceStep::noteUnmerged(std::string_view call, const char* reason) {
   known->second.insert(reason);
 }
 
-const void* DeviceStep::selectCard() {
+const void* DeviceStep::selectDevice() {
   recorder_.useStream().native();
-  return &batch.card();
+  return &batch.device();
 }
 
 void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {

@@ -34,7 +34,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
   void submit() override;
   CUstream_st* stream() override;
   CUstream_st* mergedStream() override;
-  const void* selectCard() override;
+  const void* selectDevice() override;
   void* scratch(std::int64_t count, std::size_t bytesEach) override;
   void zero(void* memory, int bytes) override;
   void* stage(const void* data, std::size_t bytes) override;
@@ -53,7 +53,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
   void fail(int event) override {
     batch.failures.recordException(node, event, event != wholeBatch);
   }
-  BlockSource& memory() override { return batch.card().memory(); }
+  BlockSource& memory() override { return batch.device().memory(); }
   bool hasAllMemory() const override { return batch.extent().hasAllMemory; }
 
   void requireCudaProducer(const char* function) const;
@@ -65,7 +65,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
   bool awaitingEarlierKernels_ = false, awaitingOwnKernels_ = false;
   bool awaitsStream_ = false;  ///< Some event has fetched or waited in this round.
   bool native_ = false;        ///< The module has been given the stream in this batch.
-  std::vector<std::unique_ptr<EventStreams>> streamsByCard_;
+  std::vector<std::unique_ptr<EventStreams>> streamsByDevice_;
   EventStreams* streams_ = nullptr;  ///< Those of this batch, for a `CudaProducer`.
   std::map<const Schema*, const ColumnMap*> fetchMaps_;
   std::map<const OutputSpec*, Appended> appended_;

@@ -86,10 +86,10 @@ void Step::dropHold() {
 void Step::awaitStream(StreamRecorder& stream) {
   stream.submit();
   if (!stream.busy()) return;
-  Card& card = batch.card();
-  Guard& guard = *awaited_.emplace_back(&stream, card.record(stream.useStream())).second;
+  PooledDevice& device = batch.device();
+  Guard& guard = *awaited_.emplace_back(&stream, device.record(stream.useStream())).second;
   addHold();
-  card.completion().watch(guard, *this);
+  device.completion().watch(guard, *this);
 }
 
 void Step::guardReached(const std::exception_ptr& error) noexcept {
@@ -148,7 +148,7 @@ void Step::dropMaskedEvents() {
 
 void Step::endNode() {
   if (!planned.submittedByNext) recorder().submit();
-  if (planned.guarded) batch.workOf(node).guard = batch.card().record(recorder().useStream());
+  if (planned.guarded) batch.workOf(node).guard = batch.device().record(recorder().useStream());
 }
 
 }  // namespace convoy::detail

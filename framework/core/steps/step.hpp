@@ -71,7 +71,7 @@ class Step : private Waiter {
   bool done_ = false;
   double hostSeconds_ = 0;
   std::optional<ObservedActivity> wait_;
-  std::vector<std::pair<StreamRecorder*, Card::RecordedGuard>> awaited_;
+  std::vector<std::pair<StreamRecorder*, PooledDevice::RecordedGuard>> awaited_;
 };
 
 }  // namespace convoy::detail

@@ -170,7 +170,7 @@ class Block {
 
  private:
   using Host = detail::HostThreads;
-  static constexpr int lanes = Warp::lanesOnACard;
+  static constexpr int lanes = Warp::lanesOnAGpu;
   static constexpr unsigned allLanes = Warp::allLanes;
 
   template <class T, class Combine>
@@ -218,7 +218,7 @@ class Block {
   int index_, count_;
   std::byte* shared_;
   Host* host_;
-  int thread_, threads_;  ///< A card has its own.
+  int thread_, threads_;  ///< A GPU has its own.
 };
 
 }  // namespace convoy

@@ -133,8 +133,8 @@ struct BatchSizes {
   }
 };
 
-/// A `T` for each card, such as a library's handle or a model, which `BatchContext::state` gives.
-/// It is made when its card first needs it, with that card current, and lives as long as the
+/// A `T` for each GPU, such as a library's handle or a model, which `BatchContext::state` gives.
+/// It is made when its GPU first needs it, with that GPU current, and lives as long as the
 /// module.
 template <class T>
 class CardState {
@@ -144,19 +144,19 @@ class CardState {
 
  private:
   friend class BatchContext;
-  struct OfCard {
+  struct OfGpu {
     std::mutex inUse;
     std::unique_ptr<T> value;
   };
 
-  OfCard& of(const void* card) const {
+  OfGpu& of(const void* gpu) const {
     const std::scoped_lock lock(mutex_);
-    return cards_[card];
+    return gpus_[gpu];
   }
 
   std::function<std::unique_ptr<T>()> make_;
   mutable std::mutex mutex_;
-  mutable std::map<const void*, OfCard> cards_;
+  mutable std::map<const void*, OfGpu> gpus_;
 };
 
 /// A batch module's access to the device. A launch here is one launch, for the whole batch.
@@ -219,10 +219,10 @@ class BatchContext : public DeviceContext {
     return arrayOf<T>(loop_->batch.makePacked(output, offsets));
   }
 
-  /// The state of the batch's card. Until this module's function returns, no other batch has it.
+  /// The state of the batch's GPU. Until this module's function returns, no other batch has it.
   template <class T>
   T& state(const CardState<T>& state) {
-    auto& own = state.of(device().selectCard());
+    auto& own = state.of(device().selectDevice());
     if (!held_.contains(&own)) held_.emplace(&own, own.inUse);
     if (own.value == nullptr) own.value = state.make_();
     return *own.value;

@@ -1,4 +1,4 @@
-/// What every kernel may use, on the CPU and on a card alike.
+/// What every kernel may use, on the CPU and on a GPU alike.
 #pragma once
 
 #include <atomic>

@@ -1,4 +1,4 @@
-/// Locking between the threads of kernels, on a card and on the CPU alike.
+/// Locking between the threads of kernels, on a GPU and on the CPU alike.
 #pragma once
 
 #include <mutex>

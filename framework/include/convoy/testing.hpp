@@ -14,7 +14,7 @@
 #include <convoy/test_job.hpp>
 
 /// Declares three tests from one body, in which `device` is "cpu", "simulated" and "cuda". Without
-/// a card the last is skipped, or fails if `CONVOY_REQUIRE_GPU` is 1.
+/// a GPU the last is skipped, or fails if `CONVOY_REQUIRE_GPU` is 1.
 #define CONVOY_TEST(Suite, Name)                                          \
   static void convoyTest##Suite##Name(const std::string& device);         \
   TEST(Suite, Name##_cpu) { convoyTest##Suite##Name("cpu"); }             \
@@ -25,7 +25,7 @@
   }                                                                       \
   static void convoyTest##Suite##Name(const std::string& device)
 
-/// The first statement of a test that needs a card.
+/// The first statement of a test that needs a GPU.
 #define CONVOY_SKIP_WITHOUT_GPU()                                       \
   if (const auto convoyWhyNot = ::convoy::detail::whyNoGpu()) {         \
     if (::convoy::detail::gpuRequired()) GTEST_FAIL() << *convoyWhyNot; \

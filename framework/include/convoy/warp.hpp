@@ -4,20 +4,20 @@
 
 namespace convoy {
 
-/// The threads of a block that a card runs together, which are its *lanes*. All functions but the
+/// The threads of a block that a GPU runs together, which are its *lanes*. All functions but the
 /// first two are collective: every lane calls them. Only `sync` orders memory.
 class Warp {
  public:
-  static constexpr int lanesOnACard = 32;
+  static constexpr int lanesOnAGpu = 32;
 
   /// From 0 to `lanes() - 1`.
   CONVOY_KERNEL int lane() const { return lane_; }
   /// 32, or 1 on the CPU device.
   CONVOY_KERNEL int lanes() const {
 #ifdef __CUDA_ARCH__
-    return lanesOnACard;
+    return lanesOnAGpu;
 #else
-    return host_ != nullptr ? lanesOnACard : 1;
+    return host_ != nullptr ? lanesOnAGpu : 1;
 #endif
   }
 
@@ -28,7 +28,7 @@ class Warp {
     static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "a warp shuffles numbers");
     if (from < 0 || from >= lanes()) from = lane_;
 #ifdef __CUDA_ARCH__
-    // NOLINTNEXTLINE(readability-implicit-bool-conversion): a card shuffles nothing below an int
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion): a GPU shuffles nothing below an int
     return static_cast<T>(__shfl_sync(allLanes, +value, from));
 #else
     if (host_ == nullptr) return value;
@@ -45,7 +45,7 @@ class Warp {
     if (host_ == nullptr) return vote ? 1 : 0;
     const auto count = [](std::span<Host::Word> votes) {
       std::uint32_t bits = 0;
-      for (int voter = 0; voter < lanesOnACard; ++voter)
+      for (int voter = 0; voter < lanesOnAGpu; ++voter)
         bits |= Host::fromWord<std::uint32_t>(votes[voter]) << voter;
       votes.back() = Host::toWord(bits);
     };
@@ -73,7 +73,7 @@ class Warp {
   using Host = detail::HostThreads;
   static constexpr unsigned allLanes = ~0U;
 
-  CONVOY_KERNEL Warp(int thread, Host* host) : lane_(thread % lanesOnACard), host_(host) {}
+  CONVOY_KERNEL Warp(int thread, Host* host) : lane_(thread % lanesOnAGpu), host_(host) {}
 
   int lane_;
   Host* host_;

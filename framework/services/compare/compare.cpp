@@ -56,19 +56,20 @@ struct Watches {
 Verdict compareDevices(Job& job, const std::string& against, const Tolerance& tolerance) {
   Watches watches(job, tolerance);
   JobSetup& setup = job.convoySetup();
-  setup.warnsOfDoubts = false;
+  setup.givesConfigWarnings = false;
   std::array configs{setup.config, setup.config};
   if (against != unmergedRun) configs[1].setText({"job", "device"}, against);
   // Both devices are opened first, so that a missing one is found before any event has run.
-  std::array<Cards, 2> cards;
+  std::array<PooledDevices, 2> devices;
   for (const std::size_t run : {0, 1}) {
     setup.config = configs.at(run);
-    cards.at(run) = run == 1 && against == unmergedRun ? cards[0] : JobRunner(setup).openCards();
+    devices.at(run) =
+        run == 1 && against == unmergedRun ? devices[0] : JobRunner(setup).openDevices();
   }
   std::array<Report, 2> reports;
   for (const std::size_t run : {0, 1}) {
     setup.config = configs.at(run);
-    setup.cards = cards.at(run);
+    setup.devices = devices.at(run);
     setup.mergesPlainCalls = run == 0 || against != unmergedRun;
     try {
       job.run();
@@ -76,7 +77,7 @@ Verdict compareDevices(Job& job, const std::string& against, const Tolerance& to
       throw;
     } catch (const Error& error) {
       throw Error(fmt::format("in the {} run, on {}: {}", run == 0 ? "first" : "second",
-                              setup.cards[0]->traits().name, error.what()));
+                              setup.devices[0]->traits().name, error.what()));
     }
     reports.at(run) = job.report();
     for (Watched& each : watches.watched) each.check.endRun();

@@ -77,7 +77,7 @@ ConditionsCache::Entry ConditionsStep::load(int event) {
                       maker != makers_.end() ? maker->second->ofEvents_[event] : nullptr});
   }
   const RunAndBlock block = batch.events.headers()[event].runAndBlock();
-  MemoryPool& pool = batch.card().memory();
+  MemoryPool& pool = batch.device().memory();
   auto loaded = std::make_shared<LoadedConditions>();
   loaded->load(*planned.instance, batch.job.seedOf(planned), block, std::move(inputs), pool);
   cache_.add(loaded, block, pool.limit());
@@ -89,9 +89,9 @@ TableRef ConditionsStep::find(LoadedConditions& conditions, int product, int eve
   const Product& wanted = batch.job.plan.products[product];
   if (planned.role == Node::Role::Module) return conditions.original(wanted);
   const TableRef from = batch.products[planned.inputs[0]].of(event);
-  MemoryPool& pool = batch.card().memory();
+  MemoryPool& pool = batch.device().memory();
   if (planned.role == Node::Role::Conversion) return conditions.converted(wanted, from, pool);
-  return conditions.uploaded(wanted, from, batch.card(), recorder().useStream(),
+  return conditions.uploaded(wanted, from, batch.device(), recorder().useStream(),
                              [&](std::size_t bytes) {
                                batch.workOf(node).traffic.bytes += static_cast<std::int64_t>(bytes);
                                count(2 * bytes);

@@ -81,12 +81,12 @@ TableRef LoadedConditions::converted(const Product& product, const TableRef& fro
   return copy.ref = to;
 }
 
-TableRef LoadedConditions::uploaded(const Product& product, const TableRef& from, Card& card,
-                                    Stream& stream,
+TableRef LoadedConditions::uploaded(const Product& product, const TableRef& from,
+                                    PooledDevice& device, Stream& stream,
                                     const std::function<std::byte*(std::size_t)>& stage) {
   // Held until the guard is recorded, so that nobody can wait for it before that.
   const std::scoped_lock lock(mutex_);
-  Copy& copy = copies_[{product.output, product.schema, &card}];
+  Copy& copy = copies_[{product.output, product.schema, &device}];
   if (copy.guard != nullptr) {
     stream.wait(*copy.guard);
     return copy.ref;
@@ -95,19 +95,20 @@ TableRef LoadedConditions::uploaded(const Product& product, const TableRef& from
   const std::size_t bytes = bytesOf(product, from);
   std::byte* pinned = stage(bytes);
   if (copy.memory.data() == nullptr)
-    copy.memory = OwnedBlock(card.memory(), Space::Device, bytes + type.slack());
+    copy.memory = OwnedBlock(device.memory(), Space::Device, bytes + type.slack());
   copy.ref = from;
   copy.ref.data = type.align(copy.memory.data());
   std::memcpy(pinned, from.data, bytes);
   if (bytes > 0) stream.upload(copy.ref.data, pinned, bytes);
-  copy.guard = card.record(stream);
+  copy.guard = device.record(stream);
   return copy.ref;
 }
 
 void LoadedConditions::dropUploads() {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(copies_,
-                [](const auto& copy) { return std::get<const Card*>(copy.first) != nullptr; });
+  std::erase_if(copies_, [](const auto& copy) {
+    return std::get<const PooledDevice*>(copy.first) != nullptr;
+  });
 }
 
 }  // namespace convoy::detail

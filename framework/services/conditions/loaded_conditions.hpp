@@ -1,12 +1,12 @@
 #pragma once
 
-#include "device/card.hpp"
+#include "device/pooled_device.hpp"
 #include "plan/plan.hpp"
 
 namespace convoy::detail {
 
 /// What one call of a conditions module has made, with the copies that readers have needed of it.
-/// All of it lies in the cards' pools, and so counts against the budget. Whoever uses it holds it
+/// All of it lies in the devices' pools, and so counts against the budget. Whoever uses it holds it
 /// until their streams have drained. Thread-safe.
 class LoadedConditions final : private Scope,
                                public std::enable_shared_from_this<LoadedConditions> {
@@ -35,21 +35,22 @@ class LoadedConditions final : private Scope,
   TableRef original(const Product& product);
   /// The copy that `product` is of `from`, which is made once. Throws if a value does not fit.
   TableRef converted(const Product& product, const TableRef& from, MemoryPool& pool);
-  /// The card's copy of `from`, which work enqueued on `stream` after this call may read. The first
-  /// caller uploads it, through the pinned memory that `stage` gives. Others wait for its guard.
-  TableRef uploaded(const Product& product, const TableRef& from, Card& card, Stream& stream,
-                    const std::function<std::byte*(std::size_t)>& stage);
-  /// Gives back the memory of the cards' copies. No batch may be in flight.
+  /// The device's copy of `from`, which work enqueued on `stream` after this call may read. The
+  /// first caller uploads it, through the pinned memory that `stage` gives. Others wait for its
+  /// guard.
+  TableRef uploaded(const Product& product, const TableRef& from, PooledDevice& device,
+                    Stream& stream, const std::function<std::byte*(std::size_t)>& stage);
+  /// Gives back the memory of the devices' copies. No batch may be in flight.
   void dropUploads();
 
  private:
   struct Copy {
     TableRef ref;
     OwnedBlock memory;
-    Card::RecordedGuard guard;
+    PooledDevice::RecordedGuard guard;
   };
-  /// An output in one layout, on a card or else on the host.
-  using Form = std::tuple<const OutputSpec*, const Schema*, const Card*>;
+  /// An output in one layout, on a device or else on the host.
+  using Form = std::tuple<const OutputSpec*, const Schema*, const PooledDevice*>;
 
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) override;
   EventHeader* readHeaders() override { return knownHeaders; }

@@ -56,7 +56,7 @@ struct JobOptions : Declarations {
                                {"simulated", DeviceChoice::Simulated}},
                               "Where kernels run: auto, cuda, cpu or simulated"};
   Parameter<std::vector<int>> devices{
-      this, "devices", {}, "The cards to use, by number; all if empty", {.atLeast = 0}};
+      this, "devices", {}, "The GPUs to use, by number; all if empty", {.atLeast = 0}};
   Parameter<std::optional<int>> threads{this,
                                         "threads",
                                         std::nullopt,

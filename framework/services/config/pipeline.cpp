@@ -171,9 +171,9 @@ void Pipeline::warn(const std::string& message) const {
   log(Level::Warning, message);
 }
 
-void Pipeline::warnOfDoubts() const {
+void Pipeline::giveConfigWarnings() const {
   for (const ConfiguredModule* instance : order_) {
-    for (const std::string& doubt : instance->doubts) warn(doubt);
+    for (const std::string& warning : instance->warnings) warn(warning);
     if (!instance->needed) warn(instance->title() + " does not run: no sink or filter needs it");
   }
 }

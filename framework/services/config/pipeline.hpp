@@ -18,7 +18,7 @@ struct ConfiguredModule : Instance {
   bool broken = false;     ///< Has a mistake, so that checks which rest on it are left out.
   bool needed = false;     ///< By a sink or a filter.
   std::string resolved{};  ///< Its keys as TOML, with the defaults.
-  std::vector<std::string> doubts{};      ///< What is allowed, but likely not meant.
+  std::vector<std::string> warnings{};    ///< What is allowed, but likely not meant.
   std::vector<std::string> inputFiles{};  ///< That its keys name.
 };
 
@@ -59,7 +59,7 @@ class Pipeline final : private JobServices {
   /// Leaves out what was said for an earlier piece, whose sinks could not know of this one.
   void warn(const std::string& message) const override;
   /// Of what is allowed, but likely not meant.
-  void warnOfDoubts() const;
+  void giveConfigWarnings() const;
   const std::string& resolvedConfig() const override { return resolved_; }
   bool drawsRandom() const override;
 

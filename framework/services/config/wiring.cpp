@@ -239,8 +239,8 @@ void Wiring::connect(const Module& reader, InputSpec& input, const std::string& 
     input.optional = false;  // What is loaded must not depend on the event that has asked for it.
   }
   for (const std::string& column : checkTypes(input.type, product.type, name)) {
-    instance.doubts.push_back(fmt::format("{}: {} has no column '{}', which is taken as 0",
-                                          instance.label, name, column));
+    instance.warnings.push_back(fmt::format("{}: {} has no column '{}', which is taken as 0",
+                                            instance.label, name, column));
   }
   instance.connections.push_back(
       {&input, static_cast<int>(input.links.size()), &product, &instances_.at(label)});

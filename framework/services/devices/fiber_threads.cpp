@@ -11,7 +11,7 @@ namespace convoy::detail {
 
 namespace {
 
-constexpr int lanes = Warp::lanesOnACard;
+constexpr int lanes = Warp::lanesOnAGpu;
 
 bool isSamePlace(const CallSite& a, const CallSite& b) {
   return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
@@ -55,7 +55,7 @@ void FiberThreads::serve(int index) {
 
 void FiberThreads::resume(int thread) {
   Thread& own = threads_[running_ = thread];
-  // A thread on a card may have 512 KiB of local memory.
+  // A thread on a GPU may have 512 KiB of local memory.
   if (!own.fiber) own.fiber.emplace(768 << 10).start([this, thread] { serve(thread); });
   std::jmp_buf* const outer = std::exchange(kernelExit(), &own.exit);
   own.fiber->resume();

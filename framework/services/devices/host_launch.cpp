@@ -14,7 +14,7 @@ std::jmp_buf*& kernelExit() {
 }
 
 Error calledDeviceFunction(const KernelInfo& kernel) {
-  return Error{"only a card can run a __device__ function, which '" + kernelName(kernel) +
+  return Error{"only a GPU can run a __device__ function, which '" + kernelName(kernel) +
                "' is or calls; mark that function CONVOY_KERNEL instead"};
 }
 

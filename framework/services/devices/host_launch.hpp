@@ -7,7 +7,7 @@
 
 namespace convoy::detail {
 
-/// What a kernel may ask for on the host: as much as the largest card gives.
+/// What a kernel may ask for on the host: as much as the largest GPU gives.
 inline constexpr int hostSharedBytes = 227 << 10;
 
 /// Runs some teams of a launch on the calling thread. Without `threads`, a block has one.

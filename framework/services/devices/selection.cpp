@@ -25,14 +25,16 @@ const DeviceType& cudaType(const Registry& registry) {
                   : "the CUDA plugin is not loaded" + registry.unavailable());
 }
 
-Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::string& reason) {
+PooledDevices openChoice(const Pipeline& pipeline, std::optional<int> localRank,
+                         std::string& reason) {
   const JobOptions& options = pipeline.options();
   if (*options.device == Simulated) {
-    Cards cards;
+    PooledDevices devices;
     for (std::size_t i = 0; i < std::max<std::size_t>(options.devices->size(), 1); ++i) {
-      cards.push_back(std::make_shared<Card>(makeSimulatedDevice({.seed = *options.seed + i})));
+      devices.push_back(
+          std::make_shared<PooledDevice>(makeSimulatedDevice({.seed = *options.seed + i})));
     }
-    return cards;
+    return devices;
   }
   if (*options.device == Auto && std::ranges::none_of(pipeline.modules(), usesDevice)) {
     reason = "no module has kernels";
@@ -42,26 +44,26 @@ Cards openChoice(const Pipeline& pipeline, std::optional<int> localRank, std::st
     try {
       const DeviceType& cuda = cudaType(pipeline.registry());
       found = cuda.count() > 0;
-      Cards cards = openUsableCards(cuda, *options.devices, localRank, warn);
+      PooledDevices devices = openUsableGpus(cuda, *options.devices, localRank, warn);
       checkModulesSuit(pipeline, "cuda");
-      reason = "a card was found";
-      return cards;
+      reason = "a GPU was found";
+      return devices;
     } catch (const Error& error) {
       if (*options.device == Cuda)
         throw ConfigError(fmt::format("cannot use the cuda device: {}", error.what()));
       if (found)
-        warn(fmt::format("the job runs on the CPU, although there is a card: {}", error.what()));
-      reason = found ? "no card can be used" : error.what();
+        warn(fmt::format("the job runs on the CPU, although there is a GPU: {}", error.what()));
+      reason = found ? "no GPU can be used" : error.what();
     }
   }
-  return {std::make_shared<Card>(makeCpuDevice())};
+  return {std::make_shared<PooledDevice>(makeCpuDevice())};
 }
 
 }  // namespace
 
-Cards openUsableCards(const DeviceType& type, std::vector<int> ordinals,
-                      std::optional<int> localRank,
-                      const std::function<void(const std::string&)>& warn) {
+PooledDevices openUsableGpus(const DeviceType& type, std::vector<int> ordinals,
+                             std::optional<int> localRank,
+                             const std::function<void(const std::string&)>& warn) {
   const bool listed = !ordinals.empty();
   if (!listed) {
     ordinals.resize(type.count());
@@ -69,36 +71,36 @@ Cards openUsableCards(const DeviceType& type, std::vector<int> ordinals,
   }
   if (localRank)
     std::ranges::rotate(ordinals, ordinals.begin() + *localRank % std::ssize(ordinals));
-  Cards cards;
+  PooledDevices devices;
   std::vector<std::string> refusals;
   for (const int ordinal : ordinals) {
     try {
-      cards.push_back(std::make_shared<Card>(type.open(ordinal)));
+      devices.push_back(std::make_shared<PooledDevice>(type.open(ordinal)));
       if (localRank) break;
     } catch (const Error& error) {
       if (listed) throw;
-      refusals.push_back(fmt::format("card {}: {}", ordinal, error.what()));
+      refusals.push_back(fmt::format("GPU {}: {}", ordinal, error.what()));
     }
   }
-  if (cards.empty()) throw Error(fmt::format("{}", fmt::join(refusals, "; ")));
+  if (devices.empty()) throw Error(fmt::format("{}", fmt::join(refusals, "; ")));
   for (const std::string& refusal : refusals) warn("the job leaves out " + refusal);
-  return cards;
+  return devices;
 }
 
-Cards openFirstCudaCard(const Registry& registry) {
-  return {std::make_shared<Card>(cudaType(registry).open(0))};
+PooledDevices openFirstCudaGpu(const Registry& registry) {
+  return {std::make_shared<PooledDevice>(cudaType(registry).open(0))};
 }
 
-Cards openCards(const Pipeline& pipeline, std::optional<int> localRank) {
+PooledDevices openDevices(const Pipeline& pipeline, std::optional<int> localRank) {
   std::string reason;
-  Cards cards = openChoice(pipeline, localRank, reason);
-  checkModulesSuit(pipeline, cards[0]->traits().kind);
+  PooledDevices devices = openChoice(pipeline, localRank, reason);
+  checkModulesSuit(pipeline, devices[0]->traits().kind);
   std::vector<std::string> names;
-  for (const auto& card : cards) names.push_back(card->traits().name);
+  for (const auto& device : devices) names.push_back(device->traits().name);
   pipeline.log(Level::Info,
                fmt::format("running on {}{}", fmt::join(names, " and "),
                            *pipeline.options().device == Auto ? " (auto: " + reason + ")" : ""));
-  return cards;
+  return devices;
 }
 
 void checkModulesSuit(const Pipeline& pipeline, const std::string& kind) {

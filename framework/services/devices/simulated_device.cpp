@@ -63,7 +63,7 @@ class SimulatedDevice final : public Device {
         "the simulated device was given memory that is not its own, or is in the wrong space");
   }
 
-  /// As on a card, nothing touches memory any more once the fault can be seen.
+  /// As on a GPU, nothing touches memory any more once the fault can be seen.
   void unlessDead(const std::function<void()>& work) {
     const std::shared_lock lock(running_);
     if (!dead_) work();

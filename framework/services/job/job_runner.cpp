@@ -50,22 +50,21 @@ int threadsFor(const JobOptions& options, const Cluster* cluster) {
   return std::clamp(share, 1, Workers::available());
 }
 
-/// The budget covers pinned memory too, so it has to suit the host as well as the card. The cards
+/// The budget covers pinned memory too, so it has to suit the host as well as the GPU. The GPUs
 /// of all ranks on this machine share the host.
-void setBudgets(const Cards& cards, const JobOptions& options, const Cluster* cluster) {
-  const std::size_t users = cards.size() * (cluster != nullptr ? cluster->localSize() : 1);
+void setBudgets(const PooledDevices& devices, const JobOptions& options, const Cluster* cluster) {
+  const std::size_t users = devices.size() * (cluster != nullptr ? cluster->localSize() : 1);
   const std::size_t ofHost = HostLimits::read().memoryBytes / 2 / users;
-  for (const auto& card : cards) {
-    const DeviceTraits& traits = card->traits();
+  for (const auto& device : devices) {
+    const DeviceTraits& traits = device->traits();
     const auto sharers =
         cluster != nullptr
-            ? (cluster->localSize() - 1) / (options.devices->empty()
-                                                ? traits.visibleCards
-                                                : std::ssize(*options.devices)) +
+            ? (cluster->localSize() -
+               1) / (options.devices->empty() ? traits.visibleGpus : std::ssize(*options.devices)) +
                   1
             : std::max<std::ptrdiff_t>(std::ranges::count(*options.devices, traits.ordinal), 1);
     const std::size_t byDefault = std::min(traits.freeBytes / 5 * 4 / sharers, ofHost);
-    card->memory().configure((*options.memoryBudget).value_or(byDefault), *options.debug);
+    device->memory().configure((*options.memoryBudget).value_or(byDefault), *options.debug);
   }
 }
 
@@ -88,13 +87,13 @@ JobRunner::JobRunner(JobSetup& setup)
   setup.resumable = *options().resume;
 }
 
-// Which cards there are is left out, since a job is often checked on one machine and run on
+// Which GPUs there are is left out, since a job is often checked on one machine and run on
 // another.
 void JobRunner::check() const {
   using enum JobOptions::DeviceChoice;
   if (const auto device = *options().device; device == Cpu || device == Simulated)
     checkModulesSuit(pipeline_, device == Cpu ? "cpu" : "simulated");
-  pipeline_.warnOfDoubts();
+  pipeline_.giveConfigWarnings();
 }
 
 std::string JobRunner::graph() const {
@@ -103,8 +102,8 @@ std::string JobRunner::graph() const {
       Plan(pipeline_.instances(true), onHost ? Plan::Target::Host : Plan::Target::Simulated));
 }
 
-Cards JobRunner::openCards() const {
-  return detail::openCards(
+PooledDevices JobRunner::openDevices() const {
+  return detail::openDevices(
       pipeline_, *options().mpi ? std::optional(setup_.cluster->localRank()) : std::nullopt);
 }
 
@@ -112,12 +111,12 @@ void JobRunner::open() {
   if (*options().mpi) setup_.cluster = Registry::joinCluster();
   const Cluster* cluster = *options().mpi ? setup_.cluster.get() : nullptr;
   if (cluster != nullptr && setup_.joined) setup_.joined(cluster->rank());
-  Cards cards = setup_.cards.empty() ? openCards() : setup_.cards;
-  if (setup_.warnsOfDoubts && (cluster == nullptr || cluster->rank() == 0))
-    pipeline_.warnOfDoubts();
-  setBudgets(cards, options(), cluster);
+  PooledDevices devices = setup_.devices.empty() ? openDevices() : setup_.devices;
+  if (setup_.givesConfigWarnings && (cluster == nullptr || cluster->rank() == 0))
+    pipeline_.giveConfigWarnings();
+  setBudgets(devices, options(), cluster);
 
-  const DeviceTraits& traits = cards[0]->traits();
+  const DeviceTraits& traits = devices[0]->traits();
   using enum Plan::Target;
   plan_.emplace(pipeline_.instances(true), !traits.asynchronous    ? Host
                                            : traits.kind == "cuda" ? Cuda
@@ -128,7 +127,7 @@ void JobRunner::open() {
       plan_->nodes, [](const Node& node) { return node.isCalled(Calling::Resumably); });
   sizer_.emplace(BatchSizer::Setup{.fixedSize = *options().batch,
                                    .threads = workers_->threads(),
-                                   .cards = static_cast<int>(cards.size()),
+                                   .devices = static_cast<int>(devices.size()),
                                    .asynchronous = traits.asynchronous && plan_->streams > 0,
                                    .serial = *options().debug,
                                    .awaits = awaits});
@@ -137,7 +136,7 @@ void JobRunner::open() {
       .debug = *options().debug,
       .mergesPlainCalls = setup_.mergesPlainCalls,
       .readsHeaders = *options().debug || *options().timeout || drawsRandom()};
-  state_.emplace(*plan_, settings, std::move(cards), *workers_);
+  state_.emplace(*plan_, settings, std::move(devices), *workers_);
   state_->conditions = &conditions_.emplace(*plan_);
   // Spare rows would hide a write from compute-sanitizer, which can name the kernel and the line.
   const bool sanitized = !variable("NV_SANITIZER_INJECTION_PORT_BASE", "").empty();
@@ -304,7 +303,7 @@ void JobRunner::callHook(const Instance& instance, Hook hook) const {
     if (hook == Hook::End) {
       instance.module->endJob();
     } else if (instance.type->needsCuda) {
-      state_->cards[0]->device().runToCompletion([&] { instance.module->beginJob(); });
+      state_->devices[0]->backend().runToCompletion([&] { instance.module->beginJob(); });
     } else {
       instance.module->beginJob();
     }

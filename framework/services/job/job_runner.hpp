@@ -9,7 +9,7 @@
 
 namespace convoy::detail {
 
-/// What a `Job` is while it runs: the checked config with its modules, the cards, the workers and
+/// What a `Job` is while it runs: the checked config with its modules, the GPUs, the workers and
 /// the plan. This is where the services meet the core.
 ///
 /// A job is one piece or several. Its sinks are begun and ended for each piece, and its other
@@ -41,9 +41,9 @@ class JobRunner {
   /// The plan in Graphviz's DOT language.
   std::string graph() const;
 
-  /// Opens the cards that the config asks for, and says which.
-  Cards openCards() const;
-  /// Joins the other ranks, opens the cards and makes the plan. The rest needs this.
+  /// Opens the GPUs that the config asks for, and says which.
+  PooledDevices openDevices() const;
+  /// Joins the other ranks, opens the GPUs and makes the plan. The rest needs this.
   void open();
   /// Runs a job of one piece, whose sinks write the job's own outputs. If it throws, none has been
   /// replaced.

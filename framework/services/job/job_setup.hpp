@@ -4,7 +4,7 @@
 #include <convoy/services/cluster.hpp>
 
 #include "config/config.hpp"
-#include "device/card.hpp"
+#include "device/pooled_device.hpp"
 #include "job/callbacks.hpp"
 
 namespace convoy::detail {
@@ -23,17 +23,17 @@ struct JobSetup {
 
   // Only Convoy's own programs and tests set the following.
 
-  Cards cards;              ///< If empty, those that the config asks for.
+  PooledDevices devices;    ///< If empty, those that the config asks for.
   bool keepOutputs = true;  ///< If false, the sinks run but their files are thrown away.
-  /// False for a config that was changed on the way, so that its doubts are not the user's.
-  bool warnsOfDoubts = true;
+  /// False for a config that was changed on the way, so that its warnings are not the user's.
+  bool givesConfigWarnings = true;
   /// The command line that replays the job, for a message to add flags to.
   std::string command = "convoy run CONFIG --replay";
   /// Called for each module once it is constructed, and before its keys are read.
   std::function<void(const std::string& label, Module&)> prepare;
   /// Called with the rank of this process, once MPI has started.
   std::function<void(int)> joined;
-  /// Called once the config is checked and the cards are open.
+  /// Called once the config is checked and the GPUs are open.
   std::function<void()> starting;
   /// Called when a module outlasts the timeout, once the outputs are removed. A thread cannot be
   /// stopped, so a program may end its process here. Otherwise the job fails when the module

@@ -8,7 +8,7 @@ std::optional<std::string> whyNoGpu() {
   try {
     Registry registry;
     registry.loadDefaults([](Level /*level*/, const std::string& /*message*/) {});
-    openFirstCudaCard(registry);
+    openFirstCudaGpu(registry);
     return std::nullopt;
   } catch (const Error& error) {
     return error.what();

@@ -16,7 +16,7 @@ bool DeviceTimer::isDue() {
 
 void DeviceTimer::batchBegan(const Batch& batch) {
   OfSlot& slot = slots_[batch.slot()];
-  slot.timed = batch.card().traits().asynchronous && isDue();
+  slot.timed = batch.device().traits().asynchronous && isDue();
   slot.nodes.clear();
   if (slot.timed) slot.nodes.resize(batch.job.plan.nodes.size());
 }
@@ -25,7 +25,7 @@ void DeviceTimer::streamReached(const Batch& batch, int node, Stream& stream) {
   if (!timed(batch)) return;
   Marks& marks = slots_[batch.slot()].nodes[node];
   marks.stream = &stream;
-  marks.guards.push_back(batch.card().record(stream, true));
+  marks.guards.push_back(batch.device().record(stream, true));
 }
 
 std::vector<DeviceTimer::Interval> DeviceTimer::intervalsOf(const Batch& batch, Guard* epoch) const

@@ -24,7 +24,7 @@ class DeviceTimer final : public Observer {
  private:
   struct Marks {
     const Stream* stream = nullptr;
-    std::vector<Card::RecordedGuard> guards;  ///< A start and an end for each round.
+    std::vector<PooledDevice::RecordedGuard> guards;  ///< A start and an end for each round.
   };
   struct OfSlot {
     bool timed = false;

@@ -7,7 +7,8 @@ namespace convoy::detail {
 /// Puts each module's host code, launches and copies into a range of its label, such as NVTX has.
 class ProfilerRanges final : public Observer {
  public:
-  explicit ProfilerRanges(const JobState& job) : plan_(job.plan), device_(job.cards[0]->device()) {}
+  explicit ProfilerRanges(const JobState& job)
+      : plan_(job.plan), device_(job.devices[0]->backend()) {}
 
  private:
   void began(const Activity& activity) override {

@@ -24,9 +24,9 @@ std::size_t peakResidentBytes() {
 
 StatsCollector::StatsCollector(const JobState& job, int slots, const DeviceTimer* timer)
     : job_(job), timer_(timer), start_(now()), times_(slots), sampling_(job.plan.nodes.size()) {
-  report_.device = job.cards[0]->traits().kind;
+  report_.device = job.devices[0]->traits().kind;
   report_.threads = job.workers.threads();
-  for (const auto& card : job.cards) report_.cards.push_back({card->traits().name});
+  for (const auto& device : job.devices) report_.cards.push_back({device->traits().name});
   for (const Node& node : job.plan.nodes) {
     report_.rows.push_back(
         {node.label, node.typeName(), node.role != Node::Role::Module, node.is(Kind::Sink)});
@@ -52,7 +52,7 @@ void StatsCollector::eventSkipped(const Incident& incident) {
 void StatsCollector::batchCommitted(const Batch& batch) {
   const int events = batch.extent().size;
   report_.read += events;
-  report_.cards[batch.extent().card].events += events;
+  report_.cards[batch.extent().device].events += events;
   report_.batchSize = std::max(report_.batchSize, events);
   ++report_.batches;
   if (timer_ != nullptr) addNodes(batch);
@@ -97,10 +97,10 @@ Report StatsCollector::finish(double waitedForInput) {
     }
   }
   report_.readSeconds = report_.rows[0].stats.serialSeconds + waitedForInput;
-  for (const auto& card : job_.cards) {
-    report_.peakDeviceBytes += card->memory().peak(Space::Device);
-    report_.peakPinnedBytes += card->memory().peak(Space::Pinned);
-    report_.peakHostBytes += card->memory().peak(Space::Host);
+  for (const auto& device : job_.devices) {
+    report_.peakDeviceBytes += device->memory().peak(Space::Device);
+    report_.peakPinnedBytes += device->memory().peak(Space::Pinned);
+    report_.peakHostBytes += device->memory().peak(Space::Host);
   }
   report_.peakResidentBytes = peakResidentBytes();
   return std::move(report_);

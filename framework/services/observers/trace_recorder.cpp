@@ -22,9 +22,9 @@ bool holdsAWorker(const Activity& activity) {
 
 TraceRecorder::TraceRecorder(const JobState& job, const DeviceTimer& timer)
     : job_(job), timer_(timer), begunAt_(job.workers.heartbeats().size()) {
-  for (const auto& card : job.cards) {
-    const Card::StreamLease stream = card->leaseStream();
-    Epoch& epoch = epochs_.emplace_back(Epoch{card->record(*stream, true), 0, {}});
+  for (const auto& device : job.devices) {
+    const PooledDevice::StreamLease stream = device->leaseStream();
+    Epoch& epoch = epochs_.emplace_back(Epoch{device->record(*stream, true), 0, {}});
     stream->synchronize();
     epoch.time = now();
   }
@@ -49,11 +49,11 @@ void TraceRecorder::ended(const Activity& activity, double /*seconds*/) {
 void TraceRecorder::batchCommitted(const Batch& batch) {
   const std::scoped_lock lock(mutex_);
   std::vector<Span> spans = std::move(uncommitted_[batch.slot()]);
-  const int card = batch.extent().card;
-  Epoch& epoch = epochs_[card];
+  const int device = batch.extent().device;
+  Epoch& epoch = epochs_[device];
   for (const DeviceTimer::Interval& interval : timer_.intervalsOf(batch, epoch.guard.get())) {
     const int track = epoch.tracks.emplace(interval.stream, epoch.tracks.size()).first->second;
-    spans.push_back({interval.node, card, track, epoch.time + interval.start, interval.seconds});
+    spans.push_back({interval.node, device, track, epoch.time + interval.start, interval.seconds});
   }
   for (Span& span : spans) {
     span.position = batch.extent().position;
@@ -64,28 +64,28 @@ void TraceRecorder::batchCommitted(const Batch& batch) {
 
 void TraceRecorder::write(const std::string& path) const {
   namespace json = boost::json;
-  const auto name = [](const char* what, int card, int track, const std::string& text) {
+  const auto name = [](const char* what, int device, int track, const std::string& text) {
     return json::value{{"ph", "M"},
                        {"name", what},
-                       {"pid", card + 1},
+                       {"pid", device + 1},
                        {"tid", track},
                        {"args", json::object{{"name", text}}}};
   };
   appendToFile(path, [&](std::ostream& file) {
     file << "{\"traceEvents\":[\n" << name("process_name", host, 0, "host");
-    for (int card = 0; card < std::ssize(job_.cards); ++card)
-      file << ",\n" << name("process_name", card, 0, job_.cards[card]->traits().name);
+    for (int device = 0; device < std::ssize(job_.devices); ++device)
+      file << ",\n" << name("process_name", device, 0, job_.devices[device]->traits().name);
     std::set<std::pair<int, int>> named;
     for (const Span& span : spans_) {
-      if (named.emplace(span.card, span.track).second) {
+      if (named.emplace(span.device, span.track).second) {
         file << ",\n"
-             << name("thread_name", span.card, span.track,
-                     fmt::format("{} {}", span.card == host ? "thread" : "stream", span.track));
+             << name("thread_name", span.device, span.track,
+                     fmt::format("{} {}", span.device == host ? "thread" : "stream", span.track));
       }
       file << ",\n"
            << json::value{{"ph", "X"},
                           {"name", job_.plan.nodes[span.node].label},
-                          {"pid", span.card + 1},
+                          {"pid", span.device + 1},
                           {"tid", span.track},
                           {"ts", 1e6 * (span.start - start_)},
                           {"dur", 1e6 * span.seconds},

@@ -17,15 +17,15 @@ class TraceRecorder final : public Observer {
   static constexpr int host = -1;
   struct Span {
     int node;
-    int card;
-    int track;  ///< A thread, or one of the card's streams.
+    int device;
+    int track;  ///< A thread, or one of the device's streams.
     double start, seconds;
     std::int64_t position = 0;
     int events = 0;
   };
-  /// A point in a card's time whose time on the host is known.
+  /// A point in a device's time whose time on the host is known.
   struct Epoch {
-    Card::RecordedGuard guard;
+    PooledDevice::RecordedGuard guard;
     double time = 0;
     std::map<const Stream*, int> tracks;
   };
@@ -36,7 +36,7 @@ class TraceRecorder final : public Observer {
 
   const JobState& job_;
   const DeviceTimer& timer_;
-  std::vector<Epoch> epochs_;  ///< By card.
+  std::vector<Epoch> epochs_;  ///< By device.
   double start_ = 0;
   std::vector<double> begunAt_;  ///< By worker.
   std::mutex mutex_;

@@ -177,9 +177,9 @@ class PiecewiseJob {
   }
 
   /// The events of the next commit. Where the source cannot seek, a piece is a whole file, and a
-  /// job that may be resumed commits it in stretches that grow, so that a kill costs a fifth at
+  /// job that may be resumed makes commits that grow, so that a kill costs a fifth at
   /// most.
-  std::int64_t stretch(const Piece& piece, std::int64_t next) const {
+  std::int64_t sizeOfCommit(const Piece& piece, std::int64_t next) const {
     constexpr std::int64_t least = 1000;
     const std::int64_t most = options_.pieceEvents->value_or(
         piece.end == Piece::untilItEnds ? std::max(least, next / 4) : piece.end);
@@ -197,8 +197,8 @@ class PiecewiseJob {
     bool last = false;
     for (std::int64_t next = start; !last && !cancelled(); next = position_) {
       const fs::path draft = store_.draft();
-      const std::int64_t events = stretch(piece, next);
-      const Report report = runStretch(piece, next, events, draft);
+      const std::int64_t events = sizeOfCommit(piece, next);
+      const Report report = runCommit(piece, next, events, draft);
       inputs_.checkPart(piece.part);
       position_ = next + report.read;
       last = position_ == piece.end || (!report.partial && report.read < events);
@@ -209,8 +209,8 @@ class PiecewiseJob {
     }
   }
 
-  Report runStretch(const Piece& piece, std::int64_t first, std::int64_t events,
-                    const fs::path& draft) {
+  Report runCommit(const Piece& piece, std::int64_t first, std::int64_t events,
+                   const fs::path& draft) {
     const std::string slice =
         piece.slices > 1 ? fmt::format("{}/{}", piece.slice, piece.slices) : "";
     JobRunner::PieceRun run{{position_, first}, fmt::format(" --part {}", piece.part), {}};
@@ -255,7 +255,7 @@ class PiecewiseJob {
     total.partial = !complete;
     total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
     const bool publish = complete || (!*options_.resume && !folders.empty());
-    Coverage whole = detail::join(covered, job_.inputFacts().joining(Joining::Pieces));
+    Coverage whole = convoy::join(covered, job_.inputFacts().joining(Joining::Pieces));
     if (!complete && job_.inputFacts().sumW) whole.sample.reset();
     setCoverage(total, whole);
     if (publish) mergeOutputs(folders, whole, complete);

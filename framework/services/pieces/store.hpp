@@ -9,7 +9,7 @@
 namespace convoy::detail {
 
 /// The folder that holds the outputs of pieces until they are joined. A *commit* is a folder in it
-/// with the outputs and the report of one job over all or the next stretch of a piece. It appears
+/// with the outputs and the report of one job over all or the next events of a piece. It appears
 /// whole or not at all, by a rename, so ranks share the store without talking.
 class PieceStore {
  public:

@@ -85,15 +85,15 @@ std::string reportAsJson(const Report& report) {
                                                        {"launches", stats.launches},
                                                        {"bytes_moved", stats.bytes}};
   }
-  json::array skipped, cards, unmerged;
+  json::array skipped, devices, unmerged;
   for (const Report::Skipped& event : report.skipped) {
     skipped.push_back({{"event", event.number},
                        {"position", event.position},
                        {"module", event.module},
                        {"message", asUtf8(event.message)}});
   }
-  for (const Report::CardUse& card : report.cards)
-    cards.push_back({{"name", card.name}, {"events", card.events}});
+  for (const Report::CardUse& device : report.cards)
+    devices.push_back({{"name", device.name}, {"events", device.events}});
   for (const Report::Unmerged& call : report.unmerged)
     unmerged.push_back({{"module", call.module}, {"call", call.call}, {"reason", call.reason}});
   const Limiter limiter = report.read > 0 ? findLimiter(report) : Limiter{"source", "source", ""};
@@ -107,7 +107,7 @@ std::string reportAsJson(const Report& report) {
                         {"seconds", report.seconds},
                         {"read_seconds", report.readSeconds},
                         {"device", report.device},
-                        {"cards", cards},
+                        {"cards", devices},
                         {"ranks", report.ranks},
                         {"threads", report.threads},
                         {"batch_size", report.batchSize},
@@ -164,9 +164,9 @@ Report readReport(const std::string& path) try {
   get(all.at("peak_bytes"), "host", report.peakHostBytes);
   get(all.at("peak_bytes"), "resident", report.peakResidentBytes);
   for (const json::value& stored : all.at("cards").as_array()) {
-    Report::CardUse& card = report.cards.emplace_back();
-    get(stored, "name", card.name);
-    get(stored, "events", card.events);
+    Report::CardUse& device = report.cards.emplace_back();
+    get(stored, "name", device.name);
+    get(stored, "events", device.events);
   }
   for (const json::value& stored : all.at("skipped").as_array()) {
     Report::Skipped& event = report.skipped.emplace_back();

@@ -1,4 +1,4 @@
-/// Device and pinned memory. An event gets it from the card's pool, within the job's budget.
+/// Device and pinned memory. An event gets it from the GPU's pool, within the job's budget.
 #pragma once
 
 #include "cuda/calls/other_calls.hpp"
@@ -36,7 +36,7 @@ inline cudaError_t allocate(EventStream& event, detail::Space space, void** memo
 /// A library that Convoy cannot see would free a piece of the pool as if it were CUDA's own.
 inline bool isServed(const Caller& call) {
   return call.event != nullptr && !call.event->hasUnseenCalls() &&
-         call.event->device == call.event->step.card.ordinal;
+         call.event->device == call.event->step.gpu.ordinal;
 }
 
 inline cudaError_t noteAllocation(cudaError_t status) {
@@ -152,17 +152,17 @@ cudaError_t inEvent(Call<"cudaPointerGetAttributes"> /*call*/, auto* real,
   *attributes = {};
   attributes->type = found.type;
   attributes->device = found.device;
-  attributes->devicePointer = found.onCard;
+  attributes->devicePointer = found.onGpu;
   if (found.type != cudaMemoryTypeDevice) attributes->hostPointer = const_cast<void*>(memory);
   return cudaSuccess;
 }
 
-cudaError_t inEvent(Call<"cudaHostGetDevicePointer"> /*call*/, auto* real, void** onCard,
+cudaError_t inEvent(Call<"cudaHostGetDevicePointer"> /*call*/, auto* real, void** onGpu,
                     void* onHost, unsigned flags) {
   const Location found = locate(onHost);
-  if (onCard == nullptr || flags != 0 || found.type != cudaMemoryTypeHost)
-    return real(onCard, onHost, flags);
-  *onCard = found.onCard;
+  if (onGpu == nullptr || flags != 0 || found.type != cudaMemoryTypeHost)
+    return real(onGpu, onHost, flags);
+  *onGpu = found.onGpu;
   return cudaSuccess;
 }
 

@@ -20,7 +20,7 @@ inline void copyOnHost(const ByteRange& range) {
 inline void recordWrite(StepState& step, const ByteRange& range) {
   using Stored = detail::OneArgument<ByteRange>;
   void* entry = step.batch.record(
-      step.card.writeBytes, {static_cast<int>(range.words()), detail::forEachThreads}, nullptr);
+      step.gpu.writeBytes, {static_cast<int>(range.words()), detail::forEachThreads}, nullptr);
   new (&static_cast<detail::Entry<Stored>*>(entry)->arguments) Stored(range);
 }
 
@@ -81,9 +81,9 @@ inline std::optional<cudaError_t> merge(EventStream& event, ByteRange range, boo
                                         bool blocks) {
   const auto find = [&](const std::byte* memory, std::size_t pitch) -> std::optional<Location> {
     const Location found = event.isOnStack(memory) ? Location{} : locate(memory);
-    const bool isInReach = found.isPageable() ||
-                           (found.onCard != nullptr && (found.type != cudaMemoryTypeDevice ||
-                                                        found.device == event.step.card.ordinal));
+    const bool isInReach =
+        found.isPageable() || (found.onGpu != nullptr && (found.type != cudaMemoryTypeDevice ||
+                                                          found.device == event.step.gpu.ordinal));
     const bool fits = range.width <= pitch && range.width <= found.bytes &&
                       range.rows - 1 <= (found.bytes - range.width) / pitch;
     return memory != nullptr && isInReach && fits ? std::optional(found) : std::nullopt;
@@ -100,9 +100,9 @@ inline std::optional<cudaError_t> merge(EventStream& event, ByteRange range, boo
     copyOnHost(range);
     return cudaSuccess;
   }
-  if (!isFill && !from->isPageable()) range.source = from->onCard;
+  if (!isFill && !from->isPageable()) range.source = from->onGpu;
   if (to->isPageable()) return download(event, range);
-  range.target = to->onCard;
+  range.target = to->onGpu;
   recordCopy(event, range, from->isPageable());
   event.awaitsData |= to->type != cudaMemoryTypeDevice;
   if (blocks && (to->type != cudaMemoryTypeDevice || from->type != cudaMemoryTypeDevice))
@@ -122,7 +122,7 @@ inline cudaError_t write(const Caller& call, const ByteRange& range, bool isFill
     if (!event.isImmediate()) {
       if (const std::optional<cudaError_t> status = merge(event, range, isFill, !given))
         return *status;
-      event.unmerge("a copy or a fill", "it has over 1 GiB, or memory that the card cannot reach");
+      event.unmerge("a copy or a fill", "it has over 1 GiB, or memory that the GPU cannot reach");
     }
     const auto& [target, source, width, rows, targetPitch, sourcePitch, value] = range;
     cudaStream_t on = event.realStreamFor(stream);

@@ -27,7 +27,7 @@ void EventStream::begin(int index, int number) {
   index_ = index;
   serial_ = step.timeline.numberEvent();
   epoch_ = step.timeline.current();  // The inputs may not have been made yet.
-  device = step.card.ordinal;
+  device = step.gpu.ordinal;
   handle_ = step.ownHandles[number];
   lastError = cudaSuccess;
   if (shortage) shortage = nullptr;
@@ -97,7 +97,7 @@ void EventStream::leave() {
   const bool isShared = sharesThread();
   if (isImmediate()) {
     if (const cudaError_t unseen = cudaGetLastError(); lastError == cudaSuccess) lastError = unseen;
-    if (std::exchange(device, step.card.ordinal) != step.card.ordinal) select(device);
+    if (std::exchange(device, step.gpu.ordinal) != step.gpu.ordinal) select(device);
     real_->dropCaptures();
     real_->rejoin();
   } else if (isShared) {
@@ -212,7 +212,7 @@ void EventStream::finish() {
     real_->rejoin();
     epoch_ = step.timeline.current();
   }
-  step.timeline.finishOnCard(epoch_);
+  step.timeline.finishOnGpu(epoch_);
   doomed_ |= mayFail && step.batch.hasAlarm(index_);
 }
 
@@ -229,7 +229,7 @@ cudaStream_t EventStream::realStreamFor(cudaStream_t stream) {
   if (step.timeline.hasUnflushed()) submit();
   epoch_ = step.timeline.current();
   const bool isOwn =
-      isDefault(stream) ? !hasUnseenCalls_ && device == step.card.ordinal : isMadeUp(stream);
+      isDefault(stream) ? !hasUnseenCalls_ && device == step.gpu.ordinal : isMadeUp(stream);
   return real_->moveTo(isOwn ? real_->home() : stream);
 }
 

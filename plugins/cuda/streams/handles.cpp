@@ -47,7 +47,7 @@ class HandleSpace {
   std::mutex mutex;
   std::vector<void*> unused;
   std::map<std::tuple<Timeline*, int, std::size_t>, std::byte*>
-      ownPages;  ///< By card and number too.
+      ownPages;  ///< By GPU and number too.
 
  private:
   std::byte* start_;

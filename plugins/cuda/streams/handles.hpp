@@ -1,5 +1,5 @@
 /// The streams and CUDA events that events are given. A real stream takes half a megabyte of the
-/// card and 30 µs to make, so these handles are made up.
+/// GPU and 30 µs to make, so these handles are made up.
 #pragma once
 
 #include <chrono>
@@ -83,7 +83,7 @@ class OwnHandles {
 
 /// The timeline that has this among its `OwnHandles`, or null for any other stream.
 Timeline* timelineOf(cudaStream_t stream);
-/// The card of a handle that is made up.
+/// The GPU of a handle that is made up.
 int deviceOf(cudaStream_t stream);
 
 /// One step's stock of handles for `cudaStreamCreate` and `cudaEventCreate`. Each handle has both

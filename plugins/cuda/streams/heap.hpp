@@ -11,7 +11,7 @@
 
 namespace convoy::cuda {
 
-/// Serves `cudaMalloc` and its like from the card's pool. It takes *chunks* from the pool, and cuts
+/// Serves `cudaMalloc` and its like from the GPU's pool. It takes *chunks* from the pool, and cuts
 /// each into pieces of one size. A piece may outlive its event, its batch and its job. Any thread
 /// may use a heap, and none is ever destroyed.
 class Heap {

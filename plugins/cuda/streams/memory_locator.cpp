@@ -23,7 +23,7 @@ class KnownMemory {
     if (const auto next = allocations_.lower_bound(address); next != allocations_.end()) {
       const auto& [start, whole] = *next;
       if (const std::size_t offset = address - start; offset < whole.bytes)
-        return {whole.type, whole.device, whole.onCard + offset, whole.bytes - offset};
+        return {whole.type, whole.device, whole.onGpu + offset, whole.bytes - offset};
     }
     return pageablePages_.contains(address / pageBytes) ? Location{} : ask(memory, address);
   }
@@ -54,9 +54,9 @@ class KnownMemory {
     std::array<void*, 2> answers{&start, &bytes};
     const cudaError_t status =
         CONVOY_DRIVER_CALL(cuPointerGetAttributes, 2, asked.data(), answers.data(), address);
-    if (status != cudaSuccess || address - start >= bytes || location.onCard == nullptr)
+    if (status != cudaSuccess || address - start >= bytes || location.onGpu == nullptr)
       return location;
-    allocations_[start] = {found.type, found.device, location.onCard - (address - start), bytes};
+    allocations_[start] = {found.type, found.device, location.onGpu - (address - start), bytes};
     location.bytes = bytes - (address - start);
     return location;
   }

@@ -8,7 +8,7 @@ namespace convoy::cuda {
 struct Location {
   cudaMemoryType type = cudaMemoryTypeUnregistered;
   int device = cudaInvalidDeviceId;
-  std::byte* onCard = nullptr;   ///< The address for kernels.
+  std::byte* onGpu = nullptr;    ///< The address for kernels.
   std::size_t bytes = SIZE_MAX;  ///< From there to the end of the allocation, if that is known.
 
   bool isPageable() const { return type == cudaMemoryTypeUnregistered; }

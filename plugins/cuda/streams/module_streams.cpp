@@ -24,9 +24,9 @@ void abandonEventsThatCannotUnwind() {
 /// Keeps an `EventStream` for each event that has begun, and passes the calls of its context on.
 class ModuleStreams final : public detail::EventStreams {
  public:
-  ModuleStreams(detail::BatchStream& batch, CardKernels& card, const ModuleLibraries& libraries,
+  ModuleStreams(detail::BatchStream& batch, GpuKernels& gpu, const ModuleLibraries& libraries,
                 bool merges)
-      : step_(batch, card, libraries, merges) {
+      : step_(batch, gpu, libraries, merges) {
     asynchronous = true;
     step_.scope = this;
     abandonEventsThatCannotUnwind();
@@ -139,7 +139,7 @@ class ModuleStreams final : public detail::EventStreams {
 
   CUstream_st* stream() override { return step_.current->takeRealStream(); }
   CUstream_st* mergedStream() override { return step_.current->handle(); }
-  const void* selectCard() override { return Turn(*step_.current, false)->selectCard(); }
+  const void* selectDevice() override { return Turn(*step_.current, false)->selectDevice(); }
 
   void* scratch(std::int64_t count, std::size_t bytesEach) override {
     return Turn(*step_.current, false)->scratch(count, bytesEach);
@@ -177,12 +177,11 @@ class ModuleStreams final : public detail::EventStreams {
 
 }  // namespace
 
-std::unique_ptr<detail::EventStreams> makeModuleStreams(detail::BatchStream& batch,
-                                                        CardKernels& card,
+std::unique_ptr<detail::EventStreams> makeModuleStreams(detail::BatchStream& batch, GpuKernels& gpu,
                                                         const detail::ModuleType& type,
                                                         bool merges) {
   // Each library has its own copy of that flag.
-  return std::make_unique<ModuleStreams>(batch, card, ModuleLibraries::of(type.mayDrawRandom),
+  return std::make_unique<ModuleStreams>(batch, gpu, ModuleLibraries::of(type.mayDrawRandom),
                                          merges);
 }
 

@@ -6,9 +6,8 @@
 
 namespace convoy::cuda {
 
-/// See `Device::makeEventStreams`. `card` has to outlive the result.
-std::unique_ptr<detail::EventStreams> makeModuleStreams(detail::BatchStream& batch,
-                                                        CardKernels& card,
+/// See `Device::makeEventStreams`. `GPU` has to outlive the result.
+std::unique_ptr<detail::EventStreams> makeModuleStreams(detail::BatchStream& batch, GpuKernels& gpu,
                                                         const detail::ModuleType& type,
                                                         bool merges);
 

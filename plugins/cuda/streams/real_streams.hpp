@@ -36,7 +36,7 @@ class RealStreams {
     if (stream == latest_ || isCapturing()) return stream;
     if (step_.guard == nullptr)
       check(cudaEventCreateWithFlags(&step_.guard, cudaEventDisableTiming), "cudaEventCreate");
-    // This fails for a stream of another card, which the code then has to order itself.
+    // This fails for a stream of another GPU, which the code then has to order itself.
     const cudaError_t status = cudaEventRecord(step_.guard, std::exchange(latest_, stream));
     release(status == cudaSuccess ? cudaStreamWaitEvent(stream, step_.guard) : status);
     return stream;

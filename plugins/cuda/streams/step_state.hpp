@@ -12,9 +12,9 @@ class EventStream;
 
 /// What the events of one module in one slot share. Only the event that is running uses it.
 struct StepState {
-  StepState(detail::BatchStream& batch, CardKernels& card, const ModuleLibraries& libraries,
+  StepState(detail::BatchStream& batch, GpuKernels& gpu, const ModuleLibraries& libraries,
             bool merges)
-      : batch(batch), card(card), libraries(libraries), merges(merges) {}
+      : batch(batch), gpu(gpu), libraries(libraries), merges(merges) {}
   StepState(const StepState&) = delete;
   StepState& operator=(const StepState&) = delete;
   ~StepState() {
@@ -29,13 +29,13 @@ struct StepState {
     if (known == nullptr) {
       // To load a kernel can take so long that it would look like a stall.
       const std::scoped_lock lock(timeline);
-      known = &card.find(kind, library);
+      known = &gpu.find(kind, library);
     }
     return *(lastKernel_ = known);
   }
 
   detail::BatchStream& batch;
-  CardKernels& card;
+  GpuKernels& gpu;
   const ModuleLibraries& libraries;
   const bool merges;
 
@@ -43,7 +43,7 @@ struct StepState {
   EventStream** running = nullptr;       ///< `EventStream::running` on the thread of this round.
   EventStream* current = nullptr;        ///< The event that is running.
   Timeline& timeline = Timeline::acquire();
-  OwnHandles ownHandles{timeline, card.ordinal};
+  OwnHandles ownHandles{timeline, gpu.ordinal};
   HandleStock handles;
   std::vector<Heap::Piece> freed;  ///< By events that have ended, whose calls may not have run.
 

@@ -88,7 +88,7 @@ void Timeline::finish(std::uint64_t epoch) {
   if (hasReached(epoch)) return;
   if (hasUnflushed()) ++earlyFlushes_;
   const KeptDevice kept;
-  finishOnCard(epoch);
+  finishOnGpu(epoch);
 }
 
 void Timeline::setCapturing(bool captures) {
@@ -96,7 +96,7 @@ void Timeline::setCapturing(bool captures) {
   capturer_ = captures ? std::this_thread::get_id() : std::thread::id();
 }
 
-void Timeline::finishOnCard(std::uint64_t epoch) {
+void Timeline::finishOnGpu(std::uint64_t epoch) {
   std::unique_lock lock(*this);
   while (capturer_ != std::thread::id() && capturer_ != std::this_thread::get_id()) {
     lock.unlock();

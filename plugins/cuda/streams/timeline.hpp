@@ -19,7 +19,7 @@ class Timeline {
   static Timeline& acquire();
   void release();
 
-  /// These are as in `EventStreams`. A round begins by selecting the card.
+  /// These are as in `EventStreams`. A round begins by selecting the GPU.
   void beginRound(detail::BatchStream& batch);
   void endRound();
   void drained();
@@ -49,8 +49,8 @@ class Timeline {
   void markReached(std::uint64_t epoch);
   /// Blocks the thread until the device has run that epoch.
   void finish(std::uint64_t epoch);
-  /// The same, for a thread that has the timeline's card selected.
-  void finishOnCard(std::uint64_t epoch);
+  /// The same, for a thread that has the timeline's GPU selected.
+  void finishOnGpu(std::uint64_t epoch);
 
   /// While the calling thread captures a graph, other threads leave the stream alone, since to wait
   /// for it would spoil the capture.

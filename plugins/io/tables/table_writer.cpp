@@ -8,7 +8,7 @@
 namespace convoy::io {
 
 void TableWriter::configure() {
-  if (const auto doubt = misleadingEnding(*file_, format_.title)) warn(*doubt);
+  if (const auto warning = misleadingEnding(*file_, format_.title)) warn(*warning);
   for (int table = 0; const std::string& name : nameTables(tables_)) {
     const Schema& given = tables_.schema(table);
     TableNotes notes = given.notes();

@@ -19,11 +19,11 @@ std::string Chunk::locate(const char* place) const {
 
 std::int64_t countLines(std::string_view text) {
   std::int64_t lines = 0;
-  // In stretches that a byte can count, which the compiler then does 16 at a time.
-  for (constexpr std::size_t stretch = 240; !text.empty();
-       text.remove_prefix(std::min(stretch, text.size()))) {
+  // In groups that a byte can count, which the compiler then does 16 at a time.
+  for (constexpr std::size_t group = 240; !text.empty();
+       text.remove_prefix(std::min(group, text.size()))) {
     unsigned char some = 0;
-    for (const char letter : text.substr(0, stretch)) some += letter == '\n' ? 1 : 0;
+    for (const char letter : text.substr(0, group)) some += letter == '\n' ? 1 : 0;
     lines += some;
   }
   return lines;

@@ -1,4 +1,4 @@
-/// Plain CUDA whose grid has a given size, to see how much of the card an event must leave idle for
+/// Plain CUDA whose grid has a given size, to see how much of the GPU an event must leave idle for
 /// merging to pay.
 #include <convoy/producer.hpp>
 

@@ -1,5 +1,5 @@
 /// All that the scheduler knows of a device. Pools, arenas and completion are built on this in the
-/// framework, so that the simulated device exercises the code that a card relies on.
+/// framework, so that the simulated device exercises the code that a GPU relies on.
 #pragma once
 
 #include <memory>
@@ -43,7 +43,7 @@ class BlockSource {
   /// No stream may still be using the block.
   virtual void give(const MemoryBlock& block) noexcept = 0;
   /// The block in use that has this address leaves the pool when it is given back. It is freed once
-  /// the result is gone too. That waits for a card's streams, so any of them may use it until then.
+  /// the result is gone too. That waits for a GPU's streams, so any of them may use it until then.
   virtual std::shared_ptr<void> keep(const void* address) = 0;
   /// The budget, or less once the device itself has run out.
   virtual std::size_t limit() const = 0;
@@ -80,7 +80,7 @@ class Stream {
   virtual void record(Guard& guard) = 0;
   /// Holds later work until the guard's present recording is reached. The host does not wait.
   virtual void wait(Guard& guard) = 0;
-  /// Blocks. On a card it is only for `--debug`.
+  /// Blocks. On a GPU it is only for `--debug`.
   virtual void synchronize() = 0;
   /// Null unless this is CUDA. Also directs the calling thread's CUDA calls to this device.
   virtual CUstream_st* native() { return nullptr; }
@@ -99,8 +99,8 @@ struct DeviceTraits {
   bool alwaysPoison = false;
   std::size_t freeBytes = 0;
   int maxSharedBytes = 0;
-  int ordinal = 0, visibleCards = 1;  ///< Among the devices of its kind on this machine.
-  OwnKernels kernels{};               ///< `ownKernels()`, as compiled for this device.
+  int ordinal = 0, visibleGpus = 1;  ///< Among the devices of its kind on this machine.
+  OwnKernels kernels{};              ///< `ownKernels()`, as compiled for this device.
 };
 
 /// Any thread may call any function. Destructors do not throw, even after a fault.

@@ -90,7 +90,7 @@ template <auto Kernel, class Stored>
 CONVOY_KERNEL void runTeam(const ArgumentTable& table, int team, int thread, int step,
                            std::byte* shared) {
   const Entry<Stored>& entry = findEntry<Stored>(table, team);
-  // NOLINTNEXTLINE(misc-const-correctness): a card changes it
+  // NOLINTNEXTLINE(misc-const-correctness): a GPU changes it
   bool masked = isMasked(table, entry.header);
 #ifdef __CUDA_ARCH__
   // The mask may change meanwhile, and the threads of a cooperative kernel have to agree.

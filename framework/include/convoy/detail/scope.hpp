@@ -182,8 +182,8 @@ class DeviceScope {
   /// A device that has no CUDA stream gives null, once it has done all that was recorded.
   virtual CUstream_st* stream() = 0;
   virtual CUstream_st* mergedStream() = 0;
-  /// Makes the batch's card the calling thread's current one, and returns what identifies it.
-  virtual const void* selectCard() = 0;
+  /// Makes the batch's GPU the calling thread's current one, and returns what identifies it.
+  virtual const void* selectDevice() = 0;
 
   /// Aligned to 16.
   virtual void* scratch(std::int64_t count, std::size_t bytesEach) = 0;

@@ -35,12 +35,12 @@ struct Coverage {
     double sumW = 0;           ///< Of those events, with the weights in use.
     double estimatedSumW = 0;  ///< The same with the weights whose cross-section this is.
   };
-  /// A stretch of one input, which is counted in events or in bytes.
+  /// A range of one input, which is counted in events or in bytes.
   struct Span {
     std::uint64_t input = 0;
     std::int64_t first = 0, end = 0;
     std::optional<Estimate> estimate{};
-    /// The file that was made of this stretch, and was read in its place. It is 0 if there is none.
+    /// The file that was made of this range, and was read in its place. It is 0 if there is none.
     std::uint64_t through = 0;
   };
   struct Shard {

@@ -8,19 +8,19 @@
 namespace convoy::detail {
 
 /// A device with the pools that belong to it. It can serve one job after another.
-class Card {
+class PooledDevice {
   struct GuardReturn {
-    Card* card;
+    PooledDevice* device;
     bool timed;
     void operator()(Guard* guard) const noexcept;
   };
   struct StreamReturn {
-    Card* card;
+    PooledDevice* device;
     void operator()(Stream* stream) const noexcept;
   };
 
  public:
-  /// As many as a card has hardware queues.
+  /// As many as a GPU has hardware queues.
   static constexpr std::size_t sharedStreams = 32;
 
   /// A guard that has been recorded. There is no way to get one that has not, because an
@@ -28,11 +28,11 @@ class Card {
   using RecordedGuard = std::unique_ptr<Guard, GuardReturn>;
   using StreamLease = std::unique_ptr<Stream, StreamReturn>;
 
-  explicit Card(std::unique_ptr<Device> device)
-      : device_(std::move(device)), memory_(device_), completion_(traits().asynchronous) {}
+  explicit PooledDevice(std::unique_ptr<Device> device)
+      : backend_(std::move(device)), memory_(backend_), completion_(traits().asynchronous) {}
 
-  Device& device() { return *device_; }
-  const DeviceTraits& traits() const { return device_->traits(); }
+  Device& backend() { return *backend_; }
+  const DeviceTraits& traits() const { return backend_->traits(); }
   MemoryPool& memory() { return memory_; }
   Completion& completion() { return completion_; }
 
@@ -49,7 +49,7 @@ class Card {
     bool exclusive = false;  ///< Its one user may hand it to a module's own code.
   };
 
-  std::shared_ptr<Device> device_;
+  std::shared_ptr<Device> backend_;
   MemoryPool memory_;
   std::mutex mutex_;
   std::array<std::vector<std::unique_ptr<Guard>>, 2> guards_;
@@ -57,6 +57,6 @@ class Card {
   Completion completion_;
 };
 
-using Cards = std::vector<std::shared_ptr<Card>>;
+using PooledDevices = std::vector<std::shared_ptr<PooledDevice>>;
 
 }  // namespace convoy::detail

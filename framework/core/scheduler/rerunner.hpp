@@ -9,11 +9,11 @@ namespace convoy::detail {
 /// reached no sink, and its slot still has what the source has claimed.
 ///
 /// No more input is claimed meanwhile. Older batches commit, newer ones are discarded, and the
-/// conditions leave the cards. Each slot then runs alone, the oldest first, and in halves as often
-/// as that fails. Only an event that does not fit on its own is an error. Not thread-safe.
-class Replay {
+/// conditions leave the devices. Each slot then runs alone, the oldest first, and in halves as
+/// often as that fails. Only an event that does not fit on its own is an error. Not thread-safe.
+class Rerunner {
  public:
-  Replay(JobState& job, BatchSizer& sizer) : job_(job), sizer_(sizer) {}
+  Rerunner(JobState& job, BatchSizer& sizer) : job_(job), sizer_(sizer) {}
 
   /// Takes a slot whose traversal has ended. Returns true if it has to be run again.
   bool takeIfOutOfMemory(Slot& slot);

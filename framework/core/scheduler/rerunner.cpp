@@ -1,10 +1,10 @@
-#include "scheduler/replay.hpp"
+#include "scheduler/rerunner.hpp"
 
 #include <algorithm>
 
 namespace convoy::detail {
 
-bool Replay::takeIfOutOfMemory(Slot& slot) {
+bool Rerunner::takeIfOutOfMemory(Slot& slot) {
   Batch& batch = slot.batch;
   std::optional<Failure> failure = batch.failures.batchError();
   if (!failure || failure->kind != Failure::Kind::OutOfMemory) return false;
@@ -20,12 +20,12 @@ bool Replay::takeIfOutOfMemory(Slot& slot) {
   return true;
 }
 
-Slot* Replay::next(const std::deque<Slot*>& inFlight) {
+Slot* Rerunner::next(const std::deque<Slot*>& inFlight) {
   active_ &= !inFlight.empty();
   const auto stopped = [](const Slot* slot) {
-    return slot->state == Slot::State::Finished || slot->state == Slot::State::AwaitingReplay;
+    return slot->state == Slot::State::Finished || slot->state == Slot::State::AwaitingRerun;
   };
-  if (!active_ || inFlight.front()->state != Slot::State::AwaitingReplay ||
+  if (!active_ || inFlight.front()->state != Slot::State::AwaitingRerun ||
       !std::ranges::all_of(inFlight, stopped))
     return nullptr;
 
@@ -37,20 +37,20 @@ Slot* Replay::next(const std::deque<Slot*>& inFlight) {
   if (!std::exchange(slot.alone, true)) slot.limit = std::min(slot.limit, sizer_.batchSize());
   // A single event needs blocks of exactly its size, which a spare one may exceed.
   if (std::min(slot.limit, slot.eventsLeft()) == 1) {
-    for (const auto& card : job_.cards) card->memory().trim();
+    for (const auto& device : job_.devices) device->memory().trim();
   }
   return &slot;
 }
 
-void Replay::goOn(Slot& slot) {
+void Rerunner::goOn(Slot& slot) {
   slot.limit *= 2;  // Otherwise one large event would make all those after it run one at a time.
-  slot.state = Slot::State::AwaitingReplay;
+  slot.state = Slot::State::AwaitingRerun;
 }
 
-void Replay::abandon(Slot& slot) const {
+void Rerunner::abandon(Slot& slot) const {
   job_.observers.notify(&Observer::batchAbandoned, slot.batch);
   slot.traversal.close();
-  slot.state = Slot::State::AwaitingReplay;
+  slot.state = Slot::State::AwaitingRerun;
 }
 
 }  // namespace convoy::detail
