@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "observers/batch_sampler.hpp"
+
 namespace convoy::test {
 
 namespace {
@@ -69,6 +71,16 @@ TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillAGpuAsFarAsTheyFit) {
   EXPECT_LE(settledSize({{5e-5, 1e-3}}, setup, 1e-4), 4);
   EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1), 128);
   EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1, 32 << 20), 16);
+}
+
+TEST(BatchSampler, TimesBatchesThatHaveGrownAndNoneThatAreBrieflySmall) {
+  detail::BatchSampler sampler;
+  std::vector<int> timed;
+  for (int batch = 0; batch < 150; ++batch) {
+    const int events = batch < 20 ? 4 : batch % 26 == 0 ? 1 : 4096;
+    if (sampler.isDue(events, batch) && batch >= 15) timed.push_back(batch);
+  }
+  EXPECT_THAT(timed, testing::ElementsAre(15, 20, 53, 85, 117, 149));
 }
 
 }  // namespace convoy::test

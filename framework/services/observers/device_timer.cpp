@@ -4,19 +4,14 @@
 
 namespace convoy::detail {
 
-bool DeviceTimer::isDue() {
-  constexpr std::int64_t alwaysTimed = 16, timedOneIn = 32;
-  constexpr double leastSecondsBetween = 2e-3;
-  const std::int64_t batch = ++batches_;
-  if (everyBatch_ || batch <= alwaysTimed) return true;
-  if (batch % timedOneIn != 0 || now() - lastTimed_ < leastSecondsBetween) return false;
-  lastTimed_ = now();
-  return true;
+bool DeviceTimer::isDue(int events) {
+  const std::scoped_lock lock(mutex_);
+  return everyBatch_ || sampler_.isDue(events, now());
 }
 
 void DeviceTimer::batchBegan(const Batch& batch) {
   OfSlot& slot = slots_[batch.slot()];
-  slot.timed = batch.device().traits().asynchronous && isDue();
+  slot.timed = batch.device().traits().asynchronous && isDue(batch.extent().size);
   slot.nodes.clear();
   if (slot.timed) slot.nodes.resize(batch.job.plan.nodes.size());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "batch/batch.hpp"
+#include "observers/batch_sampler.hpp"
 
 namespace convoy::detail {
 
@@ -33,12 +34,12 @@ class DeviceTimer final : public Observer {
 
   void batchBegan(const Batch& batch) override;
   void streamReached(const Batch& batch, int node, Stream& stream) override;
-  bool isDue();
+  bool isDue(int events);
 
   const bool everyBatch_;
   std::vector<OfSlot> slots_;
-  std::atomic<std::int64_t> batches_ = 0;
-  std::atomic<double> lastTimed_ = 0;
+  std::mutex mutex_;
+  BatchSampler sampler_;
 };
 
 }  // namespace convoy::detail
