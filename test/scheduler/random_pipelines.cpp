@@ -111,8 +111,13 @@ class RandomPipeline {
 }  // namespace
 
 CONVOY_TEST(RandomPipelines, GiveWhatASerialRunOnTheCpuGives) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  constexpr int seeds = 24;  // Each takes twenty times as long there.
+#else
+  constexpr int seeds = 120;
+#endif
   int accepted = 0;
-  for (int seed = 0; seed < 120; ++seed) {
+  for (int seed = 0; seed < seeds; ++seed) {
     RandomPipeline pipeline(seed);
     const std::string expected = pipeline.run("cpu", {"job.threads=1", "job.batch=1"});
     if (expected.empty()) continue;
@@ -126,7 +131,7 @@ CONVOY_TEST(RandomPipelines, GiveWhatASerialRunOnTheCpuGives) {
         << "seed " << seed << ", " << testing::PrintToString(settings) << "\n"
         << pipeline.config;
   }
-  EXPECT_GT(accepted, 70);
+  EXPECT_GT(accepted, seeds * 7 / 12);
 }
 
 CONVOY_TEST(RandomPipelines, AReducerFollowsThousandsOfBlocksInOneBatch) {
