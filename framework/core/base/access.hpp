@@ -16,8 +16,8 @@ struct Access {
   static Claim claim(std::int64_t position, int wanted, double deadline, Heartbeat& heartbeat) {
     return {position, wanted, deadline, heartbeat};
   }
-  static ScopedContext context(Event& event, DeviceScope* device, bool immediate) {
-    return {event, device, immediate};
+  static ScopedContext context(Event& event, DeviceScope* device, bool reportsCalls) {
+    return {event, device, reportsCalls};
   }
   static std::int64_t position(const Event& event) { return event.scope_->position + event.index_; }
   static Task::Handle& handle(Task& task) { return task.handle_; }

@@ -31,11 +31,11 @@ class LastingProducts {
 };
 
 /// Watches the tables that one node makes for one batch, each of which has `rows` to spare.
-class TableGuard {
+class PaddingCheck {
  public:
   static constexpr int rows = 16;
 
-  virtual ~TableGuard() = default;
+  virtual ~PaddingCheck() = default;
   virtual void paint(const OutputSpec& output, int event, const TableRef& table) = 0;
   /// Waits for the device, and fails the event of each table whose spare rows have been written.
   virtual void check() = 0;
@@ -62,7 +62,7 @@ struct JobState {
   Workers& workers;
   Observers observers;
   LastingProducts* conditions = nullptr;
-  std::function<std::unique_ptr<TableGuard>(Batch&, int node)> makeTableGuard;  ///< Optional.
+  std::function<std::unique_ptr<PaddingCheck>(Batch&, int node)> makePaddingCheck;  ///< Optional.
   /// The job has failed, so batches need only drain.
   std::atomic<bool> aborted = false;
   std::atomic<bool> drewRandom = false;

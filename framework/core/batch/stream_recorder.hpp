@@ -58,7 +58,7 @@ class StreamRecorder {
 
   /// The calls from here on belong to `node`, and count in its `traffic`.
   void beginNode(int node, Traffic& traffic);
-  /// Makes the launches since the last barrier, and all later ones of the node, skip masked events.
+  /// Makes the launches since `endMerging`, and all later ones of the node, skip masked events.
   void setMask(MaskWord* mask);
   /// No later launch is merged into an earlier one.
   void endMerging() { cursor_ = floor_ = count_; }
@@ -168,7 +168,7 @@ class StreamRecorder {
 
   std::vector<Call> calls_;
   std::size_t count_ = 0;   ///< Of the calls in use.
-  std::size_t floor_ = 0;   ///< The first call since the last barrier.
+  std::size_t floor_ = 0;   ///< The first call since `endMerging`.
   std::size_t cursor_ = 0;  ///< The first call that follows all those of the present event.
   int node_ = 0;
   int events_ = 0;

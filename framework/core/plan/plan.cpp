@@ -77,11 +77,13 @@ int Plan::addModule(const Instance& instance, const Gates& gates, const Instance
                               ? node.onDevice
                               : connection.input->place == Place::Device;
     if (connection.output == nullptr) {
-      node.ofLinks.push_back(addProduct({.space = spaceFor(onDevice), .schema = &plainSchema(0)}));
+      node.productOfConnection.push_back(
+          addProduct({.space = spaceFor(onDevice), .schema = &plainSchema(0)}));
       continue;
     }
     const int original = originalOf(connection, reader != nullptr ? *reader : instance, gates);
-    addOnce(node.inputs, node.ofLinks.emplace_back(connect(connection, original, onDevice, when)));
+    addOnce(node.inputs,
+            node.productOfConnection.emplace_back(connect(connection, original, onDevice, when)));
   }
   for (const FilterTerm& term : instance.formula) {
     if (term.filter != nullptr) node.after.push_back(filterFor(false, nodeOf_.at(term.filter)));

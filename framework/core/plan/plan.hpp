@@ -75,10 +75,11 @@ struct Node {
 
   std::vector<int> inputs{};   ///< Products.
   std::vector<int> outputs{};  ///< Products.
-  std::vector<int> ofLinks{};  ///< For a module, the product that each of its connections reads.
-  int scratch = none;          ///< A product.
-  int when = none;             ///< The node that stands for its filter.
-  std::vector<int> needs{};    ///< The nodes that must have passed an event, with `when`.
+  std::vector<int>
+      productOfConnection{};  ///< For a module, the product that each of its connections reads.
+  int scratch = none;         ///< A product.
+  int when = none;            ///< The node that stands for its filter.
+  std::vector<int> needs{};   ///< The nodes that must have passed an event, with `when`.
   /// The nodes that only have to have ended: one for each filter of a formula, or the maker of what
   /// a rejoin reads.
   std::vector<int> after{};

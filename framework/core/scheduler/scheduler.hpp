@@ -6,8 +6,8 @@
 namespace convoy::detail {
 
 /// Runs one range of the input. It lets the source claim events for a free slot, starts that batch
-/// on a device, and hands finished batches to the sinks in input order. `Slot::State` lists the
-/// stages.
+/// on a device, and hands finished batches to the sinks in input order. `Slot::State` lists what
+/// happens to it.
 class Scheduler {
  public:
   struct Result {

@@ -81,7 +81,7 @@ std::span<const double> ColumnPacker::weights() {
 }
 
 PackedTable ColumnPacker::pack(const Link& link, Place place) {
-  const int product = planned_.ofLinks[link.index];
+  const int product = planned_.productOfConnection[link.index];
   const Product& planned = batch_.job.plan.products[product];
   const bool onDevice = planned.space == Space::Device;
   if (batch_.device().traits().asynchronous && onDevice != (place == Place::Device)) {
@@ -151,11 +151,11 @@ TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {
         "product '{}' needs {} offsets, one for each event and one more, that rise from 0",
         output.name, events_.size() + 1));
   }
-  const int spare = guard_ != nullptr ? TableGuard::rows : 0;
+  const int spare = padding_ != nullptr ? PaddingCheck::rows : 0;
   TableRef all =
       allocate(made.arena, offsets.back() + spare, *batch_.job.plan.products[product].schema);
   all.capacity -= spare;
-  if (spare > 0) guard_->paint(output, events_[0], all);
+  if (spare > 0) padding_->paint(output, events_[0], all);
   made.setPacked(all, offsets, events_, batch_.extent().size);
   return all;
 }

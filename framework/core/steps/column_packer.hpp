@@ -10,12 +10,12 @@ class ColumnPacker final : public BatchScope {
  public:
   /// `events` are those that the node runs for.
   ColumnPacker(Batch& batch, int node, const std::vector<int>& events,
-               const std::unique_ptr<TableGuard>& guard)
+               const std::unique_ptr<PaddingCheck>& padding)
       : batch_(batch),
         node_(node),
         planned_(batch.job.plan.nodes[node]),
         events_(events),
-        guard_(guard) {}
+        padding_(padding) {}
 
   /// Forgets the last batch.
   void reset();
@@ -41,7 +41,7 @@ class ColumnPacker final : public BatchScope {
   const int node_;
   const Node& planned_;
   const std::vector<int>& events_;
-  const std::unique_ptr<TableGuard>& guard_;
+  const std::unique_ptr<PaddingCheck>& padding_;
   std::map<int, const int*> fetchedSizes_;  ///< By product, and then by event.
   std::deque<std::vector<std::int64_t>> offsets_;
   std::vector<double> weights_;

@@ -24,24 +24,25 @@ bool DeviceStep::advance(int round) {
   if (round == 0) {
     if (!begin()) return true;
     asynchronous = batch.device().traits().asynchronous;
-    native_ = awaitingOwnKernels_ = false;
+    native_ = false;
     fetchMaps_.clear();
     checkSites_.clear();
     for (auto& [output, table] : appended_) table.counters = nullptr;
     joinStream();
-    awaitingEarlierKernels_ = mustAwaitEarlierKernels();
-    if (awaitingEarlierKernels_) {
+    if (mustAwaitEarlierKernels()) {
+      phase_ = Phase::AwaitingEarlierKernels;
       awaitStream(recorder_);
       return false;
     }
-  } else if (std::exchange(awaitingOwnKernels_, false)) {
+  } else if (phase_ == Phase::AwaitingOwnKernels) {
     dropMaskedEvents();
     return true;
-  } else if (std::exchange(awaitingEarlierKernels_, false)) {
+  } else if (phase_ == Phase::AwaitingEarlierKernels) {
     dropMaskedEvents();
     recorder_.setMask(batch.workOf(node).mask = nullptr);
   }
 
+  phase_ = Phase::Calling;
   awaitsStream_ = false;
   recorder_.recordMark();
   recorder_.endMerging();
@@ -55,9 +56,10 @@ bool DeviceStep::advance(int round) {
     return false;
   }
   finish();
-  awaitingOwnKernels_ = mustAwaitOwnKernels();
-  if (awaitingOwnKernels_) awaitStream(recorder_);
-  return !awaitingOwnKernels_;
+  if (!mustAwaitOwnKernels()) return true;
+  phase_ = Phase::AwaitingOwnKernels;
+  awaitStream(recorder_);
+  return false;
 }
 
 /// An object on the host may own memory that the module's kernels are filling. Its readers are not
@@ -163,7 +165,7 @@ void* DeviceStep::record(const KernelInfo& kernel, const Grid& grid, const Count
                            [&] { return recorder_.recordLaunch(kernel, grid, counter); });
 }
 
-void DeviceStep::submit() {
+void DeviceStep::afterCall() {
   afterEvent();  // Otherwise our own launch would be blamed for an error in the module's.
   flush();
   if (batch.job.settings.debug) recorder_.useStream().synchronize();
@@ -178,7 +180,7 @@ void DeviceStep::requireCudaProducer(const char* function) const {
 
 CUstream_st* DeviceStep::stream() {
   requireCudaProducer("stream");
-  submit();
+  afterCall();
   native_ = true;
   if (realStream().native() == nullptr) realStream().synchronize();
   return realStream().native();
@@ -191,7 +193,7 @@ CUstream_st* DeviceStep::mergedStream() {
 
 bool DeviceStep::suspend() {
   awaitsStream_ = true;
-  // With no work the round would not wait, and an event that polls would keep its worker for good.
+  // This marks the stream as busy, so that the step takes a hold and frees its worker.
   recorder_.useStream();
   return frames.suspend();
 }
@@ -278,7 +280,7 @@ const TableRef* DeviceStep::fetch(const TableRef& table, const Schema& schema) {
   countMoved(bytes + sizeof(int));
   awaitsStream_ = true;
   // A launch of the module's own that follows must not overtake the copy.
-  if (native_ || batch.job.settings.debug) submit();
+  if (native_ || batch.job.settings.debug) afterCall();
   return copy;
 }
 

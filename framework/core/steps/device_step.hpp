@@ -11,6 +11,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
   ~DeviceStep() override;
 
  private:
+  enum class Phase : std::uint8_t { AwaitingEarlierKernels, Calling, AwaitingOwnKernels };
   /// What is kept for an output that kernels may append to.
   struct Appended {
     AlarmCause overflow;
@@ -31,7 +32,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
   bool atAwait(bool forReply) override;
   void afterThrow() noexcept override;
   void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) override;
-  void submit() override;
+  void afterCall() override;
   CUstream_st* stream() override;
   CUstream_st* mergedStream() override;
   const void* selectDevice() override;
@@ -62,7 +63,7 @@ class DeviceStep final : public ModuleStep, private BatchStream {
 
   StreamRecorder& recorder_;
   int event_ = 0;
-  bool awaitingEarlierKernels_ = false, awaitingOwnKernels_ = false;
+  Phase phase_ = Phase::Calling;
   bool awaitsStream_ = false;  ///< Some event has fetched or waited in this round.
   bool native_ = false;        ///< The module has been given the stream in this batch.
   std::vector<std::unique_ptr<EventStreams>> streamsByDevice_;

@@ -35,7 +35,11 @@ bool Frames::runRound(std::span<const int> events, DeviceScope* device) {
   while (mayStartFrame() && (starter_ = fibers_.take())) {
     starter_->start([this] { startFrames(); });
     starter_->resume();
-    starter_ ? fibers_.give(std::move(starter_)) : settleFiber(*running_);
+    if (starter_ != nullptr) {
+      fibers_.give(std::move(starter_));
+    } else {
+      reclaimFiber(*running_);  // That event has left the fiber midway, and so has taken it.
+    }
   }
   fibers_.release();
   return batch_.halted() || (std::ranges::all_of(frames_, &Frame::ended) && !hasFramesToStart());
@@ -47,9 +51,9 @@ bool Frames::mayStartFrame() const {
 
 // To change stacks costs as much as a short event, so one fiber serves all that do not wait.
 void Frames::startFrames() {
-  const bool immediate = batch_.job.settings.debug || type_.onFiber;
+  const bool reportsCalls = batch_.job.settings.debug || type_.onFiber;
   while (mayStartFrame()) {
-    Frame& frame = frames_.emplace_back(scope_, events_[started_++], device_, immediate);
+    Frame& frame = frames_.emplace_back(scope_, events_[started_++], device_, reportsCalls);
     enter(frame);
     call(frame);
     if (frame.fiber) return;
@@ -72,11 +76,11 @@ void Frames::resume(Frame& frame) {
   }
   if (!frame.fiber) {
     frame.fiber = fibers_.take();
-    if (!frame.fiber) return;  // The step's suspended fibers bring another round.
+    if (!frame.fiber) return;  // None is free, so the next round tries again.
     frame.fiber->start([this, &frame] { call(frame); });
   }
   frame.fiber->resume();
-  settleFiber(frame);
+  reclaimFiber(frame);
 }
 
 void Frames::enter(Frame& frame) {
@@ -84,7 +88,7 @@ void Frames::enter(Frame& frame) {
   running_ = &frame;
 }
 
-void Frames::settleFiber(Frame& frame) {
+void Frames::reclaimFiber(Frame& frame) {
   if (frame.ended || frame.fiber->hasReturned()) {
     fibers_.give(std::move(frame.fiber));
   } else {
@@ -152,7 +156,7 @@ void Frames::unwind() {
       if (!frame.fiber) continue;
       running_ = &frame;
       frame.fiber->resume();
-      settleFiber(frame);
+      reclaimFiber(frame);
       isAnyLeft |= frame.fiber != nullptr;
     }
   }

@@ -31,10 +31,10 @@ class Frames {
  private:
   /// The call for one event, with the objects that it holds references to.
   struct Frame {
-    Frame(Scope& scope, int index, DeviceScope* device, bool immediate)
+    Frame(Scope& scope, int index, DeviceScope* device, bool reportsCalls)
         : index(index),
           event(Access::event(scope, index)),
-          context(Access::context(event, device, immediate)) {}
+          context(Access::context(event, device, reportsCalls)) {}
     int index;
     bool ended = false;
     bool awaitsReply = false;
@@ -51,7 +51,7 @@ class Frames {
   void resume(Frame& frame);
   void enter(Frame& frame);
   /// Takes back the fiber that a frame has just left, unless the frame is suspended on it.
-  void settleFiber(Frame& frame);
+  void reclaimFiber(Frame& frame);
   void leaveFiber();
   /// Calls the module, or resumes its coroutine, and records how that ends.
   void call(Frame& frame) noexcept;

@@ -9,12 +9,12 @@ ModuleStep::ModuleStep(Batch& batch, int node)
     : Step(batch, node),
       type(*planned.instance->type),
       module(*planned.instance->module),
-      packer(batch, node, events, tableGuard_),
+      packer(batch, node, events, paddingCheck_),
       frames(batch, node, *this) {
   seed = batch.job.seedOf(planned);
-  guardRows = batch.job.makeTableGuard ? TableGuard::rows : 0;
+  paddingRows = batch.job.makePaddingCheck ? PaddingCheck::rows : 0;
   drewRandom = &batch.job.drewRandom;
-  for (const int product : planned.ofLinks) inputs.push_back(&batch.products[product]);
+  for (const int product : planned.productOfConnection) inputs.push_back(&batch.products[product]);
   outputs.resize(module.convoyOutputs.size());
   for (const int product : planned.outputs)
     outputs[batch.job.plan.products[product].output->index] = &batch.products[product];
@@ -34,7 +34,7 @@ bool ModuleStep::begin() {
   weights = batch.events.weights.data();
   position = batch.extent().position;
   packer.reset();
-  if (guardRows > 0) tableGuard_ = batch.job.makeTableGuard(batch, node);
+  if (paddingRows > 0) paddingCheck_ = batch.job.makePaddingCheck(batch, node);
   if (!selectEvents()) return false;
   for (const int product : planned.outputs) {
     if (type.calling != Calling::WholeBatch)
@@ -45,7 +45,7 @@ bool ModuleStep::begin() {
 
 EventHeader* ModuleStep::readHeaders() { return knownHeaders = batch.events.headers(); }
 
-// Any thread may come here, but the source's own step has no other use for its scope by then.
+// The source's `fill` has ended by now, so any thread may use this scope.
 void ModuleStep::identify(EventHeader* headers) noexcept {
   knownHeaders = headers;
   try {
@@ -122,7 +122,7 @@ bool ModuleStep::callModule(DeviceScope* device) {
     checkWeights();
     if (batch.job.settings.readsHeaders) readHeaders();
   }
-  if (tableGuard_ != nullptr) tableGuard_->check();
+  if (paddingCheck_ != nullptr) paddingCheck_->check();
   return true;
 }
 

@@ -12,7 +12,7 @@ class ModuleStep : public Step, protected Scope {
  public:
   ModuleStep(Batch& batch, int node);
 
-  /// See `ModuleType::makeStageData`. A sink that follows blocks has one for each in the batch.
+  /// See `ModuleType::makeStageData`. A sink that follows luminosity blocks has one for each.
   void* stageData(std::size_t block = 0);
   /// For a source: which of the events that it has claimed is the first of the batch.
   void setFirstInClaim(int first) { firstInClaim_ = first; }
@@ -42,8 +42,8 @@ class ModuleStep : public Step, protected Scope {
 
  private:
   std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) final;
-  void guard(const OutputSpec& output, int event) final {
-    tableGuard_->paint(output, event, outputs[output.index]->of(event));
+  void paintPadding(const OutputSpec& output, int event) final {
+    paddingCheck_->paint(output, event, outputs[output.index]->of(event));
   }
   EventHeader* readHeaders() final;
   void* state(int index) final;
@@ -64,7 +64,7 @@ class ModuleStep : public Step, protected Scope {
   int firstInClaim_ = 0;
   std::vector<std::shared_ptr<void>> slotStates_;  ///< By set, and then by member.
   std::mutex allocating_;
-  std::unique_ptr<TableGuard> tableGuard_;
+  std::unique_ptr<PaddingCheck> paddingCheck_;
 };
 
 }  // namespace convoy::detail

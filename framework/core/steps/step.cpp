@@ -23,7 +23,7 @@ bool Step::proceed() noexcept {
       return true;
     }
     holds_ = 1;  // The round's own, so that no other can be the last until the round has returned.
-    done_ = true;
+    done_ = true;  // It stays so if `advance` throws.
     if (isDrain()) {
       done_ = advance(round_++);
     } else {

@@ -4,7 +4,7 @@
 
 namespace convoy::detail {
 
-/// One node's work on one slot's batch. A step never makes a thread wait. It takes a *hold* for
+/// One node's work on one slot's batch. A step does not make its thread wait. It takes a *hold* for
 /// each thing that it would wait for, and returns. When the last hold is dropped, a worker goes on
 /// with its next *round*.
 class Step : private Waiter {

@@ -16,7 +16,7 @@ std::unique_ptr<Step> makeStep(Batch& batch, int index) {
   if (node.instance->type->kind == Kind::Conditions)
     return batch.job.conditions->makeStep(batch, index);
   if (node.role != Node::Role::Module) return std::make_unique<CopyStep>(batch, index);
-  if (!node.after.empty()) return std::make_unique<FormulaStep>(batch, index);
+  if (!node.instance->formula.empty()) return std::make_unique<FormulaStep>(batch, index);
   if (node.onDevice) return std::make_unique<DeviceStep>(batch, index);
   return std::make_unique<ModuleStep>(batch, index);
 }

@@ -85,7 +85,7 @@ class BatchFilter : public Filter {
   static BatchDecision decisionOf(BatchContext& gpu) { return gpu.decision(); }
 };
 
-/// Brings events into the job a batch at a time, in two steps:
+/// Brings events into the job a batch at a time, in two stages:
 ///
 ///     struct Range { ... };
 ///     Next claim(Range&, Claim&);                   // serial, so only note what is to be read
@@ -119,7 +119,7 @@ class BatchSource : public Source {
   WorkerPool& workers() const { return detail::workersOf(*this); }
 };
 
-/// Takes results out of the job a batch at a time, in two steps:
+/// Takes results out of the job a batch at a time, in two stages:
 ///
 ///     struct Encoded { ... };
 ///     void encode(const EventBatch&, Encoded&) const;  // parallel

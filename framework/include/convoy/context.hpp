@@ -49,7 +49,7 @@ class DeviceContext {
   DeviceArray<T> zeros(std::int64_t count) {
     const DeviceArray<T> array = scratch<T>(count);
     device_->zero(array.raw(), detail::checkedSize(count * static_cast<std::int64_t>(sizeof(T))));
-    submitIfImmediate();
+    endCall();
     return array;
   }
 
@@ -91,24 +91,24 @@ class DeviceContext {
   /// batch uses it meanwhile. Do not keep it. A wait for it holds up a worker. From here on this
   /// context enqueues its calls at once and does not merge them, to keep their order.
   CUstream_st* stream() {
-    immediate_ = true;
+    reportsCalls_ = true;
     return device_->stream();
   }
 
  protected:
-  DeviceContext(detail::DeviceScope* device, bool immediate)
-      : device_(device), immediate_(immediate) {}
+  DeviceContext(detail::DeviceScope* device, bool reportsCalls)
+      : device_(device), reportsCalls_(reportsCalls) {}
   ~DeviceContext() = default;
 
   detail::DeviceScope& device() const { return *device_; }
 
   void* stage(const void* data, std::size_t bytes) {
     void* onDevice = device_->stage(data, bytes);
-    submitIfImmediate();
+    endCall();
     return onDevice;
   }
-  void submitIfImmediate() {
-    if (immediate_) device_->submit();
+  void endCall() {
+    if (reportsCalls_) device_->afterCall();
   }
 
   template <class T>
@@ -149,11 +149,11 @@ class DeviceContext {
     } else {
       addEntry(Stored{arguments...});
     }
-    submitIfImmediate();
+    endCall();
   }
 
   detail::DeviceScope* device_;
-  bool immediate_;
+  bool reportsCalls_;
 };
 
 /// A module's access to the device for one event. Its launches are merged with those of the batch's
@@ -195,7 +195,7 @@ class ScopedContext : public DeviceContext {
                                               std::int64_t capacity) {
     const detail::TableRef table = event_->scope_->makeTable(
         output, event_->index_, capacity, T::convoyWidths().bytes(), device().counterOf(output), 1);
-    submitIfImmediate();
+    endCall();
     return DeviceTable<typename T::AppendView>(table);
   }
 
@@ -235,8 +235,8 @@ class ScopedContext : public DeviceContext {
   friend struct detail::Access;
   friend struct detail::EventLoop;
 
-  ScopedContext(Event& event, detail::DeviceScope* device, bool immediate)
-      : DeviceContext(device, immediate), event_(&event) {}
+  ScopedContext(Event& event, detail::DeviceScope* device, bool reportsCalls)
+      : DeviceContext(device, reportsCalls), event_(&event) {}
 
   Event* event_;
 };

@@ -163,7 +163,7 @@ class CardState {
 class BatchContext : public DeviceContext {
  public:
   explicit BatchContext(detail::EventLoop& loop)
-      : DeviceContext(loop.device, loop.immediate), loop_(&loop) {}
+      : DeviceContext(loop.device, loop.reportsCalls), loop_(&loop) {}
 
   /// Takes a `DeviceInput`, or the `Input` of a module that runs on either side. Gives a table as
   /// `Columns`, and any other product as a `DeviceArray` with an element for each event.
@@ -245,7 +245,7 @@ class BatchContext : public DeviceContext {
   }
   detail::PackedTable packOnDevice(const detail::Link& link) {
     const detail::PackedTable packed = loop_->batch.pack(link, detail::Place::Device);
-    submitIfImmediate();
+    endCall();
     return packed;
   }
   template <class T>

@@ -130,7 +130,7 @@ enum class Next : std::uint8_t {
   End,
 };
 
-/// Brings events into the job, in two steps:
+/// Brings events into the job, in two stages:
 ///
 ///     struct Record { ... };
 ///     Next next(Record&);                               // serial, so do little

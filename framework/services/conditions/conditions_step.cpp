@@ -70,8 +70,8 @@ ConditionsCache::Entry ConditionsStep::load(int event) {
       &cache_, [](ConditionsCache* cache) { cache->endLoad(); });
   if (batch.extent().hasAllMemory) cache_.forgetUnused(0);
   std::vector<LoadedConditions::Input> inputs;
-  inputs.reserve(planned.ofLinks.size());
-  for (const int product : planned.ofLinks) {
+  inputs.reserve(planned.productOfConnection.size());
+  for (const int product : planned.productOfConnection) {
     const auto maker = makers_.find(product);
     inputs.push_back({batch.products[product].of(event),
                       maker != makers_.end() ? maker->second->ofEvents_[event] : nullptr});

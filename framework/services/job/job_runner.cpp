@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "coverage/job_digest.hpp"
 #include "devices/host_limits.hpp"
-#include "devices/overrun_guard.hpp"
+#include "devices/overrun_check.hpp"
 #include "devices/selection.hpp"
 #include "job/memory_modules.hpp"
 #include "job/replay_source.hpp"
@@ -141,8 +141,8 @@ void JobRunner::open() {
   // Spare rows would hide a write from compute-sanitizer, which can name the kernel and the line.
   const bool sanitized = !variable("NV_SANITIZER_INJECTION_PORT_BASE", "").empty();
   if (*options().debug && !sanitized) {
-    state_->makeTableGuard = [](Batch& batch, int node) {
-      return std::make_unique<OverrunGuard>(batch, node);
+    state_->makePaddingCheck = [](Batch& batch, int node) {
+      return std::make_unique<OverrunCheck>(batch, node);
     };
   }
   keysAndCode_ = digestKeysAndCode(pipeline_);

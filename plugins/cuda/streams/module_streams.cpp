@@ -126,7 +126,7 @@ class ModuleStreams final : public detail::EventStreams {
     return entry_.data();
   }
 
-  void submit() override {
+  void afterCall() override {
     if (const auto [kernel, grid, counter] = std::exchange(launch_, {}); kernel != nullptr) {
       constexpr std::size_t header = sizeof(detail::EntryHeader);
       const Turn turn(*step_.current);
@@ -159,7 +159,7 @@ class ModuleStreams final : public detail::EventStreams {
   }
   const detail::TableRef* fetch(const detail::TableRef& table, const Schema& schema) override {
     const detail::TableRef* copy = Turn(*step_.current)->fetch(table, schema);
-    submit();
+    afterCall();
     return copy;
   }
 

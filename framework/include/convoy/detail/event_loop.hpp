@@ -47,8 +47,8 @@ struct EventLoop {
   Scope& scope;
   BatchScope& batch;
   DeviceScope* device;
-  bool immediate;   ///< Each call is enqueued as it is made.
-  const int* next;  ///< If the module throws, this is left at its event.
+  bool reportsCalls;  ///< See `DeviceScope::afterCall`.
+  const int* next;    ///< If the module throws, this is left at its event.
   const int* end;
   Outcome* outcomes;  ///< By event.
   Heartbeat& heartbeat;
@@ -71,10 +71,10 @@ struct EventLoop {
   template <class Call>
   void eachOnDevice(const Call& call) {
     each([&](Event& event) {
-      ScopedContext context(event, device, immediate);
+      ScopedContext context(event, device, reportsCalls);
       device->beforeEvent(event.index_);
       call(event, context);
-      if (context.immediate_) device->afterEvent();
+      if (context.reportsCalls_) device->afterEvent();
       return true;
     });
   }

@@ -24,9 +24,9 @@ class BatchStream : public DeviceScope {
   virtual void noteUnmerged(std::string_view call, const char* reason) = 0;
 
   /// Suspends the event, which runs on a fiber, until the stream has run what is recorded. The
-  /// event may go on in another thread, and has to be named again. Returns false if the batch has
-  /// been given up instead. The stream has then drained, nothing more is enqueued, and the event
-  /// has to end.
+  /// event may go on in another thread, and needs `beforeEvent` again. Returns false if the batch
+  /// has been given up instead. The stream has then drained, nothing more is enqueued, and the
+  /// event has to end.
   virtual bool suspend() = 0;
   /// Ends an event that has failed and whose code cannot be unwound.
   [[noreturn]] virtual void abandon() = 0;

@@ -77,7 +77,7 @@ class Scope {
   std::atomic<bool>* drewRandom = nullptr;  ///< Whether any event of the job has.
   std::int64_t position = 0;                ///< Of the first event, in the input.
   std::uint64_t seed = 0;                   ///< Of the job and the module.
-  int guardRows = 0;  ///< Under `--debug`, the rows that each table has beyond its end.
+  int paddingRows = 0;  ///< Under `--debug`, the rows that each table has beyond its end.
 
   EventHeader& header(int event) {
     EventHeader* known = knownHeaders.load(std::memory_order_acquire);
@@ -87,10 +87,10 @@ class Scope {
   /// Allocates an output. It does not read the stored value back; see `TableRef::copy`.
   TableRef makeTable(const OutputSpec& output, int event, std::int64_t capacity,
                      std::size_t rowBytes, Counter* counter = nullptr, int spareRows = 0) {
-    const int rows = checkedSize(capacity), stride = rows + spareRows + guardRows;
+    const int rows = checkedSize(capacity), stride = rows + spareRows + paddingRows;
     std::byte* data = allocateQuickly(output, event, stride * rowBytes);
     outputs[output.index]->ofEvents[event] = {data, counter, rows, stride};
-    if (guardRows > 0) guard(output, event);
+    if (paddingRows > 0) paintPadding(output, event);
     return {data, counter, rows, stride};
   }
   /// Allocates an output that is not a table, and lets `construct` make it at that address.
@@ -118,8 +118,8 @@ class Scope {
   virtual EventHeader* readHeaders() = 0;
   /// Aligned to 16, and never null. Throws if the output has been made already.
   virtual std::byte* allocate(const OutputSpec& output, int event, std::size_t bytes) = 0;
-  /// Called for a table that has just been made with guard rows.
-  virtual void guard(const OutputSpec& /*output*/, int /*event*/) {}
+  /// Called for a table that has just been made with padding.
+  virtual void paintPadding(const OutputSpec& /*output*/, int /*event*/) {}
 
  private:
   std::byte* allocateQuickly(const OutputSpec& output, int event, std::size_t bytes) {
@@ -177,8 +177,8 @@ class DeviceScope {
   /// Returns the launch's entry in the argument table, to which the caller adds the arguments. For
   /// a `forEach`, `grid.blocks` is the number of elements, which `counter` may lower on the device.
   virtual void* record(const KernelInfo& kernel, const Grid& grid, const Counter* counter) = 0;
-  /// Called after each call of an immediate context, which a step then enqueues.
-  virtual void submit() = 0;
+  /// Called after each call of a context that reports them. A step then enqueues the call.
+  virtual void afterCall() = 0;
   /// A device that has no CUDA stream gives null, once it has done all that was recorded.
   virtual CUstream_st* stream() = 0;
   virtual CUstream_st* mergedStream() = 0;

@@ -1,4 +1,4 @@
-#include "devices/overrun_guard.hpp"
+#include "devices/overrun_check.hpp"
 
 #include <cstring>
 #include <fmt/format.h>
@@ -20,7 +20,7 @@ std::span<std::byte> cellOf(const TableRef& table, const Schema& schema, int col
 
 }  // namespace
 
-void OverrunGuard::paint(const OutputSpec& output, int event, const TableRef& table) {
+void OverrunCheck::paint(const OutputSpec& output, int event, const TableRef& table) {
   const int product = batch_.job.plan.productOf(batch_.job.plan.nodes[node_], output);
   const Product& planned = batch_.job.plan.products[product];
   const Schema& schema = *planned.schema;
@@ -45,7 +45,7 @@ void OverrunGuard::paint(const OutputSpec& output, int event, const TableRef& ta
 }
 
 // The copies of an event that a kernel has failed are skipped, which leaves the paint in place.
-void OverrunGuard::check() {
+void OverrunCheck::check() {
   for (const Guarded& table : tables_) {
     if (batch_.halted() || batch_.events.hasFailedIn(node_, table.event)) return;
     copy(table, table.margin, table.copy);
@@ -65,7 +65,7 @@ void OverrunGuard::check() {
   }
 }
 
-void OverrunGuard::copy(const Guarded& table, const TableRef& from, const TableRef& to) {
+void OverrunCheck::copy(const Guarded& table, const TableRef& from, const TableRef& to) {
   const Product& product = batch_.job.plan.products[table.product];
   const std::vector<ColumnCopy> columns = mapColumns(*product.schema, *product.schema);
   if (product.space != Space::Device) {

@@ -6,9 +6,9 @@ namespace convoy::detail {
 
 /// Under `--debug`, finds a write just past the end of a table. Each column then has a few rows
 /// more, which are painted when the table is made and looked at when its module has ended.
-class OverrunGuard final : public TableGuard {
+class OverrunCheck final : public PaddingCheck {
  public:
-  OverrunGuard(Batch& batch, int node) : batch_(batch), node_(node) {}
+  OverrunCheck(Batch& batch, int node) : batch_(batch), node_(node) {}
 
   void paint(const OutputSpec& output, int event, const TableRef& table) override;
   void check() override;
