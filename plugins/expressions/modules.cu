@@ -18,15 +18,31 @@ class TableMaker : public BatchProducer {
       columns = given.columns();
       notes = {given.notes().oneRow && keepsEveryRow, given.notes().unreadable};
     }
-    columns.insert(columns.end(), program.defined.begin(), program.defined.end());
+    std::vector<std::string> copied;
+    for (Column& column : columns) {
+      const auto defined = std::ranges::find(program.defined, column.name, &Column::name);
+      if (defined != program.defined.end()) {
+        column = *defined;
+      } else {
+        copied.push_back(column.name);
+      }
+    }
+    std::ranges::copy_if(
+        program.defined, std::back_inserter(columns),
+        [this](const Column& column) { return ownColumn(column.name) == nullptr; });
     output.emplace(this, configLabel(), "",
                    schema_.emplace(configLabel(), std::move(columns), std::move(notes)));
     if (const std::optional<int> own = program.ownTable) {
       originals.connect(program.tables.input().moduleLabel(*own),
                         program.tables.input().productName(*own));
+      originals.select(0, copied);
       output->copyColumnsOf(originals);
     }
     program.tables.selectColumnsInUse();
+  }
+  /// Null unless the module's own table has a column of that name.
+  const Column* ownColumn(const std::string& name) const {
+    return program.ownTable ? program.tables.schema(*program.ownTable).find(name) : nullptr;
   }
   /// Those of the modules that its keys may name.
   virtual std::vector<std::string> labels() const = 0;
@@ -143,15 +159,18 @@ class Define : public TableMaker {
     const auto isPlain = [](unsigned char letter) {
       return std::isalnum(letter) != 0 || letter == '_';
     };
-    if (name.empty() || !std::ranges::all_of(name, isPlain) || std::isdigit(name[0]) != 0)
+    if (ownColumn(name) == nullptr &&
+        (name.empty() || !std::ranges::all_of(name, isPlain) || std::isdigit(name[0]) != 0))
       throw Error("a column's name has letters, digits and '_', and does not begin with a digit");
-    if (program.ownTable && program.tables.schema(*program.ownTable).find(name) != nullptr)
-      throw Error(**table_ + " already has a column of this name");
     const Expression& value = values_.emplace_back(program.compileValue(text, "column " + name));
-    program.defined.push_back(
-        {name,
-         value.type,
-         {.unit = value.notes.unit, .convoyWeightPower = value.dependence.weightPower}});
+    Column column{name, value.type, {.unit = value.notes.unit}};
+    if (const Column* replaced = ownColumn(name)) {
+      // A producer that reads a float could not take a double in its place.
+      if (isReal(replaced->type) && isReal(value.type)) column.type = replaced->type;
+      column.notes = replaced->notes;
+    }
+    column.notes.convoyWeightPower = value.dependence.weightPower;
+    program.defined.push_back(column);
     program.dependenceOfDefined[name] = value.dependence;
   }
 
@@ -159,7 +178,7 @@ class Define : public TableMaker {
       this, "table", std::nullopt,
       "The table to add columns to; without it, each event gets one row"};
   Parameter<OrderedMapping> columns_{this, "columns", required,
-                                     "The new columns, each with its expression"};
+                                     "The columns to add or replace, each with its expression"};
 
   std::vector<Expression> values_;
 };

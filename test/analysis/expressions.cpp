@@ -324,10 +324,6 @@ TEST(Define, KeepsTheWrittenOrderAndTheTypesOfStoredValues) {
   job.run();
   EXPECT_EQ(folder.read("out.csv"),
             "event,z,a,m,one,b,weight\n9007199254740993,3,1,0.7,1,1.5,0.5\n2,0,0,-inf,1,0,1\n");
-
-  job.set("modules.d.table=source");
-  job.set("modules.d.columns.wide=2");
-  EXPECT_THAT(errorOf(job), HasSubstr("d.columns.wide: source already has a column of this name"));
 }
 
 TEST(Define, ATableOfOneRowIsStillOneAfterHdf5) {
@@ -379,6 +375,28 @@ TEST(Expressions, DoNotMakeAJobLookForAGpu) {
       modules.many = {type = "Cut", where = "count(source) > 2"}
       modules.out = {type = "CsvWriter", when = "many", table = "source", file = "out.csv"})");
   EXPECT_THAT(folder.run("convoy run job.toml").err, HasSubstr("no module has kernels"));
+}
+
+CONVOY_TEST(Define, ReplacesAColumnForLaterColumnsAndModules) {
+  TestJob job = jobOnMixedRows(device, R"toml(
+      d = {type = "Define", table = "source", columns = {narrow = "2 * narrow", wide = "wide + source.narrow[0] - narrow[0]", count = "-count"}}
+      high = {type = "Select", table = "d", where = "narrow > 1.3"})toml");
+  const auto& rows = job.keep<Mixed>("high");
+  job.run();
+  const double shift = static_cast<double>(0.7F) - static_cast<double>(1.4F);
+  EXPECT_THAT(rows.at(0), ElementsAre(Mixed::Row{true, -7, 2, -10, UINT64_MAX, 1.4F, 1.5 + shift},
+                                      Mixed::Row{true, 3, 1, -20, 0, 6, 4 + shift}));
+}
+
+TEST(Define, DoesNotReadAColumnThatItOnlyReplaces) {
+  TestJob job = makeJob("cpu", R"(
+      source = {type = "WideSource", events = 4, columns = 50}
+      modules.d = {type = "Define", table = "source", columns = {c1 = "c3"}}
+      modules.e = {type = "Define", table = "d", columns = {value = "c1"}})");
+  const auto& values = job.keep<Wholes>("e");
+  job.run();
+  EXPECT_EQ(values.at(3), std::vector<Wholes::Row>(3, {6}));
+  EXPECT_THAT(job.warnings(), ElementsAre("source: 1 columns are in use"));
 }
 
 }  // namespace convoy::test
