@@ -129,9 +129,10 @@ class Compiler {
     const bool inLoop = named.origin.table == loop.table && (!named.isBare || loop.takesBareNames);
     const RowOf row = named.hasOneRow ? RowOf::Event : inLoop ? RowOf::Element : RowOf::Current;
     if (row == RowOf::Current && named.origin.table != program_.ownTable) {
-      throw Mistake(name.place, fmt::format("{0} has a value for each row of its table; take one, "
-                                            "as in {0}[0], or use sum, min, max, count, any or all",
-                                            excerpt(name)));
+      throw Mistake(name.place,
+                    fmt::format("{0} has a value for each row of its table; take one, "
+                                "as in {0}[0], or use sum, prod, min, max, count, any or all",
+                                excerpt(name)));
     }
     const ColumnType type = named.column.type;
     return {{{.op = Op::Load, .row = row, .type = type, .operand = operand(named.origin)}},
@@ -252,11 +253,15 @@ class Compiler {
     if (decides) {
       total.start.integer = name == "all" ? 1 : 0;
       total.stopsAt = name == "all" ? 0 : 1;
-    } else if (total.combine == Op::Add) {
+    } else if (total.combine == Op::Add || total.combine == Op::Multiply) {
       each.type = total.real                        ? ColumnType::Double
                   : each.type == ColumnType::UInt64 ? each.type
                                                     : ColumnType::Int64;
-      if (!total.real && name == "sum") total.ifTooLarge = fault(syntax, integerFaultOf(Op::Add));
+      if (!total.real && name != "count") total.ifTooLarge = fault(syntax, integerFaultOf(Op::Add));
+      if (total.combine == Op::Multiply) {
+        total.start = total.real ? Value{.real = 1} : Value{.integer = 1};
+        each.notes = {};
+      }
     } else {
       startExtreme(syntax, total);
     }

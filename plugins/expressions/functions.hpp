@@ -38,7 +38,8 @@ inline constexpr auto functions = std::to_array<Function>({
 
 /// With one argument, these fold the rows of a table.
 inline constexpr auto totals = std::to_array<Function>({
-    {"count", Op::Add}, {"sum", Op::Add}, {"min", Op::Min}, {"max", Op::Max}, {"any", Op::Max}, {"all", Op::Min}});
+    {"count", Op::Add}, {"sum", Op::Add}, {"prod", Op::Multiply},
+    {"min", Op::Min}, {"max", Op::Max}, {"any", Op::Max}, {"all", Op::Min}});
 // clang-format on
 
 /// Null if there is none of that name and that number of arguments.

@@ -106,7 +106,7 @@ struct Instruction {
 /// The rows of a table, folded into one value.
 struct Total {
   int code;    ///< Where the instructions for one row begin.
-  Op combine;  ///< `Add`, `Min` or `Max`.
+  Op combine;  ///< `Add`, `Multiply`, `Min` or `Max`.
   bool real;
   int rows;    ///< An operand that has the offsets of the table.
   int result;  ///< The operand that it is stored in.

@@ -399,4 +399,19 @@ TEST(Define, DoesNotReadAColumnThatItOnlyReplaces) {
   EXPECT_THAT(job.warnings(), ElementsAre("source: 1 columns are in use"));
 }
 
+CONVOY_TEST(Expressions, AProductIsExactForIntegersAndOneForNoRows) {
+  EXPECT_EQ(valuesOf(device, "prod(wide)").at(0), -12);
+  EXPECT_THAT(valuesOf(device, "prod(source.wide + wide)"), ElementsAre(-8.25, 4, 88));
+  EXPECT_EQ(valuesOf<Wholes>(device, "prod(count * 10000 + 1)").at(0),
+            100'001LL * 200'001 * 200'001);
+  EXPECT_EQ(valuesOf<Wholes>(device, "prod(count * 100000 + 1)").at(0),
+            1'000'001LL * 2'000'001 * 2'000'001);
+  EXPECT_THROW(valuesOf<Wholes>(device, "prod(count * 1000000)"), Error);
+  TestJob job =
+      jobOnMixedRows(device, "d = {type = 'Define', columns = {value = 'prod(source.wide)'}}");
+  const auto& products = job.keep<Reals>("d");
+  job.run();
+  EXPECT_THAT(products, ElementsAre(ElementsAre(Reals::Row{-12}), ElementsAre(Reals::Row{1})));
+}
+
 }  // namespace convoy::test
