@@ -77,15 +77,18 @@ class Binding {
 
   template <class Side>
   const void* gatherProperty(Origin::Kind kind, Side& side) const {
-    const auto gather = [&]<class T>(T (Event::*get)() const) -> const void* {
-      std::vector<T> values(batch_.size());
-      for (int event = 0; event < batch_.size(); ++event) values[event] = (batch_[event].*get)();
+    const auto gather = [&](const auto& get) -> const void* {
+      std::vector<std::invoke_result_t<decltype(get), Event>> values(batch_.size());
+      for (int event = 0; event < batch_.size(); ++event)
+        values[event] = std::invoke(get, batch_[event]);
       return side.keep(std::move(values));
     };
     switch (kind) {
       case Origin::Kind::Number: return gather(&Event::number);
       case Origin::Kind::Run: return gather(&Event::run);
       case Origin::Kind::LuminosityBlock: return gather(&Event::luminosityBlock);
+      case Origin::Kind::RandomKey:
+        return gather([](const Event& event) { return event.convoyRandom()(); });
       default: return gather(&Event::weight);
     }
   }

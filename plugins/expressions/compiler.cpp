@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 #include <ranges>
 
+#include <convoy/services/coverage.hpp>
+
 #include "expressions/dependence.hpp"
 #include "expressions/functions.hpp"
 #include "expressions/names.hpp"
@@ -46,7 +48,7 @@ bool isComparison(const Syntax& syntax) {
                                           fmt::join(names, ", ")));
   }
   throw Mistake(call.place, fmt::format("{} takes {} argument{}{}", name, fmt::join(counts, " or "),
-                                        *counts.rbegin() > 1 ? "s" : "",
+                                        *counts.rbegin() != 1 ? "s" : "",
                                         name == "deltaR" ? ": eta1, phi1, eta2, phi2" : ""));
 }
 
@@ -220,10 +222,26 @@ class Compiler {
   Fragment call(const Syntax& syntax, const Loop& loop) {
     const Function* function = findIn(functions, syntax);
     if (function == nullptr) refuseCall(syntax);
+    if (function->arguments == 0) return draw(function->op, loop);
     std::vector<Fragment> arguments;
     arguments.reserve(syntax.operands.size());
     for (const Syntax& argument : syntax.operands) arguments.push_back(compile(argument, loop));
     return applied(syntax, function->op, arguments);
+  }
+
+  Fragment draw(Op op, const Loop& loop) {
+    inputFactsOf(program_.tables.reader()).drawsRandom = true;
+    const std::optional<int> table = loop.table ? loop.table : program_.ownTable;
+    const RowOf row = loop.table ? RowOf::Element : table ? RowOf::Current : RowOf::Event;
+    return {
+        {{.op = op,
+          .row = row,
+          .operand = operand({Origin::Kind::RandomKey, table.value_or(0), "", table.has_value()}),
+          .constant = {.integer = program_.randomCalls++}}},
+        ColumnType::Double,
+        {},
+        1,
+        row == RowOf::Current};
   }
 
   Fragment applied(const Syntax& syntax, Op op, std::span<Fragment> arguments) {

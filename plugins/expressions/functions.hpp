@@ -32,6 +32,7 @@ inline constexpr auto functions = std::to_array<Function>({
     {"sinh", Op::Sinh},   {"cosh", Op::Cosh},   {"tanh", Op::Tanh},
     {"asinh", Op::Asinh}, {"acosh", Op::Acosh}, {"atanh", Op::Atanh},
     {"floor", Op::Floor}, {"ceil", Op::Ceil},   {"round", Op::Round},
+    {"uniform", Op::Uniform, 0}, {"gauss", Op::Gauss, 0},
     {"isnan", Op::IsNan}, {"isfinite", Op::IsFinite},
     {"min", Op::Min, 2},  {"max", Op::Max, 2},
     {"deltaPhi", Op::DeltaPhi, 2}, {"deltaR", Op::DeltaR, 4}});

@@ -21,6 +21,8 @@ enum class Op : std::uint8_t {
   Constant,
   Load,
   LoadTotal,
+  Uniform,  ///< The `constant` of these two tells the calls of a module apart.
+  Gauss,
   CountRows,
   // These replace the top value.
   LoadIndexed,

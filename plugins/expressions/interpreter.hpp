@@ -4,6 +4,7 @@
 #include <array>
 
 #include <convoy/four_vector.hpp>
+#include <convoy/random.hpp>
 
 #include "expressions/instructions.hpp"
 #include "expressions/syntax.hpp"
@@ -110,6 +111,14 @@ CONVOY_KERNEL double applyToReal(Op op, double x) {
   }
 }
 
+/// `keys` has a key for each event, and the offsets of the table that `row` is of, if there is one.
+CONVOY_KERNEL double drawRandom(const Instruction& call, const Operand& keys, int event, int row) {
+  Random random = Random(static_cast<const std::uint64_t*>(keys.values)[event] +
+                         static_cast<std::uint64_t>(call.constant.integer))
+                      .fork(keys.offsets != nullptr ? row - keys.offsets[event] : 0);
+  return call.op == Op::Uniform ? random.uniform() : random.normal();
+}
+
 /// The values that wait for an operator.
 struct Stack {
   std::array<Integer, deepestNesting> integers;
@@ -165,6 +174,8 @@ class Interpreter {
       load(instruction, row);
     } else if (instruction.op == Op::Constant) {
       top_ = instruction.constant;
+    } else if (instruction.op == Op::Uniform || instruction.op == Op::Gauss) {
+      top_.real = drawRandom(instruction, operands_[instruction.operand], place_.event, row);
     } else if (instruction.op == Op::CountRows) {
       const std::int64_t* offsets = operands_[instruction.operand].offsets;
       top_.integer = offsets[row + 1] - offsets[row];

@@ -35,7 +35,8 @@ struct Origin {
     Number,
     Run,
     LuminosityBlock,
-    Weight
+    Weight,
+    RandomKey
   };
 
   Kind kind;
@@ -72,6 +73,7 @@ struct Program {
   std::vector<Instruction> code;
   std::vector<Origin> operands;
   std::vector<std::string> faults;
+  int randomCalls = 0;
 };
 
 constexpr bool isReal(ColumnType type) {

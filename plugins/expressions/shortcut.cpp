@@ -89,6 +89,13 @@ void Shortcut::pushOperand(const Instruction& instruction) {
     visit(instruction.type, [&, column = values]<class T>(T) {
       push(instruction.row, [=](int row) { return cellOf<T>(column, row); });
     });
+  } else if (instruction.op == Uniform || instruction.op == Gauss) {
+    push(RowOf::Event, [](int event) { return event; });
+    push(RowOf::Current, [](int row) { return row; });
+    replace<2>([&](double event, double row) {
+      return drawRandom(instruction, operands_[instruction.operand], static_cast<int>(event),
+                        static_cast<int>(row));
+    });
   } else if (instruction.op == CountRows) {
     push(instruction.row,
          [starts = offsets](int row) { return static_cast<int>(starts[row + 1] - starts[row]); });

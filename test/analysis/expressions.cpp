@@ -1,5 +1,6 @@
 /// `Select`, `Define` and `Cut`.
 #include <fmt/format.h>
+#include <ranges>
 #include <regex>
 
 #include "modules/tables.hpp"
@@ -412,6 +413,54 @@ CONVOY_TEST(Expressions, AProductIsExactForIntegersAndOneForNoRows) {
   const auto& products = job.keep<Reals>("d");
   job.run();
   EXPECT_THAT(products, ElementsAre(ElementsAre(Reals::Row{-12}), ElementsAre(Reals::Row{1})));
+}
+
+CONVOY_TEST(Expressions, RandomNumbersDifferByRowCallAndModuleAndRepeatInAnyBatch) {
+  const auto draw = [](const std::string& on, const std::string& batch) {
+    TestJob job = jobOfModules(on, R"toml(
+        a = {type = "Define", table = "source", columns = {value = "uniform()"}}
+        b = {type = "Define", table = "source", columns = {value = "uniform()"}}
+        c = {type = "Define", table = "source", columns = {value = "(uniform() - uniform()) / 2 + 0.5"}}
+        d = {type = "Define", columns = {value = "max(source.word * 0 + uniform())"}}
+        e = {type = "Define", columns = {value = "uniform() + 0 * count(source)"}})toml");
+    job.set("job.batch=" + batch);
+    job.feed<Words>("words", randomWords(100, 1, 9));
+    std::vector<const Kept<Reals>*> kept;
+    for (const char* label : {"a", "b", "c", "d", "e"}) kept.push_back(&job.keep<Reals>(label));
+    job.run();
+    std::vector<double> all;
+    for (const Kept<Reals>* events : kept) {
+      for (const Reals::Row& row : *events | std::views::join) all.push_back(row.value);
+    }
+    return all;
+  };
+  const std::vector<double> all = draw("cpu", "1");
+  EXPECT_EQ(std::set(all.begin(), all.end()).size(), all.size());
+  EXPECT_THAT(all, testing::Each(AllOf(testing::Ge(0), testing::Lt(1))));
+  EXPECT_EQ(draw(device, "37"), all);
+}
+
+CONVOY_TEST(Expressions, GaussHasTheNormalMoments) {
+  TestJob job = jobOfModules(
+      device, "d = {type = 'Define', table = 'source', columns = {value = 'gauss()'}}");
+  job.feed<Words>("words", randomWords(200, 100, 100));
+  const auto& kept = job.keep<Reals>("d");
+  job.run();
+  for (const auto& [power, moment, spread] : {std::tuple(1, 0, 1.0), {2, 1, 1.5}, {4, 3, 10.0}}) {
+    double sum = 0;
+    for (const Reals::Row& row : kept | std::views::join) sum += std::pow(row.value, power);
+    EXPECT_NEAR(sum / 20'000, moment, 4 * spread / std::sqrt(20'000)) << power;
+  }
+}
+
+TEST(Expressions, OnlyThoseThatDrawRefuseEventsThatCannotBeToldApart) {
+  for (const std::string value : {"1", "uniform()"}) {
+    TestJob job =
+        jobOnMixedRows("cpu", "d = {type = 'Define', columns = {value = '" + value + "'}}");
+    job.feedHeaders({{.number = 5}, {.number = 5}});
+    job.keep<Reals>("d");
+    EXPECT_THAT(errorOf(job), HasSubstr(value == "1" ? "no error" : "random numbers"));
+  }
 }
 
 }  // namespace convoy::test

@@ -103,6 +103,9 @@ class Event {
   template <class Unused = void>
   Random random() const {
     static_cast<void>(&detail::notesRandom<Unused>);
+    return convoyRandom();
+  }
+  Random convoyRandom() const {
     if (std::atomic<bool>* drew = scope_->drewRandom; drew != nullptr && !*drew) *drew = true;
     const Random byNumber = Random(scope_->seed).fork(run()).fork(number());
     return header().key != 0 ? byNumber.fork(header().key) : byNumber;

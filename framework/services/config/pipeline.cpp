@@ -146,6 +146,7 @@ Wiring& Pipeline::wiring() const {
 
 // A library that draws and has no module of its own may be called by any of the user's.
 bool Pipeline::drawsRandom() const {
+  if (facts_.drawsRandom) return true;
   std::set<const bool*> helpers = flagsOfLibrariesThatDraw();
   for (const auto& [name, known] : registry_.modules()) helpers.erase(known.type->mayDrawRandom);
   return std::ranges::any_of(order_, [&](const ConfiguredModule* instance) {

@@ -117,6 +117,10 @@ struct InputFacts {
   bool knowsTotals = true;
   std::uint64_t digest = 0;  ///< Of the contents of all files.
 
+  /// A module sets this in `configure` if it will call `Event::convoyRandom`. Unlike `random`, that
+  /// does not make every job that has one of the plugin's modules count as drawing.
+  bool drawsRandom = false;
+
   // The job sets these.
 
   bool force = false;
