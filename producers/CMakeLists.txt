@@ -2,6 +2,7 @@
 target_include_directories(convoy INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 convoy_add_own_plugin(adl EXAMPLE adl/queries.cu)
+convoy_add_own_plugin(combine combine/combine.cu)
 convoy_add_own_plugin(dimuon EXAMPLE dimuon/dimuon.cu)
 convoy_add_own_plugin(filters filters/count_filter.cpp)
 convoy_add_own_plugin(jets jets/cluster_jets.cu jets/list_constituents.cu jets/select_particles.cu)
