@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 set(MPI_DETERMINE_LIBRARY_VERSION OFF)
@@ -32,6 +32,9 @@ convoy_add_own_plugin(histogram histogram/axes.cpp histogram/bins_csv.cpp histog
                       histogram/files.cpp histogram/histogram.cu histogram/labels.cpp histogram/overlay.cpp
                       histogram/plot.cpp histogram/svg_text.cpp)
 target_link_libraries(convoy_histogram PRIVATE convoy_bins convoy_exact_sum convoy_expression_compiler convoy_text_output Boost::headers)
+
+convoy_add_own_plugin(good_runs good_runs/good_runs.cpp)
+target_link_libraries(convoy_good_runs PRIVATE convoy_text_input Boost::json)
 
 if(Convoy_CUDA)
   add_subdirectory(cuda)
