@@ -4,6 +4,7 @@
 #include <convoy/cross_section.hpp>
 #include <convoy/particles.hpp>
 
+#include "hepmc/record.hpp"
 #include "io/text/shrink.hpp"
 
 namespace convoy::hepmc {
@@ -30,31 +31,45 @@ struct GrowingTable {
   }
 };
 
+template <class Row>
+void copyParticles(const GrowingTable<Row>& particles, const AnyTable::View& table) {
+  particles.copyColumn(table, "px", &Row::px);
+  particles.copyColumn(table, "py", &Row::py);
+  particles.copyColumn(table, "pz", &Row::pz);
+  particles.copyColumn(table, "energy", &Row::energy);
+  particles.copyColumn(table, "pdg_id", &Row::pdg_id);
+}
+
 /// What `HepMCSource` has decoded of a batch.
 struct BatchTables {
   GrowingTable<Particles::Row> particles;
+  GrowingTable<Record::Row> record;
   GrowingTable<CrossSection::Row> crossSections;
   GrowingTable<std::vector<double>> weights;
 
   void clear() {
     particles.clear();
+    record.clear();
     crossSections.clear();
     weights.clear();
   }
   void endEvent() {
     particles.endEvent();
+    record.endEvent();
     crossSections.endEvent();
     weights.endEvent();
   }
 
   void makeParticles(SourceBatch& batch, const Output<AnyTable>& output) const {
     if (output.columnsInUse() == nullptr) return;
-    const AnyTable::View table = batch.create(output, particles.offsets);
-    particles.copyColumn(table, "px", &Particles::Row::px);
-    particles.copyColumn(table, "py", &Particles::Row::py);
-    particles.copyColumn(table, "pz", &Particles::Row::pz);
-    particles.copyColumn(table, "energy", &Particles::Row::energy);
-    particles.copyColumn(table, "pdg_id", &Particles::Row::pdg_id);
+    copyParticles(particles, batch.create(output, particles.offsets));
+  }
+  void makeRecord(SourceBatch& batch, const Output<AnyTable>& output) const {
+    if (output.columnsInUse() == nullptr) return;
+    const AnyTable::View table = batch.create(output, record.offsets);
+    copyParticles(record, table);
+    record.copyColumn(table, "status", &Record::Row::status);
+    record.copyColumn(table, "parent", &Record::Row::parent);
   }
   void makeCrossSections(SourceBatch& batch, const Output<AnyTable>& output) const {
     if (output.columnsInUse() == nullptr) return;

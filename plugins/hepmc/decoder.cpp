@@ -35,8 +35,10 @@ bool isVersion3(std::string_view eventLine) {
 
 class Decoder {
  public:
-  explicit Decoder(const EventText& text) : text_(text), version3_(isVersion3(text.lines[0].text)) {
+  Decoder(const EventText& text, bool withRecord)
+      : text_(text), version3_(isVersion3(text.lines[0].text)) {
     if (version3_ && text.weightNames != nullptr) event_.weightNames = *text.weightNames;
+    if (withRecord) record_.emplace();
   }
 
   void readLine(std::string_view line) {
@@ -48,6 +50,7 @@ class Decoder {
       case 'P': readParticle(line); break;
       case 'V':
         if (!version3_) readVertex(fields);
+        if (version3_ && record_) record_->readVertex3(line);
         break;
       case 'U': readUnits(fields); break;
       case 'W':
@@ -76,16 +79,22 @@ class Decoder {
           "event {} has {} {} {} than it declares; the file is cut short or damaged", event_.number,
           std::abs(left), left > 0 ? "fewer" : "more", vertices ? "vertices" : "particles"));
     }
+    if (record_) event_.record = record_->finish();
     if (inMeV_) {
-      for (Particles::Row& particle : event_.particles) {
-        for (double* value : {&particle.px, &particle.py, &particle.pz, &particle.energy})
-          *value /= 1000;
-      }
+      convertToGeV(event_.particles);
+      convertToGeV(event_.record);
     }
     return std::move(event_);
   }
 
  private:
+  static void convertToGeV(auto& particles) {
+    for (auto& particle : particles) {
+      for (double* value : {&particle.px, &particle.py, &particle.pz, &particle.energy})
+        *value /= 1000;
+    }
+  }
+
   static void refuseLine(std::string_view line) {
     if (!text::trimmed(line).empty())
       throw Error(fmt::format("{} is not a line of a HepMC event", text::quoted(line)));
@@ -121,6 +130,7 @@ class Decoder {
   }
 
   void readVertex(Fields& fields) {
+    if (record_) record_->beginVertex2(Fields(fields).number<std::int64_t>("the vertex's number"));
     const std::string_view barcode = fields.word("the vertex's number");
     if (--verticesLeft_ < 0 && barcode == firstVertex_)
       throw Error(fmt::format("event {} has vertex {} twice; an E line is missing above it",
@@ -158,26 +168,30 @@ class Decoder {
   void readParticle(std::string_view line) {
     --particlesLeft_;
     line = text::trimmed(line);
-    const bool used = mayBeFinal(line);
+    const bool used = record_ || mayBeFinal(line);
     if (!used && looksWhole(line)) return;
     Fields fields(line);
-    fields.number<std::int64_t>("the particle's number");
-    if (version3_) fields.number<std::int64_t>("the particle's parent");
+    const auto number = fields.number<std::int64_t>("the particle's number");
+    const auto origin = version3_ ? fields.number<std::int64_t>("the particle's parent") : 0;
     const auto code = fields.number<std::int32_t>("the PDG code");
     const Particles::Row particle{
         fields.number<double>("px", used), fields.number<double>("py", used),
         fields.number<double>("pz", used), fields.number<double>("the energy", used), code};
     fields.number<double>("the mass", false);
-    const auto status = fields.number<std::int64_t>("the status");
+    const auto status = fields.number<std::int32_t>("the status");
+    const Record::Row whole{particle.px, particle.py, particle.pz, particle.energy,
+                            code,        status,      -1};
+    if (version3_ && record_) record_->addParticle(number, whole, origin);
     if (!version3_) {
-      for (const char* what : {"theta", "phi", "the end vertex"})
-        fields.number<double>(what, false);
+      for (const char* what : {"theta", "phi"}) fields.number<double>(what, false);
+      const auto endVertex = fields.number<std::int64_t>("the end vertex");
+      if (record_) record_->addParticle2(number, whole, endVertex);
       fields.skip(2 * fields.count("the number of flows"), "its last flow");
     }
     if (!fields.empty())
       throw Error(fmt::format("{} follows the end of the particle", text::quoted(fields.word(""))));
     if (status == 1) event_.particles.push_back(particle);
-    if (std::ssize(event_.particles) > limits::eventRows)
+    if (used && ++particlesKept_ > limits::eventRows)
       throw Error(fmt::format("more than {} particles, which is the limit", limits::eventRows));
   }
 
@@ -187,7 +201,8 @@ class Decoder {
   bool inMeV_ = false;
   bool inQuotes_ = false;
   std::string_view firstVertex_;
-  std::int64_t particlesLeft_ = 0, verticesLeft_ = 0;
+  std::int64_t particlesLeft_ = 0, verticesLeft_ = 0, particlesKept_ = 0;
+  std::optional<RecordBuilder> record_;
   DecodedEvent event_;
 };
 
@@ -199,8 +214,8 @@ std::optional<std::int64_t> numberOf(const EventText& text) {
   return fields.empty() ? std::nullopt : numberIn<std::int64_t>(fields.word(""));
 }
 
-DecodedEvent decode(const EventText& text) {
-  Decoder decoder(text);
+DecodedEvent decode(const EventText& text, bool withRecord) {
+  Decoder decoder(text, withRecord);
   const char* place = text.lines[0].text.data();
   try {
     for (const EventText::Lines& lines : text.lines) {

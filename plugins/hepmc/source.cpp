@@ -76,6 +76,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
     sawEvent_ = true;
     if (!tables.particles.rows.empty()) sawFinalState_ = true;
     tables.makeParticles(batch, particles_);
+    tables.makeRecord(batch, record_);
     tables.makeCrossSections(batch, crossSection_);
     if (weights_) tables.makeWeights(batch, *weights_);
   }
@@ -148,7 +149,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
     const EventText& text = claimed.text;
     event.distinguish(claimed.key);
     if (const auto number = numberOf(text)) event.setNumber(*number);
-    const DecodedEvent decoded = decode(text);
+    const DecodedEvent decoded = decode(text, record_.columnsInUse() != nullptr);
     event.setWeight(weights.read(text, decoded));
     const double estimatedWeight = weights.estimatedWeight(text, decoded);
     if (!weightsInUse_.empty()) tables.weights.rows.push_back(weights.readColumns(text, decoded));
@@ -159,6 +160,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
       entry.crossSection = {found->first, found->second};
     }
     std::ranges::copy(decoded.particles, std::back_inserter(tables.particles.rows));
+    std::ranges::copy(decoded.record, std::back_inserter(tables.record.rows));
 
     const std::string& file = text.lines[0].chunk->file;
     if (const auto warning = warnedOfGuess_ ? std::nullopt : weights.warning();
@@ -200,6 +202,9 @@ class HepMCSource : public BatchSource, public CoveringSource {
   Output<AnyTable> crossSection_{this, "cross_section",
                                  "The generator's estimate so far, if the event has one",
                                  CrossSection::schema()};
+  Output<AnyTable> record_{this, "record",
+                           "Every particle, with its status and the row of its first parent",
+                           Record::schema()};
   std::optional<Schema> weightTable_;
   std::optional<Output<AnyTable>> weights_;
   std::vector<std::string> weightsInUse_;

@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   hepmc::WeightReader weights;
   for (Next found{}; (found = splitter.next(text)) != Next::End;) {
     if (found != Next::Event) continue;
-    const hepmc::DecodedEvent event = hepmc::decode(text);
+    const hepmc::DecodedEvent event = hepmc::decode(text, size % 2 == 0);
     if (!std::isfinite(weights.read(text, event))) std::abort();
     weights.crossSection(event);
     for (const Particles::Row& row : event.particles) {
