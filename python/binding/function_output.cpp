@@ -21,6 +21,16 @@ std::string describePlace(std::optional<int> gpu) {
   return gpu ? fmt::format("GPU {}", *gpu) : "the host";
 }
 
+std::byte* columnOf(const detail::TableRef& table, const detail::OutputSpec& output,
+                    const std::string& name) {
+  const Schema& made = output.made != nullptr ? *output.made : *output.type.schema;
+  return table.column(made.convoyPlace(made.column(name)));
+}
+
+void copyRows(const StridedCopy& copy, int rows, BatchContext* gpu) {
+  gpu != nullptr ? copyOnDevice(copy, rows, *gpu) : copyOnHost(copy, rows);
+}
+
 }  // namespace
 
 FunctionOutput::FunctionOutput(nb::handle columns) {
@@ -31,17 +41,35 @@ FunctionOutput::FunctionOutput(nb::handle columns) {
   }
 }
 
-void FunctionOutput::declare(detail::Declarations* owner, const std::string& name,
-                             detail::Place place, bool oneRow) {
+void FunctionOutput::declare(Module* owner, const std::string& name, detail::Place place,
+                             bool oneRow, const detail::Link* extended) {
   std::vector<Column> columns;
   std::vector<int> lengths;
   for (const Declared& column : columns_) {
     columns.push_back({column.name, column.type});
     lengths.push_back(column.elements);
   }
-  schema_.emplace(name, Schema::convoyDeclare(name, std::move(columns), lengths).columns(),
-                  TableNotes{.oneRow = oneRow});
-  output_.emplace(owner, name, "", detail::ProductType{.schema = &*schema_}, place);
+  returned_.emplace(name, Schema::convoyDeclare(name, std::move(columns), lengths).columns());
+  columns = {};
+  std::vector<std::string> copied;
+  if (extended != nullptr) {
+    for (const Column& column : extended->schema->columns()) {
+      if (returned_->find(column.name) != nullptr) continue;
+      columns.push_back(column);
+      copied.push_back(column.name);
+    }
+  }
+  std::ranges::copy(returned_->columns(), std::back_inserter(columns));
+  TableNotes notes = extended != nullptr ? extended->schema->notes() : TableNotes{.oneRow = oneRow};
+  schema_.emplace(name, std::move(columns), std::move(notes));
+  output_.emplace(owner, name, "",
+                  detail::ProductType{.schema = &*schema_, .anyColumns = extended != nullptr},
+                  place);
+  if (extended == nullptr) return;
+  originals_.emplace(owner).place = place;
+  originals_->connect(extended->module, extended->name);
+  originals_->select(0, copied);
+  output_->copies = &*originals_;
 }
 
 std::vector<ForeignArray> FunctionOutput::check(nb::handle results, std::int64_t rows,
@@ -60,7 +88,10 @@ std::vector<ForeignArray> FunctionOutput::check(nb::handle results, std::int64_t
     if (gpuOf(array) != gpu)
       refuse("on " + describePlace(gpuOf(array)), "on " + describePlace(gpu));
     if (columnTypeOf(array.dtype()) != column.type)
-      refuse("of type " + numpyName(array.dtype()), numpyName(column.type));
+      refuse("of type " + numpyName(array.dtype()),
+             numpyName(column.type) +
+                 ". Converting it may change its values, so do that yourself, or declare its own "
+                 "type");
     const std::span shape(array.shape_ptr(), array.ndim());
     const auto wanted =
         column.elements > 0 ? std::vector<std::int64_t>{rows, column.elements} : std::vector{rows};
@@ -71,21 +102,36 @@ std::vector<ForeignArray> FunctionOutput::check(nb::handle results, std::int64_t
   return arrays;
 }
 
-void FunctionOutput::make(const std::vector<ForeignArray>& arrays, Offsets offsets,
-                          detail::BatchScope& batch, BatchContext* gpu) const {
+detail::TableRef FunctionOutput::begin(Offsets offsets, detail::BatchScope& batch,
+                                       BatchContext* gpu) const {
   const detail::TableRef table = batch.makePacked(*output_, offsets);
-  for (int column = 0; const ForeignArray& array : arrays) {
+  if (!originals_) return table;
+  const detail::PackedTable packed = batch.pack(originals_->links[0], originals_->place);
+  const AnyTable::ConstView from(packed.table, *packed.schema);
+  for (int place = 0; const Column& column : packed.schema->columns()) {
+    copyRows({static_cast<const std::byte*>(from.data(place++)),
+              columnOf(table, *output_, column.name), column.type, widthOf(column.type)},
+             table.capacity, gpu);
+  }
+  return table;
+}
+
+void FunctionOutput::fill(const detail::TableRef& table, const std::vector<ForeignArray>& arrays,
+                          BatchContext* gpu) const {
+  auto column = returned_->columns().begin();
+  for (const ForeignArray& array : arrays) {
     const auto width = static_cast<int>(array.itemsize());
     const bool isArray = array.ndim() > 1;
-    const StridedCopy copy{static_cast<const std::byte*>(array.data()),
-                           table.column(schema_->convoyPlace(column)),
-                           schema_->columns()[column].type,
-                           array.stride(0) * width,
-                           isArray ? static_cast<int>(array.shape(1)) : 1,
-                           isArray ? array.stride(1) * width : 0,
-                           std::int64_t{table.stride} * width};
-    gpu != nullptr ? copyOnDevice(copy, table.capacity, *gpu) : copyOnHost(copy, table.capacity);
-    column += copy.elements;
+    const int elements = isArray ? static_cast<int>(array.shape(1)) : 1;
+    // A table that extends another has its columns in the order in which they are read.
+    const int atOnce = originals_ ? 1 : elements;
+    const std::int64_t elementStep = isArray ? array.stride(1) * width : 0;
+    for (int element = 0; element < elements; element += atOnce, column += atOnce) {
+      copyRows({static_cast<const std::byte*>(array.data()) + element * elementStep,
+                columnOf(table, *output_, column->name), column->type, array.stride(0) * width,
+                atOnce, elementStep, std::int64_t{table.stride} * width},
+               table.capacity, gpu);
+    }
   }
 }
 

@@ -31,6 +31,7 @@ class FunctionProducer : public Module, public detail::ScriptedCode {
         place_(place),
         output_(declared_->attr("columns")),
         rowsOf_(nb::cast<std::string>(declared_->attr("rows"))),
+        extends_(nb::cast<bool>(declared_->attr("extends"))),
         takesEvents_(nb::cast<bool>(declared_->attr("takes_events"))) {
     for (const auto [name, columns] : nb::cast<nb::dict>(declared_->attr("inputs"))) {
       inputs_.emplace_back(this, nb::cast<std::string>(name),
@@ -41,10 +42,11 @@ class FunctionProducer : public Module, public detail::ScriptedCode {
   }
 
   void configure() override {
-    bool oneRow = rowsOf_ == "event";
-    for (const FunctionInput& input : inputs_)
-      oneRow |= input.name == rowsOf_ && input.links[0].schema->notes().oneRow;
-    output_.declare(this, configLabel(), place_, oneRow);
+    const auto own = std::ranges::find(inputs_, rowsOf_, &FunctionInput::name);
+    const detail::Link* rows = own != inputs_.end() ? own->links.data() : nullptr;
+    output_.declare(this, configLabel(), place_,
+                    rowsOf_ == "event" || (rows != nullptr && rows->schema->notes().oneRow),
+                    extends_ ? rows : nullptr);
     for (FunctionInput& input : inputs_) input.selectColumns();
     call_ = inPython([this] {
       nb::list values;
@@ -61,6 +63,9 @@ class FunctionProducer : public Module, public detail::ScriptedCode {
   void produce(detail::EventLoop& loop) const {
     Exporter exporter(loop);
     Arguments arguments = prepare(exporter);
+    // The function may write to its input, so the columns that it passes on are copied first.
+    detail::TableRef table;
+    if (extends_) table = output_.begin(arguments.offsets, loop.batch, exporter.gpu());
     CUstream_st* const stream = exporter.takeStream();
 
     // The lock comes before the GIL, since the function may let go of the GIL at any time.
@@ -80,7 +85,8 @@ class FunctionProducer : public Module, public detail::ScriptedCode {
       if (!offsets.is_none()) arguments.offsets = nb::cast<std::vector<std::int64_t>>(offsets);
       return output_.check(arrays, arguments.offsets.back(), gpu);
     });
-    output_.make(results, arguments.offsets, loop.batch, exporter.gpu());
+    if (!extends_) table = output_.begin(arguments.offsets, loop.batch, exporter.gpu());
+    output_.fill(table, results, exporter.gpu());
     if (!gpu) {
       exporter.takeStream();  // The simulated device has to finish with the results.
       return;
@@ -123,6 +129,7 @@ class FunctionProducer : public Module, public detail::ScriptedCode {
   std::deque<FunctionParameter> parameters_;
   FunctionOutput output_;
   std::string rowsOf_;  ///< The name of an input, or "event" or "any".
+  bool extends_;        ///< Whether the output has the columns of that input too.
   bool takesEvents_;
   mutable std::mutex calling_;
   mutable std::deque<PendingCopy> copies_;

@@ -61,7 +61,9 @@ class _Walk:
             return _parts_of_function(value)
         if isinstance(value, type):
             is_users = _is_users(sys.modules.get(value.__module__))
-            return [value.__bases__, *_members_of(value)] if is_users else [value.__name__, *_library_of(value.__module__)]
+            return (
+                [value.__bases__, *_members_of(value)] if is_users else [value.__name__, *_library_of(value.__module__)]
+            )
         if isinstance(value, functools.partial):
             return [value.func, value.args, tuple(value.keywords.items())]
         if isinstance(value, property):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _core
+from ._conversion import converted
 from ._errors import Error
 from ._fingerprint import fingerprint
 from ._neighbours import Neighbours
@@ -80,6 +81,7 @@ class Producer:
         columns: Mapping[str, object],
         reads: Mapping[str, Sequence[str]],
         rows: str | None,
+        extends: str | None,
         from_dlpack: FromDlpack | None,
         on_gpu: bool,
     ) -> None:
@@ -109,7 +111,10 @@ class Producer:
             if not names:
                 raise ValueError(f"reads names no column of {name!r}")
             self.inputs[name] = [names] if isinstance(names, str) else list(dict.fromkeys(names))
-        self.rows = rows or next(iter(self.inputs), "event")
+        if extends is not None and (extends not in self.inputs or rows not in (None, extends)):
+            raise ValueError(f"extends must name a table that {self.name} takes, and then rows can be no other")
+        self.extends = extends is not None
+        self.rows = rows or extends or next(iter(self.inputs), "event")
         if self.rows not in (*self.inputs, "event", "any"):
             raise ValueError(f"rows must be 'event', 'any' or a table that {self.name} takes, not {rows!r}")
 
@@ -121,7 +126,7 @@ class Producer:
         return str(getattr(self, "__qualname__", self.name))
 
     def fingerprint(self, with_data: bool) -> str:
-        declared = repr((self.columns, self.inputs, self.rows))
+        declared = repr((self.columns, self.inputs, self.rows, self.extends))
         return fingerprint((self._function, declared), self.neighbours, with_data)
 
     def bind(self, values: list[list[Any]]) -> Callable[..., tuple[list[Any], list[int] | None]]:
@@ -160,7 +165,7 @@ class Producer:
         for name, array in results.items():
             if has_masked_values(array):
                 raise Error(f"the result '{name}' has masked values; its method filled() replaces them")
-        arrays = [_ordered_before(stream, results[column.name]) for column in self.columns]
+        arrays = [_ordered_before(stream, converted(results[column.name], column.type)) for column in self.columns]
         if self.rows != "any":
             return arrays, None
         offsets = results["offsets"].tolist() if hasattr(results["offsets"], "tolist") else results["offsets"]
@@ -182,6 +187,7 @@ def producer(
     *,
     reads: Mapping[str, Sequence[str]] | None = None,
     rows: str | None = None,
+    extends: str | None = None,
     from_dlpack: FromDlpack | None = None,
     on_gpu: bool = False,
 ) -> Callable[[Callable[..., Any]], Producer]:
@@ -205,6 +211,7 @@ def producer(
             stands for NAME_0, NAME_1 and so on gives an array of two dimensions.
         rows: The input for each of whose rows a row is made; the first if not given. "event" makes one row for each
             event. With "any", the function returns the "offsets" of its table too.
+        extends: An input whose columns the table has too. A column that is made replaces one of the same name.
         from_dlpack: What turns a column into an array, such as `torch.from_dlpack`; NumPy's function if not given.
         on_gpu: Whether the arrays are on the GPU, if the job has one. Otherwise they are on the host.
     """
@@ -212,4 +219,4 @@ def producer(
         raise TypeError('a producer declares the columns that it makes, as in @convoy.producer({"score": "float32"})')
     if on_gpu and from_dlpack is None:
         raise TypeError("NumPy cannot read GPU memory, so on_gpu needs from_dlpack, such as torch.from_dlpack")
-    return lambda function: Producer(function, columns, reads or {}, rows, from_dlpack, on_gpu)
+    return lambda function: Producer(function, columns, reads or {}, rows, extends, from_dlpack, on_gpu)

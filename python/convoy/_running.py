@@ -78,7 +78,9 @@ def deliveries(job: _core.Job, mailbox: Mailbox, progress: bool | None) -> Gener
         with _progress_bar(job, progress) as update:
             while True:
                 if os.getpid() != process:
-                    raise Error("a forked child cannot go on with its parent's batches; call convoy.batches in the child")
+                    raise Error(
+                        "a forked child cannot go on with its parent's batches; call convoy.batches in the child"
+                    )
                 with contextlib.suppress(queue.Empty):
                     if (delivery := mailbox.queue.get(timeout=POLL_SECONDS)) is None:
                         break

@@ -42,7 +42,9 @@ def test_a_neighbour_is_never_taken_from_cached_bytecode(body, monkeypatch):
     for k in 1, 2:
         Path("p/model.py").write_text(f"K = {k}")
         os.utime("p/model.py", (0, 0))
-        assert python("-c", "import py_compile; py_compile.compile('p/model.py') if 1 == " + f"{k} else 0").returncode == 0
+        assert (
+            python("-c", "import py_compile; py_compile.compile('p/model.py') if 1 == " + f"{k} else 0").returncode == 0
+        )
         result = convoy.run({"modules": {"n": {"type": "Net", "t": "source.t"}}}, ONES, plugins=plugin, keep="n")
         assert result.tables["n"].y[0] == k
 

@@ -26,7 +26,10 @@ def runs_whole(device):
 
 @pytest.mark.parametrize("kind", ["cpu", "simulated"])
 def test_a_job_runs_in_a_forked_child_also_while_the_parent_has_one(kind):
-    outcome = python("-c", FORKING + f"""
+    outcome = python(
+        "-c",
+        FORKING
+        + f"""
 for _ in range(5):
     batches = convoy.batches(config, device="{kind}", **keys)
     next(batches)
@@ -34,23 +37,30 @@ for _ in range(5):
     assert in_child(lambda: list(batches)) == 2
     assert sum(len(batch.events) for batch in batches) == 490
     assert in_child(runs_whole("{kind}")) == 0
-""")
+""",
+    )
     assert outcome.returncode == 0, outcome.stdout + outcome.stderr
     assert "cannot go on with its parent's batches" in outcome.stdout
 
 
 def test_a_forked_child_is_told_why_it_cannot_have_cuda():
-    outcome = python("-c", FORKING + """
+    outcome = python(
+        "-c",
+        FORKING
+        + """
 assert runs_whole("cuda")()
 assert in_child(runs_whole("cuda")) == 2
 assert in_child(runs_whole("auto")) == 0
-""")
+""",
+    )
     assert outcome.returncode == 0, outcome.stdout + outcome.stderr
     assert "'spawn'" in outcome.stdout
 
 
 def test_ctrl_c_stops_a_job_at_whichever_line_it_comes():
-    outcome = python("-c", """
+    outcome = python(
+        "-c",
+        """
 import itertools, sys, threading, convoy
 for stop_at in range(1, 20):
     lines = itertools.count(1)
@@ -68,5 +78,6 @@ for stop_at in range(1, 20):
         if thread.name == "convoy" and thread.ident is not None:
             thread.join(30)
             assert not thread.is_alive(), stop_at
-""")
+""",
+    )
     assert outcome.returncode == 0, outcome.stderr
