@@ -8,9 +8,9 @@ namespace convoy::detail {
 
 namespace {
 
-/// A batch's events should take this many times its fixed time. Part of that time is spent under
-/// locks, such as CUDA's and Python's, so each thread adds to the factor.
-constexpr double workPerFixedTime = 24, addedByThread = 2;
+/// A batch's events should take this many times its fixed time. That time may be spent under a
+/// lock, such as CUDA's or Python's, so with many threads the factor grows with their number.
+constexpr double workPerFixedTime = 24, workPerFixedTimeAndThread = 2;
 /// What the scheduler spends on a batch outside its nodes.
 constexpr double schedulingSeconds = 10e-6;
 /// The model goes by the quickest batches, which misleads if events differ much. So the mean time
@@ -109,7 +109,8 @@ double BatchSizer::bestSize() const {
     least += quickest.seconds;
     each += share * secondsEach;
   }
-  const double seconds = (workPerFixedTime + addedByThread * setup_.threads) * fixed + 2 * least;
+  const double factor = std::max(workPerFixedTime, workPerFixedTimeAndThread * setup_.threads);
+  const double seconds = factor * fixed + 2 * least;
   return std::min(seconds / each, std::max(seconds, longBatch) * recentEvents_ / recentSeconds_);
 }
 
