@@ -272,14 +272,7 @@ class Compiler {
       total.start.integer = name == "all" ? 1 : 0;
       total.stopsAt = name == "all" ? 0 : 1;
     } else if (total.combine == Op::Add || total.combine == Op::Multiply) {
-      each.type = total.real                        ? ColumnType::Double
-                  : each.type == ColumnType::UInt64 ? each.type
-                                                    : ColumnType::Int64;
-      if (!total.real && name != "count") total.ifTooLarge = fault(syntax, integerFaultOf(Op::Add));
-      if (total.combine == Op::Multiply) {
-        total.start = total.real ? Value{.real = 1} : Value{.integer = 1};
-        each.notes = {};
-      }
+      startSumOrProduct(syntax, total, each);
     } else {
       startExtreme(syntax, total);
     }
@@ -289,6 +282,17 @@ class Compiler {
             {.unit = each.notes.unit},
             1,
             each.usesCurrentRow};
+  }
+
+  /// `each` gets the type and the notes of the result.
+  void startSumOrProduct(const Syntax& syntax, Total& total, Fragment& each) {
+    if (each.type != ColumnType::UInt64)
+      each.type = total.real ? ColumnType::Double : ColumnType::Int64;
+    if (!total.real && syntax.words[0] != "count")
+      total.ifTooLarge = fault(syntax, integerFaultOf(Op::Add));
+    if (total.combine == Op::Add) return;
+    total.start = total.real ? Value{.real = 1} : Value{.integer = 1};
+    each.notes = {};
   }
 
   void startExtreme(const Syntax& syntax, Total& total) {

@@ -51,15 +51,15 @@ CONVOY_TEST(Combine, MakesEveryPairOrTripleInOrder) {
     EXPECT_EQ(statsOf(job, "sums").launches > 0, device != "cpu");
     for (std::size_t event = 0; event < input.size(); ++event) {
       const auto& rows = input[event];
-      std::vector<bool> chosen(rows.size());
-      std::fill_n(chosen.begin(), std::min<std::size_t>(n, rows.size()), true);
+      std::vector<int> chosen(rows.size());
+      std::fill_n(chosen.begin(), std::min<std::size_t>(n, rows.size()), 1);
       std::size_t next = 0;
       for (bool more = std::ssize(rows) >= n; more;
-           more = std::prev_permutation(chosen.begin(), chosen.end())) {
+           more = std::ranges::prev_permutation(chosen).found) {
         std::vector<int> places;
         std::vector<Objects::Row> members;
         for (int row = 0; row < std::ssize(rows); ++row) {
-          if (chosen[row]) places.push_back(row), members.push_back(rows[row]);
+          if (chosen[row] == 1) places.push_back(row), members.push_back(rows[row]);
         }
         const Sums::Row& sum = sums.at(event).at(next++);
         places.resize(3);

@@ -1,4 +1,5 @@
 // What results say that they cover, and what is refused where they meet.
+#include <fmt/format.h>
 #include <random>
 
 #include <convoy/services/coverage.hpp>
@@ -151,7 +152,7 @@ TEST(Coverage, TheKeyGivesTheTotalOfASkimInText) {
     EXPECT_THAT(folder.run(std::string(ofSkims) + "skim.h5").err, HasSubstr("400")) << input;
   }
   for (const std::string part : {"--max-events 3", "--skip-events 3", "--shard 0/2"})
-    EXPECT_THAT(folder.refusal(run + "a " + part), HasSubstr("run it whole"));
+    EXPECT_THAT(folder.refusal(fmt::format("{}a {}", run, part)), HasSubstr("run it whole"));
 }
 
 TEST(Coverage, ASkimKnowsWhichFileEachEventIsFrom) {

@@ -85,7 +85,7 @@ struct OnDevice : BatchProducer {
     const AnyTable::View to = gpu.create(*output, offsets).raw();
     for (int place = 0; const Column& column : to.schema().columns()) {
       const void* values = from.raw().data(from.schema().column(column.name));
-      gpu.forEach<copyByte>(to.size() * widthOf(column.type),
+      gpu.forEach<copyByte>(std::int64_t{to.size()} * widthOf(column.type),
                             DeviceArray(static_cast<const char*>(values), 0),
                             DeviceArray(static_cast<char*>(to.data(place++)), 0));
     }

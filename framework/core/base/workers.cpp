@@ -107,7 +107,8 @@ void Workers::join() {
   takeOver(pool_.get());
 }
 
-void Workers::offer(std::function<void()> work) {
+// NOLINTNEXTLINE(bugprone-exception-escape): a batch whose task is lost would never end
+void Workers::offer(std::function<void()> work) noexcept {
   Pool* pool = pool_.get();
   pool->users += 2;  // The task may end the job before this call has returned.
   auto* task = new std::function<void()>(std::move(work));

@@ -18,7 +18,7 @@ class Workers final : public WorkerPool {
   ~Workers();
 
   /// Any thread may call this. It never runs the work on the calling thread.
-  void offer(std::function<void()> work) override;
+  void offer(std::function<void()> work) noexcept override;
   /// Waits for the work that has been offered, which must be about to end.
   void join();
   int threads() const override;

@@ -47,7 +47,8 @@ BatchSizer::BatchSizer(const Setup& setup)
 
 // The first batches also pay for what is done only once, such as loading kernels.
 int BatchSizer::nextBatch() {
-  const bool measures = ++claimed_ >= recentBatches && std::has_single_bit<std::uint64_t>(claimed_);
+  ++claimed_;
+  const bool measures = claimed_ >= recentBatches && std::has_single_bit<std::uint64_t>(claimed_);
   return measures && !setup_.fixedSize ? 1 : size_;
 }
 

@@ -74,7 +74,7 @@ Origins FileRecord::origins() const {
 
 Origins originsOf(const File& file) {
   if (file.metadata.coverage.empty()) return {};
-  Origins origins = Coverage::fromText(file.metadata.coverage).origins;
+  const Origins origins = Coverage::fromText(file.metadata.coverage).origins;
   std::int64_t events = 0;
   for (const Coverage::Origin& origin : origins) events += origin.events;
   // Another program may have joined the file to others.
