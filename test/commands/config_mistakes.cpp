@@ -172,4 +172,15 @@ TEST(ConfigMistakes, ThousandsOfThemAreAllReportedInAFewWordsEach) {
   EXPECT_LT(outcome.err.size(), 3000U * 100);
 }
 
+TEST(Config, AWrongNameInAnExpressionIsToldBesideASourceOfAnUnknownType) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source.type = "RotSource"
+      modules.cut = {type = "Cut", where = "count(sourge.Jet) >= 3"})");
+  const Outcome outcome = folder.run("convoy check job.toml");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("unknown module type 'RotSource'"),
+                                 HasSubstr("no module is labelled 'sourge'")));
+}
+
 }  // namespace convoy::test

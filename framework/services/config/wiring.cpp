@@ -223,6 +223,7 @@ OutputSpec& Wiring::findProduct(const std::string& label, const std::string& nam
   const bool isHelper = instances_.contains(label) && instances_.at(label).implied;
   const ConfiguredModule& maker = isHelper ? instances_.at(label) : findLabel(label);
   refuseCycle(maker);
+  if (maker.module == nullptr) throw Error(fmt::format("module '{}' has a mistake", label));
   return findOutput(maker, name);
 }
 
