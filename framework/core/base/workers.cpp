@@ -111,6 +111,7 @@ void Workers::join() {
 void Workers::offer(std::function<void()> work) noexcept {
   Pool* pool = pool_.get();
   pool->users += 2;  // The task may end the job before this call has returned.
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): as above
   auto* task = new std::function<void()>(std::move(work));
   handOver(task);
   const auto run = [pool, task] {
