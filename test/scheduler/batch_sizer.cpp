@@ -73,6 +73,18 @@ TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillAGpuAsFarAsTheyFit) {
   EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1, 32 << 20), 16);
 }
 
+TEST(BatchSizer, GrowsPastAFixedCostEvenIfALargerBatchWasQuickerByChance) {
+  for (const double fixed : {0.12, 0.13, 1.0}) {
+    detail::BatchSizer sizer({});
+    for (int batch = 0; batch < 45; ++batch) {
+      const int events = sizer.nextBatch();
+      const detail::NodeCost cost{events, fixed * (events < 8 ? 1.002 : 1 + 0.001 * (batch % 2))};
+      sizer.completed(events, {&cost, 1}, events, 1 << 30);
+    }
+    EXPECT_GE(sizer.batchSize(), 1024) << fixed;
+  }
+}
+
 TEST(BatchSampler, TimesBatchesThatHaveGrownAndNoneThatAreBrieflySmall) {
   detail::BatchSampler sampler;
   std::vector<int> timed;

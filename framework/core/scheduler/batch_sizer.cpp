@@ -29,6 +29,14 @@ constexpr int recentBatches = 32;
 
 double faded(double earlier, double latest) { return earlier + (latest - earlier) / recentBatches; }
 
+/// Noise only ever adds time. Of two batches that differ by no more than noise, the smaller one
+/// counts as quicker, since it shows more of the fixed time.
+bool isQuicker(const NodeCost& one, const NodeCost& other) {
+  constexpr double noise = 1.1;
+  return one.seconds * (one.events > other.events ? noise : 1) <
+         other.seconds * (one.events < other.events ? noise : 1);
+}
+
 int slotsFor(const BatchSizer::Setup& setup) {
   if (setup.serial) return 1;
   if (setup.asynchronous)
@@ -64,8 +72,7 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::siz
     const double own = static_cast<double>(cost.events) / events;
     if (isTypical) share = events > largest_ ? own : faded(share, own);
     if (cost.events == 0) continue;
-    // Noise only ever adds time.
-    if (cost.seconds < quickest.seconds) quickest = cost;
+    if (isQuicker(cost, quickest)) quickest = cost;
     const double each = cost.seconds / cost.events;
     secondsEach =
         isTypical && each > secondsEach ? faded(secondsEach, each) : std::min(each, secondsEach);
