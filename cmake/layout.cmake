@@ -66,15 +66,15 @@ else()
   file(REMOVE ${PROJECT_BINARY_DIR}/share/convoy/cuda.flags ${PROJECT_BINARY_DIR}/share/convoy/cudart.flags)
 endif()
 
-# A plugin that comes with Convoy, and whose launches are merged only if it asks. Every job loads it, unless it is an
-# EXAMPLE.
+# A plugin that comes with Convoy, and whose launches are merged only if it asks. Every job loads it, unless it lies IN
+# a folder below the others.
 function(convoy_add_own_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 plugin EXAMPLE "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 plugin "" IN "")
   add_library(convoy_${name} MODULE)
   _convoy_configure(convoy_${name} ${plugin_UNPARSED_ARGUMENTS})
   set(folder lib/convoy)
-  if(plugin_EXAMPLE)
-    set(folder lib/convoy/examples)
+  if(plugin_IN)
+    set(folder lib/convoy/${plugin_IN})
     set_target_properties(convoy_${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../..")
   endif()
   set_target_properties(convoy_${name} PROPERTIES

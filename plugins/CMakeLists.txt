@@ -41,7 +41,7 @@ if(Convoy_CUDA)
 endif()
 
 if(MPI_C_FOUND)
-  convoy_add_own_plugin(mpi mpi/cluster.cpp)
+  convoy_add_own_plugin(mpi IN optional mpi/cluster.cpp)
   target_compile_definitions(convoy_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(convoy_mpi PRIVATE convoy_service_headers MPI::MPI_C Threads::Threads)
 endif()

@@ -61,7 +61,7 @@ TEST(RemoteTables, AFlakyServerGivesTheRightResultInPiecesToo) {
   std::string commands;
   for (const std::string file : Site::files)
     commands += checked(file, "--resume --piece-events 15000");
-  if (fs::exists(detail::installationRoot() / "lib/convoy/mpi.so"))
+  if (fs::exists(detail::installationRoot() / "lib/convoy/optional/mpi.so"))
     commands += checked("in.parquet", "--mpi --piece-events 7000", mpirun + std::string("2"));
   const Outcome outcome = serving(site, "--flaky", commands);
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;

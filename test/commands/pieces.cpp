@@ -34,7 +34,7 @@ class SplitInput : public Folder {
   }
 };
 
-bool hasMpi() { return fs::exists(detail::installationRoot() / "lib/convoy/mpi.so"); }
+bool hasMpi() { return fs::exists(detail::installationRoot() / "lib/convoy/optional/mpi.so"); }
 
 /// A job of 1,200 events that takes some seconds, and its output in the folder "whole".
 std::string slowJob(const Folder& folder) {

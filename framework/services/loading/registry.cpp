@@ -29,6 +29,7 @@ std::set<fs::path> librariesIn(const fs::path& folder) {
 }
 
 /// Puts the handlers of signals back as they were. ROOT, for one, installs its own while it loads.
+/// It locks, since two threads that each put them back could leave those of the library in place.
 class KeptSignals {
  public:
   KeptSignals() {
@@ -42,6 +43,7 @@ class KeptSignals {
 
  private:
   static constexpr int count = 32;
+  std::scoped_lock<std::recursive_mutex> lock_{loadingMutex()};
   std::array<struct sigaction, count> actions_{};
 };
 
@@ -53,15 +55,7 @@ bool Registry::Entry::isConvoys() const {
 
 void Registry::loadDefaults(const Log& log) {
   add(replaySource(), (installationRoot() / "lib/convoy/").string(), "Convoy itself");
-  if (const fs::path own = installationRoot() / "lib/convoy"; fs::is_directory(own)) {
-    for (const fs::path& library : librariesIn(own)) {
-      try {
-        load(library);
-      } catch (const Error& error) {
-        unavailable_ += fmt::format(" ({})", error.what());
-      }
-    }
-  }
+  loadOwn("lib/convoy", &Registry::load);
   const char* variable = std::getenv("CONVOY_PLUGIN_PATH");
   std::istringstream folders(variable != nullptr ? variable : "");
   for (std::string folder; std::getline(folders, folder, ':');) {
@@ -101,11 +95,14 @@ void Registry::loadOptionalFor(const std::string& type) {
 }
 
 void Registry::loadExamples() {
-  const fs::path folder = installationRoot() / "lib/convoy/examples";
-  if (std::exchange(hasExamples_, true) || !fs::is_directory(folder)) return;
-  for (const fs::path& library : librariesIn(folder)) {
+  if (!std::exchange(hasExamples_, true)) loadOwn("lib/convoy/examples", &Registry::loadLate);
+}
+
+void Registry::loadOwn(const fs::path& folder, void (Registry::*loadOne)(const fs::path&)) {
+  if (!fs::is_directory(installationRoot() / folder)) return;
+  for (const fs::path& library : librariesIn(installationRoot() / folder)) {
     try {
-      loadLate(library);
+      (this->*loadOne)(library);
     } catch (const Error& error) {
       unavailable_ += fmt::format(" ({})", error.what());
     }
@@ -152,7 +149,8 @@ const DeviceType* Registry::device(const std::string& name) const {
 }
 
 std::unique_ptr<Cluster> Registry::joinCluster() {
-  if (const fs::path library = installationRoot() / "lib/convoy/mpi.so"; fs::exists(library))
+  if (const fs::path library = installationRoot() / "lib/convoy/optional/mpi.so";
+      fs::exists(library))
     return (*static_cast<const ClusterJoiner*>(Library(library).call("convoyClusterJoiner")))();
   throw Error(
       "this Convoy has no MPI plugin; install Open MPI's development files and build again");
@@ -200,8 +198,6 @@ const Schema& Registry::table(const std::string& name) const {
 
 const void* convoy::callOptionalPlugin(std::string_view name, const char* function) {
   using namespace detail;
-  // Two threads that each put the handlers back could leave those of the library in place.
-  const std::scoped_lock lock(loadingMutex());
   const KeptSignals kept;
   const auto plugin = std::ranges::find(pluginNotes(), name, &PluginNotes::name);
   if (plugin == pluginNotes().end())

@@ -53,6 +53,9 @@ class Registry {
 
  private:
   void add(const Plugin& plugin, const std::string& origin, const std::string& shownAs);
+  /// Loads each library of a folder of the installation, and notes those that fail.
+  void loadOwn(const std::filesystem::path& folder,
+               void (Registry::*loadOne)(const std::filesystem::path&));
   void loadLate(const std::filesystem::path& library);
 
   std::map<std::string, Entry> modules_;
