@@ -1,7 +1,5 @@
 #include "expressions/dependence.hpp"
 
-#include <fmt/format.h>
-
 #include <convoy/services/coverage.hpp>
 
 #include "expressions/names.hpp"
@@ -62,9 +60,11 @@ class Finder {
     const auto [origin, column, hasOneRow, isBare] = findName(program_, syntax);
     if (origin.kind == Weight) return {.weightPower = 1};
     if (origin.kind == Defined) return program_.dependenceOfDefined.at(origin.column);
-    if (origin.kind == Run && facts_.lacksRun) refuseAsLacking(syntax, "run", "run_column");
-    if (origin.kind == LuminosityBlock && facts_.lacksBlock)
-      refuseAsLacking(syntax, "luminosity block", "block_column");
+    const bool isLacking = (origin.kind == Run && facts_.lacksRun) ||
+                           (origin.kind == LuminosityBlock && facts_.lacksBlock);
+    // The zeros that a skim has stored in its place may be looked at, but not cut on.
+    if (isLacking && (isCondition_ || !facts_.storesZeros))
+      throw Mistake(syntax.place, InputFacts::lackOf(origin.kind == Run));
     if (origin.kind != Input) return {};
     Dependence dependence = ofTable(origin.table);
     const NamedTables& input = program_.tables.input();
@@ -74,14 +74,6 @@ class Finder {
          facts_.weightColumns.contains(input.productName(origin.table) + "." + column.name));
     dependence.weightPower = isWeight ? 1 : column.notes.convoyWeightPower;
     return dependence;
-  }
-
-  /// The zeros that a skim has stored in its place may be looked at, but not cut on.
-  void refuseAsLacking(const Syntax& name, const char* what, const char* key) const {
-    if (facts_.storesZeros && !isCondition_) return;
-    throw Mistake(name.place, fmt::format("the input has no {}; if a branch or a column holds it, "
-                                          "name that under the source's key '{}'",
-                                          what, key));
   }
 
   Dependence ofBinary(const Syntax& syntax, bool negated) {

@@ -99,12 +99,7 @@ class GoodRuns : public BatchFilter {
  private:
   void requireRunsAndBlocks() const {
     const InputFacts& facts = inputFactsOf(*this);
-    if (!facts.lacksRun && !facts.lacksBlock) return;
-    throw Error(
-        fmt::format("the input has no {}; if a branch or a column holds it, name that under the "
-                    "source's key '{}'",
-                    facts.lacksRun ? "run" : "luminosity block",
-                    facts.lacksRun ? "run_column" : "block_column"));
+    if (facts.lacksRun || facts.lacksBlock) throw Error(InputFacts::lackOf(facts.lacksRun));
   }
 
   Parameter<InputFile> file_{

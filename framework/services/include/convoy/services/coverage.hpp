@@ -131,6 +131,12 @@ struct InputFacts {
 
   /// What a file of that digest adds to the keys of its events.
   std::uint64_t keyOfFile(std::uint64_t file) const { return uniqueNumbers ? 0 : file; }
+  /// What to tell someone whose config needs the run, or else the luminosity block, that it lacks.
+  static std::string lackOf(bool run) {
+    return std::string("the input has no ") + (run ? "run" : "luminosity block") +
+           "; if a branch or a column holds it, name that under the source's key '" +
+           (run ? "run" : "block") + "_column'";
+  }
   Joining joining(Joining unlessForced) const { return force ? Joining::Forced : unlessForced; }
 };
 
