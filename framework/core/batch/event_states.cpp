@@ -8,6 +8,7 @@ namespace convoy::detail {
 
 void EventStates::open(std::int64_t position, int events, const AlarmCause** alarms) {
   position_ = position;
+  size_ = events;
   knownHeaders_ = nullptr;
   weights.assign(events, 1);
   isWeighted = false;
@@ -21,7 +22,7 @@ EventHeader* EventStates::headers() {
   if (EventHeader* known = knownHeaders()) return known;
   const std::scoped_lock lock(readingHeaders_);
   if (EventHeader* known = knownHeaders()) return known;
-  headers_.resize(weights.size());
+  headers_.resize(size_);
   for (std::int64_t number = position_; EventHeader & header : headers_) header = {number++};
   if (readHeaders) readHeaders(headers_.data());
   return knownHeaders_ = headers_.data();
@@ -29,10 +30,10 @@ EventHeader* EventStates::headers() {
 
 void EventStates::skipUnlessNeedsPassed(int node) {
   Outcome* own = outcomes(node);
-  const std::size_t events = weights.size();
+  const int events = size_;
   for (const int earlier : plan_.nodes[node].needs) {
     const Outcome* theirs = outcomes(earlier);
-    for (std::size_t event = 0; event < events; ++event)
+    for (int event = 0; event < events; ++event)
       own[event] = theirs[event] == Outcome::Passed ? own[event] : Outcome::NotRun;
   }
 }
@@ -44,7 +45,7 @@ void EventStates::select(int node, std::span<const Failure> excluded, std::vecto
   Outcome* own = outcomes(node);
   for (const Failure& failure : excluded) own[failure.event] = Outcome::NotRun;
 
-  const auto all = static_cast<int>(weights.size());
+  const int all = size_;
   events.resize(all);
   if (std::memchr(own, static_cast<int>(Outcome::NotRun), all) == nullptr) {
     std::iota(events.begin(), events.end(), 0);
@@ -77,8 +78,8 @@ int EventStates::count(int node, Outcome outcome) const {
 void EventStates::applyDecisions(int filter) {
   const MaskWord* decisions = std::exchange(decisions_[filter], nullptr);
   Outcome* own = outcomes(filter);
-  const std::size_t events = decisions != nullptr ? weights.size() : 0;
-  for (std::size_t event = 0; event < events; ++event) {
+  const int events = decisions != nullptr ? size_ : 0;
+  for (int event = 0; event < events; ++event) {
     const Outcome ifPassed = decisions[event] != 0 ? Outcome::Rejected : Outcome::Passed;
     own[event] = own[event] == Outcome::Passed ? ifPassed : own[event];
   }
@@ -92,7 +93,7 @@ bool EventStates::isMasked(int node, int event) const {
 
 void EventStates::settle(std::vector<Failure>& failures) {
   std::vector<Failure> raised;
-  for (int event = 0; alarms_ != nullptr && event < std::ssize(weights); ++event) {
+  for (int event = 0; alarms_ != nullptr && event < size_; ++event) {
     const AlarmCause* site = alarms_[event];
     if (site == nullptr) continue;
     raised.push_back({Failure::Kind::Event, site->node, event, site->message});

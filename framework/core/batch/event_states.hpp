@@ -61,6 +61,7 @@ class EventStates {
 
   const Plan& plan_;
   std::int64_t position_ = 0;
+  int size_ = 0;
   std::mutex readingHeaders_;
   std::vector<EventHeader> headers_;
   std::atomic<EventHeader*> knownHeaders_ = nullptr;
