@@ -54,7 +54,7 @@ class CudaDevice final : public detail::Device {
     const std::string loading = "loading kernels on the " + traits_.name +
                                 ", which needs a build with CMAKE_CUDA_ARCHITECTURES=" +
                                 std::to_string(10 * gpu.major + gpu.minor) + ",";
-    check(cudaFuncGetAttributes(&attributes, traits_.kernels.copyRow->deviceFunction),
+    check(cudaFuncGetAttributes(&attributes, std::get<0>(traits_.kernels).info->deviceFunction),
           loading.c_str());
   }
 

@@ -79,18 +79,18 @@ class StreamRecorder {
     std::byte* entry = call.entries.data() + call.launch.table.count++ * kernel.entryBytes;
     return new (entry) EntryHeader{counter, grid.blocks, event_, 0};
   }
-  /// Records `copyRow` for the first `rows` rows, or fewer if the table turns out to have fewer.
+  /// Records the framework's own kernel that takes a `T`, for `size` elements or the fewer rows
+  /// that `counter` turns out to have.
+  template <class T>
+  void recordOwn(const T& argument, int size, const Counter* counter = nullptr) {
+    if (size == 0) return;
+    const KernelInfo& kernel = *std::get<OwnKernel<T>>(traits_->kernels).info;
+    void* entry = recordLaunch(kernel, {size, forEachThreads}, counter);
+    new (&static_cast<Entry<OneArgument<T>>*>(entry)->arguments) OneArgument<T>(argument);
+  }
+  /// Copies the first `rows` rows, or fewer if the table turns out to have fewer.
   void recordTableCopy(const TableCopy& copy, int rows) {
-    recordOwn(*traits_->kernels.copyRow, copy, rows, copy.from.counter);
-  }
-  void recordGather(const Gather& gather) {
-    recordOwn(*traits_->kernels.gatherRow, gather, gather.to.capacity);
-  }
-  void recordMaskMerge(const MaskMerge& merge, int events) {
-    recordOwn(*traits_->kernels.mergeMasks, merge, events);
-  }
-  void recordZeros(void* memory, int bytes) {
-    recordOwn(*traits_->kernels.zeroByte, Bytes{static_cast<std::byte*>(memory)}, bytes);
+    recordOwn(copy, rows, copy.from.counter);
   }
   /// Records a copy of one range of bytes, to the device or to pinned memory.
   void recordTransfer(Space to, void* target, const void* source, std::size_t bytes);
@@ -143,13 +143,6 @@ class StreamRecorder {
     }
   };
 
-  template <class T>
-  void recordOwn(const KernelInfo& kernel, const T& argument, int size,
-                 const Counter* counter = nullptr) {
-    if (size == 0) return;
-    void* entry = recordLaunch(kernel, {size, forEachThreads}, counter);
-    new (&static_cast<Entry<OneArgument<T>>*>(entry)->arguments) OneArgument<T>(argument);
-  }
   Call& addCall();
   /// Moves the cursor to the call that a launch is to join, and makes room there for its entry.
   void prepareCall(const KernelInfo& kernel, const Grid& grid);

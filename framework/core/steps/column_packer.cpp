@@ -57,15 +57,14 @@ bool ColumnPacker::fetchSizes() {
     if (batch_.job.plan.products[product].space != Space::Device ||
         std::ranges::none_of(events_, [&](int event) { return rows.of(event).counter != nullptr; }))
       continue;
-    auto* sizes =
-        reinterpret_cast<int*>(stream.fetched.allocateForAll(batch_.extent().size * sizeof(int)));
-    const ColumnMap* noColumns = stream.stageMap({});
-    for (const int event : events_) {
-      sizes[event] = 0;
-      stream.beginEvent(event);
-      const TableRef table = rows.of(event);
-      stream.recordTableCopy({table, {}, noColumns, sizes + event}, std::min(table.capacity, 1));
-    }
+    const int all = batch_.extent().size;
+    const StreamRecorder::Staged room = stream.reserveStaged(all * sizeof(Counter*));
+    auto* counters = reinterpret_cast<Counter**>(room.pinned);
+    std::fill_n(counters, all, nullptr);
+    for (const int event : events_) counters[event] = rows.of(event).counter;
+    auto* sizes = reinterpret_cast<int*>(stream.fetched.allocateForAll(all * sizeof(int)));
+    stream.setMask(nullptr);
+    stream.recordOwn(CountFetch{reinterpret_cast<Counter**>(room.device), sizes}, all);
     fetchedSizes_[product] = sizes;
   }
   return !fetchedSizes_.empty();
@@ -104,7 +103,8 @@ PackedTable ColumnPacker::pack(const Link& link, Place place) {
     const TableRef ref = made.of(event);
     adjoining = adjoining && ref.data == head.data && ref.stride == head.stride &&
                 ref.first == head.first + rows;
-    *++end = rows += sizes != nullptr ? sizes[event] : rowCount(ref.counter, ref.capacity);
+    *++end = rows += sizes != nullptr ? std::min(sizes[event], ref.capacity)
+                                      : rowCount(ref.counter, ref.capacity);
   }
   if (adjoining)
     return {{head.data, nullptr, static_cast<int>(rows), head.stride, head.first},
@@ -133,13 +133,15 @@ void ColumnPacker::copyRows(int product, const Schema& from, const PackedTable& 
     return;
   }
   StreamRecorder& stream = batch_.streamOf(node_);
-  stream.recordGather(batch_.allocateFor(node_, Failure::unknownEvent, [&] {
+  batch_.allocateFor(node_, Failure::unknownEvent, [&] {
     const StreamRecorder::Staged tables = stream.reserveStaged(events_.size() * sizeof(TableRef));
     std::ranges::transform(events_, reinterpret_cast<TableRef*>(tables.pinned),
                            [&](int event) { return rows.of(event); });
-    return Gather{reinterpret_cast<const TableRef*>(tables.device), stream.stage(packed.offsets),
-                  static_cast<int>(events_.size()), packed.table, stream.stageMap(columns)};
-  }));
+    const Gather gather{reinterpret_cast<const TableRef*>(tables.device),
+                        stream.stage(packed.offsets), static_cast<int>(events_.size()),
+                        packed.table, stream.stageMap(columns)};
+    stream.recordOwn(gather, packed.table.capacity);
+  });
 }
 
 TableRef ColumnPacker::makePacked(const OutputSpec& output, Offsets offsets) {

@@ -223,7 +223,8 @@ void* DeviceStep::scratch(std::int64_t count, std::size_t bytesEach) {
 }
 
 void DeviceStep::zero(void* memory, int bytes) {
-  batch.allocateFor(node, event_, [&] { recorder_.recordZeros(memory, bytes); });
+  const Bytes range{static_cast<std::byte*>(memory)};
+  batch.allocateFor(node, event_, [&] { recorder_.recordOwn(range, bytes); });
 }
 
 void* DeviceStep::stage(const void* data, std::size_t bytes) {

@@ -119,7 +119,8 @@ void Step::joinStream() {
   } else if (!masks.empty()) {
     ensureMask();
     recorder().setMask(nullptr);
-    for (MaskWord* mask : masks) recorder().recordMaskMerge({mask, own.mask}, batch.extent().size);
+    for (MaskWord* mask : masks)
+      recorder().recordOwn(MaskMerge{mask, own.mask}, batch.extent().size);
     recorder().endMerging();
   }
   recorder().setMask(own.mask);

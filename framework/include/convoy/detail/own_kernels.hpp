@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits>
+#include <tuple>
 
 #include <convoy/detail/launch.hpp>
 
@@ -107,6 +108,15 @@ CONVOY_KERNEL void gatherRow(int row, Gather gather) {
   copyRow(row - gather.to.first, {gather.from[place], gather.to, gather.map, nullptr});
 }
 
+struct CountFetch {
+  const Counter* const* counters;  ///< By event. Some are null.
+  int* rows;
+};
+
+CONVOY_KERNEL void fetchCount(int event, CountFetch fetch) {
+  fetch.rows[event] = rowCount(fetch.counters[event], std::numeric_limits<int>::max());
+}
+
 struct MaskMerge {
   MaskWord* from;
   MaskWord* to;
@@ -125,19 +135,21 @@ CONVOY_KERNEL void zeroByte(int index, Bytes bytes) { bytes.data[index] = {}; }
 template <class T>
 using OneArgument = Arguments<Argument<T, T>>;
 
-struct OwnKernels {
-  const KernelInfo* copyRow = nullptr;
-  const KernelInfo* gatherRow = nullptr;
-  const KernelInfo* mergeMasks = nullptr;
-  const KernelInfo* zeroByte = nullptr;
+/// The kernel that takes a `T`.
+template <class T>
+struct OwnKernel {
+  const KernelInfo* info = nullptr;
 };
+using OwnKernels = std::tuple<OwnKernel<TableCopy>, OwnKernel<Gather>, OwnKernel<CountFetch>,
+                              OwnKernel<MaskMerge>, OwnKernel<Bytes>>;
 
 /// Hidden, so that the CUDA plugin gets its own, with device code.
 [[gnu::visibility("hidden")]] inline OwnKernels ownKernels() {
-  return {&kernelInfo<copyRow, OneArgument<TableCopy>>(),
-          &kernelInfo<gatherRow, OneArgument<Gather>>(),
-          &kernelInfo<mergeMasks, OneArgument<MaskMerge>>(),
-          &kernelInfo<zeroByte, OneArgument<Bytes>>()};
+  return {{&kernelInfo<copyRow, OneArgument<TableCopy>>()},
+          {&kernelInfo<gatherRow, OneArgument<Gather>>()},
+          {&kernelInfo<fetchCount, OneArgument<CountFetch>>()},
+          {&kernelInfo<mergeMasks, OneArgument<MaskMerge>>()},
+          {&kernelInfo<zeroByte, OneArgument<Bytes>>()}};
 }
 
 }  // namespace convoy::detail
