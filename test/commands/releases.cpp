@@ -1,7 +1,7 @@
 /// What earlier releases ran and stored. The files of a release never change.
 #include <boost/json.hpp>
 
-#include "base/digest.hpp"
+#include "coverage/digest.hpp"
 #include "support/earlier_csv.hpp"
 #include "support/jobs.hpp"
 

@@ -10,8 +10,9 @@ namespace {
 
 struct ModelNode {
   double fixed, each;
-  double share = 1;  ///< Of the events, those that reach it.
-  double once = 0;   ///< What its first batches take besides.
+  double share = 1;             ///< Of the events, those that reach it.
+  double once = 0;              ///< What its first batches take besides.
+  std::int64_t bytesMoved = 0;  ///< For each event.
 };
 
 /// The size that the sizer settles on, for nodes that take exactly those times.
@@ -22,10 +23,11 @@ int settledSize(const std::vector<ModelNode>& nodes, const detail::BatchSizer::S
   for (int batch = 0; batch < 300; ++batch) {
     const int events = sizer.nextBatch();
     std::vector<detail::NodeCost> costs;
-    for (const auto& [fixed, each, share, once] : nodes) {
+    for (const auto& [fixed, each, share, once, bytesMoved] : nodes) {
       const auto own =
           static_cast<int>(std::floor((seen + events) * share) - std::floor(seen * share));
-      costs.push_back({own, own > 0 ? fixed + own * each + (batch < 3 ? once : 0) : 0});
+      costs.push_back(
+          {own, own > 0 ? fixed + own * each + (batch < 3 ? once : 0) : 0, own * bytesMoved});
     }
     seen += events;
     sizer.waited(wait);
@@ -71,6 +73,28 @@ TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillAGpuAsFarAsTheyFit) {
   EXPECT_LE(settledSize({{5e-5, 1e-3}}, setup, 1e-4), 4);
   EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1), 128);
   EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1, 32 << 20), 16);
+}
+
+TEST(BatchSizer, KeepsBatchesSmallWhereTheBusIsTheLimitUnlessTheFixedTimeIsLong) {
+  const detail::BatchSizer::Setup setup{.threads = 16, .asynchronous = true};
+  EXPECT_GE(settledSize({{2e-4, 2.5e-4}}, setup), 16);
+  EXPECT_THAT(settledSize({{2e-4, 2.5e-4, 1, 0, 2 << 20}}, setup), isBetween(2, 4));
+  EXPECT_THAT(settledSize({{0, 1.5e-6, 1, 0, 8 << 10}}, setup, 5e-5), isBetween(256, 1024));
+  EXPECT_GE(settledSize({{0.1, 2.5e-4, 1, 0, 2 << 20}}, setup), 1024);
+}
+
+TEST(BatchSizer, RunsFewBatchesOnAGpuUntilTheirSizeIsFoundOrTheSourceCannotFillThem) {
+  for (const int mostOfSource : {3, detail::BatchSizer::mostEvents}) {
+    detail::BatchSizer sizer({.threads = 16, .asynchronous = true});
+    int batches = 0;
+    for (; batches < 100 && sizer.allowedInFlight() < sizer.slots(); ++batches) {
+      const int before = sizer.batchSize(), events = std::min(sizer.nextBatch(), mostOfSource);
+      const detail::NodeCost cost{events, 1e-4 + events * 1e-6};
+      sizer.completed(events, {&cost, 1}, events, 1 << 30);
+      EXPECT_TRUE(sizer.batchSize() <= before || sizer.allowedInFlight() == 2);
+    }
+    EXPECT_LE(batches, mostOfSource == 3 ? sizer.slots() + 2 : 8);
+  }
 }
 
 TEST(BatchSizer, GrowsPastAFixedCostEvenIfALargerBatchWasQuickerByChance) {

@@ -11,11 +11,14 @@ namespace {
 /// A batch's events should take this many times its fixed time. That time may be spent under a
 /// lock, such as CUDA's or Python's, so with many threads the factor grows with their number.
 constexpr double workPerFixedTime = 24, workPerFixedTimeAndThread = 2;
-/// What the scheduler spends on a batch outside its nodes.
-constexpr double schedulingSeconds = 10e-6;
+/// What the scheduler spends on a batch outside its nodes. With a GPU that includes CUDA's calls.
+constexpr double schedulingSeconds = 10e-6, schedulingSecondsWithGpu = 60e-6;
 /// The model goes by the quickest batches, which misleads if events differ much. So the mean time
 /// of recent events keeps a batch from taking longer than this without need.
 constexpr double longBatch = 0.25;
+
+/// About what a PCIe 4 bus carries, in bytes a second.
+constexpr double busRate = 25e9;
 
 constexpr int firstSize = 4;
 /// How far beyond what has been measured a batch may go.
@@ -48,9 +51,14 @@ int slotsFor(const BatchSizer::Setup& setup) {
 }  // namespace
 
 BatchSizer::BatchSizer(const Setup& setup)
-    : setup_(setup), slots_(slotsFor(setup)), mostInFlight_(slots_) {
+    : setup_(setup), slots_(slotsFor(setup)), tried_(firstInFlight()), mostInFlight_(slots_) {
   if (setup.serial) setup_.fixedSize = 1;
   update();
+}
+
+// Each new size takes new memory, and to get that from a GPU holds up every other batch.
+int BatchSizer::firstInFlight() const {
+  return setup_.asynchronous && !setup_.fixedSize ? 2 * setup_.devices : slots_;
 }
 
 // The first batches also pay for what is done only once, such as loading kernels.
@@ -65,9 +73,10 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::siz
   // A small batch is mostly overhead, and so says little about an event.
   const bool isTypical = 2 * events > std::min(size_, largest_);
   nodes_.resize(costs.size());
-  double seconds = 0;
+  double seconds = 0, moved = 0;
   for (auto node = nodes_.begin(); const NodeCost& cost : costs) {
     seconds += cost.seconds;
+    moved += static_cast<double>(cost.bytesMoved);
     auto& [quickest, secondsEach, share] = *node++;
     const double own = static_cast<double>(cost.events) / events;
     if (isTypical) share = events > largest_ ? own : faded(share, own);
@@ -79,6 +88,7 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::siz
   }
   recentSeconds_ = faded(recentSeconds_, seconds);
   recentEvents_ = faded(recentEvents_, events);
+  recentBytesMoved_ = faded(recentBytesMoved_, moved);
   // Being wrong about memory costs most when it is too little.
   const double each = static_cast<double>(bytes) / events;
   if (isTypical) bytesEach_ = events > largest_ ? each : std::max(each, faded(bytesEach_, each));
@@ -91,12 +101,15 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::siz
       mostInFlight_ = std::min(mostInFlight_ + 1, slots_);
     }
   }
+  const int before = size_;
   update();
+  if (tried_ < slots_)
+    tried_ = size_ > before ? firstInFlight() : events == size_ ? slots_ : tried_ + 1;
 }
 
 void BatchSizer::ranOutOfMemory(int events) {
-  if (allowedInFlight_ == 1) sizeCap_ = std::clamp(events / 2, 1, sizeCap_);
-  mostInFlight_ = std::max(allowedInFlight_ / 2, 1);
+  if (allowedInFlight() == 1) sizeCap_ = std::clamp(events / 2, 1, sizeCap_);
+  mostInFlight_ = std::max(allowedInFlight() / 2, 1);
   batchesSinceShortage_ = 0;
   update();
 }
@@ -107,10 +120,11 @@ void BatchSizer::setLeastSize(int events) {
 }
 
 // A batch takes at least twice as long as the quickest, or the two times could not be told apart.
-// Waits for a GPU overlap, so it is enough for the batches in flight to cover them.
+// Waits for a GPU overlap, so it is enough for the batches in flight to cover them. The bus serves
+// one batch at a time, so an event's time on it counts for every thread.
 double BatchSizer::bestSize() const {
-  double fixed = schedulingSeconds, least = setup_.asynchronous ? std::fmax(shortestWait_, 0) : 0,
-         each = 0;
+  double fixed = setup_.asynchronous ? schedulingSecondsWithGpu : schedulingSeconds;
+  double least = setup_.asynchronous ? std::fmax(shortestWait_, 0) : 0, each = 0;
   for (const auto& [quickest, secondsEach, share] : nodes_) {
     if (quickest.events == 0) continue;
     fixed += std::max(quickest.seconds - quickest.events * secondsEach, 0.0);
@@ -118,15 +132,15 @@ double BatchSizer::bestSize() const {
     each += share * secondsEach;
   }
   const double factor = std::max(workPerFixedTime, workPerFixedTimeAndThread * setup_.threads);
-  const double seconds = factor * fixed + 2 * least;
-  return std::min(seconds / each, std::max(seconds, longBatch) * recentEvents_ / recentSeconds_);
+  const double onBus = recentBytesMoved_ / recentEvents_ / busRate / setup_.devices;
+  const double size = factor * fixed / (each + setup_.threads * onBus) + 2 * least / each;
+  return std::min(size, std::max(size * each, longBatch) * recentEvents_ / recentSeconds_);
 }
 
 void BatchSizer::update() {
   if (largest_ == 0) {
     size_ = std::min(setup_.fixedSize.value_or(std::max(firstSize, leastSize_)), sizeCap_);
-    const bool isCautious = setup_.asynchronous && !setup_.fixedSize;
-    allowedInFlight_ = std::min(mostInFlight_, isCautious ? 2 * setup_.devices : slots_);
+    allowedInFlight_ = mostInFlight_;
     return;
   }
   const double fitting = memory_ / std::max(bytesEach_, 1.0);  // Events, in all batches together.

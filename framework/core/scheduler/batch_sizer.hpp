@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -11,7 +12,8 @@ namespace convoy::detail {
 /// What one node has spent on one batch.
 struct NodeCost {
   int events = 0;
-  double seconds = 0;  ///< On the host.
+  double seconds = 0;           ///< On the host.
+  std::int64_t bytesMoved = 0;  ///< Between host and device.
 };
 
 /// Chooses the size of batches and the number in flight. Not thread-safe.
@@ -40,7 +42,7 @@ class BatchSizer {
   /// The size of the batch that is about to be claimed. Now and then it is 1, to measure the fixed
   /// times again.
   int nextBatch();
-  int allowedInFlight() const { return allowedInFlight_; }
+  int allowedInFlight() const { return std::min(allowedInFlight_, tried_); }
   /// How long a batch may be kept open for a slow source.
   double claimSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
 
@@ -63,6 +65,7 @@ class BatchSizer {
 
   double bestSize() const;
   void update();
+  int firstInFlight() const;
 
   Setup setup_;
   int slots_;
@@ -71,12 +74,13 @@ class BatchSizer {
   std::int64_t claimed_ = 0;
 
   std::vector<NodeModel> nodes_;
-  double recentSeconds_ = 0, recentEvents_ = 0;
+  double recentSeconds_ = 0, recentEvents_ = 0, recentBytesMoved_ = 0;
   double shortestWait_ = NAN;
   double bytesEach_ = 0;
   double memory_ = 0;
-  int largest_ = 0;           ///< Of the batches that have ended.
-  int mostInFlight_;          ///< Is halved when memory runs out.
+  int largest_ = 0;   ///< Of the batches that have ended.
+  int tried_;         ///< How many batches may be in flight while the first size is being found.
+  int mostInFlight_;  ///< Is halved when memory runs out.
   int sizeCap_ = mostEvents;  ///< Is halved when even a single batch does not fit.
   int leastSize_ = 1;
   std::optional<int> batchesSinceShortage_;

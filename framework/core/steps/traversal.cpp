@@ -102,7 +102,8 @@ double Traversal::hostSeconds() const {
 std::vector<NodeCost> Traversal::costs() const {
   std::vector<NodeCost> all(batch_.job.plan.nodes.size());
   for (std::size_t node = 0; node < all.size(); ++node)
-    all[node] = {static_cast<int>(steps_[node]->events.size()), steps_[node]->hostSeconds_};
+    all[node] = {static_cast<int>(steps_[node]->events.size()), steps_[node]->hostSeconds_,
+                 batch_.workOf(static_cast<int>(node)).traffic.bytes};
   return all;
 }
 
