@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/digest.hpp"
 #include "base/workers.hpp"
 #include "batch/observer.hpp"
 #include "batch/stream_recorder.hpp"
@@ -9,7 +8,6 @@
 namespace convoy::detail {
 
 struct RunSettings {
-  std::int64_t seed = 0;
   bool debug = false;  ///< Each launch is enqueued at once, and waited for.
   bool mergesPlainCalls = true;
   /// Each event's number is read whether or not a module asks, since an observer may need it.
@@ -50,11 +48,6 @@ struct JobState {
         workers(workers),
         productForecasts(plan.products.size()),
         streamForecasts(plan.streams) {}
-
-  /// Keys the random numbers of a module.
-  std::uint64_t seedOf(const Node& node) const {
-    return Random(settings.seed).fork(Digest().add(node.instance->label).value())();
-  }
 
   const Plan& plan;
   const RunSettings settings;

@@ -37,6 +37,7 @@ struct Instance {
   std::vector<Connection> connections{};
   std::vector<FilterTerm> formula{};  ///< Set for a filter that only combines others.
   bool implied = false;               ///< It has no section in the config.
+  std::uint64_t seed = 0;             ///< Keys its random numbers.
 
   /// "module 'jets' (ClusterJets)"
   std::string title() const { return "module '" + label + "' (" + type->name + ")"; }

@@ -11,7 +11,7 @@ ModuleStep::ModuleStep(Batch& batch, int node)
       module(*planned.instance->module),
       packer(batch, node, events, paddingCheck_),
       frames(batch, node, *this) {
-  seed = batch.job.seedOf(planned);
+  seed = planned.instance->seed;
   paddingRows = batch.job.makePaddingCheck ? PaddingCheck::rows : 0;
   drewRandom = &batch.job.drewRandom;
   for (const int product : planned.productOfConnection) inputs.push_back(&batch.products[product]);

@@ -79,7 +79,7 @@ ConditionsCache::Entry ConditionsStep::load(int event) {
   const RunAndBlock block = batch.events.headers()[event].runAndBlock();
   MemoryPool& pool = batch.device().memory();
   auto loaded = std::make_shared<LoadedConditions>();
-  loaded->load(*planned.instance, batch.job.seedOf(planned), block, std::move(inputs), pool);
+  loaded->load(*planned.instance, planned.instance->seed, block, std::move(inputs), pool);
   cache_.add(loaded, block, pool.limit());
   count(loaded->bytes());
   return loaded;

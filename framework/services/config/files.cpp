@@ -13,7 +13,7 @@
 
 #include <convoy/services/url_reader.hpp>
 
-#include "base/digest.hpp"
+#include "coverage/digest.hpp"
 
 namespace convoy::detail {
 

@@ -7,6 +7,7 @@
 #include "config/parameters.hpp"
 #include "config/plugin_list.hpp"
 #include "config/wiring.hpp"
+#include "coverage/digest.hpp"
 #include "loading/source_plugin.hpp"
 #include "report/wording.hpp"
 
@@ -121,7 +122,10 @@ Pipeline::Pipeline(Config config, Log log, Extensions extensions)
   files_.checkOutputsAreNoInputs(problems_);
   problems_.throwIfAny();
   leaveOutUnusedColumns(instances(true), narrowedSchemas_);
-  for (const ConfiguredModule* instance : order_) resolved_ += instance->resolved;
+  for (ConfiguredModule* instance : order_) {
+    resolved_ += instance->resolved;
+    instance->seed = Random(*options_.seed).fork(Digest().add(instance->label).value())();
+  }
 }
 
 Pipeline::~Pipeline() = default;

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
+#include "coverage/digest.hpp"
 #include "loading/installation.hpp"
 #include "loading/library_files.hpp"
 #include "loading/source_plugin.hpp"

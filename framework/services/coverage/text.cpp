@@ -5,7 +5,7 @@
 #include <convoy/error.hpp>
 #include <convoy/services/coverage.hpp>
 
-#include "base/digest.hpp"
+#include "coverage/digest.hpp"
 
 namespace convoy {
 

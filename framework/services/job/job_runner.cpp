@@ -132,7 +132,6 @@ void JobRunner::open() {
                                    .serial = *options().debug,
                                    .awaits = awaits});
   const RunSettings settings{
-      .seed = *options().seed,
       .debug = *options().debug,
       .mergesPlainCalls = setup_.mergesPlainCalls,
       .readsHeaders = *options().debug || *options().timeout || drawsRandom()};

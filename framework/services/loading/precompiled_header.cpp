@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "base/digest.hpp"
 #include "config/files.hpp"
+#include "coverage/digest.hpp"
 #include "loading/environment.hpp"
 #include "loading/installation.hpp"
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <fmt/format.h>
 
-#include "base/digest.hpp"
+#include "coverage/digest.hpp"
 #include "loading/environment.hpp"
 
 namespace convoy::detail {

@@ -9,8 +9,8 @@
 
 #include <convoy/error.hpp>
 
-#include "base/digest.hpp"
 #include "config/files.hpp"
+#include "coverage/digest.hpp"
 #include "loading/compiler.hpp"
 #include "loading/environment.hpp"
 #include "loading/installation.hpp"

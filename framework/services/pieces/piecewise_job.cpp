@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/clock.hpp"
+#include "coverage/digest.hpp"
 #include "coverage/job_digest.hpp"
 #include "pieces/manifest.hpp"
 #include "pieces/store.hpp"
