@@ -39,17 +39,24 @@ void addRun(std::string_view name, const json::value& ranges, std::vector<Blocks
   const auto [stop, error] = std::from_chars(name.begin(), name.end(), run);
   if (error != std::errc() || stop != name.end())
     throw Error(fmt::format("'{}' is not the number of a run", name));
-  const auto isRange = [](const json::value& range) {
+  const auto isWhole = [](const json::value& end) {
+    boost::system::error_code inexact;
+    end.to_number<std::int64_t>(inexact);
+    return !inexact;
+  };
+  const auto endOf = [](const json::value& range, int place) {
+    return range.at(place).to_number<std::int64_t>();
+  };
+  const auto isRange = [&](const json::value& range) {
     const json::array* ends = range.if_array();
-    return ends != nullptr && ends->size() == 2 &&
-           std::ranges::all_of(*ends, &json::value::is_int64) &&
-           ends->front().get_int64() <= ends->back().get_int64();
+    return ends != nullptr && ends->size() == 2 && std::ranges::all_of(*ends, isWhole) &&
+           endOf(range, 0) <= endOf(range, 1);
   };
   if (!ranges.is_array() || !std::ranges::all_of(ranges.get_array(), isRange))
     throw Error(fmt::format(
         "run {} needs a list of first and last blocks, as in [[1, 40], [52, 52]]", run));
   for (const json::value& range : ranges.get_array())
-    all.push_back({run, range.at(0).get_int64(), range.at(1).get_int64()});
+    all.push_back({run, endOf(range, 0), endOf(range, 1)});
 }
 
 /// The result is sorted, and of two ranges of a run the later one does not end earlier.
@@ -59,7 +66,8 @@ std::vector<Blocks> parseList(const std::string& text) {
   boost::system::error_code error;
   const json::value root = json::parse(text, error, {}, options);
   if (error || !root.is_object())
-    throw Error(R"(it is not JSON of the form {"297050": [[12, 137], [193, 776]]})");
+    throw Error(R"(it is not JSON of the form {"297050": [[12, 137], [193, 776]]})" +
+                (error ? " (" + error.message() + ")" : ""));
   std::vector<Blocks> all;
   for (const auto& [name, ranges] : root.get_object()) addRun(name, ranges, all);
   // The parser keeps only the last of two equal keys. A colon can by now only follow a key.

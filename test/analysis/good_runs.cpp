@@ -32,7 +32,7 @@ struct Listed : Folder {
 
 TEST(GoodRuns, PassesTheListedBlocksWithBothEndsInAnyOrderOfRanges) {
   const Listed folder;
-  EXPECT_EQ(folder.passing(R"({"7": [[2, 4], [9, 9]], "9": [[0, 0]], "12": [[0, 99]]})"),
+  EXPECT_EQ(folder.passing(R"({"7": [[2, 4.0], [9, 9]], "9": [[0, 0]], "12": [[0, 99]]})"),
             "72 73 74 79 90\n");
   EXPECT_EQ(
       folder.passing("\xEF\xBB\xBF{\r\n\"9\": [],\r\n\"8\": [[3, 4], [1, 7], [2, 2]],\r\n}\r\n"),
@@ -47,6 +47,7 @@ TEST(GoodRuns, RefusesAListThatWouldLoseEvents) {
       {R"({"7": [[1, 2])", "not JSON of the form"},
       {R"({"7": [1, 2]})", "run 7 needs a list of first and last blocks"},
       {R"({"7": [[4, 2]]})", "run 7 needs a list"},
+      {R"({"7": [[1, 2.5]]})", "run 7 needs a list"},
       {R"({"run7": [[1, 2]]})", "'run7' is not the number of a run"},
       {"{}", "no event would pass"}};
   for (const auto& [list, message] : refusals)
