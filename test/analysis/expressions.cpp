@@ -1,39 +1,13 @@
-/// `Select`, `Define` and `Cut`.
+/// The language that `Select`, `Define` and `Cut` share.
 #include <fmt/format.h>
 #include <ranges>
-#include <regex>
 
-#include "modules/tables.hpp"
-#include "support/jobs.hpp"
+#include "analysis/expression_jobs.hpp"
 
 namespace convoy::test {
 namespace {
 
-CONVOY_TABLE(Wholes, (std::int64_t, value));
 CONVOY_TABLE(Unsigneds, (std::uint64_t, value));
-
-/// Expressions run where their tables lie, so on a device they are to read a copy of the source's.
-std::string forDevice(const std::string& device, const std::string& text) {
-  return device == "cpu" ? text : std::regex_replace(text, std::regex("source"), "there");
-}
-
-TestJob jobOfModules(const std::string& device, const std::string& modules) {
-  return makeJob(
-      device, fmt::format("[modules]\n{}{}",
-                          device == "cpu" ? "" : "there = {type = 'OnDevice', table = 'source'}\n",
-                          forDevice(device, modules)));
-}
-
-/// Three rows, and then none.
-TestJob jobOnMixedRows(const std::string& device, const std::string& modules) {
-  TestJob job = jobOfModules(device, modules);
-  job.feed<Mixed>("rows", {{{true, -7, 2, 10, UINT64_MAX, 0.7F, 1.5},
-                            {false, 0, 0, 20, (1ULL << 53) + 1, NAN, -2},
-                            {true, 3, 1, 20, 0, 3, 4}},
-                           {}});
-  job.feedHeaders({{(1LL << 53) + 1, 7, 0.5}, {2, 7, 1}});
-  return job;
-}
 
 /// The values of an expression for each row of the first event.
 template <class T = Reals>
@@ -258,117 +232,6 @@ TEST(Expressions, HaveALimitOnLengthAndNesting) {
     EXPECT_THAT(mistakeIn(deep), HasSubstr("nested more than 32 deep"));
 }
 
-CONVOY_TEST(Select, SortsStablyWithNanLastAndKeepsTheFirstRows) {
-  const auto order = [&](const std::string& keys) {
-    TestJob job = jobOnMixedRows(device, "s = {type = 'Select', table = 'source', " + keys + "}");
-    const auto& rows = job.keep<Mixed>("s");
-    job.run();
-    std::vector<double> wide;
-    for (const Mixed::Row& row : rows.at(0)) wide.push_back(row.wide);
-    EXPECT_TRUE(rows.at(1).empty());
-    return wide;
-  };
-  EXPECT_THAT(order("sort_by = 'narrow'"), ElementsAre(4, 1.5, -2));
-  EXPECT_THAT(order("sort_by = 'narrow', ascending = true"), ElementsAre(1.5, 4, -2));
-  EXPECT_THAT(order("sort_by = 'count', first = 2"), ElementsAre(-2, 4));
-  EXPECT_THAT(order("where = 'flag', sort_by = '6 / tiny'"), ElementsAre(4, 1.5));
-  EXPECT_THAT(order("first = 1"), ElementsAre(1.5));
-}
-
-CONVOY_TEST(Select, ChainsOnLargeEventsForAnyBatchAndWithLittleMemory) {
-  WordEvents words = randomWords(60, 0, 700);
-  words[9] = randomWords(1, 30'000, 30'000)[0];
-  WordEvents expected = words;
-  for (auto& rows : expected) {
-    std::erase_if(rows, [](const Words::Row& row) { return row.word % 3 == 0; });
-    std::ranges::stable_sort(rows, std::greater(),
-                             [](const Words::Row& row) { return row.word % 100; });
-  }
-  std::erase_if(expected, [](const auto& rows) { return rows.size() % 2 == 1; });
-  expected = stepped(expected, {1});
-  for (const char* setting :
-       {"job.batch=1", "job.batch=7", "job.memory_budget=4MiB", "job.debug=true"}) {
-    TestJob job = jobOfModules(device, R"(
-        some = {type = "Select", table = "source", where = "word % 3 != 0"}
-        even = {type = "Cut", where = "count(some) % 2 == 0"}
-        keyed = {type = "Define", when = "even", table = "some", columns = {key = "word % 100"}}
-        sorted = {type = "Select", table = "keyed", sort_by = "key"}
-        step = {type = "MultiplyAdd", words = "sorted", addend = 1})");
-    job.set(setting);
-    job.feed<Words>("words", words);
-    const WordEvents& output = job.keep<Words>("step");
-    job.run();
-    EXPECT_TRUE(output == expected) << setting;
-  }
-}
-
-CONVOY_TEST(Select, ALargeFirstBatchTakesMemoryInProportionToItsRows) {
-  TestJob job = jobOfModules(device, R"(
-      some = {type = "Select", table = "source", where = "word % 2 == 0"}
-      any = {type = "Cut", where = 'any(some.word > 5)'})");
-  job.set("job.batch=4096");
-  job.feed<Words>("words", randomWords(4096, 2, 2));
-  job.run();
-  const Report& report = job.report();
-  // Each of the two streams begins by expecting a kilobyte of arguments an event, on both sides.
-  EXPECT_LT(report.peakHostBytes + report.peakPinnedBytes + report.peakDeviceBytes, 4096 * 6000);
-}
-
-TEST(Define, KeepsTheWrittenOrderAndTheTypesOfStoredValues) {
-  const Folder folder;
-  TestJob job = jobOnMixedRows("cpu", R"toml(
-      d = {type = "Define", columns = {z = "count(source)", a = "z > 0", m = "a ? source.narrow[0] : max(source.narrow)", one = 1}}
-      out = {type = "CsvWriter", table = "d", file = "out.csv"})toml");
-  job.set("job.output_dir=" + folder / "");
-  job.set("modules.d.columns.b=z / 2.");
-  job.set("modules.d.columns.a=z > 1");
-  job.run();
-  EXPECT_EQ(folder.read("out.csv"),
-            "event,z,a,m,one,b,weight\n9007199254740993,3,1,0.7,1,1.5,0.5\n2,0,0,-inf,1,0,1\n");
-}
-
-TEST(Define, ATableOfOneRowIsStillOneAfterHdf5) {
-  const Folder folder;
-  TestJob writer =
-      jobOnMixedRows("cpu",
-                     "sums = {type = 'Define', columns = {n = 'count(source)'}}\nout = "
-                     "{type = 'Hdf5Writer', tables = ['sums'], file = '" +
-                         folder / "in.h5" + "'}");
-  writer.run();
-  TestJob job("cpu", "source = {type = 'Hdf5Source', files = ['" + folder / "in.h5" +
-                         "']}\nmodules.d = {type = 'Define', columns = {value = 'source.sums.n'}}");
-  const auto& values = job.keep<Wholes>("d");
-  job.run();
-  EXPECT_THAT(values, ElementsAre(ElementsAre(Wholes::Row{3}), ElementsAre(Wholes::Row{0})));
-}
-
-TEST(Define, OnlyTheColumnsInUseAreReadThroughAChain) {
-  TestJob job = makeJob("cpu", R"(
-      source = {type = "WideSource", events = 4, columns = 50}
-      modules.some = {type = "Select", table = "source", where = "c7 > 9"}
-      modules.more = {type = "Define", table = "some", columns = {value = "c1 + 0"}})");
-  const auto& values = job.keep<Wholes>("more");
-  job.run();
-  EXPECT_EQ(values.at(3), std::vector<Wholes::Row>(3, {4}));
-  EXPECT_THAT(job.warnings(), ElementsAre("source: 2 columns are in use"));
-}
-
-STREAM_TEST(Expressions, OnTablesOfTheHostMoveNothingToTheDevice) {
-  const Folder folder;
-  TestJob job = makeJob(device, R"([modules]
-      some = {type = "Select", table = "source", where = "word % 2 == 0"}
-      many = {type = "Cut", where = "count(some) > 2"}
-      half = {type = "Define", when = "many", table = "some", columns = {value = "word / 2."}}
-      h = {type = "Histogram", table = "half", column = "value", min = 0, max = 5e9, bins = 1, file = "h.csv"})");
-  job.set("job.output_dir=" + folder / "");
-  job.feed<Words>("words", randomWords(100, 0, 9));
-  job.run();
-  EXPECT_GT(statsOf(job, "h").seen, 0);
-  for (const Report::Row& row : job.report().rows)
-    EXPECT_EQ(row.stats.launches + row.stats.bytes, 0) << row.label;
-  EXPECT_EQ(job.report().peakDeviceBytes, 0);
-}
-
 TEST(Expressions, DoNotMakeAJobLookForAGpu) {
   const Folder folder;
   folder.write("job.toml", R"(
@@ -376,28 +239,6 @@ TEST(Expressions, DoNotMakeAJobLookForAGpu) {
       modules.many = {type = "Cut", where = "count(source) > 2"}
       modules.out = {type = "CsvWriter", when = "many", table = "source", file = "out.csv"})");
   EXPECT_THAT(folder.run("convoy run job.toml").err, HasSubstr("no module has kernels"));
-}
-
-CONVOY_TEST(Define, ReplacesAColumnForLaterColumnsAndModules) {
-  TestJob job = jobOnMixedRows(device, R"toml(
-      d = {type = "Define", table = "source", columns = {narrow = "2 * narrow", wide = "wide + source.narrow[0] - narrow[0]", count = "-count"}}
-      high = {type = "Select", table = "d", where = "narrow > 1.3"})toml");
-  const auto& rows = job.keep<Mixed>("high");
-  job.run();
-  const double shift = static_cast<double>(0.7F) - static_cast<double>(1.4F);
-  EXPECT_THAT(rows.at(0), ElementsAre(Mixed::Row{true, -7, 2, -10, UINT64_MAX, 1.4F, 1.5 + shift},
-                                      Mixed::Row{true, 3, 1, -20, 0, 6, 4 + shift}));
-}
-
-TEST(Define, DoesNotReadAColumnThatItOnlyReplaces) {
-  TestJob job = makeJob("cpu", R"(
-      source = {type = "WideSource", events = 4, columns = 50}
-      modules.d = {type = "Define", table = "source", columns = {c1 = "c3"}}
-      modules.e = {type = "Define", table = "d", columns = {value = "c1"}})");
-  const auto& values = job.keep<Wholes>("e");
-  job.run();
-  EXPECT_EQ(values.at(3), std::vector<Wholes::Row>(3, {6}));
-  EXPECT_THAT(job.warnings(), ElementsAre("source: 1 columns are in use"));
 }
 
 CONVOY_TEST(Expressions, AProductIsExactForIntegersAndOneForNoRows) {
