@@ -20,16 +20,17 @@ struct Work {
   int n, events;
   const std::int64_t *inputOffsets, *outputOffsets;
   FourVector* vectors;  ///< For each row of the input.
+  // Those that no module reads are null.
   double *pt, *eta, *phi, *mass;
-  std::int32_t *i, *j, *k;  ///< The last is null for pairs.
+  std::int32_t *i, *j, *k;
 
   CONVOY_KERNEL void store(std::int64_t row, const FourVector& sum, int first, int second) const {
-    pt[row] = sum.pt();
-    eta[row] = sum.eta();
-    phi[row] = sum.phi();
-    mass[row] = sum.mass();
-    i[row] = first;
-    j[row] = second;
+    if (pt != nullptr) pt[row] = sum.pt();
+    if (eta != nullptr) eta[row] = sum.eta();
+    if (phi != nullptr) phi[row] = sum.phi();
+    if (mass != nullptr) mass[row] = sum.mass();
+    if (i != nullptr) i[row] = first;
+    if (j != nullptr) j[row] = second;
   }
 };
 
@@ -51,7 +52,7 @@ CONVOY_KERNEL void combineFrom(int row, Work work) {
     const FourVector pair = own[i] + own[j];
     if (work.n == 2) work.store(next++, pair, i, j);
     for (int k = j + 1; work.n == 3 && k < rows; ++k) {
-      work.k[next] = k;
+      if (work.k != nullptr) work.k[next] = k;
       work.store(next++, pair + own[k], i, j);
     }
   }
@@ -63,6 +64,7 @@ class Combine : public BatchProducer {
     std::vector<Column> columns = Triples::schema().columns();
     if (*n_ == 2) columns.pop_back();
     output_.emplace(this, configLabel(), "", schema_.emplace(configLabel(), std::move(columns)));
+    output_->convoyMakesOnlyWhatIsRead = true;
   }
 
   void produce(EventBatch& batch) const {
@@ -105,12 +107,14 @@ class Combine : public BatchProducer {
   Work workFor(const EventBatch& batch, const std::int64_t* inputOffsets,
                const std::int64_t* outputOffsets, FourVector* vectors,
                const AnyTable::View& out) const {
-    const auto real = [&](int column) { return static_cast<double*>(out.data(column)); };
-    const auto index = [&](int member) {
-      return member < *n_ ? static_cast<std::int32_t*>(out.data(4 + member)) : nullptr;
+    const Schema& made = *output_->columnsInUse();
+    const auto column = [&](const char* name) {
+      return made.find(name) != nullptr ? out.data(made.column(name)) : nullptr;
     };
-    return {*n_,     batch.size(), inputOffsets, outputOffsets, vectors,  real(0),
-            real(1), real(2),      real(3),      index(0),      index(1), index(2)};
+    const auto real = [&](const char* name) { return static_cast<double*>(column(name)); };
+    const auto index = [&](const char* name) { return static_cast<std::int32_t*>(column(name)); };
+    return {*n_,         batch.size(), inputOffsets, outputOffsets, vectors,    real("pt"),
+            real("eta"), real("phi"),  real("mass"), index("i"),    index("j"), index("k")};
   }
 
   Input<Momenta> input_{this, "table", "A table with pt, eta, phi and mass"};

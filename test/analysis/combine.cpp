@@ -8,6 +8,7 @@ namespace convoy::test::combine {
 // clang-format off
 CONVOY_TABLE(Objects, (float, pt), (float, eta), (float, phi), (float, mass));
 CONVOY_TABLE(Sums, (double, pt), (double, eta), (double, phi), (double, mass), (int, i), (int, j), (int, k, .optional = true));
+CONVOY_TABLE(MassesAndRows, (int, j), (double, mass));
 // clang-format on
 
 std::vector<std::vector<Objects::Row>> randomObjects(const std::vector<int>& counts) {
@@ -68,6 +69,20 @@ CONVOY_TEST(Combine, MakesEveryPairOrTripleInOrder) {
       }
       EXPECT_EQ(sums.at(event).size(), next);
     }
+  }
+}
+
+CONVOY_TEST(Combine, GivesTheSameColumnsIfOnlySomeAreRead) {
+  TestJob all = combining(device, 3), some = combining(device, 3);
+  for (TestJob* job : {&all, &some}) job->feed<Objects>("objects", randomObjects({5, 0, 4}));
+  const auto& whole = all.keep<Sums>("sums");
+  const auto& narrow = some.keep<MassesAndRows>("sums");
+  all.run();
+  some.run();
+  ASSERT_THAT(narrow, ElementsAre(testing::SizeIs(10), testing::IsEmpty(), testing::SizeIs(4)));
+  for (std::size_t row = 0; row < 4; ++row) {
+    EXPECT_EQ(narrow[2][row].mass, whole[2][row].mass);
+    EXPECT_EQ(narrow[2][row].j, whole[2][row].j);
   }
 }
 

@@ -45,7 +45,8 @@ void leaveOutUnusedColumns(const std::vector<const Instance*>& modules,
         instance == modules[0] && instance->type->calling == Calling::WholeBatch;
     for (OutputSpec* output : instance->module->convoyOutputs) {
       const bool canNarrow =
-          output->type.anyColumns && (isBatchSource || output->copies != nullptr);
+          output->type.anyColumns &&
+          (isBatchSource || output->copies != nullptr || output->convoyMakesOnlyWhatIsRead);
       if (canNarrow && std::ranges::count(readers[output], nullptr) == 0)
         narrow(*output, readers[output], schemas);
     }

@@ -150,6 +150,7 @@ struct OutputSpec : Declaration {
   const Schema* made = type.schema;
   /// See `AnyOutput::copyColumnsOf`.
   InputSpec* copies = nullptr;
+  bool convoyMakesOnlyWhatIsRead = false;  ///< As a batch source does.
 };
 
 using StateFactory = std::shared_ptr<void> (*)();
