@@ -102,14 +102,17 @@ void HostEvaluation::orderRows(const RowChoice& choice, std::vector<std::int64_t
   int *const rows = workspace_.rows.data(), *first = rows;
   for (int event = 0; event < batch_.size(); ++event) {
     const std::span own(first, rows + offsets[event + 1]);
+    const std::span kept = own.first(std::min<std::size_t>(own.size(), choice.mostRows));
     if (choice.sortBy != RowChoice::none) {
       for (const int row : own)
         keys[row] = choice.keyOf(machine_.valueOf(choice.sortBy, {event, row}));
-      std::ranges::sort(own, {}, [keys](int row) { return std::pair(keys[row], row); });
+      const auto keyOf = [keys](int row) { return std::pair(keys[row], row); };
+      kept.size() < own.size()
+          ? std::ranges::partial_sort(own, own.begin() + std::ssize(kept), {}, keyOf)
+          : std::ranges::sort(own, {}, keyOf);
     }
     offsets[event + 1] = offsets[event];
-    for (const int row : own.first(std::min<std::size_t>(own.size(), choice.mostRows)))
-      rows[offsets[event + 1]++] = row;
+    for (const int row : kept) rows[offsets[event + 1]++] = row;
     first += own.size();
   }
 }
