@@ -54,12 +54,15 @@ void FunctionOutput::declare(Module* owner, const std::string& name, detail::Pla
   std::vector<std::string> copied;
   if (extended != nullptr) {
     for (const Column& column : extended->schema->columns()) {
-      if (returned_->find(column.name) != nullptr) continue;
-      columns.push_back(column);
-      copied.push_back(column.name);
+      const Column* replacement = returned_->find(column.name);
+      columns.push_back(replacement != nullptr ? *replacement : column);
+      if (replacement == nullptr) copied.push_back(column.name);
     }
   }
-  std::ranges::copy(returned_->columns(), std::back_inserter(columns));
+  std::ranges::copy_if(
+      returned_->columns(), std::back_inserter(columns), [&](const Column& column) {
+        return extended == nullptr || extended->schema->find(column.name) == nullptr;
+      });
   TableNotes notes = extended != nullptr ? extended->schema->notes() : TableNotes{.oneRow = oneRow};
   schema_.emplace(name, std::move(columns), std::move(notes));
   output_.emplace(owner, name, "",

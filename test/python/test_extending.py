@@ -36,6 +36,16 @@ def test_a_table_that_extends_another_has_its_columns_as_they_were(device):
     assert narrowed["sums"].x.tolist() == whole["sums"].x.tolist() == [30, 0, 30]
 
 
+def test_a_replaced_column_keeps_its_place():
+    @convoy.producer({"x": "float32", "pt": "float32"}, extends="jets")
+    def Scale(jets):
+        return {"x": jets.eta, "pt": 2 * jets.pt}
+
+    modules = {"scaled": {"type": Scale, "jets": "source.jets"}}
+    scaled = convoy.run({"modules": modules}, {"jets": JETS}, keep="scaled").tables["scaled"]
+    assert list(scaled[2, 0].tolist().items()) == [("pt", 60), ("eta", 0), ("mass", 5), ("x", 0)]
+
+
 def test_extends_names_an_input():
     with pytest.raises(ValueError, match="extends must name a table that Tag takes"):
 
