@@ -160,10 +160,9 @@ class CsvSource : public BatchSource, public CoveringSource {
     return std::vector<std::optional<std::int64_t>>(files_->size());
   }
   void openPart(int part) override {
-    if (*eventPer_ == Per::File) return;
     rows_.reset();
     file_ = part;
-    endFile_ = file_ + 1;
+    endFile_ = *eventPer_ == Per::File ? files_->size() : file_ + 1;
     rowWaiting_ = false;
     openRows_ = 0;
     carried_ = {};

@@ -106,6 +106,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
   void openPart(int part) override {
     splitter_.emplace(std::span(*files_).subspan(part, 1), &workers());
     part_ = part;
+    keyedFile_.reset();
     sliced_ = false;
   }
 
@@ -123,7 +124,10 @@ class HepMCSource : public BatchSource, public CoveringSource {
     if (first && digests_[part] == 0) digests_[part] = digestOf(*first);
     firstNames_ = checkedNames_ = first ? first->weightNames : nullptr;
     // The events of the slices that this job passes over bear on the keys of its own.
-    if (std::exchange(part_, part) != part) nextSlice_ = 0;
+    if (std::exchange(part_, part) != part || slice < nextSlice_) {
+      nextSlice_ = 0;
+      keyedFile_.reset();
+    }
     for (EventText text; drawsRandom_ && nextSlice_ < slice; ++nextSlice_) {
       Splitter earlier(text::Slice{file, nextSlice_, slices}, &workers());
       while (earlier.next(text) == Next::Event) keyOf(text, part);

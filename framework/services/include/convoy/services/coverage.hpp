@@ -142,7 +142,8 @@ struct InputFacts {
 
 InputFacts& inputFactsOf(const Module& module);
 
-/// A source that knows its files by their contents derives from this too.
+/// A source that knows its files by their contents derives from this too. It has to be able to open
+/// its parts and slices in any order, and more than once.
 class CoveringSource {
  public:
   /// It is called in place of `Source::describeSample`.
