@@ -17,16 +17,10 @@ namespace convoy::detail {
 namespace {
 
 void mergeReports(const MergeRequest& request) {
-  Report total;
-  std::vector<NamedCoverage> covered;
-  for (const std::string& input : request.inputs) {
-    const Report report = readReport(input);
-    addPiece(total, report);
-    total.partial |= report.partial;
-    covered.push_back({input, coverageOf(report)});
-  }
-  setCoverage(total, join(covered, CoveredMerge::of(request).joining()));
-  writeReport(total, request.output);
+  std::vector<std::pair<std::string, Report>> reports;
+  reports.reserve(request.inputs.size());
+  for (const std::string& input : request.inputs) reports.emplace_back(input, readReport(input));
+  writeReport(joinReports(reports, CoveredMerge::of(request).joining()), request.output);
 }
 
 const ModuleType& writerOf(Registry& registry, const std::string& path) {

@@ -183,11 +183,12 @@ void Pipeline::giveConfigWarnings() const {
   }
 }
 
-void Pipeline::noteInputFiles(const std::string& label, const Items& files) {
+void Pipeline::noteInputFiles(const std::string& label, const std::string& key,
+                              const Items& files) {
+  instances_.at(label).inputFiles.emplace_back(key, files);
   facts_.hasSeveralFiles |= label == "source" && files.size() > 1;
   std::set<std::filesystem::path> seen;
   for (const Item& file : files) {
-    instances_.at(label).inputFiles.push_back(file.text);
     const bool isRemote = !file.second.empty();
     if (facts_.force || (!isRemote && !std::filesystem::is_regular_file(file.text)) ||
         seen.insert(isRemote ? file.second : std::filesystem::canonical(file.text).string()).second)
@@ -205,7 +206,7 @@ void Pipeline::readOptions() {
   resolved_ = "[job]\n" + keys;
   facts_.force = *options_.force;
   facts_.uniqueNumbers = *options_.uniqueNumbers;
-  facts_.inPieces = options_.inPieces();
+  facts_.inPieces = options_.inPieces() || extensions_.inPieces;
 }
 
 void Pipeline::loadPlugins() {
@@ -302,7 +303,7 @@ std::string Pipeline::assignAll(const Declarations& declared, const Value& secti
     const Value* value = section.find(parameter->name);
     try {
       const Items items = assignParameter(*parameter, value, files_, label);
-      if (parameter->kind == ValueKind::InputFile) noteInputFiles(label, items);
+      if (parameter->kind == ValueKind::InputFile) noteInputFiles(label, parameter->name, items);
       const std::string text = formatItems(*parameter, items);
       if (!text.empty()) resolved += fmt::format("{} = {}\n", tomlKey(parameter->name), text);
       if (parameter == &options_.outputDir)

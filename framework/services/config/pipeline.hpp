@@ -18,8 +18,8 @@ struct ConfiguredModule : Instance {
   bool broken = false;     ///< Has a mistake, so that checks which rest on it are left out.
   bool needed = false;     ///< By a sink or a filter.
   std::string resolved{};  ///< Its keys as TOML, with the defaults.
-  std::vector<std::string> warnings{};    ///< What is allowed, but likely not meant.
-  std::vector<std::string> inputFiles{};  ///< That its keys name.
+  std::vector<std::string> warnings{};  ///< What is allowed, but likely not meant.
+  std::vector<std::pair<std::string, Items>> inputFiles{};  ///< With the key that names them.
 };
 
 /// What a program adds to a config.
@@ -30,6 +30,7 @@ struct Extensions {
   std::function<void(const std::string& label, Module&)> prepare{};
   /// If false, the sinks run but their files are thrown away.
   bool keepOutputs = true;
+  bool inPieces = false;  ///< Even if no key of the job says so.
 };
 
 /// A config that has been checked whole. Constructing one has no effect outside the process,
@@ -69,7 +70,7 @@ class Pipeline final : private JobServices {
   Wiring& wiring() const override;
 
   void readOptions();
-  void noteInputFiles(const std::string& label, const Items& files);
+  void noteInputFiles(const std::string& label, const std::string& key, const Items& files);
   void loadPlugins();
   std::unique_ptr<Module> makeModule(const ModuleType& type, const std::string& label);
   void construct(const std::string& label, const Value& section);

@@ -64,7 +64,9 @@ std::uint64_t digestKeysAndCode(const Pipeline& pipeline) {
   for (const ConfiguredModule* instance : pipeline.modules()) {
     if (instance->implied || !instance->needed) continue;
     addKeys(*instance, digest);
-    if (instance->type->kind != Kind::Source) std::ranges::for_each(instance->inputFiles, addFile);
+    for (const auto& [key, named] : instance->inputFiles) {
+      if (instance->type->kind != Kind::Source) std::ranges::for_each(named, addFile, &Item::text);
+    }
     const Registry::Entry& code = pipeline.registry().module(instance->type->name);
     if (const auto* script = dynamic_cast<const ScriptedCode*>(instance->module.get())) {
       digest.add(script->fingerprint(false));

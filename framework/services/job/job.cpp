@@ -23,7 +23,7 @@ void withRunner(JobSetup& setup, const std::function<void(JobRunner&)>& use) {
   std::exception_ptr error;
   try {
     JobRunner runner(setup);
-    if (runner.options().inPieces()) checkPiecewise(runner);
+    if (runner.inputFacts().inPieces) checkPiecewise(runner);
     use(runner);
   } catch (const std::system_error&) {
     error = std::make_exception_ptr(Error(currentError()));
@@ -88,8 +88,8 @@ void Job::run() {
   setup_->report = {};
   for (const auto& action : setup_->beforeEachRun) action();
   withRunner(*setup_, [this](JobRunner& runner) {
-    runner.open();
-    setup_->report = runner.options().inPieces() ? runInPieces(runner) : runner.runWhole();
+    setup_->executor ? runner.check() : runner.open();
+    setup_->report = runner.inputFacts().inPieces ? runInPieces(runner) : runner.runWhole();
   });
 }
 

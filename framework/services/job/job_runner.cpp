@@ -31,7 +31,9 @@ namespace convoy::detail {
 namespace {
 
 Extensions extensionsOf(JobSetup& setup) {
-  Extensions extensions{.plugins = {setup.own}, .keepOutputs = setup.keepOutputs};
+  Extensions extensions{.plugins = {setup.own},
+                        .keepOutputs = setup.keepOutputs,
+                        .inPieces = setup.executor || setup.neighbourhood};
   if (setup.fedEvents || !setup.watchers.empty()) extensions.plugins.push_back(&memoryModules());
   extensions.prepare = [&setup](const std::string& label, Module& module) {
     prepareMemoryModule(setup, label, module);
@@ -41,27 +43,24 @@ Extensions extensionsOf(JobSetup& setup) {
   return extensions;
 }
 
-/// Ranks on one machine share its cores.
-int threadsFor(const JobOptions& options, const Cluster* cluster) {
-  if (*options.threads) return **options.threads;
-  const int quota = HostLimits::read().cores;
-  const int share =
-      cluster != nullptr ? std::min(quota, cluster->localCores()) / cluster->localSize() : quota;
-  return std::clamp(share, 1, Workers::available());
+int threadsFor(const JobOptions& options, const Neighbourhood& among) {
+  const int share = std::min(HostLimits::read().cores, among.cores) / among.size;
+  return options.threads->value_or(std::clamp(share, 1, Workers::available()));
 }
 
 /// The budget covers pinned memory too, so it has to suit the host as well as the GPU. The GPUs
-/// of all ranks on this machine share the host.
-void setBudgets(const PooledDevices& devices, const JobOptions& options, const Cluster* cluster) {
-  const std::size_t users = devices.size() * (cluster != nullptr ? cluster->localSize() : 1);
+/// of all the job's processes on this machine share the host.
+void setBudgets(const PooledDevices& devices, const JobOptions& options,
+                const Neighbourhood& among) {
+  const std::size_t users = devices.size() * among.size;
   const std::size_t ofHost = HostLimits::read().memoryBytes / 2 / users;
   for (const auto& device : devices) {
     const DeviceTraits& traits = device->traits();
+    const std::ptrdiff_t gpus =
+        options.devices->empty() ? traits.visibleGpus : std::ssize(*options.devices);
     const auto sharers =
-        cluster != nullptr
-            ? (cluster->localSize() -
-               1) / (options.devices->empty() ? traits.visibleGpus : std::ssize(*options.devices)) +
-                  1
+        among.size > 1
+            ? (among.size - 1) / gpus + 1
             : std::max<std::ptrdiff_t>(std::ranges::count(*options.devices, traits.ordinal), 1);
     const std::size_t byDefault = std::min(traits.freeBytes / 5 * 4 / sharers, ofHost);
     device->memory().configure((*options.memoryBudget).value_or(byDefault), *options.debug);
@@ -102,26 +101,33 @@ std::string JobRunner::graph() const {
       Plan(pipeline_.instances(true), onHost ? Plan::Target::Host : Plan::Target::Simulated));
 }
 
+std::optional<Neighbourhood> JobRunner::neighbourhood() const {
+  if (!*options().mpi) return setup_.neighbourhood;
+  const Cluster& cluster = *setup_.cluster;
+  return {{cluster.localRank(), cluster.localSize(), cluster.localCores()}};
+}
+
 PooledDevices JobRunner::openDevices() const {
-  return detail::openDevices(
-      pipeline_, *options().mpi ? std::optional(setup_.cluster->localRank()) : std::nullopt);
+  const std::optional<Neighbourhood> among = neighbourhood();
+  return detail::openDevices(pipeline_, among ? std::optional(among->rank) : std::nullopt);
 }
 
 void JobRunner::open() {
   if (*options().mpi) setup_.cluster = Registry::joinCluster();
   const Cluster* cluster = *options().mpi ? setup_.cluster.get() : nullptr;
+  const Neighbourhood among = neighbourhood().value_or(Neighbourhood());
   if (cluster != nullptr && setup_.joined) setup_.joined(cluster->rank());
   PooledDevices devices = setup_.devices.empty() ? openDevices() : setup_.devices;
   if (setup_.givesConfigWarnings && (cluster == nullptr || cluster->rank() == 0))
     pipeline_.giveConfigWarnings();
-  setBudgets(devices, options(), cluster);
+  setBudgets(devices, options(), among);
 
   const DeviceTraits& traits = devices[0]->traits();
   using enum Plan::Target;
   plan_.emplace(pipeline_.instances(true), !traits.asynchronous    ? Host
                                            : traits.kind == "cuda" ? Cuda
                                                                    : Simulated);
-  pipeline_.setWorkers(workers_.emplace(threadsFor(options(), cluster)));
+  pipeline_.setWorkers(workers_.emplace(threadsFor(options(), among)));
   startWorkers(*workers_);
   const bool awaits = std::ranges::any_of(
       plan_->nodes, [](const Node& node) { return node.isCalled(Calling::Resumably); });
@@ -178,6 +184,11 @@ void JobRunner::openChosenPart() const {
   if (divisible == nullptr || !divisible->estimateEvents(part))
     throw ConfigError("slice needs an input that can be cut by bytes, such as a plain text file");
   divisible->openSlice(part, options().slice.value().index, options().slice.value().count);
+}
+
+void JobRunner::beginSource() {
+  pipeline_.setWorkers(workers_.emplace(threadsFor(options(), {})));
+  callHook(*modules()[0], Hook::Begin);
 }
 
 Report JobRunner::runPiece(const PieceRun& piece, const std::filesystem::path& folder) {

@@ -54,6 +54,9 @@ class JobRunner {
   std::string manifest(int format) { return manifestOf(pipeline_, format); }
   const Pipeline& pipeline() const { return pipeline_; }
   PlannedInputs plannedInputs() { return PlannedInputs(pipeline_); }
+  void setKeysAndCode(std::uint64_t digest) { keysAndCode_ = digest; }
+  /// Enough to plan the pieces. The job need not be open.
+  void beginSource();
   void beginShared() const { callHooks(Hook::Begin, Among::Others); }
   /// It gets sinks of its own, whose outputs go to `folder`, with numbers for names.
   Report runPiece(const PieceRun& piece, const std::filesystem::path& folder);
@@ -63,6 +66,7 @@ class JobRunner {
   enum class Among : std::uint8_t { Sinks, Others };
   enum class Hook : std::uint8_t { Begin, End };
 
+  std::optional<Neighbourhood> neighbourhood() const;
   void callHooks(Hook hook, Among among) const;
   void callHook(const Instance& instance, Hook hook) const;
   void openChosenPart() const;

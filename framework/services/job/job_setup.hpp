@@ -2,12 +2,21 @@
 
 #include <convoy/job.hpp>
 #include <convoy/services/cluster.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "config/config.hpp"
 #include "device/pooled_device.hpp"
 #include "job/callbacks.hpp"
 
 namespace convoy::detail {
+
+struct Handout;
+
+/// The place of a process among those of its job that share a machine.
+struct Neighbourhood {
+  int rank = 0, size = 1;
+  int cores = INT32_MAX;  ///< That any of them may use.
+};
 
 /// All that a `Job` has been told, and what its last run has left.
 struct JobSetup {
@@ -39,6 +48,15 @@ struct JobSetup {
   /// stopped, so a program may end its process here. Otherwise the job fails when the module
   /// returns.
   std::function<void(const std::string&)> stuck;
+  /// If set, the job runs in pieces, and this has other processes run them. It returns their number
+  /// once all pieces are committed or the job is cancelled.
+  std::function<int(const Handout&)> executor;
+  /// Set for a worker of such a job.
+  std::optional<Neighbourhood> neighbourhood;
+  /// With these two a program keeps results of its own for each piece. The first may add files to
+  /// the piece's folder, and the second gets the folders in input order.
+  std::function<void(const std::filesystem::path&)> pieceEnded;
+  std::function<void(std::span<const std::filesystem::path>, const Coverage&)> joinPieces;
   /// If false, the CUDA calls of a `CudaProducer` are enqueued one by one.
   bool mergesPlainCalls = true;
   bool reportsCrashes = false;  ///< See `CrashReporter`.

@@ -123,9 +123,10 @@ std::vector<std::string> Compiler::preprocess(const char* flag) const {
   return texts;
 }
 
-std::vector<std::string> Compiler::listIncludes() const {
+std::vector<std::string> Compiler::listIncludes(bool withTheSystems) const {
   std::vector<std::string> all;
-  for (const std::string& rule : preprocess("-M")) all = all + prerequisites(rule);
+  for (const std::string& rule : preprocess(withTheSystems ? "-M" : "-MM"))
+    all = all + prerequisites(rule);
   return all;
 }
 

@@ -15,7 +15,7 @@ class Compiler {
   // Only the compiler knows where it searches, and what a new file there would hide.
 
   /// The sources and every header that they would include now.
-  std::vector<std::string> listIncludes() const;
+  std::vector<std::string> listIncludes(bool withTheSystems) const;
   /// The text that would be compiled, which also shows what `__has_include` has found.
   std::string expand() const;
 

@@ -11,6 +11,15 @@
 
 namespace convoy::detail {
 
+/// What a plugin is compiled from.
+struct PluginRecipe {
+  std::vector<std::filesystem::path> sources;
+  std::vector<std::string> flags{};
+  std::vector<std::filesystem::path> includes{};
+  std::vector<std::filesystem::path> libraryFiles{};
+  std::vector<std::string> libraryNames{};  ///< As for the linker's -l.
+};
+
 /// The module and device types that a job can use. Libraries are never unloaded: products,
 /// exceptions and CUDA's registrations point into them.
 class Registry {
@@ -50,6 +59,10 @@ class Registry {
   const Schema& table(const std::string& name) const;
   /// Why plugins of Convoy's own did not load, as a note to a message; empty if all did.
   const std::string& unavailable() const { return unavailable_; }
+
+  /// The plugins that a config has listed, with absolute paths. One that is not compiled stands as
+  /// the only source of its recipe.
+  std::vector<PluginRecipe> listed;
 
  private:
   void add(const Plugin& plugin, const std::string& origin, const std::string& shownAs);

@@ -93,7 +93,7 @@ fs::path compileOrReuse(const PluginRecipe& recipe, const std::string& name, con
   for (const std::string& word : compiler.settings()) command.add(word);
   for (;;) {
     const auto start = fs::file_time_type::clock::now();
-    const Paths includes = compiler.listIncludes();
+    const Paths includes = compiler.listIncludes(true);
     const fs::path folder =
         cacheFolder() / digestOfFiles(includes, Digest(command).add(compiler.expand()));
     if (fs::path cached = libraryIn(folder, linesOf(folder / "linked"));
@@ -131,16 +131,24 @@ void loadSourcePlugin(Registry& registry, const PluginRecipe& recipe, const Log&
   // The loader would not look for a shared library in its folder, but takes one that is loaded.
   for (const fs::path& file : absolute.libraryFiles) dlopen(file.c_str(), RTLD_LAZY);
   registry.loadCompiled(library, name);
+  registry.listed.push_back(absolute);
 }
 
 void loadListedPlugin(Registry& registry, const fs::path& path, const Log& log) {
   if (isSourceFile(path)) {
     loadSourcePlugin(registry, {{path}}, log);
-  } else if (path.extension() == ".py") {
-    registry.loadScript(path);
-  } else {
-    registry.load(path);
+    return;
   }
+  path.extension() == ".py" ? registry.loadScript(path) : registry.load(path);
+  registry.listed.push_back({{fs::canonical(path)}});
+}
+
+std::vector<std::string> ownFilesOf(const PluginRecipe& recipe) {
+  Paths files = Compiler(recipe).listIncludes(false);
+  std::erase_if(files, [headers = (installationRoot() / "include" / "").string()](
+                           const std::string& path) { return path.starts_with(headers); });
+  files.insert(files.end(), recipe.libraryFiles.begin(), recipe.libraryFiles.end());
+  return files;
 }
 
 std::string identityOf(const fs::path& library) {

@@ -7,15 +7,6 @@
 
 namespace convoy::detail {
 
-/// What a plugin is compiled from.
-struct PluginRecipe {
-  std::vector<std::filesystem::path> sources;
-  std::vector<std::string> flags{};
-  std::vector<std::filesystem::path> includes{};
-  std::vector<std::filesystem::path> libraryFiles{};
-  std::vector<std::string> libraryNames{};  ///< As for the linker's -l.
-};
-
 bool isSourceFile(const std::filesystem::path& path);
 
 /// Compiles and loads the plugin. It is taken from the user's cache if that holds one for the same
@@ -25,6 +16,9 @@ void loadSourcePlugin(Registry& registry, const PluginRecipe& recipe, const Log&
 
 /// Loads what `plugins` lists, compiling a source file first. Throws `Error`.
 void loadListedPlugin(Registry& registry, const std::filesystem::path& path, const Log& log);
+
+/// The sources, headers and libraries of a recipe, apart from the system's and Convoy's own.
+std::vector<std::string> ownFilesOf(const PluginRecipe& recipe);
 
 /// What `identityOf` a compiled source file begins with.
 inline constexpr std::string_view compiledPrefix = "source-";

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <iterator>
+#include <random>
 #include <sstream>
 #include <thread>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "coverage/digest.hpp"
 #include "coverage/job_digest.hpp"
 #include "pieces/manifest.hpp"
+#include "pieces/piece_worker.hpp"
 #include "pieces/store.hpp"
 #include "report/json.hpp"
 #include "report/totals.hpp"
@@ -47,7 +49,7 @@ class PiecewiseJob {
   }
 
   Report run() {
-    job_.beginShared();
+    job_.setup().executor ? job_.beginSource() : job_.beginShared();
     if (leader_) plan();
     try {
       return withFinalNames(job_.files(), [this] { return runAndJoin(); });
@@ -61,8 +63,17 @@ class PiecewiseJob {
  private:
   bool cancelled() const { return callbacks_.cancelled; }
 
+  /// Whether the store has no file to lie beside, and no other process has to find it.
+  bool isTemporary() const {
+    return !firstFile(job_.files().outputs()) && !*options_.resume && cluster_ == nullptr;
+  }
+
   /// Beside the first output and named after it, so that jobs meet there only if their outputs do.
   fs::path storeFolder() const {
+    if (isTemporary())
+      return fs::temp_directory_path() / fmt::format("convoy-{:08x}{:08x}.pieces",
+                                                     std::random_device()(),
+                                                     std::random_device()());
     const fs::path name = firstFile(job_.files().moduleOutputs())
                               .value_or(firstFile(job_.files().outputs())
                                             .value_or(fs::path(*options_.outputDir) / "convoy"));
@@ -90,7 +101,7 @@ class PiecewiseJob {
     const std::string manifest = job_.manifest(slices ? formatWithSlices : formatWithoutSlices) +
                                  inputs_.format() + formatPieces(pieces_);
     store_.claim(manifest, *options_.resume);
-    if (job_.files().replacesPrivateFile()) store_.makePrivate();
+    if (job_.files().replacesPrivateFile() || isTemporary()) store_.makePrivate();
     job_.files().create();
     forgetCommitsOfOtherCode();
     store_.setJob(manifest, code_);
@@ -138,6 +149,10 @@ class PiecewiseJob {
   }
 
   Report runAndJoin() {
+    if (job_.setup().executor) {
+      const int processes = handOut();
+      return join(cancelled(), std::max(processes, 1));
+    }
     if (cluster_ != nullptr) shareWork();
     for (std::int64_t turn = 0; !cancelled(); ++turn) {
       ticket_ = cluster_ != nullptr ? cluster_->nextTicket() : turn;
@@ -148,7 +163,7 @@ class PiecewiseJob {
     const bool stopped = cluster_ != nullptr ? cluster_->end(cancelled()) : cancelled();
     if (!leader_) return {};
     if (cluster_ != nullptr && !stopped) awaitCommits();
-    return join(stopped || cancelled());
+    return join(stopped || cancelled(), cluster_ != nullptr ? cluster_->size() : 1);
   }
 
   /// The other ranks never read the store, which their machines may show as it was a while ago.
@@ -187,52 +202,50 @@ class PiecewiseJob {
     return *options_.resume ? std::min(most, piece.end - next) : piece.end - next;
   }
 
-  void runPiece(const Piece& piece, std::int64_t start) {
-    if (std::exchange(open_, {piece.part, piece.slice}) != open_) {
-      inputs_.checkPart(piece.part);
-      piece.slices > 1 ? static_cast<BatchSource&>(job_.source())
-                             .openSlice(piece.part, piece.slice, piece.slices)
-                       : job_.source().openPart(piece.part);
-      position_ = 0;
-    }
-    bool last = false;
-    for (std::int64_t next = start; !last && !cancelled(); next = position_) {
+  void runPiece(const Piece& piece, std::int64_t next) {
+    const auto progress = [this](const Progress& made) { showProgress(made.events); };
+    for (bool last = false; !last && !cancelled();) {
       const fs::path draft = store_.draft();
       const std::int64_t events = sizeOfCommit(piece, next);
-      const Report report = runCommit(piece, next, events, draft);
-      inputs_.checkPart(piece.part);
-      position_ = next + report.read;
-      last = position_ == piece.end || (!report.partial && report.read < events);
+      const Report report = runner_.run(piece, next, events, draft, progress);
+      last = next + report.read == piece.end || (!report.partial && report.read < events);
       if (report.read > 0 || last) store_.commit(draft, piece, next, report, last);
-      events_ += report.read;
-      failed_ += std::ssize(report.skipped);
-      checkErrors(std::ssize(earlier_.skipped) + failed_);
+      next += report.read;
+      count(report);
     }
   }
 
-  Report runCommit(const Piece& piece, std::int64_t first, std::int64_t events,
-                   const fs::path& draft) {
-    const std::string slice =
-        piece.slices > 1 ? fmt::format("{}/{}", piece.slice, piece.slices) : "";
-    JobRunner::PieceRun run{{position_, first}, fmt::format(" --part {}", piece.part), {}};
-    if (first + events != Piece::untilItEnds) run.range.count = events;
-    run.beginsInput = piece.part == 0 && piece.slice == 0 && first == 0;
-    if (!slice.empty()) run.flags += " --slice " + slice;
-    run.progress = [this](const Progress& progress) {
-      if (!leader_) return;
-      callbacks_.progress({events_ + progress.events, now() - start_,
-                           static_cast<double>(ticket_) / static_cast<double>(missing_.size())});
+  /// Has the executor run the pieces. Returns the number of processes that have.
+  int handOut() {
+    Handout handout{.job = job_};
+    for (std::size_t index = 0; index < missing_.size(); ++index) {
+      handout.orders.push_back(Order{missing_[index], starts_[index],
+                                     inputs_.versionOfPart(missing_[index].part), keysAndCode_}
+                                   .toText());
+    }
+    handout.commit = [this](std::size_t order, const PieceResult& result) {
+      store_.commit(store_.draftOf(result.files), missing_.at(order), starts_[order], result.report,
+                    true);
+      ++ticket_;
+      count(result.report);
+      showProgress(0);
     };
-    try {
-      return job_.runPiece(run, draft);
-    } catch (const Error& error) {
-      throw Error(fmt::format("in {}part {} of the input: {}",
-                              slice.empty() ? "" : "slice " + slice + " of ", piece.part,
-                              error.what()));
-    }
+    return job_.setup().executor(handout);
   }
 
-  Report join(bool stopped) {
+  void count(const Report& commit) {
+    events_ += commit.read;
+    failed_ += std::ssize(commit.skipped);
+    checkErrors(std::ssize(earlier_.skipped) + failed_);
+  }
+
+  void showProgress(std::int64_t uncommitted) {
+    if (!leader_) return;
+    callbacks_.progress({events_ + uncommitted, now() - start_,
+                         static_cast<double>(ticket_) / static_cast<double>(missing_.size())});
+  }
+
+  Report join(bool stopped, int ranks) {
     Report total;
     std::vector<fs::path> folders;
     std::vector<NamedCoverage> covered;
@@ -242,8 +255,7 @@ class PiecewiseJob {
       for (const PieceStore::Commit& commit : state.commits) {
         addPiece(total, commit.report);
         folders.push_back(commit.folder);
-        covered.push_back(
-            {fmt::format("part {} of the input", piece->part), coverageOf(commit.report)});
+        covered.push_back({inputs_.describePart(piece->part), coverageOf(commit.report)});
       }
       complete = state.complete;
     }
@@ -254,12 +266,13 @@ class PiecewiseJob {
     checkErrors(std::ssize(total.skipped));
     if (complete) inputs_.checkAll();
     total.partial = !complete;
-    total.ranks = cluster_ != nullptr ? cluster_->size() : 1;
+    total.ranks = ranks;
     const bool publish = complete || (!*options_.resume && !folders.empty());
     Coverage whole = convoy::join(covered, job_.inputFacts().joining(Joining::Pieces));
     if (!complete && job_.inputFacts().sumW) whole.sample.reset();
     setCoverage(total, whole);
     if (publish) mergeOutputs(folders, whole, complete);
+    if (publish && job_.setup().joinPieces) job_.setup().joinPieces(folders, whole);
     total.seconds = now() - start_ + earlier_.seconds / total.ranks;
     if (publish && *options_.report) writeReport(total, job_.files().outputs()[0].temporary);
     if (publish) total.outputs = job_.files().publish(!complete);
@@ -300,16 +313,16 @@ class PiecewiseJob {
   const double start_ = now();
   /// It is taken before any module has run, and has changed what a script can see.
   const std::string code_ = *options_.resume && leader_ ? digestAllCode(job_.pipeline()) : "";
+  const std::uint64_t keysAndCode_ = job_.setup().executor ? digestKeysAndCode(job_.pipeline()) : 0;
   PieceStore store_;
   PlannedInputs inputs_;
+  PieceRunner runner_{job_, inputs_};
 
   std::vector<Piece> pieces_;  ///< Known to the leader.
   std::vector<Piece> missing_;
   std::vector<std::int64_t> starts_;  ///< For each of those, the first event that no commit has.
   Report earlier_;                    ///< Of the commits that were there at the start.
-  std::int64_t ticket_ = 0;
-  std::pair<int, int> open_{-1, 0};  ///< The part and the slice that the source has open.
-  std::int64_t position_ = 0;        ///< Of the source, in those.
+  std::int64_t ticket_ = 0;           ///< About how many of those are done.
   std::int64_t events_ = 0;
   std::int64_t failed_ = 0;
 };
@@ -317,10 +330,12 @@ class PiecewiseJob {
 }  // namespace
 
 void checkPiecewise(JobRunner& job) {
-  job.files().requireRegularInputs("a job with shard, mpi or resume");
-  const auto refuse = [](const char* what) {
-    throw ConfigError(fmt::format("{} cannot be used with shard, mpi or resume", what));
+  const char* ways = job.setup().executor ? "an executor" : "shard, mpi or resume";
+  job.files().requireRegularInputs(fmt::format("a job with {}", ways));
+  const auto refuse = [&](const char* what) {
+    throw ConfigError(fmt::format("{} cannot be used with {}", what, ways));
   };
+  if (job.setup().executor && *job.options().mpi) refuse("mpi");
   if (*job.options().trace) refuse("trace");
   if (job.options().slice.given()) refuse("slice");
   if (!job.setup().watchers.empty()) refuse("a job that keeps or watches products");
@@ -328,7 +343,7 @@ void checkPiecewise(JobRunner& job) {
     const Instance& owner = ownerOf(job, output);
     if (owner.type->merge != nullptr) continue;
     throw ConfigError(fmt::format(
-        "{} has no merge function for its files, which shard, mpi and resume need", owner.title()));
+        "{} has no merge function for its files, which a job with {} needs", owner.title(), ways));
   }
 }
 

@@ -16,6 +16,8 @@ PlannedInputs::PlannedInputs(Pipeline& pipeline) {
     if (input.ofSource) ofSource_.push_back(inputs_.size());
     inputs_.push_back(input);
   }
+  versions_.resize(inputs_.size());
+  partsAreFiles_ = pipeline.registry().module(pipeline.modules()[0]->type->name).isConvoys();
 }
 
 std::vector<std::string> PlannedInputs::presentVersions() const {
@@ -45,6 +47,20 @@ std::string PlannedInputs::shareVersions() const { return boost::join(versions_,
 void PlannedInputs::takeVersions(const std::string& shared) {
   boost::split(versions_, shared, boost::is_any_of("\t"));
   versions_.resize(inputs_.size());
+}
+
+std::string PlannedInputs::versionOfPart(int part) const {
+  return part < std::ssize(ofSource_) ? versions_[ofSource_[part]] : "";
+}
+
+void PlannedInputs::takeVersionOfPart(int part, const std::string& version) {
+  if (part < std::ssize(ofSource_)) versions_[ofSource_[part]] = version;
+}
+
+std::string PlannedInputs::describePart(int part) const {
+  const bool isFile = partsAreFiles_ && part < std::ssize(ofSource_);
+  return fmt::format("part {} of the input{}", part,
+                     isFile ? ", " + inputs_[ofSource_[part]].name : "");
 }
 
 void PlannedInputs::check(std::size_t input, const std::string& present) const {

@@ -22,6 +22,11 @@ class PlannedInputs {
   /// For the ranks that have not planned the pieces.
   std::string shareVersions() const;
   void takeVersions(const std::string& shared);
+  /// The same for a process that will check only that part.
+  std::string versionOfPart(int part) const;
+  void takeVersionOfPart(int part, const std::string& version);
+  /// "part 3 of the input", with its file if the parts are files.
+  std::string describePart(int part) const;
 
   // These throw an `Error` that names an input which has been replaced or deleted since.
 
@@ -36,6 +41,7 @@ class PlannedInputs {
   std::vector<InputPlace> inputs_;
   std::vector<std::size_t> ofSource_;  ///< Places among those.
   std::vector<std::string> versions_;
+  bool partsAreFiles_ = false;
 };
 
 }  // namespace convoy::detail

@@ -87,7 +87,9 @@ void empty(const fs::path& folder) {
 }  // namespace
 
 PieceStore::~PieceStore() {
-  if (lock_ >= 0) close(lock_);
+  if (lock_ < 0) return;
+  flock(lock_, LOCK_UN);  // A forked worker has the descriptor too, and may outlive the job.
+  close(lock_);
 }
 
 void PieceStore::claim(const std::string& manifest, bool keep) {
@@ -174,6 +176,13 @@ void PieceStore::makePrivate() const {
 fs::path PieceStore::draft() const {
   std::random_device random;
   return folder_ / fmt::format("{:08x}{:08x}.draft", random(), random());
+}
+
+fs::path PieceStore::draftOf(const std::map<std::string, std::string>& files) const {
+  fs::path folder = draft();
+  fs::create_directories(folder);
+  for (const auto& [name, contents] : files) writeFile(folder / name, contents);
+  return folder;
 }
 
 void PieceStore::commit(const fs::path& draft, const Piece& piece, std::int64_t first,

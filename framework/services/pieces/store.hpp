@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include <convoy/report.hpp>
 
@@ -49,6 +50,8 @@ class PieceStore {
   State stateOf(const Piece& piece) const;
   /// A name for a folder that no other process will use.
   std::filesystem::path draft() const;
+  /// Makes one with these files, which are given by name and contents.
+  std::filesystem::path draftOf(const std::map<std::string, std::string>& files) const;
   void commit(const std::filesystem::path& draft, const Piece& piece, std::int64_t first,
               const Report& report, bool last) const;
 

@@ -6,11 +6,11 @@
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
-#include <sstream>
 
 #include <convoy/error.hpp>
 #include <convoy/services/coverage.hpp>
 
+#include "loading/environment.hpp"
 #include "loading/installation.hpp"
 #include "report/limiter.hpp"
 #include "report/wording.hpp"
@@ -134,10 +134,10 @@ bool isReport(const std::string& path) {
   return fileBeginsWith(path, fmt::format(R"({{"format":{},"convoy":)", reportFormat));
 }
 
-Report readReport(const std::string& path) try {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  const json::value all = json::parse(text.str());
+Report readReport(const std::string& path) { return parseReport(contentsOfFile(path), path); }
+
+Report parseReport(std::string_view text, const std::string& name) try {
+  const json::value all = json::parse(text);
   const auto get = []<class T>(const json::value& parent, const char* key, T& value) {
     value = json::value_to<T>(parent.at(key));
   };
@@ -159,6 +159,7 @@ Report readReport(const std::string& path) try {
   get(all, "threads", report.threads);
   get(all, "batch_size", report.batchSize);
   get(all, "batches", report.batches);
+  getIfThere(all, "reruns", report.reruns);
   get(all.at("peak_bytes"), "device", report.peakDeviceBytes);
   get(all.at("peak_bytes"), "pinned", report.peakPinnedBytes);
   get(all.at("peak_bytes"), "host", report.peakHostBytes);
@@ -202,7 +203,7 @@ Report readReport(const std::string& path) try {
   }
   return report;
 } catch (const std::exception& error) {
-  throw Error(fmt::format("{} is damaged ({})", path, error.what()));
+  throw Error(fmt::format("{} is damaged ({})", name, error.what()));
 }
 
 }  // namespace convoy::detail

@@ -12,6 +12,7 @@ std::string reportAsJson(const Report& report);
 void writeReport(const Report& report, const std::string& path);
 /// Reads such a file back, without the outputs.
 Report readReport(const std::string& path);
+Report parseReport(std::string_view text, const std::string& name);
 /// Whether the file begins as `writeReport` begins it.
 bool isReport(const std::string& path);
 

@@ -61,4 +61,16 @@ void addPiece(Report& total, const Report& piece) {
   }
 }
 
+Report joinReports(std::span<const std::pair<std::string, Report>> reports, Joining how) {
+  Report total;
+  std::vector<NamedCoverage> covered;
+  for (const auto& [name, report] : reports) {
+    addPiece(total, report);
+    total.partial |= report.partial;
+    covered.push_back({name, coverageOf(report)});
+  }
+  setCoverage(total, join(covered, how));
+  return total;
+}
+
 }  // namespace convoy::detail
