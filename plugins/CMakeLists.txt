@@ -27,8 +27,9 @@ convoy_add_own_plugin(expressions expressions/modules.cu)
 target_link_libraries(convoy_expressions PRIVATE convoy_expression_compiler)
 
 convoy_add_helper(exact_sum histogram/exact_sum.cpp)
-convoy_add_helper(bins histogram/bins.cpp histogram/counter_events.cpp)
-convoy_add_own_plugin(histogram histogram/axes.cpp histogram/bins_csv.cpp histogram/drawing.cpp
+convoy_add_helper(bins histogram/bins.cpp histogram/bins_csv.cpp histogram/counter_events.cpp)
+target_link_libraries(convoy_bins PRIVATE Boost::headers)
+convoy_add_own_plugin(histogram histogram/axes.cpp histogram/drawing.cpp
                       histogram/files.cpp histogram/histogram.cu histogram/labels.cpp histogram/overlay.cpp
                       histogram/plot.cpp histogram/svg_text.cpp)
 target_link_libraries(convoy_histogram PRIVATE convoy_bins convoy_exact_sum convoy_expression_compiler convoy_text_output Boost::headers)

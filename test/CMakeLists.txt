@@ -74,7 +74,7 @@ if(TARGET convoy_python)
     endif()
     add_test(NAME Python.Package${suffix} COMMAND ${Python_EXECUTABLE} -m pytest -m ${marker} ${CMAKE_CURRENT_SOURCE_DIR}/python)
     set_tests_properties(Python.Package${suffix} PROPERTIES LABELS test_python TIMEOUT 600
-      ENVIRONMENT "PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${PROJECT_BINARY_DIR}/python:${wheels}/python")
+      ENVIRONMENT "PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${PROJECT_BINARY_DIR}/python:${wheels}/python:${wheels}/uproot")
   endforeach()
   # Its races between streams come out either way if other processes take turns on the GPU.
   set_tests_properties(Python.Package_cuda PROPERTIES RUN_SERIAL ON

@@ -87,6 +87,11 @@ struct Bins {
   /// Adds the sums of the events that follow. Throws `Error` unless the two are of the same kind.
   void add(const Bins& more);
 
+  /// The first shard that it covers, or 0. Shards are added in their order, in which alone their
+  /// ends meet.
+  std::int64_t shard() const {
+    return coverage && !coverage->shards.empty() ? coverage->shards.begin()->index : 0;
+  }
   /// The coverage, or for lack of one what the scaling tells.
   Coverage covered() const;
   /// Takes the totals from the coverage of a finished result. Unless shards are missing, it throws

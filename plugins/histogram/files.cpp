@@ -39,16 +39,13 @@ void writeAll(const NamedPlots& plots, const std::string& path, const std::strin
   }
 }
 
-/// Shards are put into their order, in which alone their ends meet.
 std::vector<std::string> inOrder(const MergeRequest& request) {
   std::multimap<std::int64_t, std::string> byShard;
   for (const std::string& input : request.inputs) {
     std::int64_t index = 0;
     try {
-      for (const auto& [name, plot] : request.ofOneJob ? NamedPlots() : readAll(input, input)) {
-        if (plot.bins.coverage && !plot.bins.coverage->shards.empty())
-          index = plot.bins.coverage->shards.begin()->index;
-      }
+      for (const auto& [name, plot] : request.ofOneJob ? NamedPlots() : readAll(input, input))
+        index = plot.bins.shard();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is reported when the file is added
     }
     byShard.emplace(index, input);

@@ -1,5 +1,6 @@
 #include "python_job.hpp"
 
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
@@ -8,32 +9,17 @@
 #include "array_source.hpp"
 #include "config_value.hpp"
 #include "function_producer.hpp"
+#include "handout.hpp"
 #include "histogram/plot_maker.hpp"
 #include "job/job_setup.hpp"
 #include "keeping_sink.hpp"
+#include "plots.hpp"
 #include "report/json.hpp"
+#include "report/totals.hpp"
 
 namespace convoy::python {
 
 namespace {
-
-nb::dict describePlot(const histogram::Plot& plot) {
-  nb::dict described, series;
-  for (std::size_t index = 0; index < plot.bins.series.size(); ++index) {
-    std::vector<double> weights, squares;
-    for (int bin = 0; bin < plot.bins.size(); ++bin) {
-      const histogram::Sum sum = plot.bins.scaled(bin, index);
-      weights.push_back(sum.weights);
-      squares.push_back(sum.squares);
-    }
-    series[plot.bins.series[index].name.c_str()] = nb::make_tuple(weights, squares);
-  }
-  described["series"] = series;
-  described["edges"] = nb::make_tuple(plot.bins.xEdges, plot.bins.yEdges);
-  described["labels"] = nb::make_tuple(toBytes(plot.xLabel), toBytes(plot.yLabel));
-  described["title"] = toBytes(plot.title);
-  return described;
-}
 
 /// A `Job` with the module types that lead to Python. _core.pyi says what each function does.
 class PythonJob {
@@ -45,8 +31,19 @@ class PythonJob {
     setup().own = &types_;
     setup().prepare = [this](const std::string& label, Module& module) {
       auto* maker = dynamic_cast<histogram::PlotMaker*>(&module);
-      if (maker != nullptr && !runsInPieces())
-        maker->deliverTo([this, label](const histogram::Plot& plot) { plots_[label] = plot; });
+      if (maker == nullptr) return;
+      hasPlots_ = true;
+      maker->deliverTo([this, label](const histogram::Plot& plot) { plots_[label] = plot; });
+    };
+    setup().pieceEnded = [this](const std::filesystem::path& folder) {
+      storeInPiece(std::exchange(plots_, {}), folder);
+    };
+    setup().joinPieces = [this](auto folders, const Coverage& whole) {
+      plots_ = joinPieces(folders, whole);
+      if (plots_.empty() && hasPlots_)
+        setup().callbacks.log(Job::Level::Warning,
+                              "the command or an earlier release has run some of the pieces, so "
+                              "the histograms are only in their files");
     };
     job_.onProgress([this](const Progress& progress) {
       const std::scoped_lock lock(progressMutex_);
@@ -77,7 +74,6 @@ class PythonJob {
         });
   }
 
-  /// As `JobOptions::inPieces`, which is known only once the modules have been constructed.
   std::optional<std::string> sourceKey(const std::string& key) {
     const detail::Value* source = setup().config.root().find("source");
     const detail::Value* value = source != nullptr ? source->find(key) : nullptr;
@@ -88,14 +84,34 @@ class PythonJob {
                                                        : scalar.text;
   }
 
-  bool runsInPieces() {
+  /// The options themselves are known only once the modules have been constructed.
+  bool hasOption(const std::string& key) {
     const detail::Value* options = setup().config.root().find("job");
-    const auto isSet = [&](const char* key) {
-      const detail::Value* value = options != nullptr ? options->find(key) : nullptr;
-      return value != nullptr &&
-             (value->type != detail::Value::Type::Bool || value->scalar.integer != 0);
+    const detail::Value* value = options != nullptr ? options->find(key) : nullptr;
+    return value != nullptr &&
+           (value->type != detail::Value::Type::Bool || value->scalar.integer != 0);
+  }
+
+  void setExecutor(nb::object callback) {
+    setup().executor = [shared = share(std::move(callback))](const detail::Handout& handout) {
+      return inPython([&] { return nb::cast<int>((*shared)(describeHandout(handout))); });
     };
-    return isSet("shard") || isSet("mpi") || isSet("resume");
+  }
+  void beginPieces(int rank, int workers) {
+    setup().neighbourhood = {rank, workers, detail::Workers::available()};
+    setup().givesConfigWarnings = false;
+    worker_.emplace(setup());
+  }
+  nb::tuple runPiece(nb::handle order, const std::filesystem::path& folder) {
+    const auto parsed = detail::Order::fromText(toText(order));
+    return describeResult([&] {
+      const nb::gil_scoped_release released;
+      return worker_.value().run(parsed, folder);
+    }());
+  }
+  void endPieces(bool hasFailed) {
+    if (worker_ && !hasFailed) worker_->end();
+    worker_.reset();
   }
 
   void run() { job_.run(); }
@@ -105,26 +121,35 @@ class PythonJob {
     return {progress_.events, progress_.share};
   }
   nb::bytes report() const { return toBytes(detail::reportAsJson(job_.report())); }
-  nb::dict plots() const {
-    nb::dict all;
-    for (const auto& [label, plot] : plots_) all[label.c_str()] = describePlot(plot);
-    return all;
-  }
+  nb::dict plots() const { return describePlots(plots_); }
 
  private:
   detail::JobSetup& setup() { return job_.convoySetup(); }
 
   detail::Plugin types_;
-  std::map<std::string, histogram::Plot> plots_;
+  Plots plots_;
+  bool hasPlots_ = false;
   std::mutex progressMutex_;
   Progress progress_;
   Job job_;
+  std::optional<detail::PieceWorker> worker_;
 };
+
+nb::bytes joinReports(const nb::list& texts, bool force) {
+  std::vector<std::pair<std::string, Report>> reports;
+  for (const nb::handle text : texts) {
+    const std::string name = fmt::format("result {}", reports.size());
+    reports.emplace_back(name, detail::parseReport(toText(text), "the report of " + name));
+  }
+  return toBytes(detail::reportAsJson(
+      detail::joinReports(reports, force ? Joining::Forced : Joining::Results)));
+}
 
 }  // namespace
 
 void bindJob(nb::module_& module) {
   using nb::literals::operator""_a;
+  using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
   nb::class_<PythonJob>(module, "Job")
       .def(nb::init<nb::handle>(), "config"_a)
       .def("put", &PythonJob::put, "keys"_a, "value"_a)
@@ -135,12 +160,18 @@ void bindJob(nb::module_& module) {
       .def("add_sink", &PythonJob::addSink, "deliver"_a, "on_gpu"_a)
       .def("on_message", &PythonJob::onMessage, "callback"_a)
       .def("source_key", &PythonJob::sourceKey, "key"_a)
-      .def("runs_in_pieces", &PythonJob::runsInPieces)
-      .def("run", &PythonJob::run, nb::call_guard<nb::gil_scoped_release>())
+      .def("has_option", &PythonJob::hasOption, "key"_a)
+      .def("set_executor", &PythonJob::setExecutor, "callback"_a)
+      .def("begin_pieces", &PythonJob::beginPieces, "rank"_a, "workers"_a, WithoutGil())
+      .def("run_piece", &PythonJob::runPiece, "order"_a, "folder"_a)
+      .def("end_pieces", &PythonJob::endPieces, "has_failed"_a, WithoutGil())
+      .def("run", &PythonJob::run, WithoutGil())
       .def("cancel", &PythonJob::cancel)
       .def("progress", &PythonJob::progress)
       .def("report", &PythonJob::report)
       .def("plots", &PythonJob::plots);
+  module.def("join_reports", joinReports, "reports"_a, "force"_a);
+  module.def("join_plots", joinPlots, "stored"_a, "force"_a);
 }
 
 }  // namespace convoy::python

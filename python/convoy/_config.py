@@ -15,12 +15,12 @@ class Setup:
     """A job whose config is being put together."""
 
     def __init__(self, config: Any) -> None:
-        self._producers: dict[str, Producer] = {}
+        self.producers: dict[str, Producer] = {}
+        self._feeds = self._keeps = False
         if isinstance(config, Mapping):
             self.job = _core.Job(self._plain(self._without_listed_producers(config)))
         else:
             self.job = _core.Job(os.fsencode(config))
-        self._feeds_or_keeps = False
 
     def put(self, path: Iterable[str], value: object) -> None:
         if value is not None:
@@ -49,7 +49,7 @@ class Setup:
                 Feed(inputs, events, self.job.source_key("weight_column"), self.job.source_key("sum_w"))
             )
             self.put(["source"], {"type": "ArraySource"})
-            self._feeds_or_keeps = True
+            self._feeds = True
         elif events is not None:
             raise ConfigError("events needs inputs that are arrays, since a file has its own numbers and weights")
         elif inputs is not None:
@@ -58,17 +58,20 @@ class Setup:
     def keep(self, tables: list[str], when: str | None, deliver: Any, on_gpu: bool) -> None:
         self.job.add_sink(deliver, on_gpu)
         self.put(["modules", SINK_LABEL], {"type": "KeepingSink", "keep": tables or None, "when": when})
-        self._feeds_or_keeps = True
+        self._keeps = True
 
-    def finish(self) -> _core.Job:
-        if self._feeds_or_keeps and self.job.runs_in_pieces():
-            raise ConfigError("a job that keeps tables or reads arrays cannot be used with shard, mpi or resume")
-        for producer in self._producers.values():
+    def finish(self, has_executor: bool = False) -> _core.Job:
+        lasts_or_spreads = self.job.has_option("mpi") or self.job.has_option("resume")
+        if self._keeps and lasts_or_spreads:
+            raise ConfigError("a job that keeps tables cannot be used with mpi or resume; write them to a file")
+        if self._feeds and (lasts_or_spreads or has_executor or self.job.has_option("shard")):
+            raise ConfigError("a job that reads arrays cannot be used with shard, mpi, resume or an executor")
+        for producer in self.producers.values():
             self.job.add_producer(producer)
         return self.job
 
     def _add(self, producer: Producer) -> None:
-        if self._producers.setdefault(producer.name, producer) is not producer:
+        if self.producers.setdefault(producer.name, producer) is not producer:
             raise ConfigError(f"two producers are named {producer.name}; rename one")
 
     def _take_producers(self, plugins: Any) -> list[Any]:

@@ -36,6 +36,31 @@ class Plot(TypedDict):
     edges: tuple[list[float], list[float]]
     labels: tuple[bytes, bytes]
     title: bytes
+    stored: bytes
+    """All of it, with its record, for `join_plots`."""
+
+@type_check_only
+class Plugin(TypedDict):
+    """What a config lists under `plugins`. One that is not compiled has only its one source."""
+
+    sources: list[bytes]
+    flags: list[bytes]
+    includes: list[bytes]
+    library_files: list[bytes]
+    library_names: list[bytes]
+    compiled_from: list[bytes]
+
+@type_check_only
+class Handout(TypedDict):
+    """A job whose pieces are planned. All of its paths are absolute."""
+
+    config: dict[bytes, Any]
+    inputs: list[tuple[bytes, bytes, list[bytes]]]
+    """The label of a module, one of its keys, and the files or URLs that this names."""
+    plugins: list[Plugin]
+    orders: list[bytes]
+    commit: Callable[[int, bytes, dict[bytes, bytes]], None]
+    """Takes the place of an order, and what `Job.run_piece` has made of it."""
 
 @final
 class Job:
@@ -57,7 +82,14 @@ class Job:
     def on_message(self, callback: Callable[[bool, bytes], None]) -> None:
         """The first argument tells a warning from other messages."""
     def source_key(self, key: str) -> str | None: ...
-    def runs_in_pieces(self) -> bool: ...
+    def has_option(self, key: str) -> bool: ...
+    def set_executor(self, callback: Callable[[Handout], int]) -> None:
+        """`run` then calls this to have the pieces run. It returns the number of processes that have taken part."""
+    def begin_pieces(self, rank: int, workers: int) -> None:
+        """Sets the job up as one of that many workers on this machine."""
+    def run_piece(self, order: bytes, folder: str) -> tuple[bytes, dict[bytes, bytes]]:
+        """Gives the piece's report and its files, which it makes in that empty folder."""
+    def end_pieces(self, has_failed: bool) -> None: ...
     def run(self) -> None:
         """Releases the GIL. Meanwhile other threads may call `cancel` and `progress`."""
     def cancel(self) -> None: ...
@@ -66,4 +98,6 @@ class Job:
     def report(self) -> bytes: ...
     def plots(self) -> dict[str, Plot]: ...
 
+def join_reports(reports: list[bytes], force: bool) -> bytes: ...
+def join_plots(stored: list[bytes], force: bool) -> Plot: ...
 def run_command(arguments: list[bytes]) -> int: ...

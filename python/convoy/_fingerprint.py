@@ -8,6 +8,7 @@ import os
 import sys
 import sysconfig
 from collections.abc import Iterator
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 
@@ -25,6 +26,19 @@ def fingerprint(function: object, neighbours: Neighbours | None, with_data: bool
     while pending:
         pending += walk.visit(pending.pop())
     return walk.digest.hexdigest()
+
+
+def neighbours_of(plugin: Path) -> set[Path]:
+    """The files beside a plugin that it imports, however indirectly or late."""
+    neighbours = Neighbours(plugin.parent)
+    found, pending = {plugin}, [_code_in(plugin)]
+    while pending:
+        if isinstance(code := pending.pop(), CodeType):
+            specs = filter(None, map(neighbours.find, _imports_in(code)))
+            new = {file for spec in specs for file in _files_in(spec)} - found
+            found |= new
+            pending += [*code.co_consts, *map(_code_in, new)]
+    return found
 
 
 class _Walk:
@@ -56,13 +70,13 @@ class _Walk:
             imported = [part for name in _imports_in(value) for part in self._files_of(name)]
             return [value.co_code, value.co_consts, value.co_names, *imported]
         if isinstance(value, ModuleType):
-            return _members_of(value) if _is_users(value) else _library_of(value.__name__)
+            return _members_of(value) if is_users(value) else _library_of(value.__name__)
         if isinstance(value, FunctionType):
             return _parts_of_function(value)
         if isinstance(value, type):
-            is_users = _is_users(sys.modules.get(value.__module__))
+            is_own = is_users(sys.modules.get(value.__module__))
             return (
-                [value.__bases__, *_members_of(value)] if is_users else [value.__name__, *_library_of(value.__module__)]
+                [value.__bases__, *_members_of(value)] if is_own else [value.__name__, *_library_of(value.__module__)]
             )
         if isinstance(value, functools.partial):
             return [value.func, value.args, tuple(value.keywords.items())]
@@ -85,11 +99,18 @@ class _Walk:
             return []
         if spec is None:
             return []
-        folders = spec.submodule_search_locations or []
-        if not _is_users_file(next(iter(folders), spec.origin)):
+        if not _is_users_file(next(iter(spec.submodule_search_locations or []), spec.origin)):
             return []
-        files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
-        return [_code_in(file) for file in (files if folders else [Path(str(spec.origin))])]
+        return [_code_in(file) for file in _files_in(spec)]
+
+
+def _files_in(spec: ModuleSpec) -> list[Path]:
+    folders = spec.submodule_search_locations
+    return (
+        sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
+        if folders
+        else [Path(str(spec.origin))]
+    )
 
 
 def _parts_of_function(function: FunctionType) -> list[object]:
@@ -130,7 +151,7 @@ def _library_of(module: str | None) -> list[object]:
     return [top, str(vars(sys.modules[top]).get("__version__")) if top in sys.modules else None]
 
 
-def _is_users(module: ModuleType | None) -> bool:
+def is_users(module: ModuleType | None) -> bool:
     """A notebook's module has no file, and a plugin's neighbour may have been set aside."""
     return module is None or module.__name__ == "__main__" or _is_users_file(vars(module).get("__file__"))
 

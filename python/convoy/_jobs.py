@@ -1,15 +1,14 @@
 """The two ways to run a config."""
 
 import contextlib
-import json
 import os
 from collections.abc import Generator, Iterable, Mapping
 from typing import Any
 
-from . import _core, _running
+from . import _running
 from ._config import Setup, as_list
 from ._producer import Producer
-from ._results import Batch, Result
+from ._results import Batch, Gathered, Result, make_result
 from ._table import FromDlpack, Table
 
 Path = str | os.PathLike[str]
@@ -28,6 +27,7 @@ def run(
     set: Mapping[str, Any] | Iterable[str] = (),
     plugins: Plugins = (),
     progress: bool | None = None,
+    executor: Any = None,
     **flags: Any,
 ) -> Result:
     """Runs a job, as `convoy run` does, and gives its tables, its histograms and its report.
@@ -45,6 +45,8 @@ def run(
         set: Changes keys of the config, as in `{"modules.jets.radius": 0.8}`.
         plugins: Further plugins, each a `Producer` or a file.
         progress: Whether to show a bar. If not given, it is shown in a terminal and in a notebook.
+        executor: A Dask client or a `concurrent.futures.Executor`, whose workers run the job's pieces. They must see
+            the source's files. The config, the producers, the plugins and the files of other modules are sent.
         **flags: Keys of `[job]`, such as `device="cpu"`, `max_events=1000` or `output_dir="out"`.
 
     Raises:
@@ -57,14 +59,19 @@ def run(
     keeps = bool(names or when)
     if keeps:
         setup.keep(names, when, mailbox.deliver, on_gpu=False)
-        gathered = _Gathered(names)
-    job = setup.finish()
+        gathered = Gathered(names)
+    job = setup.finish(has_executor=executor is not None)
     warnings = _running.log_messages(job)
+    if executor is not None:
+        from ._dispatch import Dispatcher
+
+        dispatcher = Dispatcher(executor, setup.producers.values(), names if keeps else None, mailbox, warnings)
+        job.set_executor(dispatcher.run)
     with contextlib.closing(_running.deliveries(job, mailbox, _shows_bar(progress, flags))) as deliveries:
         for delivery in deliveries:
             gathered.add(delivery)
-    kept = gathered.take() if keeps else Batch({}, None)
-    return Result(kept.tables, kept.events, _histograms(job), json.loads(job.report()), warnings)
+    kept = Batch({}, None) if not keeps else gathered.take() if executor is None else dispatcher.take_kept()
+    return make_result(kept, job.plots(), job.report(), warnings)
 
 
 def batches(
@@ -95,6 +102,8 @@ def batches(
     """
     if on_gpu and from_dlpack is None:
         raise TypeError("on_gpu needs from_dlpack, such as torch.from_dlpack")
+    if "executor" in flags:
+        raise TypeError("batches takes no executor; convoy.run does")
     setup = _set_up(config, inputs, events, set, plugins, flags)
     names = as_list(keep)
     mailbox = _running.Mailbox()
@@ -112,31 +121,12 @@ def _as_batches(
             if headers.rows == 0:
                 continue
             if from_dlpack is None:
-                gathered = _Gathered(names)
+                gathered = Gathered(names)
                 gathered.add((headers, tables))
                 yield gathered.take()
             else:
                 views = {name: Table(view, from_dlpack) for name, (view, _) in zip(names, tables)}
                 yield Batch(views, Table(headers, from_dlpack))
-
-
-class _Gathered:
-    """The kept tables on their way to Awkward, which is imported only by a job that keeps some."""
-
-    def __init__(self, names: list[str]) -> None:
-        from ._awkward import Rows, event_rows
-
-        self._events = event_rows()
-        self._tables = [(name, Rows()) for name in names]
-
-    def add(self, delivery: _running.Delivery) -> None:
-        events, tables = delivery
-        self._events.add(events)
-        for (_, rows), (table, present) in zip(self._tables, tables):
-            rows.add(table, present)
-
-    def take(self) -> Batch:
-        return Batch({name: rows.take() for name, rows in self._tables}, self._events.take())
 
 
 def _set_up(config: Config, inputs: Any, events: Any, assignments: Any, plugins: Any, flags: dict[str, Any]) -> Setup:
@@ -151,12 +141,3 @@ def _set_up(config: Config, inputs: Any, events: Any, assignments: Any, plugins:
 
 def _shows_bar(progress: bool | None, flags: dict[str, Any]) -> bool | None:
     return False if progress is None and flags.get("quiet") else progress
-
-
-def _histograms(job: _core.Job) -> dict[str, Any]:
-    histograms: dict[str, Any] = {}
-    for label, plot in job.plots().items():
-        from ._histograms import histograms_of
-
-        histograms |= histograms_of(label, plot)
-    return histograms

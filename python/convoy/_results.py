@@ -1,9 +1,16 @@
+"""What a job gives."""
+
 import dataclasses
+import json
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import awkward as ak
     import hist
+
+    from ._core import Plot
+    from ._running import Delivery
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,6 +32,9 @@ class Result:
     warnings: list[str]
     """They also go to the logger "convoy"."""
 
+    _stored: dict[str, bytes] = dataclasses.field(default_factory=dict)
+    """The histograms with their records, by which `merge` adds them."""
+
     def __repr__(self) -> str:
         events = self.report["events"]["read"]
         return f"<convoy.Result of {events} events, tables {list(self.tables)}, histograms {list(self.histograms)}>"
@@ -39,3 +49,39 @@ class Batch:
 
     events: Any
     """The `number`, `run`, `luminosity_block` and `weight` of each event."""
+
+
+class Gathered:
+    """The kept tables on their way to Awkward, which is imported only by a job that keeps some."""
+
+    def __init__(self, names: list[str]) -> None:
+        from ._awkward import Rows, event_rows
+
+        self._events = event_rows()
+        self._tables = [(name, Rows()) for name in names]
+
+    def add(self, delivery: "Delivery") -> None:
+        events, tables = delivery
+        self._events.add(events)
+        for (_, rows), (table, present) in zip(self._tables, tables):
+            rows.add(table, present)
+
+    def take(self) -> Batch:
+        return Batch({name: rows.take() for name, rows in self._tables}, self._events.take())
+
+
+def concatenate(parts: Sequence[Batch]) -> Batch:
+    import awkward as ak
+
+    tables = {name: ak.concatenate([part.tables[name] for part in parts]) for name in parts[0].tables}
+    return Batch(tables, ak.concatenate([part.events for part in parts]))
+
+
+def make_result(kept: Batch, plots: Mapping[str, "Plot"], report: bytes, warnings: list[str]) -> Result:
+    histograms: dict[str, Any] = {}
+    for label, plot in plots.items():
+        from ._histograms import histograms_of
+
+        histograms |= histograms_of(label, plot)
+    stored = {label: plot["stored"] for label, plot in plots.items()}
+    return Result(kept.tables, kept.events, histograms, json.loads(report), warnings, stored)

@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import subprocess
 import sys
@@ -50,3 +51,13 @@ def python(*arguments):
 
 def command(*arguments):
     return python("-m", "convoy", *arguments)
+
+
+@contextlib.contextmanager
+def dask_cluster(threads=1):
+    """Gives the client of two worker processes."""
+    from distributed import Client
+
+    keys = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with Client(n_workers=2, threads_per_worker=threads, **keys) as client:
+        yield client

@@ -112,7 +112,7 @@ def test_all_mistakes_are_in_one_exception():
         ({"config": {"job": {"seed": 10**400}}}, "does not fit in 64 bits"),
         ({"config": {"job": {"devices": [None]}}}, "cannot hold None"),
         ({"config": JETS, "keep": "spectrum"}, "makes no products"),
-        ({"config": JETS, "keep": "jets", "resume": True}, "cannot be used with shard, mpi or resume"),
+        ({"config": JETS, "keep": "jets", "resume": True}, "cannot be used with mpi or resume"),
         ({"config": JETS, "events": {"weight": [1]}}, "events needs inputs that are arrays"),
         ({"config": JETS, "set": {"modules.csv": None}}, "set cannot remove modules.csv"),
         ({"config": JETS, "inputs": []}, "must not be an empty list"),
