@@ -7,7 +7,6 @@
 #include <nanobind/stl/vector.h>
 #include <sstream>
 
-#include "config/files.hpp"
 #include "histogram/bins_csv.hpp"
 #include "report/json.hpp"
 
@@ -62,7 +61,6 @@ void storeInPiece(const Plots& plots, const std::filesystem::path& folder) {
   detail::appendToFile(folder / nameInPiece, [&](std::ostream& file) {
     for (const auto& [label, plot] : plots) file << label << ' ' << textOf(plot);
   });
-  detail::syncToDisk(folder / nameInPiece);
 }
 
 Plots joinPieces(std::span<const std::filesystem::path> folders, const Coverage& whole) {

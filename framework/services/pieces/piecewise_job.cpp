@@ -42,7 +42,7 @@ class PiecewiseJob {
         callbacks_(job.setup().callbacks),
         cluster_(*options_.mpi ? job.setup().cluster.get() : nullptr),
         leader_(cluster_ == nullptr || cluster_->rank() == 0),
-        store_(storeFolder()),
+        store_(storeFolder(), *options_.resume),
         inputs_(job.plannedInputs()) {
     // Only the job that holds the store uses these names.
     job_.files().fixTemporaryNames(Digest().add(store_.folder().filename().string()).hex());
@@ -100,7 +100,7 @@ class PiecewiseJob {
     }
     const std::string manifest = job_.manifest(slices ? formatWithSlices : formatWithoutSlices) +
                                  inputs_.format() + formatPieces(pieces_);
-    store_.claim(manifest, *options_.resume);
+    store_.claim(manifest);
     if (job_.files().replacesPrivateFile() || isTemporary()) store_.makePrivate();
     job_.files().create();
     forgetCommitsOfOtherCode();

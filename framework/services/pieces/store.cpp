@@ -28,7 +28,6 @@ void writeFile(const fs::path& path, const std::string& text) {
   file << text;
   file.close();
   if (!file) throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-  syncToDisk(path);
 }
 
 /// Commits of Convoy 0.1 and 0.2 have no list of sizes, and so pass.
@@ -92,7 +91,7 @@ PieceStore::~PieceStore() {
   close(lock_);
 }
 
-void PieceStore::claim(const std::string& manifest, bool keep) {
+void PieceStore::claim(const std::string& manifest) {
   // A job that was killed a moment ago may not have let go yet.
   for (int tries = 0; (lock_ = tryToLock(folder_)) < 0; ++tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -101,26 +100,31 @@ void PieceStore::claim(const std::string& manifest, bool keep) {
         "another job is writing the same outputs, through {}; give each its own --output-dir",
         folder_.string()));
   }
-  if (keep && fs::exists(folder_ / "manifest")) {
+  if (lasts_ && fs::exists(folder_ / "manifest")) {
     checkSameJob(manifest);
   } else {
     empty(folder_);
   }
 }
 
+void PieceStore::sync(const fs::path& path) const {
+  if (lasts_) syncToDisk(path);
+}
+
 std::string PieceStore::storedCode() const { return contentsOfFile(folder_ / "code"); }
 
 void PieceStore::setJob(const std::string& manifest, const std::string& code) const {
-  syncToDisk(folder_);  // Commits that were removed must not come back after a power cut.
+  sync(folder_);  // Commits that were removed must not come back after a power cut.
   replace("manifest", manifest);
   replace("code", code);
-  syncToDisk(folder_);
-  syncToDisk(folder_.parent_path());
+  sync(folder_);
+  sync(folder_.parent_path());
 }
 
 void PieceStore::replace(const char* name, const std::string& text) const {
   const fs::path written = draft();
   writeFile(written, text);
+  sync(written);
   fs::rename(written, folder_ / name);
 }
 
@@ -189,19 +193,19 @@ void PieceStore::commit(const fs::path& draft, const Piece& piece, std::int64_t 
                         const Report& report, bool last) const {
   fs::create_directories(draft);
   writeReport(report, draft / "report.json");
-  syncToDisk(draft / "report.json");
   if (last) writeFile(draft / "last", "");
   std::string sizes;
   for (const fs::directory_entry& file : fs::directory_iterator(draft))
     sizes += fmt::format("{} {}\n", file.path().filename().string(), file.file_size());
   writeFile(draft / "sizes", sizes);
-  syncToDisk(draft);
+  for (const fs::directory_entry& file : fs::directory_iterator(draft)) sync(file);
+  sync(draft);
   std::error_code error;
   fs::rename(draft, nameOf(piece, first), error);
   // A rank of a job that was killed may have got there first, with the same events.
   if (error && error != std::errc::directory_not_empty)
     throw Error(fmt::format("cannot commit {}: {}", draft.string(), error.message()));
-  syncToDisk(folder_);
+  sync(folder_);
 }
 
 fs::path PieceStore::nameOf(const Piece& piece, std::int64_t first) const {

@@ -24,14 +24,16 @@ class PieceStore {
     bool complete;
   };
 
-  explicit PieceStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  /// What a store that `lasts` has committed survives a power cut.
+  PieceStore(std::filesystem::path folder, bool lasts)
+      : folder_(std::move(folder)), lasts_(lasts) {}
   PieceStore(const PieceStore&) = delete;
   PieceStore& operator=(const PieceStore&) = delete;
   ~PieceStore();
 
-  /// Takes the store for one job, by one of its processes. With `keep`, commits of an earlier run
+  /// Takes the store for one job, by one of its processes. If it lasts, commits of an earlier run
   /// stay. Throws `ConfigError` if that had another `manifest`, or is still running.
-  void claim(const std::string& manifest, bool keep);
+  void claim(const std::string& manifest);
   /// The digest of the code that has made the commits. It is empty if a release before 0.4 has.
   std::string storedCode() const;
   /// Notes the job to which all commits belong from here on.
@@ -57,10 +59,12 @@ class PieceStore {
 
  private:
   std::filesystem::path nameOf(const Piece& piece, std::int64_t first) const;
+  void sync(const std::filesystem::path& path) const;
   void checkSameJob(const std::string& manifest) const;
   void replace(const char* name, const std::string& text) const;
 
   std::filesystem::path folder_;
+  bool lasts_;
   int lock_ = -1;
 };
 
