@@ -30,8 +30,7 @@ int settledSize(const std::vector<ModelNode>& nodes, const detail::BatchSizer::S
           {own, own > 0 ? fixed + own * each + (batch < 3 ? once : 0) : 0, own * bytesMoved});
     }
     seen += events;
-    sizer.waited(wait);
-    sizer.completed(events, costs, bytesEach * events, std::size_t{1} << 36);
+    sizer.completed(events, costs, wait, bytesEach * events, std::size_t{1} << 36);
   }
   return sizer.batchSize();
 }
@@ -78,7 +77,7 @@ TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillAGpuAsFarAsTheyFit) {
 TEST(BatchSizer, KeepsBatchesSmallWhereTheBusIsTheLimitUnlessTheFixedTimeIsLong) {
   const detail::BatchSizer::Setup setup{.threads = 16, .asynchronous = true};
   EXPECT_GE(settledSize({{2e-4, 2.5e-4}}, setup), 16);
-  EXPECT_THAT(settledSize({{2e-4, 2.5e-4, 1, 0, 2 << 20}}, setup), isBetween(2, 4));
+  EXPECT_THAT(settledSize({{2e-4, 2.5e-4, 1, 0, 2 << 20}}, setup), isBetween(2, 8));
   EXPECT_THAT(settledSize({{0, 1.5e-6, 1, 0, 8 << 10}}, setup, 5e-5), isBetween(256, 1024));
   EXPECT_GE(settledSize({{0.1, 2.5e-4, 1, 0, 2 << 20}}, setup), 1024);
 }
@@ -90,10 +89,22 @@ TEST(BatchSizer, RunsFewBatchesOnAGpuUntilTheirSizeIsFoundOrTheSourceCannotFillT
     for (; batches < 100 && sizer.allowedInFlight() < sizer.slots(); ++batches) {
       const int before = sizer.batchSize(), events = std::min(sizer.nextBatch(), mostOfSource);
       const detail::NodeCost cost{events, 1e-4 + events * 1e-6};
-      sizer.completed(events, {&cost, 1}, events, 1 << 30);
-      EXPECT_TRUE(sizer.batchSize() <= before || sizer.allowedInFlight() == 2);
+      sizer.completed(events, {&cost, 1}, 0, events, 1 << 30);
+      EXPECT_TRUE(events < before || sizer.batchSize() <= before || sizer.allowedInFlight() == 2);
     }
     EXPECT_LE(batches, mostOfSource == 3 ? sizer.slots() + 2 : 8);
+  }
+}
+
+TEST(BatchSizer, LetsNoBatchesQueueForTheBusButEnoughWaitForLongKernels) {
+  for (const double wait : {4e-4, 0.1}) {
+    detail::BatchSizer sizer({.threads = 8, .asynchronous = true});
+    for (int batch = 0; batch < 200; ++batch) {
+      const int events = sizer.nextBatch();
+      const detail::NodeCost cost{events, 5e-5 + events * 2e-4, std::int64_t{events} << 21};
+      sizer.completed(events, {&cost, 1}, wait, cost.bytesMoved, std::size_t{1} << 33);
+    }
+    EXPECT_THAT(sizer.allowedInFlight(), wait < 0.1 ? isBetween(8, 16) : isBetween(32, 32));
   }
 }
 
@@ -103,7 +114,7 @@ TEST(BatchSizer, GrowsPastAFixedCostEvenIfALargerBatchWasQuickerByChance) {
     for (int batch = 0; batch < 45; ++batch) {
       const int events = sizer.nextBatch();
       const detail::NodeCost cost{events, fixed * (events < 8 ? 1.002 : 1 + 0.001 * (batch % 2))};
-      sizer.completed(events, {&cost, 1}, events, 1 << 30);
+      sizer.completed(events, {&cost, 1}, 0, events, 1 << 30);
     }
     EXPECT_GE(sizer.batchSize(), 1024) << fixed;
   }

@@ -114,7 +114,7 @@ TEST(Ordering, OneCheapBatchAmongHeavyOnesDoesNotInflateTheNext) {
     const int events = sizer.batchSize();
     ASSERT_LE(events, 8);
     const detail::NodeCost cost{events, events * (batch % 2 == 0 ? 0.1 : 1e-6)};
-    sizer.completed(events, {&cost, 1}, 1000, 1 << 30);
+    sizer.completed(events, {&cost, 1}, 0, 1000, 1 << 30);
   }
 }
 

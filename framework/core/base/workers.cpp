@@ -12,8 +12,6 @@
 #include <pthread.h>
 #include <thread>
 
-#include "base/clock.hpp"
-
 #ifdef CONVOY_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 #endif

@@ -8,6 +8,8 @@
 
 #include <convoy/batch.hpp>
 
+#include "base/clock.hpp"
+
 namespace convoy::detail {
 
 class Workers final : public WorkerPool {

@@ -92,12 +92,14 @@ class ObservedActivity {
   ObservedActivity& operator=(const ObservedActivity&) = delete;
   ~ObservedActivity() { observers_.notify(&Observer::ended, activity_, seconds()); }
 
-  double seconds() const { return workClock() - start_; }
+  double seconds() const { return clock() - start_; }
 
  private:
+  double clock() const { return activity_.isWait() ? now() : workClock(); }
+
   const Observers& observers_;
   const Activity activity_;
-  const double start_ = workClock();
+  const double start_ = clock();
 };
 
 }  // namespace convoy::detail

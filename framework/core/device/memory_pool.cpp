@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "base/workers.hpp"
 
 namespace convoy::detail {
 
@@ -82,8 +83,10 @@ MemoryBlock MemoryPool::allocate(Space space, std::size_t bytes) {
   held += bytes;
   lock.unlock();
   // If this throws, the device has failed and the count no longer matters.
+  const double start = now();
   void* data = space == Space::Host ? ::operator new(bytes, hostAlignment, std::nothrow)
                                     : device_->allocate(space, bytes);
+  leaveOutOfWorkClock(now() - start);  // As a cost of each batch, it would make them far too large.
   lock.lock();
   if (data == nullptr) {
     limit_ = std::min(limit_, total() - 1);

@@ -17,8 +17,8 @@ constexpr double schedulingSeconds = 10e-6, schedulingSecondsWithGpu = 60e-6;
 /// of recent events keeps a batch from taking longer than this without need.
 constexpr double longBatch = 0.25;
 
-/// About what a PCIe 4 bus carries, in bytes a second.
-constexpr double busRate = 25e9;
+/// The bytes a second of a usual bus, and how many times that the fastest carries both ways.
+constexpr double busRate = 25e9, fastestBus = 4;
 
 constexpr int firstSize = 4;
 /// How far beyond what has been measured a batch may go.
@@ -50,15 +50,14 @@ int slotsFor(const BatchSizer::Setup& setup) {
 
 }  // namespace
 
+// Each new size takes new memory, and to get that from a GPU holds up every other batch.
 BatchSizer::BatchSizer(const Setup& setup)
-    : setup_(setup), slots_(slotsFor(setup)), tried_(firstInFlight()), mostInFlight_(slots_) {
+    : setup_(setup),
+      slots_(slotsFor(setup)),
+      firstInFlight_(setup.asynchronous && !setup.fixedSize ? 2 * setup.devices : slots_),
+      mostInFlight_(slots_) {
   if (setup.serial) setup_.fixedSize = 1;
   update();
-}
-
-// Each new size takes new memory, and to get that from a GPU holds up every other batch.
-int BatchSizer::firstInFlight() const {
-  return setup_.asynchronous && !setup_.fixedSize ? 2 * setup_.devices : slots_;
 }
 
 // The first batches also pay for what is done only once, such as loading kernels.
@@ -68,8 +67,10 @@ int BatchSizer::nextBatch() {
   return measures && !setup_.fixedSize ? 1 : size_;
 }
 
-void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::size_t bytes,
-                           std::size_t memory) {
+void BatchSizer::completed(int events, std::span<const NodeCost> costs, double waited,
+                           std::size_t bytes, std::size_t memory) {
+  shortestWait_ = std::fmin(shortestWait_, waited);
+  if (tried_ < slots_) unqueuedWait_ = waited;
   // A small batch is mostly overhead, and so says little about an event.
   const bool isTypical = 2 * events > std::min(size_, largest_);
   nodes_.resize(costs.size());
@@ -88,7 +89,7 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::siz
   }
   recentSeconds_ = faded(recentSeconds_, seconds);
   recentEvents_ = faded(recentEvents_, events);
-  recentBytesMoved_ = faded(recentBytesMoved_, moved);
+  recentOnBus_ = faded(recentOnBus_, moved / busRate / setup_.devices);
   // Being wrong about memory costs most when it is too little.
   const double each = static_cast<double>(bytes) / events;
   if (isTypical) bytesEach_ = events > largest_ ? each : std::max(each, faded(bytesEach_, each));
@@ -104,7 +105,7 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, std::siz
   const int before = size_;
   update();
   if (tried_ < slots_)
-    tried_ = size_ > before ? firstInFlight() : events == size_ ? slots_ : tried_ + 1;
+    tried_ = events < before ? tried_ + 1 : size_ > before ? firstInFlight_ : slots_;
 }
 
 void BatchSizer::ranOutOfMemory(int events) {
@@ -124,7 +125,7 @@ void BatchSizer::setLeastSize(int events) {
 // one batch at a time, so an event's time on it counts for every thread.
 double BatchSizer::bestSize() const {
   double fixed = setup_.asynchronous ? schedulingSecondsWithGpu : schedulingSeconds;
-  double least = setup_.asynchronous ? std::fmax(shortestWait_, 0) : 0, each = 0;
+  double least = setup_.asynchronous ? shortestWait_ : 0, each = 0;
   for (const auto& [quickest, secondsEach, share] : nodes_) {
     if (quickest.events == 0) continue;
     fixed += std::max(quickest.seconds - quickest.events * secondsEach, 0.0);
@@ -132,7 +133,7 @@ double BatchSizer::bestSize() const {
     each += share * secondsEach;
   }
   const double factor = std::max(workPerFixedTime, workPerFixedTimeAndThread * setup_.threads);
-  const double onBus = recentBytesMoved_ / recentEvents_ / busRate / setup_.devices;
+  const double onBus = recentOnBus_ / recentEvents_;
   const double size = factor * fixed / (each + setup_.threads * onBus) + 2 * least / each;
   return std::min(size, std::max(size * each, longBatch) * recentEvents_ / recentSeconds_);
 }
@@ -153,7 +154,11 @@ void BatchSizer::update() {
     size = near && size_ >= leastSize_ ? size_ : std::bit_floor(static_cast<unsigned>(size));
   }
   size_ = std::clamp(static_cast<int>(size), 1, sizeCap_);
-  allowedInFlight_ = static_cast<int>(std::clamp<double>(fitting / size_, 1, mostInFlight_));
+  // More batches than keep the fastest bus busy would only queue for it, and leave the cache.
+  const double forBus =
+      fastestBus * (recentSeconds_ + unqueuedWait_ * recentEvents_ / size_) / recentOnBus_;
+  const double useful = std::fmin(fitting / size_, std::max<double>(forBus, setup_.threads));
+  allowedInFlight_ = static_cast<int>(std::clamp<double>(useful, 1, mostInFlight_));
 }
 
 }  // namespace convoy::detail

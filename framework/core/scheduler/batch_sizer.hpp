@@ -46,10 +46,9 @@ class BatchSizer {
   /// How long a batch may be kept open for a slow source.
   double claimSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
 
-  /// A batch has run, and has spent that long waiting for its device.
-  void waited(double seconds) { shortestWait_ = std::fmin(shortestWait_, seconds); }
-  /// A batch has ended. `memory` is what all batches together may use.
-  void completed(int events, std::span<const NodeCost> costs, std::size_t bytes,
+  /// A batch has ended, after waiting that long for its device. `memory` is what all batches
+  /// together may use.
+  void completed(int events, std::span<const NodeCost> costs, double waited, std::size_t bytes,
                  std::size_t memory);
   /// A batch of that many events has not fitted.
   void ranOutOfMemory(int events);
@@ -65,7 +64,6 @@ class BatchSizer {
 
   double bestSize() const;
   void update();
-  int firstInFlight() const;
 
   Setup setup_;
   int slots_;
@@ -74,13 +72,16 @@ class BatchSizer {
   std::int64_t claimed_ = 0;
 
   std::vector<NodeModel> nodes_;
-  double recentSeconds_ = 0, recentEvents_ = 0, recentBytesMoved_ = 0;
-  double shortestWait_ = NAN;
+  double recentSeconds_ = 0, recentEvents_ = 0, recentOnBus_ = 0;
+  double shortestWait_ = HUGE_VAL;
+  double unqueuedWait_ = HUGE_VAL;  ///< The last while few batches were in flight.
   double bytesEach_ = 0;
   double memory_ = 0;
-  int largest_ = 0;   ///< Of the batches that have ended.
-  int tried_;         ///< How many batches may be in flight while the first size is being found.
-  int mostInFlight_;  ///< Is halved when memory runs out.
+  int largest_ = 0;  ///< Of the batches that have ended.
+  const int firstInFlight_;
+  int tried_ =
+      firstInFlight_;  ///< How many batches may be in flight while the first size is being found.
+  int mostInFlight_;   ///< Is halved when memory runs out.
   int sizeCap_ = mostEvents;  ///< Is halved when even a single batch does not fit.
   int leastSize_ = 1;
   std::optional<int> batchesSinceShortage_;

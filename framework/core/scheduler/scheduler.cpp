@@ -101,7 +101,6 @@ void Scheduler::start(Slot& slot, Lock& lock) {
 void Scheduler::finished(Slot& slot) {
   Lock lock(mutex_);
   balancer_.finished(slot.assignment, slot.batch.extent().size);
-  sizer_.waited(now() - slot.assignment.start - slot.traversal.hostSeconds());
   if (!rerunner_.takeIfOutOfMemory(slot)) {
     slot.state = Slot::State::Finished;
     if (const auto failure = slot.batch.failures.batchError()) fail(slot, *failure);
@@ -171,7 +170,7 @@ void Scheduler::retire(Slot& slot) {
   for (const auto& device : job_.devices) memory += device->memory().limit();
 
   Lock lock(mutex_);
-  sizer_.completed(events, costs, bytes, memory);
+  sizer_.completed(events, costs, slot.traversal.longestWait(), bytes, memory);
   committed_ += events;
   share_ = slot.input.share;
   slot.committed += events;

@@ -8,12 +8,13 @@ void Step::reset() {
   pending_.store(predecessors_, std::memory_order_relaxed);
   round_ = 0;
   done_ = false;
-  hostSeconds_ = 0;
+  hostSeconds_ = waitedSeconds_ = 0;
   events.clear();
 }
 
 bool Step::proceed() noexcept {
   for (;;) {
+    if (wait_) waitedSeconds_ += wait_->seconds();
     wait_.reset();
     for (const auto& [stream, guard] : awaited_) stream->markDrained();
     awaited_.clear();

@@ -69,7 +69,7 @@ class Step : private Waiter {
   std::atomic<int> holds_ = 0;
   int round_ = 0;
   bool done_ = false;
-  double hostSeconds_ = 0;
+  double hostSeconds_ = 0, waitedSeconds_ = 0;
   std::optional<ObservedActivity> wait_;
   std::vector<std::pair<StreamRecorder*, PooledDevice::RecordedGuard>> awaited_;
 };

@@ -93,10 +93,9 @@ void Traversal::freeMemory() {
   for (ModuleStep* module : modules_) module->freeMemory();
 }
 
-double Traversal::hostSeconds() const {
-  double seconds = 0;
-  for (const auto& step : steps_) seconds += step->hostSeconds_;
-  return seconds;
+double Traversal::longestWait() const {
+  const auto waitOf = [](const auto& step) { return step->waitedSeconds_; };
+  return waitOf(*std::ranges::max_element(steps_, {}, waitOf));
 }
 
 std::vector<NodeCost> Traversal::costs() const {

@@ -27,8 +27,8 @@ class Traversal {
 
   ModuleStep& source() const { return *modules_[0]; }
   const std::vector<ModuleStep*>& sinks() const { return sinks_; }
-  /// The time that workers have spent on the batch.
-  double hostSeconds() const;
+  /// The seconds for which one step has waited in all, for its device or a reply.
+  double longestWait() const;
   /// By node.
   std::vector<NodeCost> costs() const;
 
