@@ -70,7 +70,7 @@ TEST(BatchSizer, LooksAtTheEventsThatReachAModuleBehindAFilter) {
 TEST(BatchSizer, GivesLongKernelsEnoughEventsToFillAGpuAsFarAsTheyFit) {
   const detail::BatchSizer::Setup setup{.threads = 16, .asynchronous = true};
   EXPECT_LE(settledSize({{5e-5, 1e-3}}, setup, 1e-4), 4);
-  EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1), 128);
+  EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1), 256);
   EXPECT_EQ(settledSize({{5e-5, 1e-3}}, setup, 0.1, 32 << 20), 16);
 }
 
@@ -105,6 +105,17 @@ TEST(BatchSizer, LetsNoBatchesQueueForTheBusButEnoughWaitForLongKernels) {
       sizer.completed(events, {&cost, 1}, wait, cost.bytesMoved, std::size_t{1} << 33);
     }
     EXPECT_THAT(sizer.allowedInFlight(), wait < 0.1 ? isBetween(8, 16) : isBetween(32, 32));
+  }
+}
+
+TEST(BatchSizer, DoesNotTakeWhatTheFirstBatchSetsUpForAFixedCost) {
+  detail::BatchSizer sizer({.threads = 16, .asynchronous = true});
+  for (int batch = 0; batch < 40; ++batch) {
+    const int events = sizer.nextBatch();
+    ASSERT_LE(events, 2048);
+    const detail::NodeCost cost{events, (batch == 0 ? 3e-3 : 1e-4) + events * 8e-6};
+    sizer.setLeastSize(512);
+    sizer.completed(events, {&cost, 1}, 1e-3, events, 1 << 30);
   }
 }
 

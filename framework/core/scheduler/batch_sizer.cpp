@@ -20,6 +20,7 @@ constexpr double longBatch = 0.25;
 /// The bytes a second of a usual bus, and how many times that the fastest carries both ways.
 constexpr double busRate = 25e9, fastestBus = 4;
 
+/// On a GPU these batches also pay for loading kernels, so later ones replace their times.
 constexpr int firstSize = 4;
 /// How far beyond what has been measured a batch may go.
 constexpr int growth = 32;
@@ -60,7 +61,6 @@ BatchSizer::BatchSizer(const Setup& setup)
   update();
 }
 
-// The first batches also pay for what is done only once, such as loading kernels.
 int BatchSizer::nextBatch() {
   ++claimed_;
   const bool measures = claimed_ >= recentBatches && std::has_single_bit<std::uint64_t>(claimed_);
@@ -82,7 +82,7 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, double w
     const double own = static_cast<double>(cost.events) / events;
     if (isTypical) share = events > largest_ ? own : faded(share, own);
     if (cost.events == 0) continue;
-    if (isQuicker(cost, quickest)) quickest = cost;
+    if (isQuicker(cost, quickest) || (tried_ < slots_ && largest_ <= firstSize)) quickest = cost;
     const double each = cost.seconds / cost.events;
     secondsEach =
         isTypical && each > secondsEach ? faded(secondsEach, each) : std::min(each, secondsEach);
