@@ -36,10 +36,11 @@ std::optional<SampleTotals> addRuns(const EventsReader& runs) {
   constexpr double mostEvents = 1e18;
   const std::optional<double> events = sumOf(runs, "genEventCount"),
                               sumW = sumOf(runs, "genEventSumw");
-  if (!events || !sumW) return std::nullopt;
-  if (!std::isfinite(*sumW) || !std::isless(std::abs(*events), mostEvents))
+  if (!events && !sumW) return std::nullopt;
+  if (!std::isfinite(sumW.value_or(0)) || !std::isless(std::abs(events.value_or(0)), mostEvents))
     throw Error("its tree 'Runs' is damaged");
-  return {{std::llround(*events), *sumW, sumOf(runs, "genEventSumw2").value_or(NAN)}};
+  return {{std::llround(events.value_or(-1)), sumW.value_or(NAN),
+           sumOf(runs, "genEventSumw2").value_or(NAN)}};
 }
 
 }  // namespace convoy::root_format

@@ -58,13 +58,17 @@ TEST(ForeignWeights, TheTotalsOfASkimComeFromItsRunsOrFromTheKey) {
 nano("a.root", 10, {"genEventCount": [600, 400], "genEventSumw": [3e4, 2e4], "genEventSumw2": [1e6, 1e6]}, genWeight=np.full(10, 50.0), w=np.ones(10))
 nano("old.root", 20, {"genEventCount_": [3000], "genEventSumw_": [1.5e5]}, genWeight=np.full(20, 50.0))
 nano("whole.root", 4, {"genEventCount": [4], "genEventSumw": [200.0]}, genWeight=np.full(4, 50.0))
+nano("uncounted.root", 10, {"genEventSumw": [5e4]}, genWeight=np.full(10, 50.0))
+nano("unsummed.root", 10, {"genEventCount": [1000]}, genWeight=np.full(10, 50.0))
 nano("bare.root", 5, genWeight=np.full(5, 50.0)))");
   EXPECT_EQ(folder.scaled("a.root"), 1);
   for (const std::string flags : {"", " --resume --piece-events 3"}) {
     EXPECT_NEAR(folder.scaled("a.root old.root whole.root" + flags), 100 * 1700 / 200'200.0, 1e-12);
+    EXPECT_NEAR(folder.scaled("uncounted.root" + flags), 1, 1e-12);
     EXPECT_NEAR(folder.scaled("bare.root whole.root --set source.sum_w=9000" + flags), 5, 1e-12);
   }
-  for (const std::string arguments : {"a.root --set source.weight_column=w", "a.root bare.root"})
+  for (const std::string arguments :
+       {"a.root --set source.weight_column=w", "a.root bare.root", "unsummed.root"})
     EXPECT_THAT(folder.messageOf("--set modules.h.cross_section=1 " + arguments),
                 HasSubstr("at the start of the job: the histogram cannot be scaled"));
 

@@ -58,7 +58,9 @@ void Ledger::chooseTotals(std::optional<double> sumW) {
           weights.name() == generatorWeight ||
           (weights.areAllOne && generator->sumW == static_cast<double>(generator->events));
       record.sample.reset();
-      if (fits && generator->events >= record.events) record.sample = {std::nullopt, *generator};
+      if (generator->events < 0) generator->events = record.events;
+      if (fits && !std::isnan(generator->sumW) && generator->events >= record.events)
+        record.sample = {std::nullopt, *generator};
     }
   }
 }

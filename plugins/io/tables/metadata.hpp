@@ -24,7 +24,8 @@ struct Metadata {
   // These are never written.
 
   std::string tree;  ///< Which of the file's events these are, if it can have several lists.
-  /// Those of `genWeight` before any cut, if another program has left them in the file.
+  /// Those of `genWeight` before any cut, if another program has left them in the file. The number
+  /// of events is -1 if it has not left that, and a sum is NaN.
   std::optional<SampleTotals> generatorTotals;
 
   /// Null if the writer has stored none of that name.
