@@ -120,6 +120,7 @@ TEST(Remote, NoTokenOrPasswordIsShownOrStored) {
         convoy graph all.toml --set "source.files=$url"
         convoy run all.toml "${url/in.h5/in.gz}" && exit 1
         convoy run all.toml "${url/in.h5/none}" && exit 1
+        convoy check all.toml "${url/in.h5/*.h5}" 2>&1 | grep 'has a wildcard' || exit 1
         convoy run all.toml "${url/sesame/sesam}" && exit 1
         convoy run all.toml "${url/http/gopher}" && exit 1
         convoy run all.toml "$url" --set "modules.out.file=$url" && exit 1

@@ -139,6 +139,8 @@ fs::path relativeTo(const Location& where, const std::string& given) {
 
 std::string Files::addUrl(const std::string& url, bool ofSource) {
   urlReaderFor(url);
+  if (nameOfUrl(url).find('*') != std::string::npos)
+    throw Error(nameOfUrl(url) + " has a wildcard, which a URL cannot have; list the files");
   return inputs_.emplace_back(nameOfUrl(url), url, ofSource).name;
 }
 
