@@ -46,19 +46,22 @@ std::string describeAsCsv(const InputPlace& file, const Log& log) {
 }  // namespace
 
 int inspectCommand(const CommandLine& line, Console& console) {
-  line.allowOnly({"set"});
+  line.allowOnly({"set", "plugins"});
   if (line.arguments.size() != 1) throw ConfigError("'convoy inspect' takes one file");
   const InputPlace file = placeOf(line.arguments[0]);
-  const std::string type = sourceFor(file);
-  if (const std::string csv = type == "HepMCSource" ? describeAsCsv(file, console.log()) : "";
-      !csv.empty()) {
+  Job job("job = {device = 'cpu', quiet = true}");
+  Config& config = job.convoySetup().config;
+  config.setList({"source", "files"}, {line.arguments[0]});
+  line.applyTo(config);
+  const Value* chosen = config.root().find("source")->find("type");
+  const std::string type = chosen != nullptr ? chosen->scalar.text : sourceFor(file);
+  const bool mayBeCsv = type == (chosen != nullptr ? "CsvSource" : "HepMCSource");
+  if (const std::string csv = mayBeCsv ? describeAsCsv(file, console.log()) : ""; !csv.empty()) {
     printResult(fmt::format("{}: {}", file.name, csv));
     return 0;
   }
 
-  Job job(fmt::format("job = {{device = 'cpu', quiet = true}}\nsource.type = '{}'", type));
-  job.convoySetup().config.setList({"source", "files"}, {line.arguments[0]});
-  line.applyTo(job.convoySetup().config);
+  if (chosen == nullptr) config.setText({"source", "type"}, type);
   job.onMessage(console.log());
   std::string tables;
   std::optional<std::int64_t> events;

@@ -37,8 +37,9 @@ const ModuleType& writerOf(Registry& registry, const std::string& path) {
         return *known.type;
     }
   }
-  throw Error(fmt::format("{} is not a file that a loaded sink writes and can merge{}", path,
-                          registry.unavailable()));
+  throw Error(fmt::format(
+      "{} is not a file that a loaded sink writes and can merge; --plugins loads your own{}", path,
+      registry.unavailable()));
 }
 
 /// Nothing is converted, which someone who gives the ending of another format would expect.

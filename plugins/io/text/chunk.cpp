@@ -34,9 +34,8 @@ void refuseBinary(std::string_view start) {
   if (const PluginNotes* format = pluginForContents(start))
     throw Error(fmt::format("this is a {} file; read it with {}", format->title, format->source));
   throw Error(
-      "this is not UTF-8 text, plain or packed with gzip, zstd, xz or bzip2; if it is UTF-16, save "
-      "it as "
-      "UTF-8");
+      "this is not UTF-8 text, plain or packed with gzip, zstd, xz or bzip2, and of no binary "
+      "format that Convoy knows; if it is UTF-16, save it as UTF-8");
 }
 
 std::string lineTooLong() {
