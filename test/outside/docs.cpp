@@ -74,6 +74,21 @@ TEST(Docs, ThePortedProducerRunsMerged_cuda) {
               AllOf(HasSubstr(R"("launches":5,)"), HasSubstr(R"("unmerged":[])")));
 }
 
+TEST(Docs, TheOwnFormatIsWrittenReadInPiecesInspectedAndMerged) {
+  const Folder folder;
+  const fs::path page = repository() / "docs/own-formats.md";
+  folder.write("samples.cpp", blocksOf(page, "cpp").at(0));
+  folder.write("job.toml", R"(plugins = ["samples.cpp"]
+      source = {type = "SampleSource", files = ["[ab].bin"]}
+      modules.out = {type = "SampleWriter", table = "source", file = "out.bin"})");
+  folder.write("a.bin", std::string("SAMPLES1\1\0abcd\0\0", 16));
+  folder.write("b.bin", std::string("SAMPLES1\2\0abcdefgh", 18));
+  EXPECT_THAT(folder.must(blocksOf(page, "sh").at(0)), HasSubstr("2 events, for SampleSource"));
+  EXPECT_EQ(folder.read("all.bin"), folder.read("a.bin") + folder.read("b.bin").substr(8));
+  folder.must(
+      "for flag in --quiet --resume; do convoy run job.toml $flag; cmp out.bin all.bin; done");
+}
+
 TEST(Docs, TheLinesOfH5pyReadAFile) {
   const Folder folder;
   folder.write("read.py", blocksOf(repository() / "docs/formats.md", "python").at(0));
