@@ -100,18 +100,18 @@ class PythonJob {
   void beginPieces(int rank, int workers) {
     setup().neighbourhood = {rank, workers, detail::Workers::available()};
     setup().givesConfigWarnings = false;
-    worker_.emplace(setup());
+    worker_ = std::make_unique<detail::PieceWorker>(setup());
   }
   nb::tuple runPiece(nb::handle order, const std::filesystem::path& folder) {
     const auto parsed = detail::Order::fromText(toText(order));
     return describeResult([&] {
       const nb::gil_scoped_release released;
-      return worker_.value().run(parsed, folder);
+      return worker_->run(parsed, folder);
     }());
   }
   void endPieces(bool hasFailed) {
-    if (worker_ && !hasFailed) worker_->end();
-    worker_.reset();
+    const auto ending = std::move(worker_);
+    if (!hasFailed) ending->end();
   }
 
   void run() { job_.run(); }
@@ -132,7 +132,7 @@ class PythonJob {
   std::mutex progressMutex_;
   Progress progress_;
   Job job_;
-  std::optional<detail::PieceWorker> worker_;
+  std::unique_ptr<detail::PieceWorker> worker_;
 };
 
 nb::bytes joinReports(const nb::list& texts, bool force) {

@@ -1,6 +1,7 @@
 """Hands the pieces of a job to an executor, and takes their results."""
 
 import concurrent.futures as futures
+import contextlib
 import logging
 import queue
 import uuid
@@ -43,69 +44,85 @@ class Dispatcher:
         self._warnings = warnings
         self._said: set[str] = set()
         self._kept: dict[int, Batch] = {}
+        self._pending: dict[futures.Future[_worker.Outcome], int] = {}
+        self._workers: set[str] = set()
+        self._has_ended = False
         self._key = uuid.uuid4().hex
 
     def run(self, handout: "Handout") -> int:
         """Returns the number of workers that have taken part."""
-        shipment = pack(handout, self._producers, self._keep, self._workers_on_a_machine())
-        if self._dask is not None and len(shipment) > MOST_BYTES_IN_A_TASK:
-            shipment = self._dask.submit(bytes, shipment, pure=False)
         self._said.update(self._warnings)
-        pending: dict[futures.Future[_worker.Outcome], int] = {}
-        done: queue.SimpleQueue[futures.Future[_worker.Outcome]] = queue.SimpleQueue()
-        workers = set()
-        orders = enumerate(handout["orders"])
+        _worker.offer(self._key, self._producers)
         try:
-            while not self._mailbox.closed:
-                # Pieces are committed between the submissions, so that their results do not pile up.
-                if done.empty() and (order := next(orders, None)):
-                    future = self._executor.submit(_worker.run_piece, self._key, shipment, order[1])
-                    pending[future] = order[0]
-                    future.add_done_callback(done.put)
-                elif not pending:
-                    break
-                elif finished := _next_of(done):
-                    outcome = _outcome_of(finished, pending[finished], len(handout["orders"]))
-                    self._take(handout, pending.pop(finished), outcome)
-                    workers.add(outcome.worker)
-        except BaseException:
-            self._end(pending, wants_errors=False)
+            self._run_pieces(handout)
+            if not self._mailbox.closed:
+                self._end_in_workers()
+        except Error:
             raise
-        self._end(pending, wants_errors=not self._mailbox.closed)
-        return len(workers)
+        except Exception as error:
+            raise Error(f"the executor cannot be used: {type(error).__name__}: {error}") from None
+        finally:
+            self._abandon()
+        return len(self._workers)
 
     def take_kept(self) -> Batch:
         return concatenate([self._kept.pop(place) for place in sorted(self._kept)])
 
+    def _run_pieces(self, handout: "Handout") -> None:
+        if self._dask is not None and self._dask.status == "closed":
+            raise Error("the Dask client is closed")
+        shipment = pack(handout, self._producers, self._keep, self._workers_on_a_machine())
+        if self._dask is not None and len(shipment) > MOST_BYTES_IN_A_TASK:
+            shipment = self._dask.submit(bytes, shipment, pure=False)
+        done: queue.SimpleQueue[futures.Future[_worker.Outcome]] = queue.SimpleQueue()
+        orders = handout["orders"]
+        submitted = 0
+        while not self._mailbox.closed and (self._pending or submitted < len(orders)):
+            # Pieces are committed between the submissions, so that their results do not pile up.
+            if done.empty() and submitted < len(orders):
+                future = self._executor.submit(_worker.run_piece, self._key, shipment, orders[submitted])
+                self._pending[future] = submitted
+                submitted += 1
+                future.add_done_callback(done.put)
+            elif finished := _next_of(done):
+                place = self._pending.pop(finished)
+                self._take(handout, place, _outcome_of(finished, place, len(orders)))
+
     def _take(self, handout: "Handout", place: int, outcome: _worker.Outcome) -> None:
         self._log(outcome.messages)
         handout["commit"](place, outcome.report, outcome.files)
-        if outcome.kept is not None:
-            self._kept[place] = outcome.kept
+        self._workers.add(outcome.worker)
+        self._kept[place] = outcome.kept
 
     def _log(self, messages: list[_worker.Message]) -> None:
         """Every worker says the same things, and they are shown once."""
         for is_warning, text in messages:
             if text not in self._said:
                 self._said.add(text)
-                self._warnings += [text] * is_warning
+                if is_warning:
+                    self._warnings.append(text)
                 logger.log(logging.WARNING if is_warning else logging.INFO, "convoy: %s", text)
 
-    def _end(self, pending: Iterable[futures.Future[Any]], wants_errors: bool) -> None:
-        """Ends the job in the workers that can be reached. The others end it when they need the room, or exit."""
-        for future in pending:
-            future.cancel()
-        if not wants_errors:
-            if self._dask is not None:
-                self._dask.run(_worker.abandon, self._key, on_error="ignore")
-            _worker.abandon(self._key)
-            return
+    def _end_in_workers(self) -> None:
+        """Only Dask's workers and this process can be reached. Others end the job when they need the room, or exit."""
         self._log(_worker.end(self._key))
-        for answer in self._dask.run(_worker.end, self._key, on_error="return").values() if self._dask else ():
+        answers = self._dask.run(_worker.end, self._key, on_error="return") if self._dask is not None else {}
+        for answer in answers.values():
             if isinstance(answer, Error):
                 raise Error(str(answer))
             if isinstance(answer, list):  # A worker that has died meanwhile has delivered its pieces.
                 self._log(answer)
+        self._has_ended = True
+
+    def _abandon(self) -> None:
+        if self._has_ended:
+            return
+        _worker.abandon(self._key)
+        with contextlib.suppress(Exception):  # The executor may be what has failed, and that is reported already.
+            for future in self._pending:
+                future.cancel()
+            if self._dask is not None:
+                self._dask.run(_worker.abandon, self._key, on_error="ignore")
 
     def _workers_on_a_machine(self) -> int:
         if self._dask is not None:

@@ -41,6 +41,16 @@ def neighbours_of(plugin: Path) -> set[Path]:
     return found
 
 
+def own_files_imported_by(function: FunctionType) -> list[str]:
+    """The names of the user's modules that one of the user's functions imports in its body."""
+    names, pending = [], [function.__code__] if _is_users_file(function.__code__.co_filename) else []
+    while pending:
+        code = pending.pop()
+        names += [name for name in _imports_in(code) if _find_users(name, None)]
+        pending += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return names
+
+
 class _Walk:
     def __init__(self, neighbours: Neighbours | None, with_data: bool) -> None:
         self.digest = hashlib.sha256()
@@ -93,15 +103,16 @@ class _Walk:
         if name in self._imported:
             return []
         self._imported.add(name)
-        try:
-            spec = (self._neighbours and self._neighbours.find(name)) or importlib.util.find_spec(name)
-        except (ImportError, ValueError):
-            return []
-        if spec is None:
-            return []
-        if not _is_users_file(next(iter(spec.submodule_search_locations or []), spec.origin)):
-            return []
-        return [_code_in(file) for file in _files_in(spec)]
+        spec = _find_users(name, self._neighbours)
+        return [_code_in(file) for file in _files_in(spec)] if spec else []
+
+
+def _find_users(name: str, neighbours: Neighbours | None) -> ModuleSpec | None:
+    try:
+        spec = (neighbours and neighbours.find(name)) or importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return None
+    return spec if spec and _is_users_file(next(iter(spec.submodule_search_locations or []), spec.origin)) else None
 
 
 def _files_in(spec: ModuleSpec) -> list[Path]:

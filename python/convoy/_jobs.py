@@ -8,7 +8,7 @@ from typing import Any
 from . import _running
 from ._config import Setup, as_list
 from ._producer import Producer
-from ._results import Batch, Gathered, Result, make_result
+from ._results import Batch, Result, gather, make_result
 from ._table import FromDlpack, Table
 
 Path = str | os.PathLike[str]
@@ -59,18 +59,18 @@ def run(
     keeps = bool(names or when)
     if keeps:
         setup.keep(names, when, mailbox.deliver, on_gpu=False)
-        gathered = Gathered(names)
     job = setup.finish(has_executor=executor is not None)
     warnings = _running.log_messages(job)
-    if executor is not None:
-        from ._dispatch import Dispatcher
-
-        dispatcher = Dispatcher(executor, setup.producers.values(), names if keeps else None, mailbox, warnings)
-        job.set_executor(dispatcher.run)
     with contextlib.closing(_running.deliveries(job, mailbox, _shows_bar(progress, flags))) as deliveries:
-        for delivery in deliveries:
-            gathered.add(delivery)
-    kept = Batch({}, None) if not keeps else gathered.take() if executor is None else dispatcher.take_kept()
+        if executor is None:
+            kept = gather(names if keeps else None, deliveries)
+        else:
+            from ._dispatch import Dispatcher
+
+            dispatcher = Dispatcher(executor, setup.producers.values(), names if keeps else None, mailbox, warnings)
+            job.set_executor(dispatcher.run)
+            gather(None, deliveries)
+            kept = dispatcher.take_kept()
     return make_result(kept, job.plots(), job.report(), warnings)
 
 
@@ -121,9 +121,7 @@ def _as_batches(
             if headers.rows == 0:
                 continue
             if from_dlpack is None:
-                gathered = Gathered(names)
-                gathered.add((headers, tables))
-                yield gathered.take()
+                yield gather(names, [(headers, tables)])
             else:
                 views = {name: Table(view, from_dlpack) for name, (view, _) in zip(names, tables)}
                 yield Batch(views, Table(headers, from_dlpack))

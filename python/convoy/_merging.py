@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
 from . import _core
 from ._errors import Error
@@ -23,7 +24,14 @@ def merge(results: Iterable[Result], *, force: bool = False) -> Result:
     results = list(results)
     if not results or not all(isinstance(result, Result) for result in results):
         raise TypeError("merge takes one or more results of convoy.run")
-    report = _core.join_reports([json.dumps(result.report).encode() for result in results], force)
+    reports = [json.dumps(result.report).encode() for result in results]
+    # The record does not know the events of arrays, but no two runs take the very same times.
+    if not force and len(set(reports)) < len(reports):
+        raise Error("a result is given twice; use force=True to count it twice")
+    try:
+        report = _core.join_reports(reports, force)
+    except Error as error:
+        raise Error(str(error).replace("--force", "force=True")) from None
     first = results[0]
     for place, result in enumerate(results):
         if _contents_of(result) != _contents_of(first):
@@ -37,7 +45,7 @@ def merge(results: Iterable[Result], *, force: bool = False) -> Result:
             raise Error(f"cannot add the histogram '{label}': {error}") from None
     kept = [Batch(result.tables, result.events) for result in results]
     warnings = list(dict.fromkeys(warning for result in results for warning in result.warnings))
-    return make_result(kept[0] if first.events is None else concatenate(kept), plots, report, warnings)
+    return make_result(concatenate(kept), plots, report, warnings)
 
 
 def _contents_of(result: Result) -> object:
@@ -50,11 +58,17 @@ def _contents_of(result: Result) -> object:
 
 def _refuse_changed_histograms(place: int, result: Result) -> None:
     """The sums are added as the job has left them, so a change would be lost."""
-    plots = {label: _core.join_plots([stored], True) for label, stored in result._stored.items()}
-    for name, made in make_result(Batch({}, None), plots, b"{}", []).histograms.items():
-        import numpy as np
+    if not result.histograms:
+        return
 
-        given = result.histograms.get(name, made).values(flow=True)
-        sums = made.values(flow=True)
-        if given.shape != sums.shape or not np.allclose(given, sums, rtol=1e-9, atol=0):
+    import numpy as np
+
+    from ._histograms import histograms_of
+
+    original: dict[str, Any] = {}
+    for label, stored in result._stored.items():
+        original |= histograms_of(label, _core.join_plots([stored], True))
+    for name, given in result.histograms.items():
+        is_known = name in original and given.axes.extent == original[name].axes.extent
+        if not is_known or not np.allclose(given.values(True), original[name].values(True), rtol=1e-9, atol=0):
             raise Error(f"the histogram '{name}' of result {place} has been changed; merge first, and change the sum")

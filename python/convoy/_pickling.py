@@ -6,12 +6,13 @@ import io
 import sys
 import threading
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
 
 from ._errors import Error
-from ._fingerprint import is_users
+from ._fingerprint import is_users, own_files_imported_by
 from ._producer import Producer
 
 _lock = threading.Lock()  # What cloudpickle takes by value is a setting of the whole process.
@@ -31,6 +32,8 @@ def pickle_by_value(producers: list[Producer]) -> bytes:
             file = io.BytesIO()
             _Pickler(file).dump(producers)
             return file.getvalue()
+        except Error:
+            raise
         except Exception as error:
             raise Error(
                 f"a producer cannot be sent to the workers: {error}. Make that object in a function with "
@@ -43,11 +46,18 @@ def pickle_by_value(producers: list[Producer]) -> bytes:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """Both of these would otherwise be pickled by their names."""
+        """The first two would otherwise be pickled by their names, and the third has a lock."""
         if isinstance(value, Producer):
             return copyreg.__newobj__, (Producer,), vars(value) | {"neighbours": None}  # type: ignore[attr-defined]
         if isinstance(value, functools._lru_cache_wrapper) and is_users(sys.modules.get(value.__module__)):
             return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, functools.cached_property):
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
+        if isinstance(value, FunctionType) and (late := own_files_imported_by(value)):
+            raise Error(
+                f"{value.__qualname__} imports {late[0]} when it is called, so that cannot be sent to the workers; "
+                "import it at the top of the file"
+            )
         return super().reducer_override(value)
 
 

@@ -1,8 +1,9 @@
 """What a job gives."""
 
+import collections
 import dataclasses
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -51,26 +52,26 @@ class Batch:
     """The `number`, `run`, `luminosity_block` and `weight` of each event."""
 
 
-class Gathered:
-    """The kept tables on their way to Awkward, which is imported only by a job that keeps some."""
+def gather(names: list[str] | None, deliveries: Iterable["Delivery"]) -> Batch:
+    """Takes all deliveries, of which a job that keeps nothing has none. Only one that does imports Awkward."""
+    if names is None:
+        collections.deque(deliveries, maxlen=0)
+        return Batch({}, None)
 
-    def __init__(self, names: list[str]) -> None:
-        from ._awkward import Rows, event_rows
+    from ._awkward import Rows, event_rows
 
-        self._events = event_rows()
-        self._tables = [(name, Rows()) for name in names]
-
-    def add(self, delivery: "Delivery") -> None:
-        events, tables = delivery
-        self._events.add(events)
-        for (_, rows), (table, present) in zip(self._tables, tables):
-            rows.add(table, present)
-
-    def take(self) -> Batch:
-        return Batch({name: rows.take() for name, rows in self._tables}, self._events.take())
+    events, tables = event_rows(), [Rows() for _ in names]
+    for headers, views in deliveries:
+        events.add(headers)
+        for rows, (view, present) in zip(tables, views):
+            rows.add(view, present)
+    return Batch({name: rows.take() for name, rows in zip(names, tables)}, events.take())
 
 
 def concatenate(parts: Sequence[Batch]) -> Batch:
+    if not parts or parts[0].events is None:
+        return Batch({}, None)
+
     import awkward as ak
 
     tables = {name: ak.concatenate([part.tables[name] for part in parts]) for name in parts[0].tables}

@@ -64,7 +64,10 @@ def pack(handout: "Handout", producers: Iterable[Producer], keep: list[str] | No
     def ship(path: bytes) -> Shipped:
         # Without '..', no file can land outside the worker's folder.
         tidy = os.path.normpath(path)
-        files[tidy] = None if os.path.isdir(path) else _path(path).read_bytes()
+        try:
+            files[tidy] = None if os.path.isdir(path) else _path(path).read_bytes()
+        except OSError as error:
+            raise Error(f"cannot send {os.fsdecode(path)} to the workers: {error.strerror}") from None
         return Shipped(tidy)
 
     def ship_if_small(place: bytes) -> Shipped | bytes:

@@ -1,9 +1,9 @@
 """What runs in the workers of an executor. A process sets a job up once, and runs one piece at a time."""
 
+import collections
 import contextlib
 import dataclasses
 import errno
-import functools
 import itertools
 import multiprocessing.util
 import os
@@ -17,7 +17,7 @@ import uuid
 from . import _core
 from ._errors import Error, decode
 from ._producer import Producer
-from ._results import Batch, Gathered
+from ._results import Batch, gather
 from ._running import Delivery, logger
 from ._shipment import Shipment, unpack
 
@@ -29,7 +29,7 @@ MOST_JOBS = 4
 class Outcome:
     report: bytes
     files: dict[bytes, bytes]
-    kept: Batch | None
+    kept: Batch
     messages: list[Message]
     worker: str
 
@@ -48,7 +48,8 @@ class _OpenJob:
             if threads := _threads_of_dask_worker():
                 config[b"job"].setdefault(b"threads", threads)
             self._job = _core.Job(config)
-            for producer in _load_producers(shipment.producers):
+            # To unpickle a class in the process that has defined it would replace its methods with frozen copies.
+            for producer in _process.own_producers.get(key) or pickle.loads(shipment.producers):
                 self._job.add_producer(producer)
             # These must not refer to this object, since the garbage collector cannot see into the job.
             messages, deliveries = self._messages, self._deliveries
@@ -62,21 +63,13 @@ class _OpenJob:
     def run(self, order: bytes) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="convoy-") as folder:
             report, files = self._job.run_piece(order, folder)
-        kept = None
-        if self._keep is not None:
-            gathered = Gathered(self._keep)
-            for delivery in self._deliveries:
-                gathered.add(delivery)
-            self._deliveries.clear()
-            kept = gathered.take()
+        kept = gather(self._keep, self._deliveries)
+        self._deliveries.clear()
         return Outcome(report, files, kept, self._take_messages(), _process.name)
 
     def end(self, has_failed: bool) -> list[Message]:
         with self._resources:
-            try:
-                self._job.end_pieces(has_failed)
-            finally:
-                self._job.end_pieces(True)
+            self._job.end_pieces(has_failed)
         return self._take_messages()
 
     def _take_messages(self) -> list[Message]:
@@ -89,14 +82,17 @@ class _Process:
     def __init__(self) -> None:
         self.name = uuid.uuid4().hex
         self.lock = threading.Lock()
-        self.jobs: dict[str, _OpenJob] = {}  # The one that has run last is the last.
-        self.abandoned: set[str] = set()
+        self.jobs: dict[str, _OpenJob] = {}  # Those that wait for a piece, with the one that has run last at the end.
+        self.abandoned: collections.deque[str] = collections.deque(maxlen=1000)
+        self.own_producers: dict[str, list[Producer]] = {}  # Of the jobs that this process has started.
+        self.ends_jobs_at_exit = False
 
     def open(self, key: str, packed: bytes) -> _OpenJob:
         if key in self.jobs:
             return self.jobs.pop(key)
         self.end_oldest(left=MOST_JOBS - 1)
-        if not self.jobs:
+        if not self.ends_jobs_at_exit:
+            self.ends_jobs_at_exit = True
             # Unlike atexit, this runs in the children of multiprocessing too.
             multiprocessing.util.Finalize(None, self.end_oldest, (0,), exitpriority=0)
         return _OpenJob(key, unpack(packed))
@@ -144,23 +140,25 @@ def run_piece(key: str, packed: bytes, order: bytes) -> Outcome:
         return outcome
 
 
+def offer(key: str, producers: list[Producer]) -> None:
+    """Lets the workers of this very process use the producers themselves."""
+    _process.own_producers[key] = producers
+
+
+# The next two take no lock, so as not to wait for the piece of another job. A job is out of `jobs` while it runs one.
+
+
 def end(key: str) -> list[Message]:
-    """All of the job's pieces are done. This does not wait for the piece of another job."""
+    _process.own_producers.pop(key, None)
     job = _process.jobs.pop(key, None)
     return job.end(has_failed=False) if job else []
 
 
 def abandon(key: str) -> None:
-    _process.abandoned.add(key)
+    _process.abandoned.append(key)
+    _process.own_producers.pop(key, None)
     if job := _process.jobs.pop(key, None):
         job.end(has_failed=True)
-
-
-@functools.lru_cache(1)
-def _load_producers(pickled: bytes) -> list[Producer]:
-    """The jobs of an analysis share their producers, and so the models that those have loaded."""
-    producers: list[Producer] = pickle.loads(pickled)
-    return producers
 
 
 def _threads_of_dask_worker() -> int | None:

@@ -176,9 +176,8 @@ if __name__ == "__main__":
     config = {"source": {"type": "WordSource", "events": 1000, "words": 4}}
     config["modules"] = {"score": {"type": Score, "words": "source", "factor": 3}}
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        for _ in range(2):
-            tables = convoy.run(config, keep=["score", "source.words"], executor=pool, progress=True).tables
-            assert (tables["source.words"].word % 10 * 6).tolist() == tables["score"].x.tolist()
+        tables = convoy.run(config, keep=["score", "source.words"], executor=pool, progress=True).tables
+        assert (tables["source.words"].word % 10 * 6).tolist() == tables["score"].x.tolist()
 """
 
 
@@ -191,6 +190,40 @@ def test_a_scripts_producer_travels_with_its_helpers_and_loads_its_model_once_in
     loads = Path("loads").read_text().split()
     assert len(loads) == len(set(loads)) <= 2
     assert "1.00k/1.00k" in outcome.stderr
+
+
+CHANGING = """
+import concurrent.futures as futures, functools, pathlib, convoy
+SCALE = 1.0
+load = functools.cache(lambda file: float(file.read_text()))
+
+class Model:
+    @functools.cached_property
+    def one(self):
+        return 1
+    def apply(self, x):
+        return x * 0 + SCALE * self.one
+
+@convoy.producer({"x": "float64"}, rows="event")
+def Scaled(events, *, file: pathlib.Path):
+    return Model().apply(events.number) * load(file)
+
+def value(executor):
+    config = {"source": {"type": "WordSource", "events": 9}, "modules": {"x": {"type": Scaled, "file": "factor"}}}
+    return set(convoy.run(config, keep="x", executor=executor).tables["x"].x)
+
+with futures.ProcessPoolExecutor(1) as processes, futures.ThreadPoolExecutor(1) as threads:
+    for factor in 3, 5:
+        pathlib.Path("factor").write_text(str(factor))
+        assert value(processes) == {factor}
+    for SCALE in 2.0, 4.0:
+        assert value(threads) == value(processes) == value(None) == {5 * SCALE}
+"""
+
+
+def test_a_later_job_sees_changed_files_and_globals_and_leaves_the_users_classes_alone():
+    outcome = python("-c", CHANGING)
+    assert outcome.returncode == 0, outcome.stderr
 
 
 PROJECT = {
@@ -325,15 +358,24 @@ def test_what_cannot_be_spread_is_refused():
     def Locking(events):
         return np.full(len(events), lock.locked())
 
+    @convoy.producer({"x": "bool"}, rows="event")
+    def Late(events):
+        import support
+
+        return np.full(len(events), support.JETS.exists())
+
     with ThreadPoolExecutor(1) as pool:
         for keys, message in [
             ({"inputs": {"words": words(3)}}, "reads arrays cannot be used with .* an executor"),
+            ({"set": {"modules.x.type": Late}, "keep": "x"}, "Late imports support when it is called"),
             ({"mpi": True}, "mpi cannot be used with an executor"),
             ({"trace": "t.json"}, "trace cannot be used with an executor"),
             ({"set": {"modules.x.type": Locking}, "keep": "x"}, "cannot be sent to the workers: .*lock"),
         ]:
             with pytest.raises(convoy.Error, match=message):
                 convoy.run({"source": WORDS}, executor=pool, **keys)
+    with pytest.raises(convoy.Error, match="^the executor cannot be used: RuntimeError: .* shutdown$"):
+        convoy.run({"source": WORDS}, executor=pool)
     with pytest.raises(TypeError, match="must be a Dask client or"):
         convoy.run({"source": WORDS}, executor=4)
 

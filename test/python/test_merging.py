@@ -52,7 +52,8 @@ def test_results_that_do_not_belong_together_are_refused():
     a, b = (convoy.run(CONFIG, name) for name in ("a.csv", "b.csv"))
     other_bins = convoy.run(CONFIG, "b.csv", set={"modules.h.edges": [0, 1]})
     for results, message in [
-        ([a, b, a], "result 0 and result 2.* twice"),
+        ([a, b, convoy.run(CONFIG, "a.csv")], "result 0 and result 2.* twice.* force=True"),
+        (2 * [convoy.run({"source": {"type": "WordSource", "events": 1}})], "given twice"),
         (shards(3)[:2], "shard"),
         ([a, other_bins], "different"),
     ]:

@@ -27,7 +27,8 @@ std::vector<Piece> selectEvents(const std::vector<std::optional<std::int64_t>>& 
     if (options.part->value_or(part) != part) continue;
     if (!parts[part] && !alone && (*options.skipEvents > 0 || *options.maxEvents)) {
       throw ConfigError(
-          "skip_events and max_events cannot be used with shard, mpi or resume on several files "
+          "skip_events and max_events cannot be used with shard, mpi, resume or an executor on "
+          "several files "
           "whose lengths are unknown");
     }
     const std::int64_t size = parts[part].value_or(Piece::untilItEnds);
