@@ -62,19 +62,6 @@ void EventStates::select(int node, std::span<const Failure> excluded, std::vecto
   events.resize(next - events.data());
 }
 
-int EventStates::count(int node, Outcome outcome) const {
-  int all = 0;
-  // A count that fits a byte is vectorised four times as widely.
-  for (std::span<const Outcome> left = outcomes(node); !left.empty();) {
-    const std::size_t size = std::min<std::size_t>(left.size(), 240);
-    std::uint8_t some = 0;
-    for (const Outcome each : left.first(size)) some += each == outcome ? 1 : 0;
-    all += some;
-    left = left.subspan(size);
-  }
-  return all;
-}
-
 void EventStates::applyDecisions(int filter) {
   const MaskWord* decisions = std::exchange(decisions_[filter], nullptr);
   Outcome* own = outcomes(filter);

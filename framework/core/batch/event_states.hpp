@@ -49,7 +49,6 @@ class EventStates {
   EventHeader* knownHeaders() const { return knownHeaders_.load(std::memory_order_acquire); }
   Outcome* outcomes(int node) { return outcomes_[node].data(); }
   std::span<const Outcome> outcomes(int node) const { return outcomes_[node]; }
-  int count(int node, Outcome outcome) const;
   const AlarmCause** alarm(int event) const { return alarms_ + event; }
 
   std::vector<double> weights;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "observers/outcome_count.hpp"
+
 namespace convoy::detail {
 
 namespace {
@@ -22,7 +24,7 @@ void CutFlow::batchCommitted(const Batch& batch) {
   const WeightSums all = weighted_ ? withPassed({}, batch, 0) : WeightSums();
   for (int node = 0; node < std::ssize(passed_); ++node) {
     WeightSums& sums = passed_[node];
-    const int events = batch.events.count(node, Outcome::Passed);
+    const int events = countOutcome(batch, node, Outcome::Passed);
     if (!weighted_) {
       sums = {sums.events + events, sums.sumW + events, sums.sumW2 + events};
     } else if (node > 0 && events == all.events) {

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "base/clock.hpp"
+#include "observers/outcome_count.hpp"
 #include "report/totals.hpp"
 
 namespace convoy::detail {
@@ -63,10 +64,10 @@ void StatsCollector::addNodes(const Batch& batch) {
   for (const DeviceTimer::Interval& interval : timer_->intervalsOf(batch))
     deviceSeconds[interval.node] += interval.seconds;
   for (int node = 0; node < std::ssize(report_.rows); ++node) {
-    const int seen = batch.extent().size - batch.events.count(node, Outcome::NotRun);
+    const int seen = batch.extent().size - countOutcome(batch, node, Outcome::NotRun);
     Report::NodeStats& stats = report_.rows[node].stats;
     stats.seen += seen;
-    stats.passed += batch.events.count(node, Outcome::Passed);
+    stats.passed += countOutcome(batch, node, Outcome::Passed);
     stats.launches += batch.workOf(node).traffic.launches;
     stats.bytes += batch.workOf(node).traffic.bytes;
     for (const auto& [call, reasons] : batch.workOf(node).traffic.unmerged) {
