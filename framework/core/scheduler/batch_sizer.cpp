@@ -95,17 +95,11 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, double w
   if (isTypical) bytesEach_ = events > largest_ ? each : std::max(each, faded(bytesEach_, each));
   memory_ = static_cast<double>(memory) / memoryMargin;
   largest_ = std::max(largest_, events);
-  if (batchesSinceShortage_ && ++*batchesSinceShortage_ % recentBatches == 0) {
-    if (sizeCap_ < mostEvents && sizeCap_ <= size_) {
-      sizeCap_ *= 2;
-    } else {
-      mostInFlight_ = std::min(mostInFlight_ + 1, slots_);
-    }
-  }
+  if (batchesSinceShortage_ && ++*batchesSinceShortage_ % recentBatches == 0) recoverFromShortage();
   const int before = size_;
   update();
-  if (tried_ < slots_)
-    tried_ = events < before ? tried_ + 1 : size_ > before ? firstInFlight_ : slots_;
+  if (tried_ >= slots_) return;
+  tried_ = events < before ? tried_ + 1 : size_ > before ? firstInFlight_ : slots_;
 }
 
 void BatchSizer::ranOutOfMemory(int events) {
@@ -113,6 +107,14 @@ void BatchSizer::ranOutOfMemory(int events) {
   mostInFlight_ = std::max(allowedInFlight() / 2, 1);
   batchesSinceShortage_ = 0;
   update();
+}
+
+void BatchSizer::recoverFromShortage() {
+  if (sizeCap_ < mostEvents && sizeCap_ <= size_) {
+    sizeCap_ *= 2;
+  } else {
+    mostInFlight_ = std::min(mostInFlight_ + 1, slots_);
+  }
 }
 
 void BatchSizer::setLeastSize(int events) {

@@ -64,6 +64,7 @@ class BatchSizer {
 
   double bestSize() const;
   void update();
+  void recoverFromShortage();
 
   Setup setup_;
   int slots_;
