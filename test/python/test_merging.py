@@ -1,6 +1,7 @@
 """Shards, and convoy.merge."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,12 @@ def test_shards_merge_in_any_order_and_in_stages_even_if_some_are_empty():
     assert merged.warnings
     merged.warnings.clear()
     expect_same(merged, convoy.run(CONFIG))
+
+
+def test_shards_may_run_on_an_executor_or_without_one():
+    with ThreadPoolExecutor(1) as pool:
+        parts = [convoy.run(CONFIG, shard="0/2", executor=pool), convoy.run(CONFIG, shard="1/2")]
+    expect_same(convoy.merge(parts), convoy.run(CONFIG))
 
 
 def test_results_that_do_not_belong_together_are_refused():
