@@ -31,24 +31,20 @@ def fingerprint(function: object, neighbours: Neighbours | None, with_data: bool
 def neighbours_of(plugin: Path) -> set[Path]:
     """The files beside a plugin that it imports, however indirectly or late."""
     neighbours = Neighbours(plugin.parent)
-    found, pending = {plugin}, [_code_in(plugin)]
+    found, pending = {plugin}, [plugin]
     while pending:
-        if isinstance(code := pending.pop(), CodeType):
-            specs = filter(None, map(neighbours.find, _imports_in(code)))
-            new = {file for spec in specs for file in _files_in(spec)} - found
-            found |= new
-            pending += [*code.co_consts, *map(_code_in, new)]
+        names = [name for code in _codes_within(_code_in(pending.pop())) for name in _imports_in(code)]
+        new = {file for spec in filter(None, map(neighbours.find, names)) for file in _files_in(spec)} - found
+        found |= new
+        pending += new
     return found
 
 
 def own_files_imported_by(function: FunctionType) -> list[str]:
     """The names of the user's modules that one of the user's functions imports in its body."""
-    names, pending = [], [function.__code__] if _is_users_file(function.__code__.co_filename) else []
-    while pending:
-        code = pending.pop()
-        names += [name for name in _imports_in(code) if _find_users(name, None)]
-        pending += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    return names
+    if not _is_users_file(function.__code__.co_filename):
+        return []
+    return [name for code in _codes_within(function.__code__) for name in _imports_in(code) if _find_users(name, None)]
 
 
 class _Walk:
@@ -192,11 +188,17 @@ def _code_in(file: Path) -> object:
         return text
 
 
+def _codes_within(code: object) -> Iterator[CodeType]:
+    """The code itself and that of the functions in it. Anything but code has none."""
+    if isinstance(code, CodeType):
+        yield code
+        for constant in code.co_consts:
+            yield from _codes_within(constant)
+
+
 def _names_in(code: CodeType) -> Iterator[str]:
-    yield from (each.argval for each in dis.get_instructions(code) if each.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+    for own in _codes_within(code):
+        yield from (each.argval for each in dis.get_instructions(own) if each.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
 
 
 def _imports_in(code: CodeType) -> list[str]:
