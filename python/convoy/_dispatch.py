@@ -2,7 +2,6 @@
 
 import concurrent.futures as futures
 import contextlib
-import logging
 import queue
 import uuid
 from collections import Counter
@@ -14,7 +13,7 @@ from . import _worker
 from ._errors import Error
 from ._producer import Producer
 from ._results import Batch, concatenate
-from ._running import POLL_SECONDS, Mailbox, logger
+from ._running import POLL_SECONDS, Mailbox, log_message
 from ._shipment import pack
 
 if TYPE_CHECKING:
@@ -99,9 +98,7 @@ class Dispatcher:
         for is_warning, text in messages:
             if text not in self._said:
                 self._said.add(text)
-                if is_warning:
-                    self._warnings.append(text)
-                logger.log(logging.WARNING if is_warning else logging.INFO, "convoy: %s", text)
+                log_message(self._warnings, is_warning, text)
 
     def _end_in_workers(self) -> None:
         """Only Dask's workers and this process can be reached. Others end the job when they need the room, or exit."""

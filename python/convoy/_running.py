@@ -34,16 +34,17 @@ class Mailbox:
                 return self.queue.put(delivery, timeout=POLL_SECONDS)
 
 
+def log_message(warnings: list[str], is_warning: bool, text: str) -> None:
+    """Logs it, and adds it to `warnings` if it is one."""
+    if is_warning:
+        warnings.append(text)
+    logger.log(logging.WARNING if is_warning else logging.INFO, "convoy: %s", text)
+
+
 def log_messages(job: _core.Job) -> list[str]:
     """Returns the list in which the warnings will be."""
-    warnings = []
-
-    def log(is_warning: bool, message: bytes) -> None:
-        if is_warning:
-            warnings.append(decode(message))
-        logger.log(logging.WARNING if is_warning else logging.INFO, "convoy: %s", decode(message))
-
-    job.on_message(log)
+    warnings: list[str] = []
+    job.on_message(lambda is_warning, message: log_message(warnings, is_warning, decode(message)))
     return warnings
 
 
