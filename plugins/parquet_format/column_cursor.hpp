@@ -109,35 +109,40 @@ class TypedCursor final : public ColumnCursor {
 
   void readLists(std::int64_t end, io::Values& values) {
     std::vector<std::int64_t>& offsets = values.offsets;
+    const std::int64_t first = position_;
+    offsets.resize(end - first + 1);
     std::int64_t rows = 0;
     while (refill()) {
-      if (offsets.empty() && repetitions_[level_] != 0)
+      if (position_ == first && repetitions_[level_] != 0)
         throw Error("a row group begins inside a list");
-      const std::int64_t more = scanLevels(end, rows, offsets);
+      const std::int64_t more = scanLevels(rows, std::span(offsets).subspan(position_ - first));
       rows += more;
-      io::checkListLength(rows - offsets.back());
+      io::checkListLength(rows - offsets[position_ - first - 1]);
       copyValues(more, values);
       if (level_ < levelCount_) break;
     }
-    offsets.push_back(rows);
+    offsets.back() = rows;
   }
 
-  /// Goes through the buffer, up to the start of the event `end`. Adds the offsets of the events
-  /// that begin there, after `rowsBefore`, and returns the number of values.
-  std::int64_t scanLevels(std::int64_t end, std::int64_t rowsBefore,
-                          std::vector<std::int64_t>& offsets) {
-    std::int64_t rows = rowsBefore, level = level_;
+  /// Goes through the buffer, and returns the number of values that it has passed. The events that
+  /// begin there get their `offsets`, after `rowsBefore`. It stops at the event of the last offset.
+  ///
+  /// The CPU could not predict where a list ends, so no branch depends on that.
+  std::int64_t scanLevels(std::int64_t rowsBefore, std::span<std::int64_t> offsets) {
+    const auto [ofValue, ofEmptyList] = levels_;
+    std::int64_t rows = rowsBefore, level = level_, events = 0;
     for (const std::int64_t levels = levelCount_; level < levels; ++level) {
-      if (repetitions_[level] == 0) {
-        if (position_ == end) break;
-        offsets.push_back(rows);
-        ++position_;
-      }
-      const bool isValue = definitions_[level] == levels_.ofValue;
-      if (!isValue && definitions_[level] != levels_.ofEmptyList) refuseNull(position_ - 1);
-      rows += isValue ? 1 : 0;
+      offsets[events] = rows;
+      const std::int64_t begun = events + (repetitions_[level] == 0 ? 1 : 0);
+      if (begun == std::ssize(offsets)) break;
+      events = begun;
+      const int isValue = definitions_[level] == ofValue ? 1 : 0;
+      const int isEmpty = definitions_[level] == ofEmptyList ? 1 : 0;
+      if (isValue + isEmpty == 0) refuseNull(position_ + events - 1);
+      rows += isValue;
     }
     level_ = level;
+    position_ += events;
     return rows - rowsBefore;
   }
 
