@@ -63,12 +63,9 @@ class ChunkReader final : public BranchReader {
   /// Makes the queue begin with the event `first`, and reach at least to `end`.
   void advance(Queue& queue, std::int64_t first, std::int64_t end) {
     std::deque<PendingChunk>& chunks = queue.chunks;
-    if (chunks.empty() || chunks.back().end < first) {
-      chunks.clear();
-      addChunk(queue, first);
-    }
-    while (chunks.back().end < end) {
-      addChunk(queue, chunks.back().end);
+    if (!chunks.empty() && chunks.back().end < first) chunks.clear();
+    while (chunks.empty() || chunks.back().end < end) {
+      addChunk(queue, chunks.empty() ? first : chunks.back().end);
       // Later batches would wait for this one to get to it.
       if (chunks.back().end > end && workers_ != nullptr) offer(*workers_, chunks.back().unpacked);
     }
