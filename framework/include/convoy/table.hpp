@@ -60,7 +60,7 @@
         return V{convoyView<View>(table)};                                                     \
       } else {                                                                                 \
         ::convoy::detail::ColumnOffsets offsets(convoyWidths());                               \
-        return V{{table}, CONVOY_DETAIL_EACH(CONVOY_DETAIL_CARVE, __VA_ARGS__)};               \
+        return V{{table.copy()}, CONVOY_DETAIL_EACH(CONVOY_DETAIL_CARVE, __VA_ARGS__)};        \
       }                                                                                        \
     }                                                                                          \
   }

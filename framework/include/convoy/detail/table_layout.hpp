@@ -26,7 +26,7 @@ struct TableRef {
 
   /// A plain copy of one that was just made would go through memory in wider words, for which the
   /// CPU has to wait until all earlier stores are done.
-  TableRef copy() const { return {data, counter, capacity, stride, first}; }
+  CONVOY_KERNEL TableRef copy() const { return {data, counter, capacity, stride, first}; }
 
   /// The first value of a column, given the bytes that a row has before it and its own width.
   CONVOY_KERNEL std::byte* column(int offset, int width) const {
