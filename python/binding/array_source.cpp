@@ -151,22 +151,14 @@ class ArraySource : public BatchSource {
       offset = table.firstRowOf(event++) - firstRow;
     const AnyTable::View rows = batch.create(output, offsets);
 
-    std::vector<const ForeignArray*> arrays;
-    for (const Column& column : rows.schema().columns())
-      arrays.push_back(&table.columns[table.schema.column(column.name)]);
-    // The columns may take turns in memory, so all get some rows while those are in the cache.
-    constexpr int rowsAtOnce = 4096;
-    for (std::int64_t done = 0; done < rows.size(); done += rowsAtOnce) {
-      for (int column = 0; const ForeignArray* array : arrays) {
-        const auto width = static_cast<int>(array->itemsize());
-        const std::int64_t step = array->stride(0) * width;
-        copyOnHost({static_cast<const std::byte*>(array->data()) + (firstRow + done) * step,
-                    static_cast<std::byte*>(rows.data(column)) + done * width,
-                    rows.schema().columns()[column].type, step},
-                   static_cast<int>(std::min<std::int64_t>(rowsAtOnce, rows.size() - done)));
-        ++column;
-      }
+    std::vector<StridedCopy> copies;
+    for (int index = 0; const Column& column : rows.schema().columns()) {
+      const ForeignArray& array = table.columns[table.schema.column(column.name)];
+      const std::int64_t step = array.stride(0) * static_cast<int>(array.itemsize());
+      copies.push_back({static_cast<const std::byte*>(array.data()) + firstRow * step,
+                        static_cast<std::byte*>(rows.data(index++)), column.type, step});
     }
+    copyOnHost(copies, rows.size());
   }
 
   std::shared_ptr<const Feed> feed_;

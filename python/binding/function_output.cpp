@@ -28,7 +28,7 @@ std::byte* columnOf(const detail::TableRef& table, const detail::OutputSpec& out
 }
 
 void copyRows(const StridedCopy& copy, int rows, BatchContext* gpu) {
-  gpu != nullptr ? copyOnDevice(copy, rows, *gpu) : copyOnHost(copy, rows);
+  gpu != nullptr ? copyOnDevice(copy, rows, *gpu) : copyOnHost({&copy, 1}, rows);
 }
 
 }  // namespace

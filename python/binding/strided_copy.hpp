@@ -16,7 +16,7 @@ struct StridedCopy {
   std::int64_t columnStep = 0;
 };
 
-void copyOnHost(const StridedCopy& copy, int rows);
+void copyOnHost(std::span<const StridedCopy> copies, int rows);
 void copyOnDevice(const StridedCopy& copy, int rows, BatchContext& gpu);
 
 }  // namespace convoy::python

@@ -105,22 +105,30 @@ def _as_records(what: str, given: Any) -> ak.Array:
 def _table_of(name: str, array: ak.Array) -> FedTable:
     """Takes lists of records, records of lists and flat records alike."""
     columns: dict[str, Any] = {}
-    counts = None
+    offsets = None
     for field in array.fields:
         what = f"column {field!r} of inputs[{name!r}]"
         column = _without_options(what, array[field], axis=0)
         # Among flat records, a list of fixed length is an array column.
         is_list = column.ndim > 1 and (array.ndim > 1 or isinstance(column.type.content, ak.types.ListType))
-        own_counts = ak.to_numpy(ak.num(column)) if is_list else None
-        if columns and not np.array_equal(counts, own_counts):
+        own_offsets = _offsets_of(column) if is_list else None
+        if columns and not np.array_equal(offsets, own_offsets):
             raise ConfigError(f"{what} has other numbers of rows than column {array.fields[0]!r}")
-        counts = own_counts
+        offsets = own_offsets
         values = _numbers(what, ak.flatten(column) if is_list else column)
         parts = {field: values} if values.ndim == 1 else {f"{field}_{i}": each for i, each in enumerate(values.T)}
         if twice := parts.keys() & columns.keys():
             raise ConfigError(f"inputs[{name!r}] has two columns named {twice.pop()!r}")
         columns |= parts
-    return FedTable(name, None if counts is None else np.concatenate([[0], np.cumsum(counts)]), columns)
+    return FedTable(name, offsets, columns)
+
+
+def _offsets_of(lists: ak.Array) -> Any:
+    """Gives where each list begins among the flattened values. Most arrays have that already."""
+    layout = lists.layout
+    if isinstance(layout, ak.contents.ListOffsetArray) and layout.offsets[0] == 0:
+        return np.require(layout.offsets.data, np.int64, "AC")
+    return np.concatenate([[0], np.cumsum(ak.to_numpy(ak.num(lists)))])
 
 
 def _without_options(what: str, column: ak.Array, axis: int) -> ak.Array:
