@@ -149,7 +149,13 @@ class DatasetStretch final : public io::Stretch {
 class DatasetsReader final : public io::BranchReader {
  public:
   explicit DatasetsReader(std::shared_ptr<const Datasets> datasets)
-      : datasets_(std::move(datasets)) {}
+      : datasets_(std::move(datasets)) {
+    for (const auto& [table, values] : datasets_->branches) {
+      if (table != Datasets::noTable && values->dataset().storage.isFiltered() &&
+          values->dataset().size > (longest_ != nullptr ? longest_->size : 0))
+        longest_ = &values->dataset();
+    }
+  }
 
   std::unique_ptr<const io::Stretch> take(std::int64_t first, std::int64_t end,
                                           std::int64_t /*horizon*/) override {
@@ -169,28 +175,32 @@ class DatasetsReader final : public io::BranchReader {
     }
   }
 
-  // It follows from the column that has most values. A batch had best hold a compressed chunk. A
-  // chunk with a checksum is read twice if batches share it, so a batch had best hold several,
-  // unless that takes so many events that reading is the least of their cost.
+  // A chunk that one batch has to itself is read only once. If each event has one value, it is
+  // known where the chunks end.
+  std::int64_t fitBatch(std::int64_t first, std::int64_t wanted) const override {
+    if (longest_ == nullptr || longest_->size != datasets_->file->events) return wanted;
+    const std::int64_t chunk = longest_->storage.chunkSize;
+    return wanted < chunk ? wanted : wanted - (first + wanted) % chunk;
+  }
+
+  // A batch had best hold a compressed chunk. A chunk with a checksum is read twice if batches
+  // share it, so a batch had best hold several, unless that takes so many events that reading is
+  // the least of their cost.
   int leastBatch() const override {
     constexpr double chunksToVerify = 8, manyEvents = 1024;
-    const StoredDataset* longest = nullptr;
-    for (const auto& [table, values] : datasets_->branches) {
-      if (table != Datasets::noTable &&
-          (longest == nullptr || values->dataset().size > longest->size))
-        longest = &values->dataset();
-    }
-    if (longest == nullptr || longest->size == 0 || !longest->storage.isFiltered()) return 1;
+    if (longest_ == nullptr) return 1;
     const double share =
-        static_cast<double>(longest->storage.chunkSize) / static_cast<double>(longest->size);
+        static_cast<double>(longest_->storage.chunkSize) / static_cast<double>(longest_->size);
     double events = std::min(share, 1.0) * static_cast<double>(datasets_->file->events);
-    if (!longest->storage.isPacked())
+    if (!longest_->storage.isPacked())
       events = chunksToVerify * events < manyEvents ? chunksToVerify * events : 1;
     return static_cast<int>(std::clamp<double>(events, 1, INT_MAX));
   }
 
  private:
   std::shared_ptr<const Datasets> datasets_;
+  /// Of the tables' columns whose chunks have to be read whole, the one that has most values.
+  const StoredDataset* longest_ = nullptr;
 };
 
 }  // namespace
