@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <fcntl.h>
 #include <filesystem>
+#include <sys/stat.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -18,21 +19,25 @@ class Writeback {
           std::mutex mutex;
           std::unique_lock lock(mutex);
           std::condition_variable_any stopped;
+          std::vector<off_t> begun(files.size());
           while (!stopped.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
-            for (const std::filesystem::path& file : files) begin(file);
+            for (std::size_t file = 0; file < files.size(); ++file) goOn(files[file], begun[file]);
           }
         }) {}
 
  private:
-  static constexpr std::chrono::milliseconds interval{50};
+  static constexpr std::chrono::milliseconds interval{10};
 
-  /// The last megabytes are left alone, so that a slow writer's pages are not written many times.
-  static void begin(const std::filesystem::path& path) {
+  /// `begun` is how much of the file has been handed to the disk. The last megabytes are left
+  /// alone, so that a slow writer's pages are not written many times.
+  static void goOn(const std::filesystem::path& path, off_t& begun) {
     constexpr off_t step = 4 << 20;
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0 || status.st_size < begun + step) return;
     const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (file < 0) return;
-    if (const off_t bytes = lseek(file, 0, SEEK_END) / step * step; bytes > 0)
-      sync_file_range(file, 0, bytes, SYNC_FILE_RANGE_WRITE);
+    begun = status.st_size / step * step;
+    sync_file_range(file, 0, begun, SYNC_FILE_RANGE_WRITE);
     close(file);
   }
 
