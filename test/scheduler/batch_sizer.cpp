@@ -55,6 +55,13 @@ TEST(BatchSizer, OutgrowsTheFixedCostOfALongChain) {
   EXPECT_GE(settledSize(std::vector<ModelNode>(1000, {2e-6, 50e-9}), {.threads = 4}), 512);
 }
 
+TEST(BatchSizer, LeavesAnInterpreterThatThreadsShareMostlyFree) {
+  const std::vector<ModelNode> nodes{{0, 1e-6}, {3e-4, 0}};
+  const int size = settledSize(nodes, {.threads = 8, .scripted = true});
+  EXPECT_LT(3e-4 / (size * 1e-6 / 8), 0.25);
+  EXPECT_EQ(settledSize(nodes, {.scripted = true}), settledSize(nodes, {}));
+}
+
 TEST(BatchSizer, KeepsBatchesOfSlowEventsSmallEvenIfTheFirstWereSlower) {
   EXPECT_LE(settledSize({{0, 0.1, 1, 5}}, {.threads = 16}), 2);
   EXPECT_THAT(settledSize({{0, 3e-4, 1, 0.02}, {7e-5, 1e-7, 1, 0.1}},

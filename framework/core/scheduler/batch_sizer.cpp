@@ -9,8 +9,9 @@ namespace convoy::detail {
 namespace {
 
 /// A batch's events should take this many times its fixed time. That time may be spent under a
-/// lock, such as CUDA's or Python's, so with many threads the factor grows with their number.
-constexpr double workPerFixedTime = 24, workPerFixedTimeAndThread = 2;
+/// lock, so the factor grows with the number of threads. An interpreter that threads take turns
+/// with needs about four times as long as at its quickest.
+constexpr double workPerFixedTime = 24, forEachThread = 2, forEachThreadOfAScript = 8;
 /// What the scheduler spends on a batch outside its nodes. With a GPU that includes CUDA's calls.
 constexpr double schedulingSeconds = 10e-6, schedulingSecondsWithGpu = 60e-6;
 /// The model goes by the quickest batches, which misleads if events differ much. So the mean time
@@ -134,7 +135,9 @@ double BatchSizer::bestSize() const {
     least += quickest.seconds;
     each += share * secondsEach;
   }
-  const double factor = std::max(workPerFixedTime, workPerFixedTimeAndThread * setup_.threads);
+  const double factor =
+      std::max(workPerFixedTime,
+               setup_.threads * (setup_.scripted ? forEachThreadOfAScript : forEachThread));
   const double onBus = recentOnBus_ / recentEvents_;
   const double size = factor * fixed / (each + setup_.threads * onBus) + 2 * least / each;
   return std::min(size, std::max(size * each, longBatch) * recentEvents_ / recentSeconds_);

@@ -30,8 +30,9 @@ class BatchSizer {
     int threads = 1;
     int devices = 1;
     bool asynchronous = false;
-    bool serial = false;  ///< One event at a time.
-    bool awaits = false;  ///< Some module is a coroutine.
+    bool serial = false;    ///< One event at a time.
+    bool awaits = false;    ///< Some module is a coroutine.
+    bool scripted = false;  ///< Some module needs an interpreter, which one thread has at a time.
   };
 
   explicit BatchSizer(const Setup& setup);

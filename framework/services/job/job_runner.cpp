@@ -131,12 +131,15 @@ void JobRunner::open() {
   startWorkers(*workers_);
   const bool awaits = std::ranges::any_of(
       plan_->nodes, [](const Node& node) { return node.isCalled(Calling::Resumably); });
+  const bool scripted = std::ranges::any_of(
+      plan_->nodes, [](const Node& node) { return node.instance->type->scripted; });
   sizer_.emplace(BatchSizer::Setup{.fixedSize = *options().batch,
                                    .threads = workers_->threads(),
                                    .devices = static_cast<int>(devices.size()),
                                    .asynchronous = traits.asynchronous && plan_->streams > 0,
                                    .serial = *options().debug,
-                                   .awaits = awaits});
+                                   .awaits = awaits,
+                                   .scripted = scripted});
   const RunSettings settings{
       .debug = *options().debug,
       .mergesPlainCalls = setup_.mergesPlainCalls,
