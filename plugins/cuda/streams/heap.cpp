@@ -28,7 +28,7 @@ struct Heap::Directory {
 void* Heap::allocate(detail::BlockSource& pool, detail::Space space, std::size_t bytes,
                      std::uint64_t owner, bool exact) {
   const std::size_t pieceBytes = exact ? bytes : roundPieceSize(bytes);
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(lock_);
   OfSize* ofSize = &sizes_[{space, pieceBytes}];
   if (ofSize->withRoom.empty()) {
     // The chunks of a size double, so that a batch takes few.
@@ -75,7 +75,7 @@ std::optional<Heap::Piece> Heap::claim(const void* memory, Heap* likeliest) {
 
 std::optional<Heap::Piece> Heap::claimHere(const void* memory) {
   const auto* address = static_cast<const std::byte*>(memory);
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(lock_);
   const auto found = chunks_.lower_bound(address);
   if (found == chunks_.end()) return std::nullopt;
   Chunk& chunk = found->second;
@@ -92,14 +92,14 @@ std::optional<Heap::Piece> Heap::claimHere(const void* memory) {
 }
 
 void Heap::revive(const Piece& piece, std::uint64_t owner) {
-  const std::scoped_lock lock(piece.heap->mutex_);
+  const std::scoped_lock lock(piece.heap->lock_);
   piece.chunk->owners[(piece.data - piece.chunk->block.data) / piece.bytes] = owner;
 }
 
 void Heap::release(const Piece& piece, bool kept) {
   Heap& heap = *piece.heap;
   Chunk& chunk = *piece.chunk;
-  const std::scoped_lock lock(heap.mutex_);
+  const std::scoped_lock lock(heap.lock_);
   if (chunk.pool != nullptr) {
     heap.usage_.now -= piece.bytes;
     if (!chunk.hasRoom()) heap.sizes_[{piece.space, piece.bytes}].withRoom.push_back(&chunk);
@@ -125,7 +125,7 @@ void Heap::remove(Chunk& chunk) {
 }
 
 void Heap::trim() {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(lock_);
   for (auto next = chunks_.begin(); next != chunks_.end();) {
     if (Chunk& chunk = next++->second; chunk.isEmpty()) remove(chunk);
   }
@@ -133,7 +133,7 @@ void Heap::trim() {
 
 void Heap::leavePool() {
   trim();
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(lock_);
   for (auto& [start, chunk] : chunks_) {
     if (chunk.pool == nullptr) continue;
     chunk.keeper = chunk.pool->keep(start);
@@ -144,7 +144,7 @@ void Heap::leavePool() {
 }
 
 Heap::Usage Heap::takeUsage() {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(lock_);
   return {usage_.now, std::exchange(usage_.peak, usage_.now)};
 }
 

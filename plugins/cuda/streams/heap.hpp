@@ -8,6 +8,7 @@
 #include <convoy/detail/device.hpp>
 
 #include "cuda/streams/lifetimes.hpp"
+#include "cuda/streams/spin_lock.hpp"
 
 namespace convoy::cuda {
 
@@ -80,7 +81,7 @@ class Heap {
   OfSize& add(const Chunk& chunk);
   void remove(Chunk& chunk);
 
-  std::mutex mutex_;
+  SpinLock lock_;
   std::map<const std::byte*, Chunk, std::greater<>> chunks_;
   std::map<SizeClass, OfSize> sizes_;
   Usage usage_{};

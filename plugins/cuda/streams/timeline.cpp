@@ -71,7 +71,7 @@ void Timeline::flush() {
 }
 
 bool Timeline::flushIfStalled() {
-  if (!inRound_ || locked_.exchange(true, std::memory_order_acquire)) return false;
+  if (!inRound_ || !lock_.tryLock()) return false;
   const std::scoped_lock lock(std::adopt_lock, *this);
   const std::pair seen(unflushed_.load(), current());
   if (std::exchange(lastSeen_, seen) != seen || unflushed_ == 0 || !inRound_) return false;

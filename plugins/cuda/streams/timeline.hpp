@@ -26,10 +26,8 @@ class Timeline {
 
   /// The lock is for the `BatchStream`, which another thread may want to flush. It is held only
   /// within Convoy's own code, and never together with the lock of another timeline.
-  void lock() {
-    while (locked_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
-  }
-  void unlock() { locked_.store(false, std::memory_order_release); }
+  void lock() { lock_.lock(); }
+  void unlock() { lock_.unlock(); }
   /// Needs the lock. Returns the epoch of a call that is recorded now.
   std::uint64_t noteRecording() {
     unflushed_.store(unflushed_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
@@ -65,7 +63,8 @@ class Timeline {
  private:
   Timeline() = default;
 
-  std::atomic<bool> locked_ = false, inRound_ = false;
+  SpinLock lock_;
+  std::atomic<bool> inRound_ = false;
   std::atomic<std::uint64_t> current_ = 1, reached_ = 0;
   std::atomic<std::uint64_t> unflushed_ = 0;  ///< The number of calls in the current epoch.
   std::pair<std::uint64_t, std::uint64_t>
