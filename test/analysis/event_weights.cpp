@@ -1,4 +1,5 @@
 // The weights with which a histogram is filled.
+#include "report/json.hpp"
 #include "support/samples.hpp"
 
 namespace convoy::test::event_weights {
@@ -95,6 +96,31 @@ CONVOY_TEST(EventWeights, AFactorThatIsNotFiniteFailsItsEvent) {
     const Outcome outcome = folder.run("convoy run h.toml in --on-error skip --device " + device);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("event 1"), HasSubstr("is infinite or NaN")));
     EXPECT_EQ(folder.sumW(), -0.1);
+  }
+}
+
+TEST(EventWeights, TheCutFlowHasTheSameSumsInAnyBatch) {
+  const BinningFolder folder("", R"(
+      late = {type = "Cut", where = "event.number < 200 || event.number % 3 == 0"}
+      all = {type = "Cut", when = "late", where = "count(source) > 0"}
+      odd = {type = "Cut", when = "all", where = "event.number % 2 == 1"})");
+  std::vector<ToyEvent> events;
+  std::map<std::string, long double> sums;
+  for (int number = 0; number < 400; ++number) {
+    const double weight = number < 50 ? 1 : 1.0 / number;
+    events.push_back({number, fmt::format("{}", weight)});
+    const bool passes = number < 200 || number % 3 == 0;
+    sums["all"] = sums["late"] += passes ? weight : 0;
+    sums["odd"] += passes && number % 2 == 1 ? weight : 0;
+  }
+  folder.write("in", toyHepMC(events));
+  for (const int batch : {1, 7, 400}) {
+    folder.must(fmt::format("convoy run h.toml in --report r.json --batch {}", batch));
+    std::map<std::string, double> found;
+    for (const Report::Row& row : detail::readReport(folder / "r.json").rows)
+      found[row.label] = row.stats.sumW;
+    for (const auto& [label, sum] : sums)
+      EXPECT_EQ(found[label], static_cast<double>(sum)) << label << batch;
   }
 }
 

@@ -7,12 +7,12 @@
 
 namespace convoy::detail {
 
-/// Adds up the weights of the events that pass each node.
+/// Adds up the weights of the events that pass each node. The sums do not depend on the batches.
 class CutFlow final : public Observer {
  public:
   explicit CutFlow(std::size_t nodes) : passed_(nodes) {}
 
-  /// Of the events that the source has passed. They do not depend on the batches.
+  /// Of the events that the source has passed.
   SampleTotals read() const { return passed_[0].rounded(); }
   void addTo(Report& report) const;
 
