@@ -153,7 +153,7 @@ void JobRunner::open() {
       return std::make_unique<OverrunCheck>(batch, node);
     };
   }
-  keysAndCode_ = digestKeysAndCode(pipeline_);
+  if (!setup_.neighbourhood) keysAndCode_ = digestKeysAndCode(pipeline_);
   if (setup_.starting) setup_.starting();
 }
 
@@ -190,6 +190,7 @@ void JobRunner::openChosenPart() const {
 }
 
 void JobRunner::beginSource() {
+  keysAndCode_ = digestKeysAndCode(pipeline_);
   pipeline_.setWorkers(workers_.emplace(threadsFor(options(), {})));
   callHook(*modules()[0], Hook::Begin);
 }

@@ -54,6 +54,8 @@ class JobRunner {
   std::string manifest(int format) { return manifestOf(pipeline_, format); }
   const Pipeline& pipeline() const { return pipeline_; }
   PlannedInputs plannedInputs() { return PlannedInputs(pipeline_); }
+  /// See `digestKeysAndCode`. It is taken before any module has run, and a worker is given it.
+  std::uint64_t keysAndCode() const { return keysAndCode_; }
   void setKeysAndCode(std::uint64_t digest) { keysAndCode_ = digest; }
   /// Enough to plan the pieces. The job need not be open.
   void beginSource();

@@ -220,7 +220,8 @@ class PiecewiseJob {
     Handout handout{.job = job_};
     for (std::size_t index = 0; index < missing_.size(); ++index) {
       handout.orders.push_back(Order{missing_[index], starts_[index],
-                                     inputs_.versionOfPart(missing_[index].part), keysAndCode_}
+                                     inputs_.versionOfPart(missing_[index].part),
+                                     job_.keysAndCode()}
                                    .toText());
     }
     handout.commit = [this](std::size_t order, const PieceResult& result) {
@@ -313,7 +314,6 @@ class PiecewiseJob {
   const double start_ = now();
   /// It is taken before any module has run, and has changed what a script can see.
   const std::string code_ = *options_.resume && leader_ ? digestAllCode(job_.pipeline()) : "";
-  const std::uint64_t keysAndCode_ = job_.setup().executor ? digestKeysAndCode(job_.pipeline()) : 0;
   PieceStore store_;
   PlannedInputs inputs_;
   PieceRunner runner_{job_, inputs_};
