@@ -54,6 +54,15 @@ def test_a_list_of_fixed_length_in_a_row_is_an_array_column():
     assert through_a_job(ak.unflatten(rows, [2, 0, 1])).x_1.to_list() == [[1, 3], [], [5]]
 
 
+@pytest.mark.parametrize("kind", TYPES)
+def test_columns_that_lie_among_each_other_are_told_apart(kind):
+    values = np.random.default_rng(1).integers(0, 2 if kind == "bool" else 100, (101, 3)).astype(kind)
+    for batch in (15, 16, 37):
+        kept = through_a_job(ak.Array({"x": values, "back": values[::-1, 0]}), batch=batch)
+        assert [kept[f"x_{i}"].to_list() for i in range(3)] == values.T.tolist()
+        assert kept.back.to_list() == values[::-1, 0].tolist()
+
+
 def test_one_array_may_hold_all_tables():
     both = ak.Array([{"Jet": [{"pt": 1.0}, {"pt": 2.0}], "MET": {"pt": 9.0}}])
     config = {"modules": {"sum": {"type": "Define", "columns": {"pt": "sum(source.Jet.pt) + source.MET.pt"}}}}
