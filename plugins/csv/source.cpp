@@ -78,6 +78,7 @@ class CsvSource : public BatchSource, public CoveringSource {
     facts.weights = *weightColumn_ ? Some : None;
     facts.weightName = weightColumn_->value_or("");
     facts.keysTellFiles = true;
+    facts.partsAreFiles = *eventPer_ != Per::File;
     facts.sumW = *sumW_;
     facts.lacksNumber = !*eventColumn_;
     facts.lacksRun = !*runColumn_ && *run_ == 0;

@@ -21,7 +21,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
   void configure() override {
     const FirstWeights first = firstWeightsOf((*files_)[0], *chosenWeight_);
     InputFacts& facts = inputFactsOf(*this);
-    facts.lacksRun = facts.lacksBlock = facts.keysTellFiles = true;
+    facts.lacksRun = facts.lacksBlock = facts.keysTellFiles = facts.partsAreFiles = true;
     facts.sumW = *sumW_;
     if (first.weight != 1) facts.weights = InputFacts::Weights::Some;
     const std::vector<std::string>& names = keptWeights_->empty() ? first.names : *keptWeights_;

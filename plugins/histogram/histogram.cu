@@ -42,7 +42,8 @@ class Histogram : public Reducer, public PlotMaker {
   void beginJob() override {
     using enum InputFacts::Weights;
     const InputFacts& facts = inputFactsOf(*this);
-    if (scaling_.normalises() && !facts.knowsTotals) ScalingKeys::refuseUnknownTotals();
+    if (scaling_.normalises() && facts.lacksTotals)
+      ScalingKeys::refuseUnknownTotals(*facts.lacksTotals);
     groups_ = facts.weights != None && !facts.lacksNumber && findsCounterEvents_->value_or(true);
     keysTellFiles_ = facts.keysTellFiles;
     if (isRoot()) rootFile_ = SharedRootFile::join((*file_)->path);

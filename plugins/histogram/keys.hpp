@@ -108,18 +108,18 @@ class ScalingKeys {
 
   bool normalises() const { return scaling_.crossSection.has_value(); }
 
-  [[noreturn]] static void refuseUnknownTotals() {
+  [[noreturn]] static void refuseUnknownTotals(const std::string& input) {
     throw Error(
-        "the histogram cannot be scaled, since the input is a skim that does not know its sum of "
-        "weights for the weights in use; read it with those it was made with, or give the source "
-        "sum_w");
+        "the histogram cannot be scaled, since " + input +
+        " is a skim that does not know its sum of weights for the weights in use; read it with "
+        "those it was made with, or give the source sum_w");
   }
 
   /// Throws `Error` if the sample does not say what is needed.
   Scaling scalingFor(const std::optional<SampleTotals>& sample) const {
     Scaling scaling = scaling_;
     if (!scaling.crossSection) return scaling;
-    if (!sample) refuseUnknownTotals();
+    if (!sample) refuseUnknownTotals("the input");
     scaling.sampleSumW = sample->sumW;
     if (!scaling.crossSectionIsSamples) return scaling;
     if (sample->crossSection) scaling.crossSection = sample->crossSection->value;

@@ -216,7 +216,7 @@ TEST(Coverage, TotalsAreNotTrustedOnceAnotherProgramHasChangedTheFile) {
         change + "\"");
     for (const std::string flags : {"", "--shard 1/2", "--max-events 2"})
       EXPECT_THAT(folder.refusal(std::string(ofSkims) + "changed.h5 " + flags),
-                  testing::ContainsRegex("does not know its sum|damaged"))
+                  testing::ContainsRegex("changed.h5 is a skim that does not know its sum|damaged"))
           << change << flags;
   }
 }

@@ -114,6 +114,7 @@ def test_the_result_and_the_files_are_those_of_one_job(executor):
     whole = convoy.run(**keys, output_dir="whole")
     spread = convoy.run(**keys, output_dir="spread", report="report.json", executor=executor)
     expect_same(spread, whole)
+    assert spread.report["ranks"] in ([1] if isinstance(executor, ThreadPoolExecutor) else [1, 2])
     assert whole.warnings and None in whole.tables["hard"].tolist()
     assert rows_of("spread/hard.csv") == rows_of("whole/hard.csv")
     assert sorted(os.listdir("spread")) == ["hard.csv", "report.json"]
@@ -282,6 +283,9 @@ def test_a_failure_names_its_file_and_its_event_and_replaces_no_output(executor)
     with pytest.raises(convoy.Error, match=r"(?s)^in part 1 of the input, \S*b\.csv: module 'bad'.* event 4\b"):
         convoy.run(config, executor=executor)
     assert sorted(os.listdir()) == ["a.csv", "b.csv", "out.csv"] and Path("out.csv").read_text() == "precious"
+    one_part = config | {"source": MASSES | {"event_per": "file"}}
+    with pytest.raises(convoy.Error, match=r"^in part 0 of the input: module 'bad'"):
+        convoy.run(one_part, executor=executor)
     result = convoy.run(config, executor=executor, on_error="skip")
     assert [each["event"] for each in result.report["skipped"]] == [4] and len(result.warnings) == 1
 

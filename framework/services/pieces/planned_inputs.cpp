@@ -17,7 +17,7 @@ PlannedInputs::PlannedInputs(Pipeline& pipeline) {
     inputs_.push_back(input);
   }
   versions_.resize(inputs_.size());
-  partsAreFiles_ = pipeline.registry().module(pipeline.modules()[0]->type->name).isConvoys();
+  partsAreFiles_ = pipeline.inputFacts().partsAreFiles;
 }
 
 std::vector<std::string> PlannedInputs::presentVersions() const {

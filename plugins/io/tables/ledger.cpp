@@ -74,12 +74,13 @@ void Ledger::settle(std::optional<double> sumW, InputFacts& facts) {
   for (const auto& [record, weights, generator, isVerified] : entries_) {
     all.push_back({record.name, record.coverReading(0, record.events)});
     sample.add(record.sample, 0, record.events, record.events);
+    if (!sample.isKnown() && !facts.lacksTotals)
+      facts.lacksTotals = record.sample ? "the input" : record.name;
     digests += fmt::format("{} ", record.digest);
     areAllSkims_ &= record.sample && record.sample->isSkim(record.events);
   }
   join(all, facts.joining(Joining::Results));
   joining_ = facts.joining(Joining::Pieces);
-  facts.knowsTotals = sample.isKnown();
   facts.digest = digestOf(digests);
   // The key gives the total of these files, so a job on others cannot have the same one.
   if (sumW) job_ = facts.digest;

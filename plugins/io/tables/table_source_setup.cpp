@@ -38,6 +38,7 @@ void TableSource::configure() {
     blaming(branchKeys_->weight, [&] { selectWeights(ofFirst.weights()); });
   }
   endFile_ = files_->size();
+  inputFactsOf(*this).partsAreFiles = true;
 }
 
 void TableSource::makeCatalog() {

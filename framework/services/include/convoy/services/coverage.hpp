@@ -114,8 +114,11 @@ struct InputFacts {
   /// The total before any cut, for a source that cannot say what share of its input was read.
   std::optional<double> sumW;
   bool storesZeros = false;  ///< What the input lacks, an earlier job has stored in it as 0.
-  bool knowsTotals = true;
-  std::uint64_t digest = 0;  ///< Of the contents of all files.
+  /// Set if the totals before any cut are unknown, to the file that lacks them or else to "the
+  /// input".
+  std::optional<std::string> lacksTotals;
+  bool partsAreFiles = false;  ///< Each of the source's files is one part, in their order.
+  std::uint64_t digest = 0;    ///< Of the contents of all files.
 
   /// A module sets this in `configure` if it will call `Event::convoyRandom`. Unlike `random`, that
   /// does not make every job that has one of the plugin's modules count as drawing.
