@@ -121,6 +121,7 @@ std::vector<Case> comparisons() {
       {"plain_beyond_card", true, [](Workloads& loads) { return plainGrids(loads, 4'000, 4'000); }},
       {"plain_idle_grid", true, [](Workloads& loads) { return plainGrids(loads, 2'000, 16); }},
       {"blocking", true, [](Workloads& loads) { return blocking(loads, "auto", 1'000); }},
+      {"blocking_batch_1", true, [](Workloads& loads) { return blocking(loads, "1", 1'000); }},
       {"blocking_batch_16", true, [](Workloads& loads) { return blocking(loads, "16", 1'000); }},
       {"blocking_large", true, [](Workloads& loads) { return blocking(loads, "auto", 20'000); }},
       {"chain_await", true,
