@@ -16,6 +16,7 @@ namespace {
 
 using histogram::Plot;
 
+/// This file of a piece has the label of each histogram, a space, and its `textOf`.
 constexpr const char* nameInPiece = "histograms";
 
 /// A line with the labels, the bins as in a CSV file, and an empty line.

@@ -8,7 +8,12 @@
 namespace convoy {
 
 /// What one of Convoy's plugins says of itself in its plugin.toml. That is known without loading
-/// the plugin, and even if it is not built.
+/// the plugin, and even if it is not built. CMake and the scripts read that file too.
+///
+/// Its keys are the members below, with `magic` in hexadecimal, and some for the scripts alone:
+/// - `needed_for` is a regular expression. `scripts/run` builds the plugin if a config or a flag
+///   matches it.
+/// - `debian`, `conda` and `wheels` list the packages to install, and `about` describes the wheels.
 struct PluginNotes {
   std::string name;   ///< Of its library, and for `scripts/add-plugin`.
   std::string title;  ///< What users call its format or its protocol.
