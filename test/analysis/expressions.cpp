@@ -60,6 +60,9 @@ TEST(Expressions, OperatorsBindAsDocumented) {
                                              {"0x10 + 010 + .5e1", 31},
                                              {"(1 < 2) + (2 < 3)", 2},
                                              {"round(-2.5)", -3},
+                                             {"abs(-3) / 2", 1},
+                                             {"fabs(-3) / 2", 1.5},
+                                             {"floor(3) / 2", 1.5},
                                              {" cos(\n\tpi ) ", -1},
                                              {"`wide`[2]", 4}};
   for (const auto& [expression, value] : values)
