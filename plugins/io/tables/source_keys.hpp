@@ -3,7 +3,6 @@
 
 #include <convoy/parameter.hpp>
 
-#include "io/sum_w_key.hpp"
 #include "io/tables/catalog.hpp"
 
 namespace convoy::io {
@@ -47,7 +46,6 @@ struct BranchKeys {
   Name weight{owner, "weight_column", std::nullopt,
               "The branch with the event's weight, or an element such as \"weights[0]\"; "
               "'genWeight' or 'weight' if there is one, and \"\" for none"};
-  SumWKey sumW{owner};
 
   const Name& of(Header header) const {
     return *std::array{&run, &number, &weight, &block}.at(header);

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "io/sum_w_key.hpp"
 #include "io/tables/open_file.hpp"
 #include "io/tables/source_keys.hpp"
 
@@ -78,6 +79,7 @@ class TableSource : public BatchSource, public CoveringSource {
   Parameter<std::vector<Address>> files_{
       this, "files", required, "The files or URLs, whose tables become this source's products"};
   std::unique_ptr<BranchKeys> branchKeys_;
+  SumWKey sumW_{this};
   TablesKey tables_{this};
   Parameter<std::map<std::string, std::string>> missing_{
       this,

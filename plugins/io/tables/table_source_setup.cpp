@@ -114,7 +114,7 @@ void TableSource::surveyFiles() {
     if (!facts.force) requireSameKeys(*first_, file);
   });
   facts.keysAreDigests = facts.keysTellFiles;
-  ledger_.settle(branchKeys_ != nullptr ? *branchKeys_->sumW : std::nullopt, facts);
+  ledger_.settle(*sumW_, facts);
   selectWeights(ledger_.weights());
 }
 
