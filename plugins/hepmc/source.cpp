@@ -92,7 +92,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
       span.input = digests_[file];
       parts.push_back({(*files_)[file].name, {SampleTotals(), {span}}});
     }
-    Coverage coverage = join(parts, inputFactsOf(*this).joining(Joining::Results));
+    Coverage coverage = join(parts, inputFactsOf(*this).joining(Joining::Inputs));
     coverage.weights = convoy::digestOf("HepMC " + chosenWeight_->value_or(""));
     return coverage;
   }

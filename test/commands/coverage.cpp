@@ -101,6 +101,13 @@ TEST(Coverage, EventsCountedTwiceAMissingShardAndOtherKeysAreRefusedInEveryKindO
       EXPECT_EQ(folder.run(join(folders) + " --force").status, 0) << join(folders);
     }
     folder.must(join("s2,s0,s1"));
+    // A wildcard may match only one shard. A job may well read one.
+    const Outcome alone =
+        folder.run(name.empty() ? std::string(ofSkims) + "s1/skim.h5"
+                                : fmt::format("convoy merge one_{0} s1/{0}", name));
+    EXPECT_EQ(alone.err.find("shard 0/3 is missing") == std::string::npos, name.empty())
+        << alone.err;
+    EXPECT_EQ(alone.status == 0, name.empty());
   }
   EXPECT_EQ(folder.read("all_h.csv"), folder.read("whole/h.csv"));
 
@@ -122,6 +129,7 @@ TEST(Coverage, AMissingShardIsNoticedInFilesThatHaveNoRoomForARecord) {
   EXPECT_FALSE(folder.names("s0").contains("h.csv.coverage"));
   for (const std::string name : {"rows.csv", "runs.csv"}) {
     EXPECT_THAT(folder.refusal("convoy merge all.csv s{0,2}/" + name), HasSubstr("1/3 is missing"));
+    EXPECT_THAT(folder.refusal("convoy merge all.csv s0/" + name), HasSubstr("1/3 is missing"));
     folder.must(fmt::format("convoy merge some_{0} s{{0,1}}/{0} --force", name));
     EXPECT_THAT(folder.refusal(fmt::format("convoy merge all.csv some_{0} s1/{0}", name)),
                 HasSubstr("counted twice"));
@@ -219,6 +227,12 @@ TEST(Coverage, TotalsAreNotTrustedOnceAnotherProgramHasChangedTheFile) {
                   testing::ContainsRegex("changed.h5 is a skim that does not know its sum|damaged"))
           << change << flags;
   }
+  folder.must(
+      "cp skim.h5 changed.h5; $PYTHON -c \"import h5py; h5py.File('changed.h5', "
+      "'r+')['sample'].attrs['sum_w'] = 7.0\"");
+  folder.must(std::string(ofSkims) + "skim.h5; mv read/h.csv right.csv");
+  folder.must(std::string(ofSkims) + "changed.h5 --set source.sum_w=120");
+  EXPECT_DOUBLE_EQ(folder.sumW("read/h.csv"), folder.sumW("right.csv") / 2);
 }
 
 TEST(Coverage, AnOutputWithTheEndingOfAnotherFormatIsRefused) {

@@ -150,6 +150,8 @@ SampleTotals::CrossSection meanOf(const std::vector<Owned<Estimate>>& estimates)
   return {mean, std::abs(mean / luminosity) * std::sqrt(variance)};
 }
 
+bool areSeparate(Joining how) { return how == Joining::Results || how == Joining::Inputs; }
+
 /// Those of which a sibling is missing.
 std::set<Coverage::Shard> incompleteShards(std::span<const NamedCoverage> parts, Joining how) {
   std::map<Coverage::Shard, const NamedCoverage*> owners;
@@ -157,7 +159,7 @@ std::set<Coverage::Shard> incompleteShards(std::span<const NamedCoverage> parts,
     for (const Coverage::Shard& shard : part.coverage.shards) {
       const auto [known, isNew] = owners.try_emplace(shard, &part);
       // Where there are spans they decide, since two jobs may each read some of a shard's output.
-      if (!isNew && how == Joining::Results &&
+      if (!isNew && areSeparate(how) &&
           std::ranges::all_of(part.coverage.spans,
                               [](const Span& span) { return span.input == 0; }))
         refuseOverlap(*known->second, part);
@@ -169,7 +171,8 @@ std::set<Coverage::Shard> incompleteShards(std::span<const NamedCoverage> parts,
     const auto end = owners.upper_bound({input, count, INT64_MAX});
     Coverage::Shard missing{input, count, 0};
     while (owners.contains(missing)) ++missing.index;
-    if (missing.index < count && how == Joining::Results && parts.size() > 1)
+    if (missing.index < count &&
+        (how == Joining::Results || (how == Joining::Inputs && parts.size() > 1)))
       refuse(fmt::format("{} has shard {}/{}, but shard {}/{} is missing", first->second->name,
                          index, count, missing.index, count),
              "Add it");
@@ -191,7 +194,7 @@ Coverage Coverage::ofUnknownEvents(const std::optional<SampleTotals>& sample) {
 
 Coverage join(std::span<const NamedCoverage> parts, Joining how) {
   const std::vector<Owned<Span>> spans = sortedSpans(parts);
-  if (how == Joining::Results) checkNoOverlap(spans);
+  if (areSeparate(how)) checkNoOverlap(spans);
   Coverage all{SampleTotals(), coalesced(spans), incompleteShards(parts, how)};
   all.weights = commonDigest(parts, &Coverage::weights, how, [](const std::string& both) {
     refuse(both + " have different kinds of weights", "Choose the same weight for all");

@@ -79,7 +79,7 @@ void Ledger::settle(std::optional<double> sumW, InputFacts& facts) {
     digests += fmt::format("{} ", record.digest);
     areAllSkims_ &= record.sample && record.sample->isSkim(record.events);
   }
-  join(all, facts.joining(Joining::Results));
+  join(all, facts.joining(Joining::Inputs));
   joining_ = facts.joining(Joining::Pieces);
   facts.digest = digestOf(digests);
   // The key gives the total of these files, so a job on others cannot have the same one.

@@ -65,8 +65,8 @@ std::vector<std::uint64_t> digestFiles(std::span<const io::Address> files, const
     span->end = 1;
     all.push_back({file.name, {.spans = {*span}}});
   }
-  join(all, facts.joining(Joining::Results));
-  joinCoveragesBeside(local, facts.joining(Joining::Results));
+  join(all, facts.joining(Joining::Inputs));
+  joinCoveragesBeside(local, facts.joining(Joining::Inputs));
   facts.keysAreDigests = std::ranges::all_of(files, &io::Address::canBeReadTwice);
   facts.digest = digestOf(inOrder);
   return digests;

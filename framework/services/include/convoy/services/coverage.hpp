@@ -80,6 +80,7 @@ struct NamedCoverage {
 
 enum class Joining : std::uint8_t {
   Results,  ///< Of separate jobs, of which nothing else is known.
+  Inputs,   ///< The same for the files of a source, which may be a single shard's.
   Pieces,   ///< Of one job, which has seen to it that no event is missing or comes twice.
   Forced,
 };
