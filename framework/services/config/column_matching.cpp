@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "report/wording.hpp"
+#include "base/text.hpp"
 
 namespace convoy::detail {
 
@@ -37,12 +37,15 @@ ColumnMatch matchColumns(const Schema& wanted, const Schema& given) {
   // A table that has none of the columns is the wrong one, even if all of them are optional.
   if (match.absent.size() == wanted.columns().size()) missing = std::move(match.absent);
   if (missing.empty()) return match;
-  std::vector<std::string> spare;
+  std::vector<std::string> all, spare;
   for (const Column& column : given.columns()) {
+    all.push_back(column.name);
     if (wanted.find(column.name) == nullptr) spare.push_back(column.name);
   }
-  match.mismatches.push_back(fmt::format("has no column '{}'{}", fmt::join(missing, "' or '"),
-                                         spare.empty() ? "" : suggestion(missing.back(), spare)));
+  const std::string guess = nearMiss(missing.back(), spare);
+  match.mismatches.push_back(
+      fmt::format("has no column '{}'{}", fmt::join(missing, "' or '"),
+                  guess.empty() ? "; its columns are " + listNames(all) : guess));
   return match;
 }
 
