@@ -125,6 +125,28 @@ parquet("b.parquet", HLT_A=[False], HLT_B=[True], Jet_pt=[[3.]], Jet_tag=[[7]], 
               HasSubstr("must be true, false or a number"));
 }
 
+TEST(MissingKey, AJobOnOneFileFindsTheRowsAndTypesThatAJobOnAllDoes) {
+  const Files files(
+      R"(parquet("a.parquet", Jet_pt=[[1.]], Jet_id=[[3]]); parquet("b.parquet", Jet_pt=[[2.]]))");
+  const std::string half =
+      "d = {type = 'Define', table = 'source.Jet', columns = {sf = 'sf / 2', one = 1.0, half = "
+      "'one / 2'}}";
+  EXPECT_EQ(
+      files.result("a.parquet b.parquet", "missing = {Jet_sf = 1.0, Jet_id = 0.0}", "d", half),
+      "event,pt,id,sf,one,half,event_series\n0,1,3,0.5,1,0.5,0\n0,2,0,0.5,1,0.5,1\n");
+
+  EXPECT_THAT(files.count("a.parquet", "Fat", "missing.Fat_pt = 0.0"), HasSubstr("nFat = 0 if"));
+  EXPECT_EQ(files.count("a.parquet", "Fat", "missing = {Fat_pt = 0.0, nFat = 0}"),
+            "event,n\n0,0\n");
+  EXPECT_EQ(files.result("a.parquet", "missing = {Gen_w = 2.5, nGen = 1}", "source.Gen"),
+            "event,w\n0,2.5\n");
+  EXPECT_EQ(files.result("a.parquet", "missing.HLT_A = true", "source.HLT"), "event,A\n0,1\n");
+  // The number of rows is no branch, which would be wrong in a file that has the table.
+  EXPECT_EQ(
+      files.result("a.parquet", "missing = {Jet_pt = 0.0, nJet = 0, rho = 4}", "source.event"),
+      "event,rho\n0,4\n");
+}
+
 TEST(MissingKey, JoinsSkimsThatHaveOtherColumns) {
   const Files files(R"(parquet("a.parquet", HLT_A=[True]), parquet("b.parquet", HLT_B=[True]))");
   for (const auto& [writer, ending] : {std::pair("Hdf5", "h5"), {"Parquet", "parquet"}}) {

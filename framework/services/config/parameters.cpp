@@ -63,8 +63,12 @@ Item wordOf(const ParameterSpec& parameter, const Value& value) {
   // A key such as `batch` takes a word or a number, and reads the number itself.
   if (parameter.takesNumbersAsText && value.type == Type::Integer)
     return {.text = describeValue(value)};
-  if (parameter.takesNumbersAsText && value.type == Type::Real)
-    return {.text = fmt::format("{}", value.scalar.real)};
+  if (parameter.takesNumbersAsText && value.type == Type::Real) {
+    // In a table the text decides the type of a column, so 1.0 must not become the integer 1.
+    const std::string text = fmt::format("{}", value.scalar.real);
+    const bool looksWhole = text.find_first_not_of("-0123456789") == std::string::npos;
+    return {.text = looksWhole && parameter.kind == ValueKind::Mapping ? text + ".0" : text};
+  }
   Item item{.text = textOf(value, describeType(parameter))};
   if (parameter.words.empty()) return item;
   item.integer = std::ranges::find(parameter.words, item.text) - parameter.words.begin();

@@ -1,6 +1,8 @@
 #include "io/tables/catalog.hpp"
 
 #include <algorithm>
+#include <fmt/format.h>
+#include <ranges>
 
 #include "io/product_name.hpp"
 #include "io/tables/grouping.hpp"
@@ -47,17 +49,36 @@ void Catalog::addBranch(Branch added) {
   branches_.push_back(std::move(added));
 }
 
+/// Throws `Error` if nothing tells whether the branches with that prefix are lists. Flags with no
+/// numbers beside them are taken for scalars.
+bool Catalog::holdsLists(const std::string& prefix, std::span<const Branch> named) const {
+  const auto isMember = [&](const Branch& branch) { return hasPrefix(branch.name, prefix); };
+  if (auto known = branches_ | std::views::filter(isMember); !known.empty())
+    return std::ranges::count(known, Branch::Shape::Jagged, &Branch::shape) > 0;
+  if (const auto rows = missing_.rowsOf(prefix); rows == 0 || rows == 1) return rows == 0;
+  for (const Branch& branch : named | std::views::filter(isMember)) {
+    if (branch.type == ColumnType::Bool) continue;
+    throw Error(fmt::format(
+        "no file has a branch of table {0}, so it is not known whether '{1}' is a list; add "
+        "n{0} = 0 if it is, or n{0} = 1 if each event has one value",
+        prefix, branch.name));
+  }
+  return false;
+}
+
 void Catalog::makeTables() {
   // A job for each file has to find a branch even if its own file lacks it.
-  for (Branch named : missing_.namedBranches()) {
-    if (names_.contains(named.name)) continue;
-    const std::string prefix = named.name.substr(0, named.name.find_first_of(separators, 1));
-    const auto isListBeside = [&](const Branch& other) {
-      return other.shape == Branch::Shape::Jagged && hasPrefix(other.name, prefix);
-    };
-    if (hasPrefix(named.name, prefix) && std::ranges::any_of(branches_, isListBeside))
-      named.shape = Branch::Shape::Jagged;
-    addBranch(std::move(named));
+  std::vector<Branch> named = missing_.namedBranches();
+  std::set<std::string> rowCounts;
+  for (Branch& branch : named) {
+    const std::string prefix = branch.name.substr(0, branch.name.find_first_of(separators, 1));
+    if (!hasPrefix(branch.name, prefix)) continue;
+    rowCounts.insert("n" + prefix);
+    if (holdsLists(prefix, named)) branch.shape = Branch::Shape::Jagged;
+  }
+  for (Branch& branch : named) {
+    if (!names_.contains(branch.name) && !rowCounts.contains(branch.name))
+      addBranch(std::move(branch));
   }
   index_ = BranchIndex(branches_);
   tables_ = findTables(branches_, tables_);

@@ -36,6 +36,7 @@ class Catalog {
  private:
   /// `added` is not of the first file.
   void addBranch(Branch added);
+  bool holdsLists(const std::string& prefix, std::span<const Branch> named) const;
   void putFirst(const std::string& name, const std::string& type, std::vector<Column> columns,
                 std::vector<std::string> branches);
 

@@ -49,6 +49,12 @@ std::optional<MissingValues::Constant> MissingValues::valueOf(const Branch& bran
   return constant;
 }
 
+std::optional<std::int64_t> MissingValues::rowsOf(const std::string& table) const {
+  const auto found = values_.find("n" + table);
+  const auto* rows = found != values_.end() ? std::get_if<std::int64_t>(&found->second) : nullptr;
+  return rows != nullptr ? std::optional(*rows) : std::nullopt;
+}
+
 std::vector<Branch> MissingValues::namedBranches() const {
   std::vector<Branch> named;
   for (const auto& [pattern, value] : values_) {

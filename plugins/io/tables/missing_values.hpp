@@ -24,6 +24,8 @@ class MissingValues {
   std::optional<Constant> valueOf(const Branch& branch) const;
   /// A scalar of its value's type for each pattern that is just a name.
   std::vector<Branch> namedBranches() const;
+  /// The entry `nTABLE`, which says how many rows a table has that no file knows of.
+  std::optional<std::int64_t> rowsOf(const std::string& table) const;
 
  private:
   using Value = std::variant<bool, std::int64_t, double>;

@@ -49,7 +49,7 @@ void TableSource::makeCatalog() {
         catalog_->addBranchesOf(file);
       });
     });
-  catalog_->makeTables();
+  blaming(missing_, [this] { catalog_->makeTables(); });
   for (const auto& table : tables_.tables | std::views::reverse)
     blaming(tables_, [&] { catalog_->putTable(table.first, table.second); });
   if (branchKeys_ == nullptr) return;
