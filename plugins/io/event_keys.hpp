@@ -11,6 +11,9 @@ inline bool areOfOneFile(std::uint64_t key, std::uint64_t other) {
   return std::min(key - other, other - key) < std::uint64_t{1} << 39;
 }
 
+/// The part of a key that a position hardly ever changes.
+inline std::uint64_t roughlyOfFile(std::uint64_t key) { return key >> 40 << 40; }
+
 /// Makes the keys for `SourceEvent::distinguish` from the events of one file, given in order. A key
 /// is the digest of the file's contents, to which the event's position is added if an earlier event
 /// has the same number. So it depends on nothing outside the file.

@@ -74,6 +74,11 @@ TEST(RandomNumbers, AJobForEachFileOrOnItsSkimDrawsWhatOneJobDoes) {
   EXPECT_EQ(draws("packed"), ofA);
   EXPECT_EQ(draws("b a"), ofB + ofA);
   EXPECT_EQ(folder.must("tail -n +2 out.csv | cut -d, -f2 | sort -u | wc -l"), "5\n");
+  folder.must("mv skim.h5 both.h5");
+  EXPECT_EQ(draws("both.h5 --set source.type=Hdf5Source --batch 2"), ofB + ofA);
+  draws("b");
+  folder.must("convoy merge joined.h5 skim.h5 a.h5");
+  EXPECT_EQ(draws("joined.h5 --set source.type=Hdf5Source"), ofB + ofA);
 }
 
 TEST(RandomNumbers, ALibraryThatOnlyHelpsAPluginGetsItsOwnForEachEvent) {

@@ -10,7 +10,8 @@ OpenFile::OpenFile(const Job& job, const std::shared_ptr<const File>& file, Orig
       isRemote_(isRemote),
       binding_(std::make_shared<Binding>(job.catalog, job.selection, file)),
       reader_(file->read(binding_->branches, &job.workers)),
-      origins_(std::move(origins)) {
+      origins_(origins),
+      originsOfRepeats_(std::move(origins)) {
   try {
     identityBinding_ = withErrorsAfter("cannot read " + file->name, [&] {
       return std::make_shared<Binding>(job.catalog, job.identity, file);
@@ -55,7 +56,8 @@ std::optional<OpenFile::Claimed> OpenFile::claim(std::int64_t wanted) {
   return claimed;
 }
 
-// The events of the file that were skipped bear on the keys too.
+// The events of the file that were skipped bear on the keys too. In a file that was made of
+// several, a number repeats only within one of those, whose start the position then counts from.
 std::vector<std::uint64_t> OpenFile::findKeys(std::int64_t count) {
   constexpr std::int64_t mostAtOnce = 1 << 16;
   std::vector<std::uint64_t> keys;
@@ -66,8 +68,10 @@ std::vector<std::uint64_t> OpenFile::findKeys(std::int64_t count) {
     segment.readHeader(numberAt, job_.identity, at, std::span(numbers));
     segment.readHeader(runAt, job_.identity, at, std::span(runs));
     for (std::int64_t event = at; event < end; ++event) {
-      const std::uint64_t key = repeats_.next(runs[event - at], numbers[event - at]);
-      if (event >= position_) keys.push_back(key);
+      const auto run = static_cast<std::int64_t>(roughlyOfFile(originsOfRepeats_.keyAt(event))) ^
+                       runs[event - at];
+      const std::uint64_t key = repeats_.next(run, numbers[event - at]);
+      if (event >= position_) keys.push_back(key != 0 ? key - originsOfRepeats_.first() : 0);
     }
   }
   return keys;

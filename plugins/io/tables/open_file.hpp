@@ -58,6 +58,7 @@ class OpenFile {
   // Only for the keys.
   std::unique_ptr<BranchReader> keysReader_;
   OriginCursor origins_;
+  OriginCursor originsOfRepeats_;  ///< It keeps step with `repeats_`.
   EventKeys repeats_;  ///< It knows no file, and so gives only what a repeated number adds.
 };
 

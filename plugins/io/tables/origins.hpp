@@ -27,6 +27,8 @@ class OriginCursor {
     while (position >= first_ + origins_[index_].events) first_ += origins_[index_++].events;
     return origins_[index_].key;
   }
+  /// Where the events of that file begin.
+  std::int64_t first() const { return first_; }
 
  private:
   Origins origins_;
