@@ -117,7 +117,7 @@ Coverage Bins::covered() const {
 
 void Bins::finishAs(const Coverage& whole) {
   coverage = whole;
-  if (whole.shards.empty()) ends.clear();
+  if (whole.shards.empty() && !whole.rangeFrom) ends.clear();
   if (!scaling.crossSection) return;
   if (!whole.sample)
     throw Error(

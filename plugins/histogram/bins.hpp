@@ -87,10 +87,13 @@ struct Bins {
   /// Adds the sums of the events that follow. Throws `Error` unless the two are of the same kind.
   void add(const Bins& more);
 
-  /// The first shard that it covers, or 0. Shards are added in their order, in which alone their
-  /// ends meet.
-  std::int64_t shard() const {
-    return coverage && !coverage->shards.empty() ? coverage->shards.begin()->index : 0;
+  /// Where its events begin: the range of the input, and the shard of that. Histograms are added in
+  /// this order, in which alone their ends meet.
+  using Start = std::pair<std::int64_t, std::int64_t>;
+  Start start() const {
+    if (!coverage) return {};
+    return {coverage->rangeFrom.value_or(0),
+            coverage->shards.empty() ? 0 : coverage->shards.begin()->index};
   }
   /// The coverage, or for lack of one what the scaling tells.
   Coverage covered() const;

@@ -41,8 +41,8 @@ struct EventGroup {
   std::map<Place, Cell> cells{};
 };
 
-/// The first and the last group of a histogram, which another piece or shard may continue. There
-/// is only one if they are the same.
+/// The first and the last group of a histogram, which another piece, shard or range may continue.
+/// There is only one if they are the same.
 using EndGroups = std::vector<EventGroup>;
 
 std::string toText(const EndGroups& groups);

@@ -40,18 +40,18 @@ void writeAll(const NamedPlots& plots, const std::string& path, const std::strin
 }
 
 std::vector<std::string> inOrder(const MergeRequest& request) {
-  std::multimap<std::int64_t, std::string> byShard;
+  std::multimap<Bins::Start, std::string> byStart;
   for (const std::string& input : request.inputs) {
-    std::int64_t index = 0;
+    Bins::Start start;
     try {
       for (const auto& [name, plot] : request.ofOneJob ? NamedPlots() : readAll(input, input))
-        index = plot.bins.shard();
+        start = plot.bins.start();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is reported when the file is added
     }
-    byShard.emplace(index, input);
+    byStart.emplace(start, input);
   }
   std::vector<std::string> inputs;
-  for (const auto& [index, input] : byShard) inputs.push_back(input);
+  for (const auto& [start, input] : byStart) inputs.push_back(input);
   return inputs;
 }
 

@@ -34,6 +34,16 @@ CONVOY_TEST(EventWeights, CounterEventsAreAddedBeforeTheyAreSquaredInAnyBatchOrP
   }
 }
 
+TEST(EventWeights, RangesThatPartAGroupAreMergedToTheWholeJobInAnyOrder) {
+  const BinningFolder folder;
+  folder.write("in", toyHepMC({{0, "1"}, {1, "100"}, {1, "-99"}, {2, "50"}, {2, "-48"}}));
+  folder.must(R"(convoy run h.toml in --output-dir a --max-events 2
+                 convoy run h.toml in --output-dir b --skip-events 2 --max-events 2
+                 convoy run h.toml in --output-dir c --skip-events 4
+                 convoy merge bc.csv {c,b}/h.csv; convoy merge all.csv bc.csv a/h.csv)");
+  EXPECT_EQ(folder.sumW2("all.csv"), 6);
+}
+
 TEST(EventWeights, EventsThatOnlyShareANumberAreNoGroup) {
   const BinningFolder folder;
   std::vector<ToyEvent> events(1500, {0, "2"});

@@ -206,6 +206,8 @@ Coverage join(std::span<const NamedCoverage> parts, Joining how) {
     all.lacksNumber |= part.lacksNumber;
     all.lacksRun |= part.lacksRun;
     all.lacksBlock |= part.lacksBlock;
+    if (part.rangeFrom)
+      all.rangeFrom = std::min(*part.rangeFrom, all.rangeFrom.value_or(INT64_MAX));
     if (!part.sample) all.sample.reset();
     if (all.sample) *all.sample += {part.sample->events, part.sample->sumW, part.sample->sumW2};
   }

@@ -55,6 +55,8 @@ void readWord(std::string_view word, Coverage& coverage) {
     Coverage::Shard shard;
     read(word, shard.input, shard.index, shard.count);
     coverage.shards.insert(shard);
+  } else if (name == "range") {
+    read(word, coverage.rangeFrom.emplace());
   } else if (name == "from") {
     Coverage::Origin& origin = coverage.origins.emplace_back();
     read(word, origin.key, origin.events);
@@ -85,6 +87,7 @@ std::string Coverage::toText() const {
     write(sample->events, sample->sumW, sample->sumW2);
     if (sample->crossSection) write(sample->crossSection->value, sample->crossSection->error);
   }
+  if (rangeFrom) text += fmt::format(" range:{}", *rangeFrom);
   for (const Shard& shard : shards)
     text += fmt::format(" shard:{:x}:{}:{}", shard.input, shard.index, shard.count);
   for (const auto& [input, first, end, estimate, through] : spans) {

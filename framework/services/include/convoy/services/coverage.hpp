@@ -62,6 +62,8 @@ struct Coverage {
   std::uint64_t job = 0;      ///< A digest of the keys and the code.
   std::uint64_t weights = 0;  ///< A digest of the weights' name.
   bool lacksNumber = false, lacksRun = false, lacksBlock = false;
+  /// Set if `skip_events` or `max_events` has chosen a range of the input, to its first position.
+  std::optional<std::int64_t> rangeFrom{};
   std::vector<Origin> origins{};  ///< Empty if they are not known. `join` leaves them out.
 
   /// For a result that gives no more than its totals, as those of earlier releases do.
