@@ -23,6 +23,17 @@ namespace {
 template <class T>
 using HostValues = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
+/// `stride` counts in values, each of which has `width` bytes.
+void addSamplesOf(const void* values, std::size_t count, std::int64_t stride, std::size_t width,
+                  std::string& bytes) {
+  constexpr std::size_t most = 512;
+  bytes += fmt::format("{} ", count);
+  for (std::size_t index = 0; index < count; index += count / most + 1) {
+    const std::int64_t offset = stride * static_cast<std::int64_t>(index * width);
+    bytes.append(static_cast<const char*>(values) + offset, width);
+  }
+}
+
 struct FedTable {
   explicit FedTable(nb::handle table)
       : offsets(nb::cast<std::optional<HostValues<std::int64_t>>>(table.attr("offsets"))),
@@ -35,6 +46,13 @@ struct FedTable {
         throw Error(fmt::format("the event at position {} has {} rows in {}, and the limit is {}",
                                 event, rows, schema.name(), limits::eventRows));
     }
+  }
+
+  /// Adds the bytes of some values from all over the table.
+  void addSamples(std::string& bytes) const {
+    if (offsets) addSamplesOf(offsets->data(), offsets->size(), 1, sizeof(std::int64_t), bytes);
+    for (const ForeignArray& array : columns)
+      addSamplesOf(array.data(), array.size(), array.stride(0), array.itemsize(), bytes);
   }
 
   std::optional<HostValues<std::int64_t>> offsets;
@@ -65,6 +83,17 @@ struct Feed {
     for (const nb::handle table : feed.attr("tables")) tables.emplace_back(table);
   }
 
+  /// Arrays are known as a file is, by their size and some of their contents.
+  std::uint64_t digest() const {
+    std::string bytes;
+    for (const FedTable& table : tables) table.addSamples(bytes);
+    for (const auto* header : {&numbers, &runs, &blocks}) {
+      if (*header) addSamplesOf((*header)->data(), events, 1, sizeof(std::int64_t), bytes);
+    }
+    if (weights) addSamplesOf(weights->data(), events, 1, sizeof(double), bytes);
+    return digestOf(bytes);
+  }
+
   std::int64_t events;
   std::optional<HostValues<std::int64_t>> numbers, runs, blocks;
   std::optional<HostValues<double>> weights;
@@ -73,7 +102,7 @@ struct Feed {
   std::deque<FedTable> tables;
 };
 
-class ArraySource : public BatchSource {
+class ArraySource : public BatchSource, public CoveringSource {
  public:
   using Range = std::int64_t;  ///< The first event.
 
@@ -94,22 +123,27 @@ class ArraySource : public BatchSource {
     for (const FedTable& table : feed_->tables) table.checkLengths(feed_->events);
   }
 
-  std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
-    if (!feed_->sumW || read.events == 0) return read;
+  Coverage cover(const SampleTotals& read) override {
+    Coverage coverage{read};
+    if (next_ > first_) coverage.spans.push_back({digest_, first_, next_});
+    if (!feed_->sumW || read.events == 0) return coverage;
     const double share = static_cast<double>(read.events) / static_cast<double>(feed_->events);
-    return {{read.events, share * *feed_->sumW, NAN}};
+    coverage.sample = {read.events, share * *feed_->sumW, NAN};
+    coverage.job = digest_;  // It is the total of these arrays, so it cannot be that of others too.
+    return coverage;
   }
 
   void beginJob() override {
+    keys_.beginFile(inputFactsOf(*this).keyOfFile(digest_));
     if (!feed_->numbers || !jobDrawsRandom()) return;
-    EventKeys keys;
     for (std::int64_t event = 0; event < feed_->events; ++event)
-      keys_.push_back(keys.next(feed_->runs ? (*feed_->runs)(event) : 0, (*feed_->numbers)(event)));
+      ofEvents_.push_back(
+          keys_.next(feed_->runs ? (*feed_->runs)(event) : 0, (*feed_->numbers)(event)));
   }
 
   std::int64_t skip(std::int64_t events) override {
-    events = std::min(events, feed_->events - next_);
-    next_ += events;
+    events = advance(events);
+    first_ = next_;
     return events;
   }
   std::optional<double> progress() const override {
@@ -117,7 +151,7 @@ class ArraySource : public BatchSource {
   }
   Next claim(Range& first, Claim& claim) {
     first = next_;
-    claim.add(static_cast<int>(skip(claim.room())));
+    claim.add(static_cast<int>(advance(claim.room())));
     return next_ < feed_->events ? Next::Event : Next::End;
   }
 
@@ -138,11 +172,17 @@ class ArraySource : public BatchSource {
       if (feed_->numbers) event.setNumber((*feed_->numbers)(first + index));
       if (feed_->runs) event.setRun((*feed_->runs)(first + index));
       if (feed_->blocks) event.setLuminosityBlock((*feed_->blocks)(first + index));
-      if (!keys_.empty()) event.distinguish(keys_[first + index]);
+      event.distinguish(ofEvents_.empty() ? keys_.file() : ofEvents_[first + index]);
     }
   }
 
  private:
+  std::int64_t advance(std::int64_t events) {
+    events = std::min(events, feed_->events - next_);
+    next_ += events;
+    return events;
+  }
+
   static void fillTable(const FedTable& table, const Output<AnyTable>& output, std::int64_t first,
                         SourceBatch& batch) {
     const std::int64_t firstRow = table.firstRowOf(first);
@@ -163,8 +203,10 @@ class ArraySource : public BatchSource {
 
   std::shared_ptr<const Feed> feed_;
   std::deque<Output<AnyTable>> outputs_;
-  std::vector<std::uint64_t> keys_;
-  std::int64_t next_ = 0;
+  std::uint64_t digest_ = feed_->digest();
+  EventKeys keys_;
+  std::vector<std::uint64_t> ofEvents_;  ///< Their keys, if a number may repeat.
+  std::int64_t first_ = 0, next_ = 0;
 };
 
 }  // namespace

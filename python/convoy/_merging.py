@@ -25,7 +25,7 @@ def merge(results: Iterable[Result], *, force: bool = False) -> Result:
     if not results or not all(isinstance(result, Result) for result in results):
         raise TypeError("merge takes one or more results of convoy.run")
     reports = [json.dumps(result.report).encode() for result in results]
-    # The record does not know the events of arrays, but no two runs take the very same times.
+    # The record does not know the events of every source, but no two runs take the very same times.
     if not force and len(set(reports)) < len(reports):
         raise Error("a result is given twice; use force=True to count it twice")
     try:

@@ -55,6 +55,23 @@ def test_shards_may_run_on_an_executor_or_without_one():
     expect_same(convoy.merge(parts), convoy.run(CONFIG))
 
 
+def test_chunks_of_arrays_are_told_apart_as_files_are():
+    def run(values, source=(), **keys):
+        modules = {"u": {"type": "Define", "columns": {"u": "uniform()"}}}
+        return convoy.run({"source": dict(source), "modules": modules}, {"t": {"x": values}}, keep="u", **keys)
+
+    chunks = [np.arange(3.0), np.arange(3.0, 6)]
+    assert len(set(convoy.merge([run(chunk) for chunk in chunks]).tables["u"].u.tolist())) == 6
+    assert run(chunks[0]).tables["u"].tolist() == run(chunks[0].copy()).tables["u"].tolist()
+    assert len({run(chunk, unique_numbers=True).tables["u"].u[0] for chunk in chunks}) == 1
+    with pytest.raises(convoy.Error, match="twice"):
+        convoy.merge([run(chunks[0]), run(chunks[0], skip_events=2)])
+    with pytest.raises(convoy.Error, match="different keys"):
+        convoy.merge([run(chunk, {"sum_w": 60}) for chunk in chunks])
+    halves = [run(chunks[0], {"sum_w": 60}, **keys) for keys in ({"max_events": 2}, {"skip_events": 2})]
+    assert convoy.merge(halves).report["sample"]["sum_w"] == pytest.approx(60)
+
+
 def test_results_that_do_not_belong_together_are_refused():
     a, b = (convoy.run(CONFIG, name) for name in ("a.csv", "b.csv"))
     other_bins = convoy.run(CONFIG, "b.csv", set={"modules.h.edges": [0, 1]})
