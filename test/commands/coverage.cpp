@@ -224,12 +224,14 @@ TEST(Coverage, TotalsAreNotTrustedOnceAnotherProgramHasChangedTheFile) {
         change + "\"");
     for (const std::string flags : {"", "--shard 1/2", "--max-events 2"})
       EXPECT_THAT(folder.refusal(std::string(ofSkims) + "changed.h5 " + flags),
-                  testing::ContainsRegex("changed.h5 is a skim that does not know its sum|damaged"))
+                  testing::ContainsRegex("does not know its sum|damaged"))
           << change << flags;
   }
   folder.must(
       "cp skim.h5 changed.h5; $PYTHON -c \"import h5py; h5py.File('changed.h5', "
       "'r+')['sample'].attrs['sum_w'] = 7.0\"");
+  EXPECT_THAT(folder.refusal(std::string(ofSkims) + "changed.h5"),
+              HasSubstr("changed.h5 is a skim"));
   folder.must(std::string(ofSkims) + "skim.h5; mv read/h.csv right.csv");
   folder.must(std::string(ofSkims) + "changed.h5 --set source.sum_w=120");
   EXPECT_DOUBLE_EQ(folder.sumW("read/h.csv"), folder.sumW("right.csv") / 2);
