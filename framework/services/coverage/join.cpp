@@ -200,7 +200,8 @@ Coverage join(std::span<const NamedCoverage> parts, Joining how) {
     refuse(both + " have different kinds of weights", "Choose the same weight for all");
   });
   all.job = commonDigest(parts, &Coverage::job, how, [](const std::string& both) {
-    refuse(both + " were made with different keys or code", "Run one config for all");
+    refuse(both + " were made with different keys or code, or gave sum_w for different inputs",
+           "Run one config for all");
   });
   for (const auto& [name, part] : parts) {
     all.lacksNumber |= part.lacksNumber;
