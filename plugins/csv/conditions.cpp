@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <convoy/producer.hpp>
+#include <convoy/services/coverage.hpp>
 
 #include "csv/layout.hpp"
 
@@ -31,6 +32,8 @@ class CsvConditions : public Conditions {
       if (found != Rows::Found::Row) continue;
       const std::span<const Word> row = rows.row(), ends = row.subspan(width);
       try {
+        if (ends[3] != INT64_MAX && inputFactsOf(*this).lacksBlock)
+          throw Error("the range ends at a block, but " + InputFacts::lackOf(false));
         std::ranges::copy(row.first(width),
                           std::back_inserter(rowsOf({{ends[0], ends[1]}, {ends[2], ends[3]}})));
       } catch (const Error& error) {
