@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <filesystem>
 #include <fmt/format.h>
@@ -70,12 +71,14 @@ class CsvSource : public BatchSource, public CoveringSource {
     numberAt_ = want(*eventColumn_, ColumnType::Int64);
     runAt_ = want(*runColumn_, ColumnType::Int64);
     blockAt_ = want(*blockColumn_, ColumnType::Int64);
-    weightAt_ = want(*weightColumn_, ColumnType::Double);
+    const bool hasWeights = !weightColumn_->value_or("").empty();
+    if (hasWeights) weightAt_ = want(*weightColumn_, ColumnType::Double);
+    lookForColumnsOfTheWriter();
     endFile_ = files_->size();
 
     InputFacts& facts = inputFactsOf(*this);
     using enum InputFacts::Weights;
-    facts.weights = *weightColumn_ ? Some : None;
+    facts.weights = hasWeights ? Some : None;
     facts.weightName = weightColumn_->value_or("");
     facts.keysTellFiles = true;
     facts.partsAreFiles = *eventPer_ != Per::File;
@@ -109,8 +112,8 @@ class CsvSource : public BatchSource, public CoveringSource {
   Next claim(Range& range, Claim& claim) {
     if (!rows_) {
       rows_.emplace(std::span(*files_).subspan(file_, endFile_ - file_),
-                    Request{wanted_, used_, *layout_.decimal, *layout_.header}, warnings_,
-                    &workers());
+                    Request{wanted_, used_, *layout_.decimal, *layout_.header, defaults_},
+                    warnings_, &workers());
     }
     range.events.clear();
     range.offsets.assign(1, 0);
@@ -183,6 +186,24 @@ class CsvSource : public BatchSource, public CoveringSource {
 
  private:
   enum class Per : std::uint8_t { Value, Row, File };
+  static constexpr Word wordOfOne = std::bit_cast<Word>(1.0);
+
+  /// A file of `CsvWriter` would be misread without its `event_series` and its weights.
+  void lookForColumnsOfTheWriter() {
+    const auto isWanted = [this](const std::string& name) {
+      return std::ranges::any_of(
+          wanted_, [&](const Column& each) { return boost::iequals(each.name, name); });
+    };
+    const auto lookFor = [this](const char* name, ColumnType type, Word otherwise) {
+      defaults_[wanted_.size()] = otherwise;
+      wanted_.push_back({name, type, {.optional = true}});
+      return static_cast<int>(wanted_.size()) - 1;
+    };
+    if (*eventPer_ == Per::Value) seriesAt_ = lookFor("event_series", ColumnType::Int64, 0);
+    if (!*weightColumn_)
+      unnamedWeightAt_ =
+          lookFor(isWanted("weight") ? "weight_" : "weight", ColumnType::Double, wordOfOne);
+  }
 
   /// Adds rows until the open event is complete.
   Next readEvent(RowList& rows) {
@@ -205,9 +226,19 @@ class CsvSource : public BatchSource, public CoveringSource {
     const std::int64_t run = runAt_ >= 0 ? word(runAt_) : *run_;
     const std::int64_t block = blockAt_ >= 0 ? word(blockAt_) : 0;
     const double weight = weightAt_ >= 0 ? std::bit_cast<double>(word(weightAt_)) : 1;
+    const std::int64_t series = seriesAt_ >= 0 ? word(seriesAt_) : 0;
+    if (unnamedWeightAt_ >= 0 && word(unnamedWeightAt_) != wordOfOne) {
+      refuse(
+          unnamedWeightAt_,
+          R"(if these are the events' weights, name the column under weight_column; if not, set weight_column = "")");
+    }
     if (openRows_ == 0) {
-      open_ = {number, run, weight, keyOf(run, number), block, file_, rowsInFile_};
-    } else if (*eventPer_ == Per::Value && (number != open_.number || run != open_.run)) {
+      if (std::exchange(series_, series) != series) keys_.beginFile(keys_.file());
+      // In a later series the number may be that of an earlier event.
+      const std::uint64_t key = keyOf(run, number) + (series != 0 ? rowsInFile_ : 0);
+      open_ = {number, run, weight, key, block, file_, rowsInFile_};
+    } else if (*eventPer_ == Per::Value &&
+               (number != open_.number || run != open_.run || series != series_)) {
       return rowWaiting_ = true;
     } else if (run != open_.run || block != open_.block || weight != open_.weight) {
       const int other = block != open_.block ? blockAt_ : weightAt_;
@@ -301,14 +332,16 @@ class CsvSource : public BatchSource, public CoveringSource {
   Parameter<std::int64_t> run_{this, "run", 0, "The run's number, if no column has it"};
   Parameter<std::optional<std::string>> blockColumn_{this, "block_column", std::nullopt,
                                                      "The column with the luminosity block"};
-  Parameter<std::optional<std::string>> weightColumn_{this, "weight_column", std::nullopt,
-                                                      "The column with the event's weight"};
+  Parameter<std::optional<std::string>> weightColumn_{
+      this, "weight_column", std::nullopt, "The column with the event's weight, or \"\" for none"};
   io::SumWKey sumW_{this};
 
   std::vector<Column> wanted_;             ///< The table's columns, and then those of the event.
   std::vector<bool> used_;                 ///< Which of those are converted.
   std::vector<std::size_t> wordOfColumn_;  ///< For each column in use, its place in a parsed row.
   int numberAt_ = -1, runAt_ = -1, blockAt_ = -1, weightAt_ = -1;
+  int seriesAt_ = -1, unnamedWeightAt_ = -1;
+  std::map<std::size_t, Word> defaults_;  ///< Of those two, for a file that lacks them.
 
   std::size_t file_ = 0, endFile_ = 0;
   Warnings warnings_{[this](const std::string& message) { warn(message); }};
@@ -317,7 +350,7 @@ class CsvSource : public BatchSource, public CoveringSource {
   std::int64_t openRows_ = 0;
   RowList carried_;          ///< The rows of an event in which the input has paused.
   bool rowWaiting_ = false;  ///< The last row belongs to the next event.
-  std::int64_t rowsInFile_ = 0;
+  std::int64_t rowsInFile_ = 0, series_ = 0;
   std::vector<std::uint64_t> digests_;  ///< Of each file, unless each is one event.
   mutable std::mutex rowsReadMutex_;
   mutable std::map<std::size_t, Coverage::Span> rowsRead_;  ///< By file.

@@ -57,6 +57,34 @@ TEST(CsvEvents, MergeTellsEventsApartAndRefusesRowsThatComeTwice) {
               testing::StartsWith("event,x,weight\n9,9,1\n0,1,2\n"));
 }
 
+TEST(CsvEvents, TheWritersFilesGiveTheirEventsAndNeverLoseTheirWeights) {
+  const BinningFolder folder("",
+                             R"(out = {type = "CsvWriter", table = "source", file = "out.csv"})");
+  folder.write("a", toyHepMC({{1, "2"}, {2, "5", {10, 20}}, {2, "-4"}, {3, "3"}, {1, "7"}}));
+  folder.must("convoy run h.toml a; mv out.csv first.csv");
+  const double sumW = folder.sumW(), sumW2 = folder.sumW2();
+  const std::string again =
+      R"(convoy run h.toml first.csv --set source.type=CsvSource --set source.table=Particles --set source.event_column=event)";
+  EXPECT_THAT(folder.refusal(again), HasSubstr("name the column under weight_column"));
+  folder.must(again + " --set source.weight_column=weight");
+  EXPECT_EQ(folder.read("out.csv"), folder.read("first.csv"));
+  EXPECT_EQ(folder.sumW(), sumW);
+  EXPECT_EQ(folder.sumW2(), sumW2);
+  folder.must(again + R"( --set 'source.weight_column=""')");
+  EXPECT_EQ(folder.sumW(), 6);
+}
+
+TEST(CsvEvents, ConditionsForBlocksAreRefusedIfTheInputHasNone) {
+  const Folder folder;
+  folder.write("in.csv", "run,mass\n2,1\n");
+  folder.write("cut.csv", "first_run,first_block,last_run,last_block,mass\n1,1,2,2,7\n2,3,9,1,8\n");
+  folder.write("job.toml", R"(
+      source = {type = "CsvSource", files = "in.csv", table = "Masses", event_per = "row", run_column = "run"}
+      modules.cut = {type = "CsvConditions", file = "cut.csv", table = "Masses"}
+      modules.out = {type = "CsvWriter", table = "cut", file = "out.csv"})");
+  EXPECT_THAT(folder.run("convoy run job.toml").err, HasSubstr("has no luminosity block"));
+}
+
 TEST(RandomNumbers, AJobForEachFileOrOnItsSkimDrawsWhatOneJobDoes) {
   const BinningFolder folder("", R"(
       draw.type = "DrawUniform"

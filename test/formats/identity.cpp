@@ -97,10 +97,12 @@ TEST(EventIdentity, ASourceThatDoesNotDistinguishItsEventsFailsAJobThatDraws) {
 
 TEST(EventIdentity, CsvWhoseNumbersComeAgainIsNotReadAsOneEvent) {
   const Inputs inputs;
-  EXPECT_THAT(inputs
-                  .run("convoy run copy.toml a.csv --set source.type=CsvSource --set "
-                       "source.table=Particles --set source.event_column=event")
-                  .err,
+  const std::string command =
+      "convoy run copy.toml --set source.type=CsvSource --set source.table=Particles --set "
+      "source.event_column=event ";
+  inputs.must("cp a.csv whole.csv; sed 's/,[^,]*$//' a.csv >without_series.csv");
+  EXPECT_THAT(inputs.run(command + "whole.csv").err, HasSubstr("\n40 events in"));
+  EXPECT_THAT(inputs.run(command + "without_series.csv").err,
               AllOf(HasSubstr("event 0 has rows earlier in the file"), Not(HasSubstr("sort"))));
 }
 
