@@ -1,5 +1,7 @@
 #include "expressions/dependence.hpp"
 
+#include <algorithm>
+
 #include <convoy/services/coverage.hpp>
 
 #include "expressions/names.hpp"
@@ -30,6 +32,10 @@ Dependence either(Dependence one, Dependence other) {
 Dependence flattened(Dependence dependence) {
   if (dependence.weightPower) dependence.weightPower = 0;
   return dependence;
+}
+
+bool isCountOrSum(const Syntax& syntax) {
+  return syntax.form == Form::Call && (syntax.words[0] == "count" || syntax.words[0] == "sum");
 }
 
 class Finder {
@@ -83,6 +89,10 @@ class Finder {
                right = of(syntax.operands[1], isLogical && negated);
     if (isLogical && sign.starts_with('|') != negated)
       return flattened(either(std::move(left), std::move(right)));
+    // Someone who adds up the rows of two tables takes one that was not made for empty.
+    if (sign == "+" && left.readsTable && right.readsTable &&
+        std::ranges::any_of(syntax.operands, isCountOrSum))
+      return either(std::move(left), std::move(right));
     const int first = left.weightPower.value_or(0), second = right.weightPower.value_or(0);
     Dependence all = both(std::move(left), std::move(right));
     if (sign == "+" || sign == "-") return all;
@@ -99,6 +109,9 @@ class Finder {
     Dependence all;
     for (const Syntax& argument : syntax.operands)
       all = both(std::move(all), of(argument, negated && (name == "any" || name == "all")));
+    // To drop the rows that match one of another table is to keep all where that was not made.
+    if (isCondition_ && program_.ownTable && name == (negated ? "any" : "all"))
+      all.premises.clear();
     const bool scales =
         name == "abs" || name == "fabs" || name == "min" || name == "max" || name == "sum";
     return scales ? all : flattened(all);

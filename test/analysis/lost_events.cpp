@@ -11,6 +11,7 @@ struct Filtered : BinningFolder {
             odd = {type = "Cut", where = "event.number % 2 == 1"}
             veto = {type = "Cut", when = "high", where = "sum(source.px) > 8"}
             extra = {type = "Define", when = "high", columns = {x = "1.5"}}
+            soft = {type = "Select", when = "high", table = "source", where = "px < 8"}
             either = {type = "Define", when = "high || odd", columns = {x = "2.5"}}
             )" + modules) {
     std::vector<ToyEvent> events(10);
@@ -29,6 +30,8 @@ TEST(LostEvents, WhatTheConfigLeavesOpenIsRefusedWithTheWhenThatMendsIt) {
            {"type = 'Cut', where = '!(extra.x > 1 && sum(source.px) < 2)'", "high"},
            {"type = 'Cut', where = 'event.number > 7 ? extra.x > 1 : true'", "high"},
            {"type = 'Select', table = 'source', where = 'px < 2 || extra.x > 1'", "high"},
+           {"type = 'Select', table = 'source', where = 'all(soft.px != px)'", "high"},
+           {"type = 'Cut', where = 'count(source) + count(soft) > 0'", "high"},
            {"type = 'Define', table = 'source', columns = {y = 'extra.x'}", "high"},
            {"type = 'Define', columns = {a = 'sum(source.px)', b = 'extra.x'}", "high"},
            {"type = 'Histogram', table = 'source', column = 'px', edges = [0, 1], file = 'o.csv', "
@@ -56,6 +59,8 @@ TEST(LostEvents, WhatCanLoseNothingIsLeftAlone) {
   for (const std::string keys :
        {"type = 'Hdf5Writer', tables = ['extra'], file = 'o.h5'",
         "type = 'Cut', where = 'extra.x > 1 && (sum(source.px) < 2 || true)'",
+        "type = 'Cut', where = 'count(soft) + sum(soft.px) > 0 && all(soft.px > 1)'",
+        "type = 'Select', table = 'source', where = 'any(soft.px == px)'",
         "type = 'Cut', where = 'extra.x > 1 || extra.x < 0'",
         "type = 'Define', columns = {a = 'extra.x / sum(source.px)', n = 'event.number'}"})
     EXPECT_EQ(Filtered("m = {" + keys + "}").check(), "not refused") << keys;
