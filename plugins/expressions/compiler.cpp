@@ -75,7 +75,7 @@ class Compiler {
       : program_(program), text_(text), key_(key) {}
 
   /// `wanted` may be `Bool` or `Double`.
-  Expression run(std::optional<ColumnType> wanted) {
+  Expression run(std::optional<ColumnType> wanted, bool mustBeFinite) {
     const Syntax syntax = parse(text_);
     Fragment whole = wanted == ColumnType::Bool ? condition(syntax, {}) : compile(syntax, {});
     if (wanted == ColumnType::Double) whole.makeReal();
@@ -85,7 +85,7 @@ class Compiler {
     if (computed)
       result.ifTooLarge =
           fault(syntax, fmt::format("does not fit into a column of {}", typeName(whole.type)));
-    if (wanted == ColumnType::Double) result.ifTooLarge = fault(syntax, "is infinite or NaN");
+    if (mustBeFinite) result.ifTooLarge = fault(syntax, "is infinite or NaN");
     result.dependence = findDependence(program_, syntax, wanted == ColumnType::Bool);
     return result;
   }
@@ -107,7 +107,7 @@ class Compiler {
       case Form::Index: return loadIndexed(syntax, loop);
       case Form::Unary: return unary(syntax, loop);
       case Form::Binary: return binaryChain(syntax, loop);
-      case Form::Call: return isTotal(syntax) ? total(syntax) : call(syntax, loop);
+      case Form::Call: return isTotal(syntax) ? total(syntax, loop) : call(syntax, loop);
       default: return conditional(syntax, loop);
     }
   }
@@ -250,7 +250,7 @@ class Compiler {
     return apply(op, arguments, cause != nullptr ? fault(syntax, cause) : noFault);
   }
 
-  Fragment total(const Syntax& syntax) {
+  Fragment total(const Syntax& syntax, const Loop& outer) {
     const std::string& name = syntax.words[0];
     const Syntax& argument = syntax.operands[0];
     if (const auto table = name == "count" ? findCountedTable(program_, argument) : std::nullopt)
@@ -261,6 +261,10 @@ class Compiler {
     const bool decides = name == "any" || name == "all";
     Fragment each =
         decides || name == "count" ? condition(argument, loop) : compile(argument, loop);
+    if (each.usesCurrentRow && outer.table == program_.ownTable)
+      throw Mistake(syntax.place,
+                    "a total within a total cannot see the outer row; give the inner one a column "
+                    "of its own");
     const RowOf row = each.usesCurrentRow ? RowOf::Current : RowOf::Event;
     Total total{.code = store(each),
                 .combine = findIn(totals, syntax)->op,
@@ -368,9 +372,9 @@ class Compiler {
 };
 
 Expression compile(Program& program, const std::string& text, const std::string& key,
-                   std::optional<ColumnType> wanted) {
+                   std::optional<ColumnType> wanted, bool mustBeFinite = false) {
   try {
-    return Compiler(program, text, key).run(wanted);
+    return Compiler(program, text, key).run(wanted, mustBeFinite);
   } catch (const Mistake& mistake) {
     throw Error(mistake.shownIn(text));
   }
@@ -387,8 +391,12 @@ Expression Program::compileValue(const std::string& text, const std::string& key
   return compile(*this, text, key, std::nullopt);
 }
 
-Expression Program::compileWeight(const std::string& text, const std::string& key) {
+Expression Program::compileReal(const std::string& text, const std::string& key) {
   return compile(*this, text, key, ColumnType::Double);
+}
+
+Expression Program::compileWeight(const std::string& text, const std::string& key) {
+  return compile(*this, text, key, ColumnType::Double, true);
 }
 
 Expression Program::compileCondition(const std::string& text, const std::string& key) {

@@ -162,13 +162,14 @@ class Define : public TableMaker {
     if (ownColumn(name) == nullptr &&
         (name.empty() || !std::ranges::all_of(name, isPlain) || std::isdigit(name[0]) != 0))
       throw Error("a column's name has letters, digits and '_', and does not begin with a digit");
-    const Expression& value = values_.emplace_back(program.compileValue(text, "column " + name));
-    Column column{name, value.type, {.unit = value.notes.unit}};
-    if (const Column* replaced = ownColumn(name)) {
-      // A producer that reads a float could not take a double in its place.
-      if (isReal(replaced->type) && isReal(value.type)) column.type = replaced->type;
-      column.notes = replaced->notes;
-    }
+    const Column* replaced = ownColumn(name);
+    const bool staysReal = replaced != nullptr && isReal(replaced->type);
+    const std::string key = "column " + name;
+    const Expression& value = values_.emplace_back(staysReal ? program.compileReal(text, key)
+                                                             : program.compileValue(text, key));
+    // A producer that reads a float could not take a double in its place.
+    Column column{name, staysReal ? replaced->type : value.type, {.unit = value.notes.unit}};
+    if (replaced != nullptr) column.notes = replaced->notes;
     column.notes.convoyWeightPower = value.dependence.weightPower;
     program.defined.push_back(column);
     program.dependenceOfDefined[name] = value.dependence;

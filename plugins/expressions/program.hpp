@@ -53,9 +53,10 @@ struct Program {
   /// Has the expressions work on each row of a table, which is given as in a config. Without one,
   /// they work on each event. Throws `Error`.
   void setOwnTable(const std::string& name);
-  /// These three throw an `Error` that shows the place of the mistake. `key` names the expression
+  /// These throw an `Error` that shows the place of the mistake. `key` names the expression
   /// in the message of an event that fails.
   Expression compileValue(const std::string& text, const std::string& key);
+  Expression compileReal(const std::string& text, const std::string& key);
   /// A double, which fails the event unless it is finite.
   Expression compileWeight(const std::string& text, const std::string& key);
   Expression compileCondition(const std::string& text, const std::string& key);

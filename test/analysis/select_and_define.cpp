@@ -1,6 +1,7 @@
 #include <ranges>
 
 #include "analysis/expression_jobs.hpp"
+#include "support/samples.hpp"
 
 namespace convoy::test {
 
@@ -124,6 +125,20 @@ CONVOY_TEST(Define, ReplacesAColumnForLaterColumnsAndModules) {
   const double shift = static_cast<double>(0.7F) - static_cast<double>(1.4F);
   EXPECT_THAT(rows.at(0), ElementsAre(Mixed::Row{true, -7, 2, -10, UINT64_MAX, 1.4F, 1.5 + shift},
                                       Mixed::Row{true, 3, 1, -20, 0, 6, 4 + shift}));
+}
+
+TEST(Define, AReplacedColumnStaysRealAndAnInnerTotalNeverTakesTheWrongRow) {
+  const BinningFolder folder(
+      "", R"(d = {type = "Define", table = "source", columns = {px = "1", py = "px / 2"}}
+      out = {type = "CsvWriter", table = "d", file = "-"})");
+  folder.write("in", toyHepMC({{0, "1", {10, 20}}}));
+  const std::string command = "convoy run h.toml in ";
+  EXPECT_THAT(folder.must(command), HasSubstr("\n0,1,0.5,"));
+  const std::string rank = "count(source.energy > energy)";
+  EXPECT_THAT(folder.must(command + "--set 'modules.d.columns.py=" + rank + "'"),
+              HasSubstr("\n0,1,1,"));
+  EXPECT_THAT(folder.refusal(command + "--set 'modules.d.columns.py=sum(energy * " + rank + ")'"),
+              HasSubstr("cannot see the outer row"));
 }
 
 TEST(Define, DoesNotReadAColumnThatItOnlyReplaces) {
