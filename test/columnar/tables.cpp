@@ -147,6 +147,20 @@ TEST(MissingKey, AJobOnOneFileFindsTheRowsAndTypesThatAJobOnAllDoes) {
       "event,rho\n0,4\n");
 }
 
+TEST(MissingKey, TheSkimsOfSingleFilesOfFloatsCanBeMerged) {
+  const Files files(R"(f = pa.list_(pa.float32())
+parquet("a.parquet", Jet_pt=pa.array([[1]], f))
+parquet("b.parquet", event=[1], Jet_pt=pa.array([[2]], f), Jet_sf=pa.array([[3]], f)))");
+  for (const char* name : {"a", "b"}) {
+    files.result(
+        fmt::format("{}.parquet", name), "missing.Jet_sf = 0.5", "source.Jet",
+        fmt::format("s = {{type = 'ParquetWriter', tables = 'source.Jet', file = 's{}.parquet'}}",
+                    name));
+  }
+  files.must("convoy merge all.parquet sa.parquet sb.parquet");
+  EXPECT_EQ(files.result("all.parquet", "", "source.Jet"), "event,pt,sf\n0,1,0.5\n1,2,3\n");
+}
+
 TEST(MissingKey, JoinsSkimsThatHaveOtherColumns) {
   const Files files(R"(parquet("a.parquet", HLT_A=[True]), parquet("b.parquet", HLT_B=[True]))");
   for (const auto& [writer, ending] : {std::pair("Hdf5", "h5"), {"Parquet", "parquet"}}) {
