@@ -26,7 +26,7 @@ using HostValues = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::c
 /// `stride` counts in values, each of which has `width` bytes.
 void addSamplesOf(const void* values, std::size_t count, std::int64_t stride, std::size_t width,
                   std::string& bytes) {
-  constexpr std::size_t most = 512;
+  constexpr std::size_t most = 1 << 14;
   bytes += fmt::format("{} ", count);
   for (std::size_t index = 0; index < count; index += count / most + 1) {
     const std::int64_t offset = stride * static_cast<std::int64_t>(index * width);
