@@ -233,9 +233,12 @@ class CsvSource : public BatchSource, public CoveringSource {
           R"(if these are the events' weights, name the column under weight_column; if not, set weight_column = "")");
     }
     if (openRows_ == 0) {
-      if (std::exchange(series_, series) != series) keys_.beginFile(keys_.file());
+      if (std::exchange(series_, series) != series) {
+        keys_.beginFile(keys_.file());
+        isLaterSeries_ = true;
+      }
       // In a later series the number may be that of an earlier event.
-      const std::uint64_t key = keyOf(run, number) + (series != 0 ? rowsInFile_ : 0);
+      const std::uint64_t key = keyOf(run, number) + (isLaterSeries_ ? rowsInFile_ : 0);
       open_ = {number, run, weight, key, block, file_, rowsInFile_};
     } else if (*eventPer_ == Per::Value &&
                (number != open_.number || run != open_.run || series != series_)) {
@@ -269,7 +272,8 @@ class CsvSource : public BatchSource, public CoveringSource {
     const bool isKnown = file_ < digests_.size() && digests_[file_] != 0;
     keys_.beginFile(
         inputFactsOf(*this).keyOfFile(isKnown ? digests_[file_] : std::uint64_t{file_} << 40));
-    rowsInFile_ = 0;
+    rowsInFile_ = series_ = 0;
+    isLaterSeries_ = false;
   }
 
   void countRows(const Range& range, const SourceBatch& batch) const {
@@ -351,6 +355,7 @@ class CsvSource : public BatchSource, public CoveringSource {
   RowList carried_;          ///< The rows of an event in which the input has paused.
   bool rowWaiting_ = false;  ///< The last row belongs to the next event.
   std::int64_t rowsInFile_ = 0, series_ = 0;
+  bool isLaterSeries_ = false;  ///< It stays set if the series begin again, as in joined files.
   std::vector<std::uint64_t> digests_;  ///< Of each file, unless each is one event.
   mutable std::mutex rowsReadMutex_;
   mutable std::map<std::size_t, Coverage::Span> rowsRead_;  ///< By file.

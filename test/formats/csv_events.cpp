@@ -74,6 +74,17 @@ TEST(CsvEvents, TheWritersFilesGiveTheirEventsAndNeverLoseTheirWeights) {
   EXPECT_EQ(folder.sumW(), 6);
 }
 
+TEST(CsvEvents, EventsOfAllSeriesDrawTheirOwnNumbers) {
+  const Folder folder;
+  folder.write("in.csv", "event,mass,event_series\n0,1,0\n0,2,1\n0,3,0\n0,4,1\n");
+  folder.write("job.toml", R"toml(
+      source = {type = "CsvSource", files = "in.csv", table = "Masses", event_column = "event"}
+      modules.draw = {type = "Define", columns = {u = "uniform()"}}
+      modules.out = {type = "CsvWriter", table = "draw", file = "out.csv"})toml");
+  EXPECT_EQ(folder.must("convoy run job.toml; tail -n +2 out.csv | cut -d, -f2 | sort -u | wc -l"),
+            "4\n");
+}
+
 TEST(CsvEvents, ConditionsForBlocksAreRefusedIfTheInputHasNone) {
   const Folder folder;
   folder.write("in.csv", "run,mass\n2,1\n");
