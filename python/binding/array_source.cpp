@@ -11,6 +11,7 @@
 #include <convoy/batch.hpp>
 #include <convoy/services/coverage.hpp>
 
+#include "coverage/digest.hpp"
 #include "io/event_keys.hpp"
 #include "io/limits.hpp"
 #include "strided_copy.hpp"
@@ -23,15 +24,17 @@ namespace {
 template <class T>
 using HostValues = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-/// `stride` counts in values, each of which has `width` bytes.
+/// Adds the number of values, and some from all over the array. `stride` counts in values, each of
+/// which has `width` bytes.
 void addSamplesOf(const void* values, std::size_t count, std::int64_t stride, std::size_t width,
-                  std::string& bytes) {
+                  detail::Digest& digest) {
   constexpr std::size_t most = 1 << 14;
-  bytes += fmt::format("{} ", count);
+  std::string bytes = fmt::format("{} ", count);
   for (std::size_t index = 0; index < count; index += count / most + 1) {
     const std::int64_t offset = stride * static_cast<std::int64_t>(index * width);
     bytes.append(static_cast<const char*>(values) + offset, width);
   }
+  digest.add(bytes);
 }
 
 struct FedTable {
@@ -46,13 +49,6 @@ struct FedTable {
         throw Error(fmt::format("the event at position {} has {} rows in {}, and the limit is {}",
                                 event, rows, schema.name(), limits::eventRows));
     }
-  }
-
-  /// Adds the bytes of some values from all over the table.
-  void addSamples(std::string& bytes) const {
-    if (offsets) addSamplesOf(offsets->data(), offsets->size(), 1, sizeof(std::int64_t), bytes);
-    for (const ForeignArray& array : columns)
-      addSamplesOf(array.data(), array.size(), array.stride(0), array.itemsize(), bytes);
   }
 
   std::optional<HostValues<std::int64_t>> offsets;
@@ -85,13 +81,20 @@ struct Feed {
 
   /// Arrays are known as a file is, by their size and some of their contents.
   std::uint64_t digest() const {
-    std::string bytes;
-    for (const FedTable& table : tables) table.addSamples(bytes);
-    for (const auto* header : {&numbers, &runs, &blocks}) {
-      if (*header) addSamplesOf((*header)->data(), events, 1, sizeof(std::int64_t), bytes);
+    detail::Digest all;
+    const auto add = [&](const auto& given) {
+      if (given) addSamplesOf(given->data(), given->size(), 1, given->itemsize(), all);
+    };
+    for (const FedTable& table : tables) {
+      add(table.offsets);
+      for (const ForeignArray& array : table.columns)
+        addSamplesOf(array.data(), array.size(), array.stride(0), array.itemsize(), all);
     }
-    if (weights) addSamplesOf(weights->data(), events, 1, sizeof(double), bytes);
-    return digestOf(bytes);
+    add(numbers);
+    add(runs);
+    add(blocks);
+    add(weights);
+    return all.value();
   }
 
   std::int64_t events;
