@@ -70,14 +70,11 @@ void Catalog::makeTables() {
   // A job for each file has to find a branch even if its own file lacks it.
   std::vector<Branch> named = missing_.namedBranches();
   std::set<std::string> rowCounts;
-  const auto countOf = [this](ColumnType type) {
-    return std::ranges::count(branches_, type, &Branch::type);
-  };
+  // The files that have a branch are likely to store it as this one stores its own numbers.
+  const bool storesFloats = std::ranges::count(branches_, ColumnType::Float, &Branch::type) >
+                            std::ranges::count(branches_, ColumnType::Double, &Branch::type);
   for (Branch& branch : named) {
-    // The files that have the branch are likely to store it as this one stores its own numbers.
-    if (branch.type == ColumnType::Double &&
-        countOf(ColumnType::Float) > countOf(ColumnType::Double))
-      branch.type = ColumnType::Float;
+    if (branch.type == ColumnType::Double && storesFloats) branch.type = ColumnType::Float;
     const std::string prefix = branch.name.substr(0, branch.name.find_first_of(separators, 1));
     if (!hasPrefix(branch.name, prefix)) continue;
     rowCounts.insert("n" + prefix);
