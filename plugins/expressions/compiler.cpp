@@ -226,7 +226,7 @@ class Compiler {
     std::vector<Fragment> arguments;
     arguments.reserve(syntax.operands.size());
     for (const Syntax& argument : syntax.operands) arguments.push_back(compile(argument, loop));
-    if (function->name == "fabs") arguments[0].makeReal();  // As in C, so `fabs(-3) / 2` is 1.5.
+    if (function->makesReal) arguments[0].makeReal();
     return applied(syntax, function->op, arguments);
   }
 

@@ -13,6 +13,7 @@ struct Function {
   std::string_view name;
   Op op;
   std::size_t arguments = 1;
+  bool makesReal = false;  ///< It makes an integer real, although `op` takes integers too.
 };
 
 // clang-format off
@@ -25,7 +26,8 @@ inline constexpr auto operators = std::to_array<Function>({
     {"&", Op::BitAnd, 2}, {"|", Op::BitOr, 2},        {"<<", Op::ShiftLeft, 2}, {">>", Op::ShiftRight, 2}});
 
 inline constexpr auto functions = std::to_array<Function>({
-    {"abs", Op::Abs},     {"fabs", Op::Abs},    {"sqrt", Op::Sqrt},   {"pow", Op::Pow, 2},
+    {"abs", Op::Abs},     {"fabs", Op::Abs, 1, true},
+    {"sqrt", Op::Sqrt},   {"pow", Op::Pow, 2},
     {"exp", Op::Exp},     {"log", Op::Log},     {"log10", Op::Log10}, {"hypot", Op::Hypot, 2},
     {"sin", Op::Sin},     {"cos", Op::Cos},     {"tan", Op::Tan},
     {"asin", Op::Asin},   {"acos", Op::Acos},   {"atan", Op::Atan},   {"atan2", Op::Atan2, 2},
