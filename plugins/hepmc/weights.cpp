@@ -59,6 +59,15 @@ double valueOf(const EventText& text, std::string_view word, bool finite) {
                           text.locate(word.begin()), text::quoted(word)));
 }
 
+/// Where a weight's cross-section and error stand among the words, or 0 if it has only the first
+/// pair. HepMC3 has the first weight's pair, two counts of events, and perhaps the other weights'
+/// pairs. Some generators give every weight the first one's.
+std::size_t placeOfPair(const DecodedEvent& event, std::size_t weight) {
+  const std::vector<std::string_view>& words = event.crossSection;
+  const std::size_t own = 2 + 2 * weight;
+  return weight > 0 && own + 1 < words.size() && words[own] != words[0] ? own : 0;
+}
+
 }  // namespace
 
 WeightNames::WeightNames(std::string_view line, std::size_t count) : names(namesIn(line, count)) {
@@ -111,28 +120,24 @@ std::vector<double> WeightReader::readColumns(const EventText& text,
   return values;
 }
 
-// HepMC3 has the first weight's pair, two counts of events, and perhaps the other weights' pairs.
-// Some generators give every weight the first one's.
-std::size_t WeightReader::placeOfCrossSection(const DecodedEvent& event) const {
-  const std::vector<std::string_view>& words = event.crossSection;
-  const std::size_t own = 2 + 2 * place_;
-  return place_ > 0 && own + 1 < words.size() && words[own] != words[0] ? own : 0;
+// A first pair that the nominal weight does not share is the first weight's own.
+std::size_t WeightReader::placeOfEstimated(const DecodedEvent& event) const {
+  const bool hasOwn = placeOfPair(event, place_ > 0 ? place_ : names_->nominal) > 0;
+  return hasOwn ? place_ : names_->nominal;
 }
 
 std::optional<std::pair<double, double>> WeightReader::crossSection(
     const DecodedEvent& event) const {
   const std::vector<std::string_view>& words = event.crossSection;
   if (words.size() < 2) return std::nullopt;
-  const std::size_t at = placeOfCrossSection(event);
+  const std::size_t at = placeOfPair(event, placeOfEstimated(event));
   const auto value = numberIn<double>(words[at]), error = numberIn<double>(words[at + 1]);
   if (!value || !error || !std::isfinite(*value)) return std::nullopt;
   return std::pair(*value, *error);
 }
 
 double WeightReader::estimatedWeight(const EventText& text, const DecodedEvent& event) const {
-  if (count_ == 0) return 1;
-  const bool hasOwn = placeOfCrossSection(event) > 0;
-  return valueOf(text, event.weights[hasOwn ? place_ : names_->nominal], true);
+  return count_ > 0 ? valueOf(text, event.weights[placeOfEstimated(event)], true) : 1;
 }
 
 std::optional<std::string> WeightReader::warning() const {

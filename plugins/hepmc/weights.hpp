@@ -44,7 +44,8 @@ class WeightReader {
   std::optional<std::string> warning() const;
 
  private:
-  std::size_t placeOfCrossSection(const DecodedEvent& event) const;
+  /// Of the event's weight if that has a cross-section of its own, and else of the nominal one.
+  std::size_t placeOfEstimated(const DecodedEvent& event) const;
 
   std::optional<std::string> chosen_;
   std::vector<std::string> columns_;

@@ -76,6 +76,12 @@ TEST(Coverage, DifferentProcessesAreRefusedWhereverTheyMeet) {
     EXPECT_THAT(folder.refusal(command), HasSubstr("different processes")) << command;
     EXPECT_EQ(folder.run(command + " --force").status, 0) << command;
   }
+  // The first pair is the first weight's if the nominal one has another.
+  for (const auto& [given, expected] : {std::pair("100 1 -1 -1", 80), {"90 1 -1 -1 100 1", 90}}) {
+    folder.write("in", toyHepMC(events, given, "Down Default"));
+    folder.must("convoy run h.toml in --set source.weight=Down");
+    EXPECT_NEAR(folder.sumW(), expected, 1e-12) << given;
+  }
 }
 
 TEST(Coverage, EventsCountedTwiceAMissingShardAndOtherKeysAreRefusedInEveryKindOfResult) {
