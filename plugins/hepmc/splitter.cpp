@@ -191,6 +191,8 @@ void Splitter::readLineBetweenEvents() {
     refuse(
         "this is a Les Houches event file, not HepMC; shower it with a generator that writes "
         "HepMC");
+  } else if (sawListing_ && line.find('\0') != std::string_view::npos) {
+    refuse("this is not text; the file is damaged, or a compressed file was joined to a plain one");
   } else if (isNumberedLine(line, "EVP")) {
     refuse(fmt::format("expected the E line of an event, not {}", text::quoted(line)));
   } else if (line.starts_with("W ") && inListing_) {

@@ -10,7 +10,7 @@
 
 #include <convoy/particles.hpp>
 
-#include "support/jobs.hpp"
+#include "support/samples.hpp"
 
 namespace convoy::test {
 
@@ -215,7 +215,7 @@ CONVOY_TEST(HepMC, ADamagedEventFailsUnderItsOwnNumber) {
 TEST(HepMC, AStreamThatIsTruncatedCorruptOrFollowedByOtherDataIsAnError) {
   const Folder folder;
   folder.must("zcat $CONFIG/data/ttbar_100.hepmc3.gz | head -n 3000 | sed '/^E 4 /,$d' >plain");
-  for (const std::string pack : {"gzip", "zstd"}) {
+  for (const std::string pack : {"gzip", "zstd", "xz -0", "bzip2"}) {
     for (const std::string damage :
          {"head -c 20000 packed", "head -c -4 packed", "(head -c -8 packed; printf 12345678)",
           "cat packed plain", "(cat packed; printf x; tail -c +2 packed)"}) {
@@ -226,6 +226,13 @@ TEST(HepMC, AStreamThatIsTruncatedCorruptOrFollowedByOtherDataIsAnError) {
       EXPECT_THAT(folder.run("cat bad | convoy run $CONFIG/jets.toml - --device cpu").err, refusal);
     }
   }
+}
+
+TEST(HepMC, PackedEventsAfterAPlainListingAreNotTakenForABanner) {
+  const Folder folder;
+  folder.write("plain", toyHepMC(std::vector<ToyEvent>(50)));
+  folder.must("gzip <plain | cat plain - >mixed");
+  EXPECT_THAT(hepmcError(folder / "mixed"), HasSubstr("mixed:204: this is not text"));
 }
 
 TEST(HepMC, AGeneratorCanFeedItThroughAPipe) {

@@ -22,6 +22,7 @@ ByteReader::ByteReader(const io::Address& address, const std::atomic<bool>& canc
     auto& self = *static_cast<ByteReader*>(data);
     try {
       const std::string_view some = self.supply();
+      self.supplied_ += std::ssize(some);
       *bytes = some.data();
       return std::ssize(some);
     } catch (...) {
@@ -31,7 +32,7 @@ ByteReader::ByteReader(const io::Address& address, const std::atomic<bool>& canc
   };
   check(archive_read_open(archive_.get(), this, nullptr, supply, nullptr));
   archive_entry* entry = nullptr;
-  empty_ = check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF;
+  ended_ = check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF;
 }
 
 ByteReader::~ByteReader() = default;
@@ -40,9 +41,11 @@ std::string_view ByteReader::next() {
   const void* bytes = nullptr;
   std::size_t size = 0;
   la_int64_t offset = 0;
-  if (empty_ ||
-      check(archive_read_data_block(archive_.get(), &bytes, &size, &offset)) == ARCHIVE_EOF)
-    return {};
+  if (ended_) return {};
+  ended_ = check(archive_read_data_block(archive_.get(), &bytes, &size, &offset)) == ARCHIVE_EOF;
+  // libarchive takes whatever is not bzip2 for the end of a bzip2 file.
+  if (ended_ && archive_filter_bytes(archive_.get(), -1) < supplied_)
+    throw Error("cannot be unpacked: its compressed data is followed by other bytes");
   return {static_cast<const char*>(bytes), size};
 }
 

@@ -38,7 +38,8 @@ class ByteReader {
   std::unique_ptr<Gunzip> gunzip_;
   std::string_view packed_;  ///< Of the stream's last bytes, what `gunzip_` has yet to take.
   std::unique_ptr<archive, int (*)(archive*)> archive_;
-  bool empty_ = false;
+  std::int64_t supplied_ = 0;  ///< In bytes.
+  bool ended_ = false;
 };
 
 }  // namespace convoy::text
