@@ -31,14 +31,16 @@ void writeSample(hid_t file, const SampleTotals& kept, const std::optional<Sampl
 
 std::optional<StoredSample> readSample(hid_t file) {
   const Handle events = openGroup(file, "events");
-  if (!realAttribute(events, "sum_w")) {
-    // Convoy 0.2 and other programs record no sample. Only the config shows what may be a skim.
+  const bool hasSample = check(H5Lexists(file, "sample", H5P_DEFAULT)) > 0;
+  if (!hasSample && !realAttribute(events, "sum_w")) {
+    // Convoy 0.2 records no sample, nor need other programs. Only the config shows what may be a
+    // skim.
     const std::string config = textAttribute(file, "config");
     const bool maySkim = config.find("\nwhen = ") != std::string::npos ||
                          config.find("\ntype = \"Hdf5Source\"") != std::string::npos;
     return maySkim ? std::nullopt : std::optional(StoredSample());
   }
-  if (check(H5Lexists(file, "sample", H5P_DEFAULT)) == 0) return std::nullopt;
+  if (!hasSample) return std::nullopt;
   const Handle group = openGroup(file, "sample");
   StoredSample sample{readSums(events), readSums(group)};
   sample.whole.events = numberAttribute(group, "events");

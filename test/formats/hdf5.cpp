@@ -4,7 +4,7 @@
 #include <convoy/particles.hpp>
 
 #include "modules/tables.hpp"
-#include "support/jobs.hpp"
+#include "support/samples.hpp"
 
 namespace convoy::test {
 namespace {
@@ -110,6 +110,19 @@ TEST(Hdf5, HoldsItsVersionsAndAConfigThatRunsAgain) {
   EXPECT_THAT(folder.must(print + "config | tee again.toml"), HasSubstr("drop_neutrinos = true"));
   folder.must("convoy run again.toml");
   EXPECT_TRUE(folder.read("particles.h5") == folder.read("first.h5"));
+}
+
+TEST(Hdf5, TheSampleOfAFileOfOnesOwnCountsWithoutTheSumsOfItsEvents) {
+  const BinningFolder folder("cross_section = 'sample'");
+  folder.write("make.py", R"(
+import h5py
+with h5py.File("own.h5", "w") as file:
+    file.attrs.update(format="convoy", format_version=1)
+    file.update({"events/number": [0, 1], "events/run": [0, 0], "events/weight": [2.0, 3.0],
+                 "tables/t/offsets": [0, 1, 2], "tables/t/columns/px": [1.0, 2.0]})
+    file.create_group("sample").attrs.update(events=80, sum_w=200.0, cross_section=120.0))");
+  folder.must("$PYTHON make.py; convoy run h.toml own.h5 --set source.type=Hdf5Source");
+  EXPECT_DOUBLE_EQ(folder.sumW(), 3);
 }
 
 TEST(Hdf5, ItsConfigHasEveryDigitOfANumber) {

@@ -119,7 +119,13 @@ const MappedTable* Metadata::findTable(const std::string& name) const {
 }
 
 std::optional<StoredSample> Metadata::storedSample() const {
-  return sample ? std::optional(StoredSample{kept, *sample}) : std::nullopt;
+  if (!sample) return std::nullopt;
+  // Only a file that another program has written can lack the sums of its own events.
+  return StoredSample{std::isnan(kept.sumW) ? std::nullopt : std::optional(kept), *sample};
+}
+
+bool Metadata::storesOnes(std::int64_t events) const {
+  return kept.sumW == static_cast<double>(events) && kept.sumW2 == kept.sumW;
 }
 
 }  // namespace convoy::io

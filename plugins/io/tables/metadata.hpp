@@ -31,6 +31,8 @@ struct Metadata {
   /// Null if the writer has stored none of that name.
   const MappedTable* findTable(const std::string& name) const;
   std::optional<StoredSample> storedSample() const;
+  /// Whether the file's `events` were all written with the weight 1.
+  bool storesOnes(std::int64_t events) const;
 
   // ROOT and Parquet files hold it as JSON, whose keys are in docs/root-and-parquet.md.
 
