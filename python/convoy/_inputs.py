@@ -61,10 +61,12 @@ class Feed:
             if len(table.columns) == 1:
                 branches.setdefault(table.name, (table, next(iter(table.columns))))
         if key is None:
-            scalars = [
-                name for name in ("genWeight", "weight") if name in branches and branches[name][0].offsets is None
-            ]
-            key = scalars[0] if scalars else ""
+            key = next((name for name in ("genWeight", "weight") if name in branches), "")
+            if key and branches[key][0].offsets is not None:
+                raise ConfigError(
+                    f"{key} is a list, and so is not taken for the event's weight. Set source.weight_column to the "
+                    f'column that is, such as "{key}[0]", or to "" for none'
+                )
         if not key:
             return
         name, element = key, None

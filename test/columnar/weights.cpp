@@ -53,6 +53,42 @@ nano("plain.root", 2, weight=[3.0, 4]); nano("none.root", 3); nano("nan.root", 2
   EXPECT_EQ(folder.sumW("none.root gen.root --set source.missing.genWeight=1"), 33);
 }
 
+TEST(ForeignWeights, ABranchOfTheirNameThatCannotBeTakenIsNotPassedOver) {
+  const Plotting folder;
+  folder.python(R"(
+for name, values in {"genWeight": [[2.0], [3.0]], "weight": np.array([2, 3], "float16")}.items():
+    pq.write_table(pa.table({"MET_pt": [1.0, 2.0], name: values}), name + ".parquet")
+pq.write_table(pa.table({"MET_pt": [1.0, 2.0], "weight": ["light", "heavy"]}), "text.parquet"))");
+  for (const std::string file : {"genWeight.parquet", "weight.parquet"}) {
+    EXPECT_THAT(folder.plot(file, "MET", "pt").err, HasSubstr("Set weight_column")) << file;
+    EXPECT_EQ(folder.plot(file, "MET", "pt", "--set 'source.weight_column=\"\"'").status, 0);
+  }
+  EXPECT_EQ(folder.plot("text.parquet", "MET", "pt").status, 0);
+}
+
+TEST(ForeignWeights, ASkimOfAnEarlierReleaseThatPassedThemOverIsKnownToHaveNone) {
+  const Nano folder(
+      R"(nano("a.root", 4, genWeight=np.full(4, 50.0)); nano("b.root", 2, genWeight=np.full(2, 50.0)))");
+  folder.write("skim.toml", R"(
+      source.type = "RootSource"
+      modules.high = {type = "Cut", where = "source.MET.pt > 0"}
+      modules.out = {type = "ParquetWriter", when = "high", tables = ["source.MET", "source.event"], file = "s.parquet"})");
+  folder.must(R"(convoy run skim.toml a.root --set 'source.weight_column=""' --output-dir old
+                 convoy run skim.toml b.root --output-dir new)");
+  folder.python(R"(
+import json
+table = pq.read_table("old/s.parquet")
+stored = json.loads(pq.read_metadata("old/s.parquet").metadata[b"convoy"])
+del stored["coverage"]
+stored["config"] = stored["config"].replace('weight_column = ""\n', "")
+pq.write_table(table.replace_schema_metadata({"convoy": json.dumps(stored)}), "old.parquet"))");
+  EXPECT_THAT(folder.run("convoy merge both.parquet old.parquet new/s.parquet").err,
+              HasSubstr("different kinds of weights"));
+  const std::string ofOld = "old.parquet --set source.type=ParquetSource ";
+  EXPECT_EQ(folder.sumW(ofOld), 150);
+  EXPECT_EQ(folder.scaled(ofOld + "--set 'source.weight_column=\"\"'"), 75);
+}
+
 TEST(ForeignWeights, TheTotalsOfASkimComeFromItsRunsOrFromTheKey) {
   const Nano folder(R"(
 nano("a.root", 10, {"genEventCount": [600, 400], "genEventSumw": [3e4, 2e4], "genEventSumw2": [1e6, 1e6]}, genWeight=np.full(10, 50.0), w=np.ones(10))

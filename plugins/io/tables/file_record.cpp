@@ -24,12 +24,17 @@ std::uint64_t digestContents(const File& file) {
   return digestOf(text);
 }
 
-Coverage coverageOf(const Metadata& metadata) {
+Coverage coverageOf(const File& file) {
+  const Metadata& metadata = file.metadata;
   if (!metadata.coverage.empty()) return Coverage::fromText(metadata.coverage);
   Coverage coverage{metadata.sample};
   const StoredConfig config(metadata.config);
   config.addShardsTo(coverage, metadata.shards);
-  if (const auto name = config.weightColumn()) coverage.weights = digestOf(*name);
+  if (const auto name = config.weightColumn()) {
+    coverage.weights = digestOf(*name);
+  } else if (config.readsBranches() && file.events > 0 && metadata.storesOnes(file.events)) {
+    coverage.weights = digestOf("");  // That release has passed over any weights of the input.
+  }
   return coverage;
 }
 
@@ -39,7 +44,7 @@ FileRecord::FileRecord(const File& file)
     : name(file.name),
       events(file.events),
       digest(digestContents(file)),
-      coverage(coverageOf(file.metadata)),
+      coverage(coverageOf(file)),
       sample(file.metadata.storedSample()) {
   coverage.origins = originsOf(file);
   if (!sample || file.metadata.coverage.empty()) return;
@@ -83,8 +88,8 @@ Origins originsOf(const File& file) {
 
 // Digests are the better judge, since they know a file by its contents and not by its path.
 void requireSameKeys(const File& one, const File& other) {
-  const std::uint64_t job = coverageOf(one.metadata).job;
-  if (job != 0 && job == coverageOf(other.metadata).job) return;
+  const std::uint64_t job = coverageOf(one).job;
+  if (job != 0 && job == coverageOf(other).job) return;
   StoredConfig(one.metadata.config)
       .requireSameKeys(one.name, StoredConfig(other.metadata.config), other.name);
 }

@@ -60,6 +60,11 @@ std::optional<std::string> StoredConfig::weightColumn() const {
   return quoted.size() >= 2 ? std::optional(quoted.substr(1, quoted.size() - 2)) : std::nullopt;
 }
 
+bool StoredConfig::readsBranches() const {
+  const std::string type = valueOf("[source]", "type");
+  return type == "\"RootSource\"" || type == "\"ParquetSource\"";
+}
+
 StoredConfig::Keys StoredConfig::comparedKeys() const {
   const std::string folder = valueOf("[job]", "output_dir");
   const std::string inFolder = folder.substr(0, folder.size() - 1) + "/";

@@ -17,6 +17,8 @@ class StoredConfig {
   void addShardsTo(Coverage& coverage, const std::string& joined) const;
   /// Not set if the key is not.
   std::optional<std::string> weightColumn() const;
+  /// Whether the source is one of those that find the weights among a file's branches.
+  bool readsBranches() const;
 
   /// Throws an `Error` that names a key in which the two jobs differ, unless that only names their
   /// own files. An empty config agrees with any.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "io/tables/conversion.hpp"
+#include "io/tables/stored_config.hpp"
 
 namespace convoy::io {
 
@@ -20,25 +21,41 @@ std::optional<int> elementIn(const std::string& name) {
                                                                      : std::nullopt;
 }
 
+bool hasScalar(const File& file, const Catalog& catalog, const char* name) {
+  const auto own = std::ranges::find(file.branches, name, &Branch::name);
+  const Branch* found = own != file.branches.end()       ? &*own
+                        : catalog.missing().covers(name) ? catalog.index().find(name)
+                                                         : nullptr;
+  return found != nullptr && found->isScalar() && found->isReadable();
+}
+
+/// Empty if there is none. Throws `Error` for numbers of such a name that cannot be taken.
+std::string findByUsualName(const File& file, const Catalog& catalog) {
+  for (const char* name : {generatorWeight, weightBranch}) {
+    if (hasScalar(file, catalog, name)) return name;
+    const auto own = std::ranges::find(file.branches, name, &Branch::name);
+    if (own == file.branches.end() || own->shape == Branch::Shape::Other) continue;
+    throw Error(fmt::format(
+        "branch '{}' of {} is {}, and so is not taken for the event's weight. Set weight_column to "
+        "the branch that is{}, or to \"\" for none",
+        name, file.name, own->describeType(),
+        own->isReadable() ? fmt::format(", such as \"{}[0]\"", name) : ""));
+  }
+  return "";
+}
+
 }  // namespace
 
 WeightChoice::WeightChoice(const File& file, const FileRecord& record, const Catalog& catalog,
                            const std::optional<std::string>& key) {
-  const auto hasScalar = [&](const char* name) {
-    const auto own = std::ranges::find(file.branches, name, &Branch::name);
-    const Branch* found = own != file.branches.end()       ? &*own
-                          : catalog.missing().covers(name) ? catalog.index().find(name)
-                                                           : nullptr;
-    return found != nullptr && found->isScalar() && found->isReadable();
-  };
-  const auto size = static_cast<double>(file.events);
-  const bool storesOnes = file.metadata.kept.sumW == size && file.metadata.kept.sumW2 == size;
+  const bool storesOnes = file.metadata.storesOnes(file.events);
   // Releases before 0.4 passed over the generator's weight unless they were told of it.
-  const bool lacksWeights =
-      record.coverage.weights == 0 && storesOnes && hasScalar(generatorWeight);
+  const bool lacksWeights = file.metadata.coverage.empty() && storesOnes &&
+                            hasScalar(file, catalog, generatorWeight) &&
+                            !StoredConfig(file.metadata.config).weightColumn();
   // A skim has the weights under another name, so the config of its original has to serve it too.
   isStored =
-      file.metadata.isConvoys && hasScalar(weightBranch) &&
+      file.metadata.isConvoys && hasScalar(file, catalog, weightBranch) &&
       (key ? *key == weightBranch || (!key->empty() && digestOf(*key) == record.coverage.weights)
            : !lacksWeights);
   if (isStored) {
@@ -46,8 +63,8 @@ WeightChoice::WeightChoice(const File& file, const FileRecord& record, const Cat
   } else if (key) {
     if (catalog.index().find(*key) == nullptr) element = elementIn(*key);
     branch = element ? key->substr(0, key->rfind('[')) : *key;
-  } else if (hasScalar(generatorWeight) || hasScalar(weightBranch)) {
-    branch = hasScalar(generatorWeight) ? generatorWeight : weightBranch;
+  } else {
+    branch = findByUsualName(file, catalog);
   }
   digest = isStored ? record.coverage.weights : digestOf(name());
   areAllOne = isStored ? storesOnes : branch.empty();
