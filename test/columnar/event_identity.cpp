@@ -24,6 +24,23 @@ pq.write_table(pq.read_table("in.parquet").take(np.arange(30)[::-1]), "other.par
   EXPECT_EQ(folder.must("for i in 0 1 2; do " + draw + "--shard $i/3 " + rows + "; done"), all);
 }
 
+TEST(Identity, ThatOfALaterFileIsNotPassedOverForTheFirstOnesLackOfIt) {
+  const Plotting folder;
+  for (const auto& [branch, key] : {std::pair("event", "event_column"),
+                                    {"run", "run_column"},
+                                    {"luminosityBlock", "block_column"}}) {
+    folder.python(fmt::format(R"(
+pq.write_table(pa.table({{"MET_pt": [1.0]}}), "a.parquet")
+pq.write_table(pa.table({{"MET_pt": [2.0], "{}": [77]}}), "b.parquet"))",
+                              branch));
+    EXPECT_THAT(folder.plot("a.parquet b.parquet", "MET", "pt").err, HasSubstr(key));
+    EXPECT_EQ(
+        folder.plot("a.parquet b.parquet", "MET", "pt", fmt::format("--set 'source.{}=\"\"'", key))
+            .status,
+        0);
+  }
+}
+
 // The leaf is read twice, and has no counter whose lengths the second reading could borrow.
 TEST(Identity, OneLeafCanBeBothNumberAndRun) {
   const Workspace folder;

@@ -61,6 +61,8 @@ class TableSource : public BatchSource, public CoveringSource {
   void selectHeader(Header header, const char* byDefault);
   void selectWeights(const WeightChoice& weights);
   void noteIdentity(const Coverage& coverage);
+  /// Throws `Error` if a file has a number, a run or a block that the first one lacks.
+  void requireNoFurtherIdentity(const File& file, const Coverage& coverage) const;
   void surveyFiles();
   std::optional<std::string> weightColumn() const {
     return branchKeys_ != nullptr ? *branchKeys_->weight : std::nullopt;

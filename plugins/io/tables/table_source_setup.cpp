@@ -103,6 +103,23 @@ void TableSource::selectWeights(const WeightChoice& weights) {
   }
 }
 
+void TableSource::requireNoFurtherIdentity(const File& file, const Coverage& coverage) const {
+  for (const auto& [header, name, isZeros] :
+       {std::tuple(numberAt, eventBranch, coverage.lacksNumber),
+        {runAt, runBranch, coverage.lacksRun},
+        {blockAt, blockBranch, coverage.lacksBlock}}) {
+    if (branchKeys_ == nullptr || selection_.headers.at(header) != nullptr || namesHeader(header) ||
+        isZeros)
+      continue;
+    const auto own = std::ranges::find(file.branches, name, &Branch::name);
+    if (own == file.branches.end() || !own->isScalar() || !own->isReadable()) continue;
+    throw Error(fmt::format(
+        "{} has the branch '{}', which {} lacks. Read them in separate jobs, or set {} to \"\" to "
+        "pass it over",
+        file.name, name, first_->name, branchKeys_->of(header).name));
+  }
+}
+
 void TableSource::surveyFiles() {
   InputFacts& facts = inputFactsOf(*this);
   facts.keysTellFiles = true;
@@ -112,6 +129,7 @@ void TableSource::surveyFiles() {
         !file.metadata.isConvoys || !record.coverage.origins.empty() || file.events == 0;
     ledger_.add(file, record, *catalog_, weightColumn());
     if (!facts.force) requireSameKeys(*first_, file);
+    requireNoFurtherIdentity(file, record.coverage);
   });
   facts.keysAreDigests = facts.keysTellFiles;
   ledger_.settle(*sumW_, facts);
