@@ -164,6 +164,9 @@ TEST(Remote, AKeyThatTakesOnlyLocalFilesSaysSo) {
   folder.write("job.toml",
                "source = {type = 'ReplaySource', config = 'https://localhost/a.toml', events = 1}");
   EXPECT_THAT(folder.run("convoy check job.toml").err, HasSubstr("only a file of this machine"));
+  EXPECT_THAT(
+      folder.run("convoy run $CONFIG/jets.toml --output-dir 'http://localhost/a?t=SECRET'").err,
+      AllOf(HasSubstr("only a file of this machine"), Not(HasSubstr("SECRET"))));
 }
 
 }  // namespace convoy::test::remote

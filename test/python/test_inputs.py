@@ -1,6 +1,7 @@
 """Awkward arrays as a job's input."""
 
 import re
+from pathlib import Path
 
 import awkward as ak
 import numpy as np
@@ -128,6 +129,17 @@ def test_arrays_have_the_weights_that_a_file_would_have(source, total):
     config["source"]["sum_w"] = 10 * total
     histogram["cross_section"] = 50
     assert convoy.run(config, inputs).histograms["h"].values().sum() == pytest.approx(5)
+
+
+def test_a_list_that_is_named_as_a_weight_is_not_passed_over():
+    with pytest.raises(convoy.ConfigError, match="genWeight is a list"):
+        convoy.run({}, {"event": {"genWeight": ak.Array([[2.0], [3]])}})
+
+
+def test_a_url_that_has_become_a_path_is_refused_without_its_secrets():
+    with pytest.raises(convoy.ConfigError, match="give a URL as a str") as refusal:
+        convoy.run({"source": {"type": "HepMCSource"}}, Path("http://me:SECRET@localhost/a?token=SECRET"))
+    assert "SECRET" not in str(refusal.value)
 
 
 def test_a_weight_that_the_arrays_lack_is_refused():

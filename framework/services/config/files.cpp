@@ -74,6 +74,7 @@ std::string hiddenName(const fs::path& name, const std::string& tag) {
 std::string localPath(const std::string& given) {
   if (isRemoteUrl(given))
     throw Error(nameOfUrl(given) + " is a URL, and only a file of this machine will do here");
+  refuseUrlWithOneSlash(given);
   return pathInFileUrl(given);
 }
 
@@ -135,6 +136,10 @@ fs::path relativeTo(const Location& where, const std::string& given) {
     return fs::path(home) / given.substr(2);
   }
   return fs::path(where.file).parent_path() / given;
+}
+
+void Files::setOutputFolder(const std::string& given) {
+  folder_ = relativeTo({}, localPath(given));
 }
 
 std::string Files::addUrl(const std::string& url, bool ofSource) {

@@ -36,7 +36,8 @@ class Files {
   Files& operator=(const Files&) = delete;
   ~Files() { discard(); }
 
-  void setOutputFolder(const std::filesystem::path& folder) { folder_ = folder; }
+  /// Throws `Error` for a URL.
+  void setOutputFolder(const std::string& given);
   /// Outputs go to `folder`, named 0, 1 and so on in the order of the `moduleOutputs` of the
   /// `whole` job. One that shares the file of another has none.
   void redirect(const std::filesystem::path& folder, const Files& whole) {

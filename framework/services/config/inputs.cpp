@@ -69,6 +69,17 @@ bool isRemoteUrl(std::string_view given) {
   return !scheme.empty() && scheme != "file";
 }
 
+void refuseUrlWithOneSlash(std::string_view given) {
+  for (const PluginNotes& plugin : pluginNotes()) {
+    for (const std::string& scheme : plugin.schemes) {
+      if (!boost::istarts_with(given, scheme + ":/")) continue;
+      throw Error(scheme +
+                  ":/... lacks the second slash of a URL; in Python, give a URL as a str, "
+                  "and not as a Path");
+    }
+  }
+}
+
 std::string pathInFileUrl(const std::string& given) {
   if (schemeOf(given) != "file") return given;
   std::string path = given.substr(given.find(afterScheme) + afterScheme.size());

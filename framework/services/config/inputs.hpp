@@ -20,6 +20,8 @@ struct InputPlace {
 
 /// Whether it begins with a scheme other than file://.
 bool isRemoteUrl(std::string_view given);
+/// Throws an `Error` that shows none of its secrets for a URL that has been tidied up as a path.
+void refuseUrlWithOneSlash(std::string_view given);
 /// The path in a file:// URL. Any other text is returned as it is.
 std::string pathInFileUrl(const std::string& given);
 /// As `withoutSecrets`, for a text that is one URL, and so may have spaces and quotes in it.

@@ -243,7 +243,7 @@ void Pipeline::renewSinks(Files& files) {
     const std::scoped_lock lock(warningsMutex_);
     ++piece_;
   }
-  files.setOutputFolder(relativeTo({}, *options_.outputDir));
+  files.setOutputFolder(*options_.outputDir);
   for (const Value& section : tableAt(config_.root(), "modules", problems_).children) {
     ConfiguredModule& instance = instances_.at(section.key);
     if (instance.type->kind != Kind::Sink) continue;
@@ -306,8 +306,7 @@ std::string Pipeline::assignAll(const Declarations& declared, const Value& secti
       if (parameter->kind == ValueKind::InputFile) noteInputFiles(label, parameter->name, items);
       const std::string text = formatItems(*parameter, items);
       if (!text.empty()) resolved += fmt::format("{} = {}\n", tomlKey(parameter->name), text);
-      if (parameter == &options_.outputDir)
-        files_.setOutputFolder(relativeTo({}, *options_.outputDir));
+      if (parameter == &options_.outputDir) files_.setOutputFolder(*options_.outputDir);
     } catch (const std::exception& error) {
       problems_.add(value != nullptr ? value->where : section.where,
                     fmt::format("{}.{}: {}", label, parameter->name, error.what()));
