@@ -22,6 +22,8 @@ def pad(values: Any, length: int, *, offsets: Any = None, counts: Any = None, fi
     if any(map(has_masked_values, (values, offsets, counts))):
         raise ValueError("pad cannot take masked values; the array's method filled() replaces them")
     xp = array_namespace(values)
+    if not xp.isdtype(values.dtype, ("real floating", "complex floating")) and not float(fill).is_integer():
+        raise ValueError(f"values of the type {values.dtype} cannot be filled with {fill}")
     if offsets is None:
         counts = xp.astype(counts, xp.int64)
         starts = xp.cumulative_sum(counts) - counts

@@ -53,3 +53,9 @@ def test_masked_values_and_falling_offsets_are_refused():
         convoy.pad(np.ma.array([1, 2], mask=[0, 1]), 2, counts=np.array([2]))
     with pytest.raises(ValueError, match="may not fall"):
         convoy.pad(np.arange(2), 2, offsets=np.array([0, 3, 2]))
+
+
+@pytest.mark.parametrize("fill", [np.nan, np.inf, 0.5])
+def test_integers_are_not_filled_with_what_they_cannot_hold(fill):
+    with pytest.raises(ValueError, match="cannot be filled with"):
+        convoy.pad(np.arange(2), 3, counts=np.array([2]), fill=fill)
