@@ -2,12 +2,13 @@
 
 import dis
 import functools
+import gc
 import hashlib
 import importlib.util
 import os
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -18,11 +19,11 @@ from ._neighbours import Neighbours
 def fingerprint(function: object, neighbours: Neighbours | None, with_data: bool) -> str:
     """Covers the function and all of the user's code and constants that it names, however indirectly.
 
-    With `with_data` it covers the state of objects too, such as lists, arrays and models, as far as they can be
-    pickled. An installed library counts by its name and version.
+    With `with_data` it covers the state of objects too, such as lists, arrays and models, unless a compiled
+    library hides it and cannot pickle it. An installed library counts by its name and version.
     """
     walk = _Walk(neighbours, with_data)
-    pending = [function]
+    pending = [function, *(_own_behaviours() if with_data else [])]
     while pending:
         pending += walk.visit(pending.pop())
     return walk.digest.hexdigest()
@@ -78,7 +79,7 @@ class _Walk:
         if isinstance(value, ModuleType):
             return _members_of(value) if is_users(value) else _library_of(value.__name__)
         if isinstance(value, FunctionType):
-            return _parts_of_function(value)
+            return _parts_of_function(value, self._with_data)
         if isinstance(value, type):
             is_own = is_users(sys.modules.get(value.__module__))
             return (
@@ -89,7 +90,9 @@ class _Walk:
         if isinstance(value, property):
             return [value.fget]
         if callable(value) and (wrapped := getattr(value, "__wrapped__", getattr(value, "__func__", None))):
-            return [wrapped, getattr(value, "__self__", None)]
+            is_own = is_users(sys.modules.get(type(value).__module__))
+            state = [type(value), *(_state_of(value) if self._with_data else [])] if is_own else []
+            return [wrapped, getattr(value, "__self__", None), *state]
         if isinstance(value, set | frozenset):
             return [*sorted(value, key=repr)]
         return [type(value), *(_state_of(value) if self._with_data else [])]
@@ -120,7 +123,13 @@ def _files_in(spec: ModuleSpec) -> list[Path]:
     )
 
 
-def _parts_of_function(function: FunctionType) -> list[object]:
+def _own_behaviours() -> list[object]:
+    """Awkward Array finds these classes and functions by the names of records, so no code need name them."""
+    registered = getattr(sys.modules.get("awkward"), "behavior", {}).values()
+    return [each for each in registered if hasattr(each, "__module__") and is_users(sys.modules.get(each.__module__))]
+
+
+def _parts_of_function(function: FunctionType, with_data: bool) -> list[object]:
     closure = []
     for cell in function.__closure__ or ():
         try:
@@ -128,10 +137,16 @@ def _parts_of_function(function: FunctionType) -> list[object]:
         except ValueError:
             closure.append(None)
     if not _is_users_file(function.__code__.co_filename):
-        return [function.__qualname__, *_library_of(function.__module__), getattr(function, "__wrapped__", None)]
-    names = sorted(set(_names_in(function.__code__)) & function.__globals__.keys())
+        overloads = getattr(function, "registry", None)  # Of functools.singledispatch.
+        wrapped = [*overloads.values()] if isinstance(overloads, Mapping) else [getattr(function, "__wrapped__", None)]
+        return [function.__qualname__, *_library_of(function.__module__), *wrapped]
+    named = set(_names_in(function.__code__))
+    if with_data and (named & {"globals", "eval", "exec"}) - function.__globals__.keys():
+        named |= {name for name in function.__globals__ if not name.startswith("__")}
+    names = sorted(named & function.__globals__.keys())
     defaults = function.__defaults__, tuple((function.__kwdefaults__ or {}).items())
-    return [function.__code__, defaults, *closure, *(function.__globals__[name] for name in names)]
+    attributes = [vars(function)] if with_data else []
+    return [function.__code__, defaults, *closure, *attributes, *(function.__globals__[name] for name in names)]
 
 
 def _state_of(value: object) -> list[object]:
@@ -144,8 +159,11 @@ def _state_of(value: object) -> list[object]:
             return [repr(value.tolist())]  # PyTorch pickles a tensor with its address.
         parts = value.__reduce_ex__(4)
     except Exception:
-        return []
-    return [parts] if isinstance(parts, str) else [tuple(p) if isinstance(p, Iterator) else p for p in parts]
+        return gc.get_referents(value)  # Such as the dictionary behind a view.
+    if isinstance(parts, str):
+        # A ufunc is pickled by its name, even if it was made from a function.
+        return [parts, *(each for each in gc.get_referents(value) if isinstance(each, FunctionType))]
+    return [tuple(part) if isinstance(part, Iterator) else part for part in parts]
 
 
 def _members_of(owner: object) -> list[object]:

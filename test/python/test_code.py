@@ -82,6 +82,20 @@ if __name__ == "__main__":
         ("@functools.cache\ndef helper(): return K", "k = helper()"),
         ("weights = {'a': np.full(2000, K), 'b': {'x', 'y', 'z'}}", "k = weights['a'][0]"),
         ("class Model:\n    def __init__(self, k): self.k = k\nmodel = Model(K)", "k = model.k"),
+        ("def helper(): return helper.k\nhelper.k = K", "k = helper()"),
+        ("factors = {'k': K}.values()", "k = sum(factors)"),
+        ("factor = K", "k = eval('factor') + globals()['factor'] * 0"),
+        ("helper = np.frompyfunc(lambda n: K, 1, 1)", "k = helper(0)"),
+        ("helper = functools.singledispatch(lambda n: 0)\nhelper.register(int, lambda n: K)", "k = helper(0)"),
+        (
+            "class Scaled:\n    def __init__(self, k): self.k, self.__wrapped__ = k, abs\n"
+            "    def __call__(self): return self.k\nhelper = Scaled(K)",
+            "k = helper()",
+        ),
+        (
+            "import awkward as ak\nclass Point(ak.Record):\n    def k(self): return K\nak.behavior['Point'] = Point",
+            "k = ak.Record({'x': 0}, with_name='Point').k()",
+        ),
         ("import helper", "k = helper.k()"),
         ("", "import helper; k = helper.k()"),
     ],
