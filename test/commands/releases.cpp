@@ -137,7 +137,7 @@ TEST(Releases, AJobThatWasBegunWith03IsResumed) {
   folder.expectTheOutputsOfThatRelease();
 }
 
-TEST(Releases, PiecesWithoutARecordAreKeptIfNoResultCanDiffer) {
+TEST(Releases, PiecesOfAnEarlierReleaseAreRunAgainWhateverTheModules) {
   const Folder folder;
   folder.write("job.toml", R"(
       source = {type = "CsvSource", files = ["in.csv"], table = "Words", event_per = "row"}
@@ -148,9 +148,24 @@ TEST(Releases, PiecesWithoutARecordAreKeptIfNoResultCanDiffer) {
   folder.must(
       command +
       R"(|| rm *.pieces/{code,*/sizes}; sed -i 's/"coverage":"[^"]*",//' *.pieces/*/report.json)");
-  EXPECT_THAT(folder.run(command + "--on-error skip").err,
-              HasSubstr("resuming: 2 events are done"));
+  EXPECT_THAT(folder.run(command + "--on-error skip").err, HasSubstr(runAgain));
   EXPECT_EQ(folder.read("out.csv"), "event,x\n0,6\n1,3\n3,2\n");
+}
+
+TEST(Releases, PiecesThatDrewOtherRandomNumbersAreRunAgain) {
+  const Folder folder;
+  folder.write("job.toml", R"toml(
+      source = {type = "CsvSource", files = ["in.csv"], table = "Words", event_per = "row"}
+      modules.d = {type = "Define", columns = {x = "6 / source.word[0] + uniform()"}}
+      modules.out = {type = "CsvWriter", table = "d", file = "out.csv"})toml");
+  folder.write("in.csv", "word\n1\n2\n0\n3\n");
+  const std::string flags = " --unique-numbers --on-error skip";
+  folder.must(
+      "convoy run job.toml --resume --piece-events 1 || convoy run job.toml --resume "
+      "--piece-events 1" +
+      flags);
+  folder.must("convoy run job.toml --output-dir whole" + flags);
+  EXPECT_EQ(folder.read("out.csv"), folder.read("whole/out.csv"));
 }
 
 TEST(Releases, PiecesOfALibraryThatHasBeenRebuiltAreRunAgain) {

@@ -82,6 +82,7 @@ std::uint64_t digestKeysAndCode(const Pipeline& pipeline) {
 std::string digestAllCode(const Pipeline& pipeline) {
   Digest digest;
   digest.add(version());
+  if (*pipeline.options().uniqueNumbers) digest.add("unique_numbers");
   std::set<std::string> seen;
   for (const ConfiguredModule* instance : pipeline.modules()) {
     if (instance->implied || !instance->needed || !seen.insert(instance->type->name).second)

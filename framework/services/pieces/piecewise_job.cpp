@@ -118,27 +118,13 @@ class PiecewiseJob {
                            earlier_.read, missing_.size(), pieces_.size()));
   }
 
-  /// Releases before 0.4 kept no digest of the code. They also chose other weights and random
-  /// numbers, and wrote no weights to CSV.
-  bool mayDifferFromEarlierRelease(const Report& stored) const {
-    const Report::NodeStats& read = stored.rows.at(0).stats;
-    const auto isUsers = [this](const Instance* module) {
-      return !module->implied && !job_.pipeline().registry().module(module->type->name).isConvoys();
-    };
-    return std::ranges::any_of(job_.modules(), isUsers) || job_.drawsRandom() ||
-           job_.inputFacts().weights == InputFacts::Weights::Some ||
-           std::islessgreater(read.sumW2, static_cast<double>(read.passed));
-  }
-
+  /// Releases before 0.4 kept no digest of the code.
   void forgetCommitsOfOtherCode() {
     const std::string stored = store_.storedCode();
-    const auto mayDiffer = [&](const PieceStore::Commit& commit) {
-      return !stored.empty() || mayDifferFromEarlierRelease(commit.report);
+    const auto hasCommits = [this](const Piece& piece) {
+      return !store_.stateOf(piece).commits.empty();
     };
-    if (stored == code_ || std::ranges::none_of(pieces_, [&](const Piece& piece) {
-          return std::ranges::any_of(store_.stateOf(piece).commits, mayDiffer);
-        }))
-      return;
+    if (stored == code_ || std::ranges::none_of(pieces_, hasCommits)) return;
     job_.log(
         Level::Warning,
         fmt::format("{}, so its pieces are run again",
@@ -284,16 +270,11 @@ class PiecewiseJob {
   void mergeOutputs(const std::vector<fs::path>& folders, const Coverage& whole,
                     bool complete) const {
     const std::span outputs = job_.files().moduleOutputs();
-    std::map<std::size_t, std::vector<std::string>> inputsOf;
     for (std::size_t index = 0; index < outputs.size(); ++index) {
-      for (const fs::path& folder : folders) {
-        // A commit of Convoy 0.3 has a file for each of the modules that share one.
-        const fs::path file = folder / std::to_string(index);
-        if (!outputs[index].sharesWith || fs::exists(file))
-          inputsOf[outputs[index].sharesWith.value_or(index)].push_back(file);
-      }
-    }
-    for (const auto& [index, inputs] : inputsOf) {
+      if (outputs[index].sharesWith) continue;
+      std::vector<std::string> inputs;
+      inputs.reserve(folders.size());
+      for (const fs::path& folder : folders) inputs.push_back(folder / std::to_string(index));
       const Instance& owner = ownerOf(job_, outputs[index]);
       const auto warn = [&](const std::string& message) {
         job_.warn(owner.label + ": " + message);
