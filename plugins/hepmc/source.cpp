@@ -12,7 +12,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
   struct Claimed {
     EventText text;
     std::uint64_t key = 0;
-    std::size_t file = 0;
+    Ledger::Listing listing;
     mutable bool isCounted = false;  ///< A batch may be filled again, if memory has run short.
   };
   /// It may be longer than the claim, so that its elements keep their buffers.
@@ -47,8 +47,9 @@ class HepMCSource : public BatchSource, public CoveringSource {
       const Next found = splitter_->next(event.text);
       if (sliced_) checkNamesHoldForLaterSlices();
       if (found != Next::Event) return found;
-      event.file = part_ + splitter_->fileIndex();
-      event.key = keyOf(event.text, event.file);
+      event.listing = {part_ + splitter_->fileIndex(), endedListings_};
+      if (event.text.endsListing) ++endedListings_;
+      event.key = keyOf(event.text, event.listing.file);
       event.isCounted = false;
     }
     return Next::Event;
@@ -62,8 +63,8 @@ class HepMCSource : public BatchSource, public CoveringSource {
     for (int index = 0; index < batch.size(); ++index) {
       const Claimed& claimed = range[batch.first() + index];
       const EventText::Lines &first = claimed.text.lines[0], &last = claimed.text.lines.back();
-      Ledger::Entry entry{claimed.file, first.chunk->offsetOf(first.text.begin()),
-                          last.chunk->offsetOf(last.text.end())};
+      Ledger::Entry entry{claimed.listing, first.chunk->offsetOf(first.text.begin()),
+                          last.chunk->offsetOf(last.text.end()), claimed.text.endsListing};
       try {
         read(claimed, batch[index], weights, tables, entry);
       } catch (const Error& error) {
@@ -88,9 +89,11 @@ class HepMCSource : public BatchSource, public CoveringSource {
 
   Coverage cover(const SampleTotals& read) override {
     std::vector<NamedCoverage> parts{{"", {read}}};
-    for (auto [file, span] : ledger_.take()) {
-      span.input = digests_[file];
-      parts.push_back({(*files_)[file].name, {SampleTotals(), {span}}});
+    for (std::optional<std::size_t> file; auto [listing, span] : ledger_.take()) {
+      const bool isLater = std::exchange(file, listing.file) == listing.file;
+      span.input = digests_[listing.file];
+      parts.push_back({(isLater ? "a later listing of " : "") + (*files_)[listing.file].name,
+                       {SampleTotals(), {span}}});
     }
     Coverage coverage = join(parts, inputFactsOf(*this).joining(Joining::Inputs));
     coverage.weights = convoy::digestOf("HepMC " + chosenWeight_->value_or(""));
@@ -218,6 +221,7 @@ class HepMCSource : public BatchSource, public CoveringSource {
   std::vector<std::uint64_t> digests_;  ///< Of each file.
 
   std::optional<Splitter> splitter_;
+  std::int64_t endedListings_ = 0;
   bool drawsRandom_ = false;
   std::optional<std::size_t> keyedFile_;
   EventKeys keys_;

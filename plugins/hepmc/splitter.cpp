@@ -159,8 +159,8 @@ void Splitter::extendEvent() {
 }
 
 void Splitter::endEvent() {
-  event_.lacksFooter = !rest_.starts_with(eventStart) && !isMarker(rest_, "-END_EVENT_LISTING") &&
-                       !isMarker(rest_, "-COMMENT");
+  event_.endsListing = !rest_.starts_with(eventStart) && !isMarker(rest_, "-COMMENT");
+  event_.lacksFooter = event_.endsListing && !isMarker(rest_, "-END_EVENT_LISTING");
   event_.weightNames = weightNames_;
   event_.namesOfLaterWeights = nullptr;
   if (const std::string_view line = trailingWeightLine(event_);

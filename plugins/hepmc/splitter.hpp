@@ -15,6 +15,7 @@ struct EventText {
   std::shared_ptr<const std::string> weightNames;
   /// Where such a line begins among `lines`, if the run information that follows the event has one.
   const char* namesOfLaterWeights = nullptr;
+  bool endsListing = false;
   bool lacksFooter = false;  ///< It is the last of a listing that has no end.
 
   /// "file:line" of a place in `lines`.

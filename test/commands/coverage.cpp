@@ -21,7 +21,7 @@ constexpr const char* ofSkims = "convoy run h.toml --set source.type=Hdf5Source 
 
 TEST(Coverage, ARecordIsReadBackAndAnyChangedLetterIsNoticed) {
   const Coverage written{.sample = {{3, -0.1, NAN, {{5e-7, 1}}}},
-                         .spans = {{7, 0, 9, {{{5e-7, 1}, 2, 3}}, 8}, {UINT64_MAX, 4, 5}},
+                         .spans = {{7, 0, 9, {{{5e-7, 1}, 2, 3, true}}, 8}, {UINT64_MAX, 4, 5}},
                          .shards = {{1, 4, 2}},
                          .job = 11,
                          .weights = 12,
@@ -42,13 +42,35 @@ TEST(Coverage, TheCrossSectionOfFilesIsTheirWeightedMeanInAnyOrder) {
   folder.write("a", toyHepMC(numbered(9), "100 10"));
   folder.write("b", toyHepMC(numbered(1), "110 30"));
   const double mean = 20 / (18 / 100.0 + 2 / 110.0);
-  for (const std::string arguments : {"a b", "b a", "b a --resume --piece-events 2"}) {
+  folder.must("cat a b >ab; cat b a | gzip >ba.gz");
+  for (const std::string arguments :
+       {"a b", "b a", "b a --resume --piece-events 2", "ab", "ba.gz",
+        "ab --resume --piece-events 2", "ba.gz --resume --piece-events 1"}) {
     folder.must("convoy run h.toml " + arguments);
     EXPECT_NEAR(folder.sumW(), mean, 1e-12) << arguments;
   }
   folder.must(R"(for file in a b; do convoy run h.toml $file --output-dir of_$file; done
                  convoy merge all.csv of_b/h.csv of_a/h.csv)");
   EXPECT_NEAR(folder.sumW("all.csv"), mean, 1e-12);
+  folder.must(
+      R"(for i in 0 1 2; do convoy run h.toml ab --shard $i/3 --piece-events 2 --output-dir $i; done
+                 convoy merge shards.csv {2,0,1}/h.csv)");
+  EXPECT_NEAR(folder.sumW("shards.csv"), mean, 1e-12);
+}
+
+TEST(Coverage, TheLastEstimateOfAUsersSourceHoldsForAllOfItsPieces) {
+  const Folder folder;
+  folder.write("job.toml", R"(
+      source = {type = "RefiningSource"}
+      job = {plugins = ["../test_modules.so"], report = "r.json"})");
+  for (const std::string command :
+       {"convoy run job.toml", "convoy run job.toml --resume",
+        "for i in 0 1; do convoy run job.toml --shard $i/2 --output-dir $i; done; "
+        "convoy merge r.json {1,0}/r.json"}) {
+    folder.must("rm -f r.json; " + command);
+    EXPECT_THAT(folder.read("r.json"), HasSubstr(R"("cross_section":4E0,)")) << command;
+  }
+  EXPECT_THAT(folder.run("convoy merge twice.json {0,0,1}/r.json").err, HasSubstr("twice"));
 }
 
 TEST(Coverage, AChosenWeightHasItsOwnCrossSection) {
@@ -58,6 +80,12 @@ TEST(Coverage, AChosenWeightHasItsOwnCrossSection) {
        {std::pair("100 1 -1 -1", 125), {"100 1 -1 -1 100 1", 125}, {"100 1 -1 -1 130 2", 130}}) {
     folder.write("in", toyHepMC(events, given, "Default Up"));
     folder.must("convoy run h.toml in --set source.weight=Up");
+    EXPECT_NEAR(folder.sumW(), expected, 1e-12) << given;
+  }
+  // The first pair is the first weight's if the nominal one has another.
+  for (const auto& [given, expected] : {std::pair("100 1 -1 -1", 80), {"90 1 -1 -1 100 1", 90}}) {
+    folder.write("in", toyHepMC(events, given, "Down Default"));
+    folder.must("convoy run h.toml in --set source.weight=Down");
     EXPECT_NEAR(folder.sumW(), expected, 1e-12) << given;
   }
 }
@@ -70,17 +98,13 @@ TEST(Coverage, DifferentProcessesAreRefusedWhereverTheyMeet) {
   folder.must(
       "for file in a b; do convoy run h.toml $file --output-dir $file. --report r.json; done");
   for (const std::string& command : std::vector<std::string>{
-           "convoy run h.toml a b", "convoy run h.toml a c", "convoy run h.toml c a --resume",
-           "convoy merge all.csv {a,b}./h.csv", "convoy merge all.h5 {a,b}./skim.h5",
-           "convoy merge all.json {a,b}./r.json", std::string(ofSkims) + "{a,b}./skim.h5"}) {
+           "convoy run h.toml a b", "cat a b >ab; convoy run h.toml ab",
+           "convoy run h.toml ab --resume --piece-events 2", "convoy run h.toml a c",
+           "convoy run h.toml c a --resume", "convoy merge all.csv {a,b}./h.csv",
+           "convoy merge all.h5 {a,b}./skim.h5", "convoy merge all.json {a,b}./r.json",
+           std::string(ofSkims) + "{a,b}./skim.h5"}) {
     EXPECT_THAT(folder.refusal(command), HasSubstr("different processes")) << command;
     EXPECT_EQ(folder.run(command + " --force").status, 0) << command;
-  }
-  // The first pair is the first weight's if the nominal one has another.
-  for (const auto& [given, expected] : {std::pair("100 1 -1 -1", 80), {"90 1 -1 -1 100 1", 90}}) {
-    folder.write("in", toyHepMC(events, given, "Down Default"));
-    folder.must("convoy run h.toml in --set source.weight=Down");
-    EXPECT_NEAR(folder.sumW(), expected, 1e-12) << given;
   }
 }
 

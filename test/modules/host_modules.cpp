@@ -36,6 +36,27 @@ struct PacedSource : Source {
 };
 CONVOY_MODULE(PacedSource, "A source that may be slow, or throw");
 
+/// Has four parts of one event each. Its estimate of the cross-section is the number of parts read.
+struct RefiningSource : Source {
+  using Record = int;
+
+  Output<Words> output{this, "words", "No words"};
+  int position = 0, end = 4;
+
+  std::vector<std::optional<std::int64_t>> parts() const override { return {1, 1, 1, 1}; }
+  void openPart(int part) override { position = part, end = part + 1; }
+  Next next(Record& /*record*/) {
+    if (position == end) return Next::End;
+    ++position;
+    return Next::Event;
+  }
+  void produce(const Record& /*record*/, SourceEvent& event) const { event.create(output, 0); }
+  std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
+    return {{read.events, read.sumW, read.sumW2, {{1.0 * position, 0}}}};
+  }
+};
+CONVOY_MODULE(RefiningSource, "A generator that refines its cross-section");
+
 struct PacedProducer : Producer {
   Input<Words> input{this, "words", "The words"};
   Output<Words> output{this, "words", "As MultiplyAdd makes them"};

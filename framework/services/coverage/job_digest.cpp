@@ -101,6 +101,14 @@ std::string digestAllCode(const Pipeline& pipeline) {
   return digest.hex();
 }
 
+Coverage coverUnknownEvents(Pipeline& pipeline, const std::optional<SampleTotals>& sample) {
+  if (!pipeline.inputFacts().inPieces) return Coverage::ofUnknownEvents(sample);
+  const JobOptions& options = pipeline.options();
+  const std::string keys = fmt::format("{} {}", pipeline.modules()[0]->resolved, *options.seed);
+  return Coverage::ofUnknownEvents(sample, digestOf(keys),
+                                   *options.skipEvents + options.shard.value().index);
+}
+
 std::optional<Coverage::Shard> shardOf(const Pipeline& pipeline, std::uint64_t inputs) {
   const JobOptions& options = pipeline.options();
   const auto [index, count] = options.shard.value();

@@ -28,4 +28,8 @@ std::uint64_t digestKeysAndCode(const Pipeline& pipeline);
 /// Not set unless the job is a shard. `inputs` is `InputFacts::digest`.
 std::optional<Coverage::Shard> shardOf(const Pipeline& pipeline, std::uint64_t inputs);
 
+/// For a source that does not know its files by their contents. Its last estimate of the
+/// cross-section holds for all pieces of its job, as it would without pieces.
+Coverage coverUnknownEvents(Pipeline& pipeline, const std::optional<SampleTotals>& sample);
+
 }  // namespace convoy::detail

@@ -79,15 +79,18 @@ void extend(std::optional<Estimate>& earlier, const std::optional<Estimate>& lat
   if (!later) return;
   const Estimate before = earlier.value_or(Estimate());
   earlier = {later->crossSection, before.sumW + later->sumW,
-             before.estimatedSumW + later->estimatedSumW};
+             before.estimatedSumW + later->estimatedSumW, later->isFinal};
 }
+
+bool endsRun(const std::optional<Estimate>& estimate) { return estimate && estimate->isFinal; }
 
 /// Makes one span of those that meet, so that the pieces of a job give what the whole job does.
 std::vector<Span> coalesced(const std::vector<Owned<Span>>& spans) {
   std::vector<Span> all;
   for (const auto& [span, owner] : spans) {
     if (!all.empty() && span.input != 0 && span.input == all.back().input &&
-        span.through == all.back().through && span.first == all.back().end) {
+        span.through == all.back().through && span.first == all.back().end &&
+        !endsRun(all.back().estimate)) {
       all.back().end = span.end;
       extend(all.back().estimate, span.estimate);
     } else {
@@ -97,18 +100,21 @@ std::vector<Span> coalesced(const std::vector<Owned<Span>>& spans) {
   return all;
 }
 
-/// One for each input that gives a cross-section.
+/// One for each run of a generator that gives a cross-section.
 std::vector<Owned<Estimate>> estimatesOf(const std::vector<Owned<Span>>& spans) {
   std::vector<Owned<Estimate>> all;
-  std::optional<Estimate> ofInput;
-  for (std::uint64_t input = 0; const auto& [span, owner] : spans) {
+  std::optional<Estimate> ofRun;
+  for (const Span* last = nullptr; const auto& [span, owner] : spans) {
     if (!span.estimate) continue;
-    if (std::exchange(input, span.input) != input || input == 0) {
-      ofInput.reset();
+    // A run that is forced in twice is still one run.
+    if (last == nullptr || last->input != span.input || span.input == 0 ||
+        (endsRun(ofRun) && span.first >= last->end)) {
+      ofRun.reset();
       all.emplace_back();
     }
-    extend(ofInput, span.estimate);
-    all.back() = {*ofInput, owner};
+    last = &span;
+    extend(ofRun, span.estimate);
+    all.back() = {*ofRun, owner};
   }
   std::erase_if(all, [](const auto& each) { return each.value.crossSection.value == 0; });
   return all;
@@ -134,7 +140,7 @@ void checkOneProcess(const std::vector<Owned<Estimate>>& estimates) {
          "Keep each process in a job and in results of its own");
 }
 
-/// Each input has the luminosity that its weights and its cross-section give, and those add.
+/// Each run has the luminosity that its weights and its cross-section give, and those add.
 SampleTotals::CrossSection meanOf(const std::vector<Owned<Estimate>>& estimates) {
   double sumW = 0, luminosity = 0, variance = 0;
   for (const auto& [estimate, owner] : estimates) {
@@ -152,6 +158,10 @@ SampleTotals::CrossSection meanOf(const std::vector<Owned<Estimate>>& estimates)
 
 bool areSeparate(Joining how) { return how == Joining::Results || how == Joining::Inputs; }
 
+bool namesNoEvents(const Span& span) {
+  return span.input == 0 || (span.estimate && span.first == span.end);
+}
+
 /// Those of which a sibling is missing.
 std::set<Coverage::Shard> incompleteShards(std::span<const NamedCoverage> parts, Joining how) {
   std::map<Coverage::Shard, const NamedCoverage*> owners;
@@ -159,9 +169,7 @@ std::set<Coverage::Shard> incompleteShards(std::span<const NamedCoverage> parts,
     for (const Coverage::Shard& shard : part.coverage.shards) {
       const auto [known, isNew] = owners.try_emplace(shard, &part);
       // Where there are spans they decide, since two jobs may each read some of a shard's output.
-      if (!isNew && areSeparate(how) &&
-          std::ranges::all_of(part.coverage.spans,
-                              [](const Span& span) { return span.input == 0; }))
+      if (!isNew && areSeparate(how) && std::ranges::all_of(part.coverage.spans, namesNoEvents))
         refuseOverlap(*known->second, part);
     }
   }
@@ -185,10 +193,12 @@ std::set<Coverage::Shard> incompleteShards(std::span<const NamedCoverage> parts,
 
 }  // namespace
 
-Coverage Coverage::ofUnknownEvents(const std::optional<SampleTotals>& sample) {
+Coverage Coverage::ofUnknownEvents(const std::optional<SampleTotals>& sample,
+                                   std::uint64_t generator, std::int64_t place) {
   Coverage coverage{sample};
   if (sample && sample->crossSection)
-    coverage.spans.push_back({.estimate = {{*sample->crossSection, sample->sumW, sample->sumW}}});
+    coverage.spans.push_back(
+        {generator, place, place, {{*sample->crossSection, sample->sumW, sample->sumW}}});
   return coverage;
 }
 

@@ -67,6 +67,7 @@ void readWord(std::string_view word, Coverage& coverage) {
     Coverage::Estimate estimate;
     read(word, estimate.crossSection.value, estimate.crossSection.error, estimate.sumW,
          estimate.estimatedSumW);
+    estimate.isFinal = word == "final";
     span.estimate = estimate;
   } else {
     refuseAsDamaged();
@@ -95,6 +96,7 @@ std::string Coverage::toText() const {
     if (estimate)
       write(estimate->crossSection.value, estimate->crossSection.error, estimate->sumW,
             estimate->estimatedSumW);
+    if (estimate && estimate->isFinal) write("final");
   }
   for (const auto& [key, events] : origins) text += fmt::format(" from:{:x}:{}", key, events);
   return fmt::format("{}{}{}", text, beforeChecksum, detail::Digest().add(text).hex());

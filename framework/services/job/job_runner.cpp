@@ -263,7 +263,7 @@ void JobRunner::cover(const SampleTotals& read, bool beginsInput, Report& report
   auto* covering = dynamic_cast<CoveringSource*>(&source());
   Coverage& coverage = facts.coverage =
       covering != nullptr ? covering->cover(read)
-                          : Coverage::ofUnknownEvents(source().describeSample(read));
+                          : coverUnknownEvents(pipeline_, source().describeSample(read));
   if (facts.sumW) {
     // The first piece has all of the total, and a job that was stopped has an unknown share of it.
     coverage.sample = {read.events, beginsInput ? *facts.sumW : 0, NAN,

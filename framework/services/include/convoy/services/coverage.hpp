@@ -34,6 +34,7 @@ struct Coverage {
     SampleTotals::CrossSection crossSection;
     double sumW = 0;           ///< Of those events, with the weights in use.
     double estimatedSumW = 0;  ///< The same with the weights whose cross-section this is.
+    bool isFinal = false;      ///< The generator has ended here, and another run may follow.
   };
   /// A range of one input, which is counted in events or in bytes.
   struct Span {
@@ -66,8 +67,10 @@ struct Coverage {
   std::optional<std::int64_t> rangeFrom{};
   std::vector<Origin> origins{};  ///< Empty if they are not known. `join` leaves them out.
 
-  /// For a result that gives no more than its totals, as those of earlier releases do.
-  static Coverage ofUnknownEvents(const std::optional<SampleTotals>& sample);
+  /// For a result that gives no more than its totals, as those of earlier releases do. If the
+  /// `generator` of its cross-section is known, that one's estimate at the latest `place` holds.
+  static Coverage ofUnknownEvents(const std::optional<SampleTotals>& sample,
+                                  std::uint64_t generator = 0, std::int64_t place = 0);
 
   /// One line of letters, digits, spaces and ":.+-", which ends in a checksum.
   std::string toText() const;
