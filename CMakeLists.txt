@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Convoy VERSION 0.3.0 LANGUAGES C CXX
+project(Convoy VERSION 0.4.0 LANGUAGES C CXX
         DESCRIPTION "GPU event processing: write for one event, run in batches")
 
 option(CONVOY_CUDA "Build for CUDA if nvcc is found" ON)
