@@ -27,24 +27,35 @@ void addPlotInputs(const std::string& given, Files& files, PlotRequest& request)
     request.inputs.push_back({path, name, ""});
 }
 
+bool differ(const std::vector<std::string>& names) {
+  return std::ranges::adjacent_find(names, std::not_equal_to()) != names.end();
+}
+
+/// The name of each path's folder, at the innermost level at which they differ.
+std::vector<std::string> differingFolders(std::vector<std::filesystem::path> paths) {
+  for (;;) {
+    std::vector<std::string> names;
+    names.reserve(paths.size());
+    for (std::filesystem::path& path : paths)
+      names.push_back((path = path.parent_path()).filename());
+    if (differ(names) || names[0].empty()) return names;
+  }
+}
+
 /// As much of each input's name as tells it from the others.
 void labelPlotInputs(const CommandLine& line, std::vector<PlotRequest::Input>& inputs) {
-  const auto differ = [&](const auto& part) {
-    return std::ranges::any_of(inputs,
-                               [&](const auto& input) { return part(input) != part(inputs[0]); });
-  };
-  const auto folder = [](const auto& input) {
-    return std::filesystem::path(input.path).parent_path().filename().string();
-  };
-  const auto stem = [](const auto& input) {
-    return std::filesystem::path(input.path).stem().string();
-  };
-  const auto name = [](const auto& input) { return input.histogram; };
-  for (PlotRequest::Input& input : inputs) {
-    for (const std::string& part :
-         {differ(folder) ? folder(input) : "", differ(stem) ? stem(input) : "",
-          differ(name) ? name(input) : ""})
-      input.label += (part.empty() || input.label.empty() ? "" : " ") + part;
+  std::vector<std::filesystem::path> paths;
+  std::vector<std::string> stems, histograms;
+  for (const PlotRequest::Input& input : inputs) {
+    stems.push_back(paths.emplace_back(input.path).stem());
+    histograms.push_back(input.histogram);
+  }
+  for (const std::vector<std::string>& parts : {differingFolders(paths), stems, histograms}) {
+    if (!differ(parts)) continue;
+    for (std::size_t index = 0; const std::string& part : parts) {
+      std::string& label = inputs[index++].label;
+      label += (part.empty() || label.empty() ? "" : " ") + part;
+    }
   }
   std::size_t next = 0;
   for (const auto& [flag, value] : line.flags) {

@@ -170,6 +170,8 @@ TEST(Plot, OverlaysHistogramsWithALegendAndRatios) {
       convoy run job.toml --output-dir none --set modules.low.where=false
       convoy plot zero.svg data/h.csv none/h.csv
       convoy plot both.svg data/h.svg model/h.csv
+      for name in data model; do mkdir $name/out; cp $name/h.csv $name/out; done
+      convoy plot deep.svg {data,model}/out/h.csv
       convoy plot named.svg data/h.csv coarse/h.csv --label '</text>' --no-ratio --unit-area --log-y --title T)");
   EXPECT_THAT(textsOf(folder, "both.svg"),
               AllOf(StartsWith("|pT &lt;&amp;&gt;|"), HasSubstr("|data|model|"),
@@ -178,6 +180,7 @@ TEST(Plot, OverlaysHistogramsWithALegendAndRatios) {
               AllOf(StartsWith("T||Probability density|"),
                     testing::EndsWith("|&lt;/text&gt;|coarse|Bands: envelopes of variations|")));
 
+  EXPECT_THAT(textsOf(folder, "deep.svg"), HasSubstr("|data|model|"));
   EXPECT_THAT(textsOf(folder, "zero.svg"), HasSubstr("|0|0.5|1.0|Ratio|"));
 
   const std::map<std::string, std::string> refusals{
