@@ -149,7 +149,15 @@ def _parts_of_function(function: FunctionType, with_data: bool) -> list[object]:
     return [function.__code__, defaults, *closure, *attributes, *(function.__globals__[name] for name in names)]
 
 
+def _is_global_generator(value: object) -> bool:
+    """These are seeded anew in each process, and objects such as SciPy's distributions refer to them."""
+    places = {"random": "_inst", "numpy.random.mtrand": "_rand"}
+    return any(value is getattr(sys.modules.get(module), name, None) for module, name in places.items())
+
+
 def _state_of(value: object) -> list[object]:
+    if _is_global_generator(value):
+        return []
     if type(value) is list:
         return [tuple(value)]
     if type(value) is dict:
