@@ -61,6 +61,7 @@ for name, values in {"genWeight": [[2.0], [3.0]], "weight": np.array([2, 3], "fl
 pq.write_table(pa.table({"MET_pt": [1.0, 2.0], "weight": ["light", "heavy"]}), "text.parquet"))");
   for (const std::string file : {"genWeight.parquet", "weight.parquet"}) {
     EXPECT_THAT(folder.plot(file, "MET", "pt").err, HasSubstr("Set weight_column")) << file;
+    EXPECT_THAT(folder.must("convoy inspect " + file), HasSubstr("2 events"));
     EXPECT_EQ(folder.plot(file, "MET", "pt", "--set 'source.weight_column=\"\"'").status, 0);
   }
   EXPECT_EQ(folder.plot("text.parquet", "MET", "pt").status, 0);

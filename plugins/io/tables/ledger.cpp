@@ -20,6 +20,9 @@ void Ledger::add(const File& file, FileRecord record, const Catalog& catalog,
 }
 
 void Ledger::chooseWeights() {
+  for (const Entry& entry : entries_) {
+    if (!entry.weights.refusal.empty()) throw Error(entry.weights.refusal);
+  }
   // A file whose stored weights are all 1 goes with files that have none.
   const auto isFirm = [](const Entry& entry) {
     return !entry.weights.isStored || !entry.weights.areAllOne;

@@ -129,7 +129,7 @@ void TableSource::surveyFiles() {
         !file.metadata.isConvoys || !record.coverage.origins.empty() || file.events == 0;
     ledger_.add(file, record, *catalog_, weightColumn());
     if (!facts.force) requireSameKeys(*first_, file);
-    requireNoFurtherIdentity(file, record.coverage);
+    if (file.events > 0) requireNoFurtherIdentity(file, record.coverage);
   });
   facts.keysAreDigests = facts.keysTellFiles;
   ledger_.settle(*sumW_, facts);

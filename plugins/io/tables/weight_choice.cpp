@@ -29,19 +29,15 @@ bool hasScalar(const File& file, const Catalog& catalog, const char* name) {
   return found != nullptr && found->isScalar() && found->isReadable();
 }
 
-/// Empty if there is none. Throws `Error` for numbers of such a name that cannot be taken.
-std::string findByUsualName(const File& file, const Catalog& catalog) {
-  for (const char* name : {generatorWeight, weightBranch}) {
-    if (hasScalar(file, catalog, name)) return name;
-    const auto own = std::ranges::find(file.branches, name, &Branch::name);
-    if (own == file.branches.end() || own->shape == Branch::Shape::Other) continue;
-    throw Error(fmt::format(
-        "branch '{}' of {} is {}, and so is not taken for the event's weight. Set weight_column to "
-        "the branch that is{}, or to \"\" for none",
-        name, file.name, own->describeType(),
-        own->isReadable() ? fmt::format(", such as \"{}[0]\"", name) : ""));
-  }
-  return "";
+/// Empty unless the file has numbers of that name.
+std::string whyNotTaken(const File& file, const char* name) {
+  const auto own = std::ranges::find(file.branches, name, &Branch::name);
+  if (own == file.branches.end() || own->shape == Branch::Shape::Other) return "";
+  return fmt::format(
+      "branch '{}' of {} is {}, and so is not taken for the event's weight. Set weight_column to "
+      "the branch that is{}, or to \"\" for none",
+      name, file.name, own->describeType(),
+      own->isReadable() ? fmt::format(", such as \"{}[0]\"", name) : "");
 }
 
 }  // namespace
@@ -64,10 +60,20 @@ WeightChoice::WeightChoice(const File& file, const FileRecord& record, const Cat
     if (catalog.index().find(*key) == nullptr) element = elementIn(*key);
     branch = element ? key->substr(0, key->rfind('[')) : *key;
   } else {
-    branch = findByUsualName(file, catalog);
+    chooseByUsualName(file, catalog);
   }
   digest = isStored ? record.coverage.weights : digestOf(name());
   areAllOne = isStored ? storesOnes : branch.empty();
+}
+
+void WeightChoice::chooseByUsualName(const File& file, const Catalog& catalog) {
+  for (const char* usual : {generatorWeight, weightBranch}) {
+    if (hasScalar(file, catalog, usual)) {
+      branch = usual;
+      return;
+    }
+    if (refusal = whyNotTaken(file, usual); !refusal.empty()) return;
+  }
 }
 
 std::string WeightChoice::name() const {

@@ -24,6 +24,12 @@ struct WeightChoice {
   std::uint64_t digest = 0;    ///< As `Coverage::weights`.
   bool isStored = false;       ///< They are those that Convoy has written the file with.
   bool areAllOne = false;      ///< As far as the file says.
+  /// Why no job may read the file, if it has weights that cannot be taken. It may still be
+  /// inspected.
+  std::string refusal;
+
+ private:
+  void chooseByUsualName(const File& file, const Catalog& catalog);
 };
 
 /// Reads all weights of a file that Convoy has written.
