@@ -1,5 +1,6 @@
 #include "hdf5/file.hpp"
 
+#include <cmath>
 #include <fmt/format.h>
 
 #include "hdf5/branch_reader.hpp"
@@ -41,6 +42,8 @@ class Hdf5File final : public io::File {
     const std::optional<StoredSample> sample = readSample(file_);
     metadata.kept = sample.value_or(StoredSample()).kept.value();
     metadata.sample = sample ? std::optional(sample->whole) : std::nullopt;
+    if (std::isnan(metadata.kept.sumW) && metadata.sample && metadata.sample->events == 0)
+      metadata.sample->events = events;  // A file of a user's own need not give their number.
     // Another program has added or removed events.
     if (const std::int64_t written = numberAttribute(file_, "events");
         written != 0 && written != events)

@@ -43,6 +43,7 @@ std::optional<StoredSample> readSample(hid_t file) {
   if (!hasSample) return std::nullopt;
   const Handle group = openGroup(file, "sample");
   StoredSample sample{readSums(events), readSums(group)};
+  if (std::isnan(sample.whole.sumW)) return std::nullopt;
   sample.whole.events = numberAttribute(group, "events");
   if (const auto value = realAttribute(group, "cross_section"))
     sample.whole.crossSection = {*value, realAttribute(group, "cross_section_error").value_or(0)};

@@ -116,13 +116,22 @@ TEST(Hdf5, TheSampleOfAFileOfOnesOwnCountsWithoutTheSumsOfItsEvents) {
   const BinningFolder folder("cross_section = 'sample'");
   folder.write("make.py", R"(
 import h5py
-with h5py.File("own.h5", "w") as file:
-    file.attrs.update(format="convoy", format_version=1)
-    file.update({"events/number": [0, 1], "events/run": [0, 0], "events/weight": [2.0, 3.0],
-                 "tables/t/offsets": [0, 1, 2], "tables/t/columns/px": [1.0, 2.0]})
-    file.create_group("sample").attrs.update(events=80, sum_w=200.0, cross_section=120.0))");
-  folder.must("$PYTHON make.py; convoy run h.toml own.h5 --set source.type=Hdf5Source");
+samples = {"a": dict(events=80, sum_w=200.0, cross_section=120.0), "b": dict(sum_w=100.0, cross_section=125.0),
+           "c": dict(sum_w=50.0, cross_section=130.0), "bare": dict(cross_section=120.0)}
+for name, sample in samples.items():
+    with h5py.File(name + ".h5", "w") as file:
+        file.attrs.update(format="convoy", format_version=1)
+        file.update({"events/number": [0, 1], "events/run": [0, 0], "events/weight": [2.0, 3.0],
+                     "tables/t/offsets": [0, 1, 2], "tables/t/columns/px": [1.0, 2.0]})
+        file.create_group("sample").attrs.update(sample))");
+  const std::string run = "convoy run h.toml --set source.type=Hdf5Source ";
+  folder.must("$PYTHON make.py; convoy merge ab.h5 a.h5 b.h5; " + run + "a.h5");
   EXPECT_DOUBLE_EQ(folder.sumW(), 3);
+  folder.must(run + "a.h5 b.h5 c.h5");
+  EXPECT_NEAR(folder.sumW(), 15 / (200 / 120.0 + 100 / 125.0 + 50 / 130.0), 1e-12);
+  folder.must("convoy merge abc.h5 ab.h5 c.h5; " + run + "abc.h5");
+  EXPECT_NEAR(folder.sumW(), 15 / (200 / 120.0 + 100 / 125.0 + 50 / 130.0), 1e-12);
+  EXPECT_THAT(folder.refusal(run + "bare.h5"), HasSubstr("give the source sum_w"));
 }
 
 TEST(Hdf5, ItsConfigHasEveryDigitOfANumber) {

@@ -65,7 +65,10 @@ Coverage FileRecord::coverReading(std::int64_t first, std::int64_t end) const {
   // A skim without events can be counted twice too.
   const bool isEmptySkim = events == 0 && sample && sample->whole.events > 0;
   Coverage::Span own{digest, first, isEmptySkim ? 1 : end};
-  if (coverage.job == 0 && coverage.sample && coverage.sample->crossSection) {
+  // A file without a record gives its cross-section only in its totals.
+  const bool hasEstimates = std::ranges::any_of(
+      coverage.spans, [](const Coverage::Span& span) { return span.estimate.has_value(); });
+  if (!hasEstimates && coverage.job == 0 && coverage.sample && coverage.sample->crossSection) {
     const double sumW = coverage.sample->sumW * shareOf(first, end, events);
     own.estimate = {*coverage.sample->crossSection, sumW, sumW};
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/json.hpp>
+#include <cmath>
 #include <fmt/format.h>
 
 #include "io/tables/file.hpp"
