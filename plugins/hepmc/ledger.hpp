@@ -45,21 +45,14 @@ class Ledger {
     }
   }
 
-  /// A span for each listing, or for neighbouring ones without a cross-section. It lacks its
-  /// digest. The events are then forgotten.
+  /// A span for each listing, which lacks its digest. The events are then forgotten.
   std::map<Listing, Coverage::Span> take() {
     std::map<Listing, Coverage::Span> spans;
     for (const auto& [listing, account] : std::exchange(accounts_, {})) {
-      if (const auto last = spans.rbegin(); last != spans.rend() &&
-                                            last->first.file == listing.file &&
-                                            !last->second.estimate && account.estimatedAt == 0) {
-        last->second.end = account.end;
-        continue;
-      }
-      Coverage::Span& span = spans[listing] = {.first = account.first, .end = account.end};
-      if (account.estimatedAt > 0)
-        span.estimate = {account.crossSection, account.sums.value(0), account.sums.value(1),
-                         account.hasEnded};
+      spans[listing] = {.first = account.first,
+                        .end = account.end,
+                        .estimate = {{account.crossSection, account.sums.value(0),
+                                      account.sums.value(1), account.hasEnded}}};
     }
     return spans;
   }

@@ -88,14 +88,19 @@ class HepMCSource : public BatchSource, public CoveringSource {
   }
 
   Coverage cover(const SampleTotals& read) override {
-    std::vector<NamedCoverage> parts{{"", {read}}};
+    std::vector<NamedCoverage> parts{{"", {read}}}, ended;
     for (std::optional<std::size_t> file; auto [listing, span] : ledger_.take()) {
       const bool isLater = std::exchange(file, listing.file) == listing.file;
       span.input = digests_[listing.file];
       parts.push_back({(isLater ? "a later listing of " : "") + (*files_)[listing.file].name,
                        {SampleTotals(), {span}}});
+      if (span.estimate && span.estimate->isFinal) ended.push_back(parts.back());
     }
-    Coverage coverage = join(parts, inputFactsOf(*this).joining(Joining::Inputs));
+    // A piece may end at an early estimate, which is checked once the later pieces have refined it.
+    const InputFacts& facts = inputFactsOf(*this);
+    if (facts.inPieces) join(ended, facts.joining(Joining::Inputs));
+    Coverage coverage =
+        join(parts, facts.inPieces ? Joining::Forced : facts.joining(Joining::Inputs));
     coverage.weights = convoy::digestOf("HepMC " + chosenWeight_->value_or(""));
     return coverage;
   }

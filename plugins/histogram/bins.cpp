@@ -126,6 +126,8 @@ void Bins::finishAs(const Coverage& whole) {
   scaling.sampleSumW = sample.sumW;
   if (scaling.crossSectionIsSamples && sample.crossSection)
     scaling.crossSection = sample.crossSection->value;
+  if (scaling.crossSectionIsSamples && sample.events > 0 && !std::isnormal(*scaling.crossSection))
+    throw Error("the input has no cross-section to scale to; give one in pb under cross_section");
   // Weights that cancel leave what rounding has made of them.
   const double noise = std::isnan(sample.sumW2) ? 0 : 1e-14 * std::sqrt(sample.sumW2);
   if (whole.shards.empty() && sample.events > 0 &&

@@ -115,16 +115,14 @@ class ScalingKeys {
         "those it was made with, or give the source sum_w");
   }
 
-  /// Throws `Error` if the sample does not say what is needed.
+  /// Throws `Error` if the totals are needed and unknown.
   Scaling scalingFor(const std::optional<SampleTotals>& sample) const {
     Scaling scaling = scaling_;
     if (!scaling.crossSection) return scaling;
     if (!sample) refuseUnknownTotals("the input");
     scaling.sampleSumW = sample->sumW;
-    if (!scaling.crossSectionIsSamples) return scaling;
-    if (sample->crossSection) scaling.crossSection = sample->crossSection->value;
-    if (sample->events > 0 && !std::isnormal(*scaling.crossSection))
-      throw Error("the input has no cross-section to scale to; give one in pb under cross_section");
+    if (scaling.crossSectionIsSamples && sample->crossSection)
+      scaling.crossSection = sample->crossSection->value;
     return scaling;
   }
 

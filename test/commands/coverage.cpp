@@ -58,6 +58,26 @@ TEST(Coverage, TheCrossSectionOfFilesIsTheirWeightedMeanInAnyOrder) {
   EXPECT_NEAR(folder.sumW("shards.csv"), mean, 1e-12);
 }
 
+TEST(Coverage, PiecesOfJoinedRunsGiveTheMeanWhateverTheEventsSayOnTheWay) {
+  const BinningFolder folder("cross_section = 'sample'");
+  const auto listing = [](const std::vector<std::string>& estimates) {
+    std::string text = "HepMC::Asciiv3-START_EVENT_LISTING\n";
+    for (int number = 0; const std::string& estimate : estimates) {
+      text += fmt::format("E {} 0 1\nW 2\n{}P 1 0 22 1 0 0 1 0 1\n", number++,
+                          estimate.empty() ? "" : "A 0 GenCrossSection " + estimate + "\n");
+    }
+    return text + "HepMC::Asciiv3-END_EVENT_LISTING\n";
+  };
+  folder.write("in", listing({"100 5", "", "", "", ""}) + listing({"30 1", "60 1", "110 5", ""}));
+  for (const int events : {1, 2, 3, 6, 9}) {
+    folder.must(fmt::format("convoy run h.toml in --resume --piece-events {}", events));
+    EXPECT_NEAR(folder.sumW(), 18 / (10 / 100.0 + 8 / 110.0), 1e-12) << events;
+  }
+  folder.write("none", listing({"", ""}));
+  for (const std::string flags : {"", "--resume"})
+    EXPECT_THAT(folder.refusal("convoy run h.toml none " + flags), HasSubstr("no cross-section"));
+}
+
 TEST(Coverage, TheLastEstimateOfAUsersSourceHoldsForAllOfItsPieces) {
   const Folder folder;
   folder.write("job.toml", R"(
@@ -71,6 +91,11 @@ TEST(Coverage, TheLastEstimateOfAUsersSourceHoldsForAllOfItsPieces) {
     EXPECT_THAT(folder.read("r.json"), HasSubstr(R"("cross_section":4E0,)")) << command;
   }
   EXPECT_THAT(folder.run("convoy merge twice.json {0,0,1}/r.json").err, HasSubstr("twice"));
+
+  folder.must(R"(for scale in 1 9; do echo $scale >in
+      convoy run job.toml --set source.scale=in --resume --output-dir of_$scale; done)");
+  EXPECT_THAT(folder.run("convoy merge both.json of_{1,9}/r.json").err,
+              HasSubstr("different processes"));
 }
 
 TEST(Coverage, AChosenWeightHasItsOwnCrossSection) {

@@ -1,5 +1,6 @@
 /// Modules without kernels, which the host's compiler builds.
 #include <any>
+#include <fstream>
 #include <mutex>
 #include <thread>
 
@@ -41,6 +42,8 @@ struct RefiningSource : Source {
   using Record = int;
 
   Output<Words> output{this, "words", "No words"};
+  Parameter<std::optional<InputFile>> scale{this, "scale", std::nullopt,
+                                            "A file with a factor for it"};
   int position = 0, end = 4;
 
   std::vector<std::optional<std::int64_t>> parts() const override { return {1, 1, 1, 1}; }
@@ -52,7 +55,9 @@ struct RefiningSource : Source {
   }
   void produce(const Record& /*record*/, SourceEvent& event) const { event.create(output, 0); }
   std::optional<SampleTotals> describeSample(const SampleTotals& read) override {
-    return {{read.events, read.sumW, read.sumW2, {{1.0 * position, 0}}}};
+    double factor = 1;
+    if (*scale) std::ifstream((*scale)->path) >> factor;
+    return {{read.events, read.sumW, read.sumW2, {{factor * position, 0}}}};
   }
 };
 CONVOY_MODULE(RefiningSource, "A generator that refines its cross-section");

@@ -20,11 +20,11 @@ namespace {
 constexpr std::uintmax_t mostBytes = 16 << 20;
 
 /// Of a large file it takes the size and the start. Anything but a regular file counts as empty.
-std::string digestFile(const fs::path& path) {
+std::string digestFile(const fs::path& path, std::uintmax_t most = mostBytes) {
   std::error_code notRegular;
   const std::uintmax_t size = fs::file_size(path, notRegular);
   if (notRegular) return "";
-  std::string bytes(std::min(size, mostBytes), '\0');
+  std::string bytes(std::min(size, most), '\0');
   std::ifstream(path).read(bytes.data(), std::ssize(bytes));
   return Digest().add(std::to_string(size)).add(bytes).hex();
 }
@@ -104,8 +104,14 @@ std::string digestAllCode(const Pipeline& pipeline) {
 Coverage coverUnknownEvents(Pipeline& pipeline, const std::optional<SampleTotals>& sample) {
   if (!pipeline.inputFacts().inPieces) return Coverage::ofUnknownEvents(sample);
   const JobOptions& options = pipeline.options();
-  const std::string keys = fmt::format("{} {}", pipeline.modules()[0]->resolved, *options.seed);
-  return Coverage::ofUnknownEvents(sample, digestOf(keys),
+  const ConfiguredModule& source = *pipeline.modules()[0];
+  Digest generator;
+  generator.add(source.resolved).add(std::to_string(*options.seed));
+  // Jobs on a farm may give different files the same name.
+  for (const auto& [key, files] : source.inputFiles) {
+    if (!files.empty()) generator.add(digestFile(files[0].text, 64 << 10));
+  }
+  return Coverage::ofUnknownEvents(sample, generator.value(),
                                    *options.skipEvents + options.shard.value().index);
 }
 

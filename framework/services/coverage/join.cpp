@@ -78,8 +78,9 @@ void checkNoOverlap(const std::vector<Owned<Span>>& spans) {
 void extend(std::optional<Estimate>& earlier, const std::optional<Estimate>& later) {
   if (!later) return;
   const Estimate before = earlier.value_or(Estimate());
-  earlier = {later->crossSection, before.sumW + later->sumW,
-             before.estimatedSumW + later->estimatedSumW, later->isFinal};
+  earlier = {later->crossSection.value != 0 ? later->crossSection : before.crossSection,
+             before.sumW + later->sumW, before.estimatedSumW + later->estimatedSumW,
+             later->isFinal};
 }
 
 bool endsRun(const std::optional<Estimate>& estimate) { return estimate && estimate->isFinal; }
@@ -223,7 +224,9 @@ Coverage join(std::span<const NamedCoverage> parts, Joining how) {
     if (all.sample) *all.sample += {part.sample->events, part.sample->sumW, part.sample->sumW2};
   }
   if (const auto estimates = estimatesOf(spans); !estimates.empty()) {
-    if (how != Joining::Forced) checkOneProcess(estimates);
+    // A shard may end at an early estimate, and is checked when it meets its siblings.
+    if (areSeparate(how) || (how == Joining::Pieces && all.shards.empty()))
+      checkOneProcess(estimates);
     if (all.sample) all.sample->crossSection = meanOf(estimates);
   }
   return all;

@@ -31,8 +31,8 @@ struct WeightSums {
 struct Coverage {
   /// What a generator has said of the cross-section by the end of some events.
   struct Estimate {
-    SampleTotals::CrossSection crossSection;
-    double sumW = 0;           ///< Of those events, with the weights in use.
+    SampleTotals::CrossSection crossSection;  ///< It is 0 if none of those events gives one.
+    double sumW = 0;                          ///< Of those events, with the weights in use.
     double estimatedSumW = 0;  ///< The same with the weights whose cross-section this is.
     bool isFinal = false;      ///< The generator has ended here, and another run may follow.
   };
