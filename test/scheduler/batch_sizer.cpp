@@ -116,13 +116,15 @@ TEST(BatchSizer, LetsNoBatchesQueueForTheBusButEnoughWaitForLongKernels) {
 }
 
 TEST(BatchSizer, DoesNotTakeWhatTheFirstBatchSetsUpForAFixedCost) {
-  detail::BatchSizer sizer({.threads = 16, .asynchronous = true});
-  for (int batch = 0; batch < 40; ++batch) {
-    const int events = sizer.nextBatch();
-    ASSERT_LE(events, 2048);
-    const detail::NodeCost cost{events, (batch == 0 ? 3e-3 : 1e-4) + events * 8e-6};
-    sizer.setLeastSize(512);
-    sizer.completed(events, {&cost, 1}, 1e-3, events, 1 << 30);
+  for (const bool withGpu : {true, false}) {
+    detail::BatchSizer sizer({.threads = 16, .asynchronous = withGpu});
+    for (int batch = 0; batch < 40; ++batch) {
+      const int events = sizer.nextBatch();
+      ASSERT_LE(events, 2048) << withGpu;
+      const detail::NodeCost cost{events, (batch == 0 ? 3e-3 : 1e-4) + events * 8e-6};
+      sizer.setLeastSize(512);
+      sizer.completed(events, {&cost, 1}, 1e-3, events, 1 << 30);
+    }
   }
 }
 

@@ -74,6 +74,8 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, double w
   if (tried_ < slots_) unqueuedWait_ = waited;
   // A small batch is mostly overhead, and so says little about an event.
   const bool isTypical = 2 * events > std::min(size_, largest_);
+  // The first batch also opens the input, and is the only small one if the source wants large ones.
+  const bool isLoneFirst = events == firstSize && leastSize_ > firstSize;
   nodes_.resize(costs.size());
   double seconds = 0, moved = 0;
   for (auto node = nodes_.begin(); const NodeCost& cost : costs) {
@@ -82,7 +84,7 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, double w
     auto& [quickest, secondsEach, share] = *node++;
     const double own = static_cast<double>(cost.events) / events;
     if (isTypical) share = events > largest_ ? own : faded(share, own);
-    if (cost.events == 0) continue;
+    if (cost.events == 0 || isLoneFirst) continue;
     if (isQuicker(cost, quickest) || (tried_ < slots_ && largest_ <= firstSize)) quickest = cost;
     const double each = cost.seconds / cost.events;
     secondsEach =
