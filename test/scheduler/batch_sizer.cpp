@@ -128,6 +128,22 @@ TEST(BatchSizer, DoesNotTakeWhatTheFirstBatchSetsUpForAFixedCost) {
   }
 }
 
+TEST(BatchSizer, KeepsToTheBlocksOfASourceUnlessAModuleNeedsMore) {
+  constexpr int block = 64;
+  for (const double fixed : {0.0, 0.1}) {
+    detail::BatchSizer sizer({.threads = 16});
+    for (int batch = 0; batch < 150; ++batch) {
+      const int events = sizer.nextBatch();
+      const std::vector<detail::NodeCost> costs{{events, std::max(events, block) * 3e-5},
+                                                {events, fixed + events * 1e-7}};
+      sizer.setLeastSize(block);
+      sizer.completed(events, costs, 0, events, 1 << 30);
+    }
+    EXPECT_THAT(sizer.batchSize(),
+                fixed > 0 ? isBetween(1 << 14, 1 << 16) : isBetween(block, block));
+  }
+}
+
 TEST(BatchSizer, GrowsPastAFixedCostEvenIfALargerBatchWasQuickerByChance) {
   for (const double fixed : {0.12, 0.13, 1.0}) {
     detail::BatchSizer sizer({});

@@ -74,8 +74,6 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, double w
   if (tried_ < slots_) unqueuedWait_ = waited;
   // A small batch is mostly overhead, and so says little about an event.
   const bool isTypical = 2 * events > std::min(size_, largest_);
-  // The first batch also opens the input, and is the only small one if the source wants large ones.
-  const bool isLoneFirst = events == firstSize && leastSize_ > firstSize;
   nodes_.resize(costs.size());
   double seconds = 0, moved = 0;
   for (auto node = nodes_.begin(); const NodeCost& cost : costs) {
@@ -84,7 +82,7 @@ void BatchSizer::completed(int events, std::span<const NodeCost> costs, double w
     auto& [quickest, secondsEach, share] = *node++;
     const double own = static_cast<double>(cost.events) / events;
     if (isTypical) share = events > largest_ ? own : faded(share, own);
-    if (cost.events == 0 || isLoneFirst) continue;
+    if (cost.events == 0) continue;
     if (isQuicker(cost, quickest) || (tried_ < slots_ && largest_ <= firstSize)) quickest = cost;
     const double each = cost.seconds / cost.events;
     secondsEach =
@@ -131,11 +129,14 @@ void BatchSizer::setLeastSize(int events) {
 double BatchSizer::bestSize() const {
   double fixed = setup_.asynchronous ? schedulingSecondsWithGpu : schedulingSeconds;
   double least = setup_.asynchronous ? shortestWait_ : 0, each = 0;
-  for (const auto& [quickest, secondsEach, share] : nodes_) {
+  for (bool isSource = true; const auto& [quickest, secondsEach, share] : nodes_) {
+    const bool hasChosenSize = std::exchange(isSource, false) && leastSize_ > 1;
     if (quickest.events == 0) continue;
+    each += share * secondsEach;
+    // A smaller batch has read a whole block of the input, which is no fixed time of larger ones.
+    if (hasChosenSize) continue;
     fixed += std::max(quickest.seconds - quickest.events * secondsEach, 0.0);
     least += quickest.seconds;
-    each += share * secondsEach;
   }
   const double factor =
       std::max(workPerFixedTime,

@@ -47,8 +47,8 @@ class BatchSizer {
   /// How long a batch may be kept open for a slow source.
   double claimSeconds() const { return setup_.fixedSize ? 0.5 : 0.01; }
 
-  /// A batch has ended, after waiting that long for its device. `memory` is what all batches
-  /// together may use.
+  /// A batch has ended, after waiting that long for its device. The source is the first of the
+  /// `costs`, and `memory` is what all batches together may use.
   void completed(int events, std::span<const NodeCost> costs, double waited, std::size_t bytes,
                  std::size_t memory);
   /// A batch of that many events has not fitted.
