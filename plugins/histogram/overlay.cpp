@@ -47,6 +47,13 @@ void checkFits(const Bins& bins, const std::vector<Curve>& earlier, const PlotRe
     throw Error("histograms of two dimensions cannot be overlaid");
   if (bins.scaling.perWidth != first.scaling.perWidth)
     throw Error("it and the first histogram differ in per_bin_width");
+  const auto isInPb = [](const Scaling& scaling) {
+    return scaling.crossSection && !scaling.luminosity;
+  };
+  if (isInPb(bins.scaling) != isInPb(first.scaling) && !request.unitArea && !request.yLabel)
+    throw Error(
+        "only one of it and the first histogram is scaled to pb; give that one a luminosity, or "
+        "add --unit-area, or --y-label if their units do agree");
   if (request.ratios && bins.xEdges != first.xEdges)
     throw Error(
         "its bins are not those of the first histogram, so there is no ratio; add --no-ratio");

@@ -168,6 +168,8 @@ TEST(Plot, OverlaysHistogramsWithALegendAndRatios) {
       convoy run job.toml --output-dir model --set modules.h.weight=2*word
       convoy run job.toml --output-dir coarse --set 'modules.h.edges=[0, 6]'
       convoy run job.toml --output-dir none --set modules.low.where=false
+      sed 's/luminosity = 100, //' job.toml >pb.toml; convoy run pb.toml --output-dir pb
+      for flag in --unit-area --y-label=Events; do convoy plot mixed.svg pb/h.csv data/h.csv $flag; done
       convoy plot zero.svg data/h.csv none/h.csv
       convoy plot both.svg data/h.svg model/h.csv
       for name in data model; do mkdir $name/out; cp $name/h.csv $name/out; done
@@ -185,6 +187,7 @@ TEST(Plot, OverlaysHistogramsWithALegendAndRatios) {
 
   const std::map<std::string, std::string> refusals{
       {"out.svg data/h.csv coarse/h.csv", "add --no-ratio"},
+      {"out.svg pb/h.csv data/h.csv", "scaled to pb"},
       {"out.svg a.csv", "cannot plot a.csv"},
       {"data/h.svg model/h.svg", "holds a histogram"},
       {"data/h.csv model/h.csv", "the .svg file to write"},
