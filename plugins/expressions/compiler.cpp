@@ -286,13 +286,15 @@ class Compiler {
             each.type,
             {.unit = each.notes.unit},
             1,
-            each.usesCurrentRow};
+            each.usesCurrentRow,
+            each.choosesAmongFloats};
   }
 
   /// `each` gets the type and the notes of the result.
   void startSumOrProduct(const Syntax& syntax, Total& total, Fragment& each) {
     if (each.type != ColumnType::UInt64)
       each.type = total.real ? ColumnType::Double : ColumnType::Int64;
+    each.choosesAmongFloats = false;
     if (!total.real && syntax.words[0] != "count")
       total.ifTooLarge = fault(syntax, integerFaultOf(Op::Add));
     if (total.combine == Op::Add) return;

@@ -41,10 +41,22 @@ ColumnType resultType(Op op, std::span<const Fragment> arguments, bool real) {
   return hasUnsigned && op != Op::Subtract && op != Op::Negate ? UInt64 : Int64;
 }
 
+bool holdsFloats(const Fragment& side) { return side.type == Float || side.choosesAmongFloats; }
+
+/// Whether a value that is either of two real ones is a float, or a constant that a float can hold.
+bool areFloats(const Fragment& one, const Fragment& other) {
+  const auto fits = [](const Fragment& side) {
+    const double value = side.code[0].constant.real;
+    return holdsFloats(side) ||
+           (side.isConstant() && std::abs(value) <= FLT_MAX && static_cast<float>(value) == value);
+  };
+  return (holdsFloats(one) || holdsFloats(other)) && fits(one) && fits(other);
+}
+
 /// A float that is written as 0.7 is below the double of that name, and has to equal it all the
 /// same.
 void matchLiteral(Fragment& literal, const Fragment& other) {
-  if (other.type != Float || literal.type != Double || !literal.isConstant()) return;
+  if (!holdsFloats(other) || literal.type != Double || !literal.isConstant()) return;
   double& value = literal.code[0].constant.real;
   if (std::abs(value) <= FLT_MAX && std::abs(value) >= FLT_MIN) value = static_cast<float>(value);
 }
@@ -81,7 +93,11 @@ Fragment apply(Op op, std::span<Fragment> arguments, Fault fault) {
     if (real) argument.makeReal();
   }
   const ColumnType type = resultType(op, arguments, real);
+  const bool amongFloats = op == Op::Min || op == Op::Max
+                               ? areFloats(arguments[0], arguments[1])
+                               : (op == Op::Abs || op == Op::Negate) && holdsFloats(arguments[0]);
   Fragment result = std::move(arguments[0]);
+  result.choosesAmongFloats = amongFloats;
   result.type = type;
   result.notes = {};
   Instruction instruction{.op = op, .real = real, .fault = fault};
@@ -109,6 +125,7 @@ Fragment choose(Fragment condition, Fragment ifTrue, Fragment ifFalse) {
     ifTrue.makeReal();
     ifFalse.makeReal();
   }
+  condition.choosesAmongFloats = areFloats(ifTrue, ifFalse);
   ifTrue.code.push_back({.op = Op::Skip, .operand = static_cast<int>(ifFalse.code.size())});
   condition.code.push_back({.op = Op::SkipUnless, .operand = static_cast<int>(ifTrue.code.size())});
   condition.append(ifTrue, 0);

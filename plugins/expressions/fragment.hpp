@@ -14,6 +14,7 @@ struct Fragment {
   ColumnNotes notes{};
   int depth = 1;  ///< The most values that it has on the stack.
   bool usesCurrentRow = false;
+  bool choosesAmongFloats = false;  ///< As `max(pt, 0)` does, although its type is `Double`.
 
   static Fragment constant(Value value, ColumnType type) {
     return {{{.op = Op::Constant, .constant = value}}, type};

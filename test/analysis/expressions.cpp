@@ -113,6 +113,13 @@ CONVOY_TEST(Expressions, EachRowOfALargeBatchFindsItsEvent) {
 
 CONVOY_TEST(Expressions, AFloatEqualsTheNumberThatItIsWrittenAs) {
   EXPECT_THAT(valuesOf(device, "narrow >= 0.7 && -0.7 == -abs(narrow)"), ElementsAre(1, 0, 0));
+  for (const std::string choice :
+       {"max(narrow, 0)", "-max(-5, -narrow)", "(narrow < 1 ? narrow : -99.5)"})
+    EXPECT_THAT(valuesOf(device, choice + " == 0.7"), ElementsAre(1, 0, 0)) << choice;
+  // These are doubles, which the literal has to stay.
+  for (const std::string other :
+       {"min(narrow, 0.1)", "(narrow > 9 ? narrow : 0.1)", "min(narrow, 0.5) / 5"})
+    EXPECT_EQ(valuesOf(device, other + " == 0.1")[0], 1) << other;
 }
 
 // The floats are 0.7, NaN and 3.
