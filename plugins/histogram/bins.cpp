@@ -123,9 +123,7 @@ void Bins::finishAs(const Coverage& whole) {
     throw Error(
         "it is scaled, but its totals are unknown, as when another program has added to it");
   const SampleTotals& sample = *whole.sample;
-  scaling.sampleSumW = sample.sumW;
-  if (scaling.crossSectionIsSamples && sample.crossSection)
-    scaling.crossSection = sample.crossSection->value;
+  scaling.takeTotalsOf(sample);
   if (scaling.crossSectionIsSamples && sample.events > 0 && !std::isnormal(*scaling.crossSection))
     throw Error("the input has no cross-section to scale to; give one in pb under cross_section");
   // Weights that cancel leave what rounding has made of them.

@@ -56,6 +56,10 @@ struct Scaling {
 
   /// False for a sample of no weight, such as an empty shard. Its sums stay as they are.
   bool normalises() const { return crossSection.value_or(0) != 0 && sampleSumW != 0; }
+  void takeTotalsOf(const SampleTotals& sample) {
+    sampleSumW = sample.sumW;
+    if (crossSectionIsSamples && sample.crossSection) crossSection = sample.crossSection->value;
+  }
 };
 
 /// Each axis has an underflow and an overflow bin. In two dimensions the bins of one x lie

@@ -120,9 +120,7 @@ class ScalingKeys {
     Scaling scaling = scaling_;
     if (!scaling.crossSection) return scaling;
     if (!sample) refuseUnknownTotals("the input");
-    scaling.sampleSumW = sample->sumW;
-    if (scaling.crossSectionIsSamples && sample->crossSection)
-      scaling.crossSection = sample->crossSection->value;
+    scaling.takeTotalsOf(*sample);
     return scaling;
   }
 
