@@ -109,10 +109,9 @@ class ScalingKeys {
   bool normalises() const { return scaling_.crossSection.has_value(); }
 
   [[noreturn]] static void refuseUnknownTotals(const std::string& input) {
-    throw Error(
-        "the histogram cannot be scaled, since " + input +
-        " is a skim that does not know its sum of weights for the weights in use; read it with "
-        "those it was made with, or give the source sum_w");
+    throw Error("the histogram cannot be scaled, since " + input +
+                " is a skim that does not know its sum of weights; read it as Convoy wrote it, "
+                "with the weights it was made with, or give the source sum_w");
   }
 
   /// Throws `Error` if the totals are needed and unknown.

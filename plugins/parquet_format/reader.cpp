@@ -54,8 +54,13 @@ class ParquetFile final : public io::ChunkedFile {
         footer.schema(), pairs, parquet::default_arrow_reader_properties(), &manifest));
     for (const parquet::arrow::SchemaField& field : manifest.schema_fields)
       addBranches(field, {field.field->name(), Branch::Shape::Scalar});
-    if (pairs != nullptr && pairs->Contains(metadataKey))
-      metadata = io::Metadata::fromJson(*pairs->Get(metadataKey), branches, events);
+    if (pairs == nullptr || !pairs->Contains(metadataKey)) return;
+    metadata = io::Metadata::fromJson(*pairs->Get(metadataKey), branches, events);
+    // Only other writers add this key. They keep the totals of the first file that they join, and
+    // the number of events cannot show that the rest were skims without any.
+    if (const auto stored = metadata.storedSample();
+        pairs->Contains("ARROW:schema") && stored && stored->isSkim(events))
+      metadata.sample.reset();
   }
 
   io::ChunkFinder chunksOf(int branch) const override {

@@ -82,7 +82,9 @@ table = pq.read_table("old/s.parquet")
 stored = json.loads(pq.read_metadata("old/s.parquet").metadata[b"convoy"])
 del stored["coverage"]
 stored["config"] = stored["config"].replace('weight_column = ""\n', "")
-pq.write_table(table.replace_schema_metadata({"convoy": json.dumps(stored)}), "old.parquet"))");
+with pq.ParquetWriter("old.parquet", table.schema, store_schema=False) as writer:
+    writer.write_table(table)
+    writer.add_key_value_metadata({"convoy": json.dumps(stored)}))");
   EXPECT_THAT(folder.run("convoy merge both.parquet old.parquet new/s.parquet").err,
               HasSubstr("different kinds of weights"));
   const std::string ofOld = "old.parquet --set source.type=ParquetSource ";

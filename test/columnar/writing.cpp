@@ -166,6 +166,29 @@ with uproot.recreate("theirs.root") as file:
   EXPECT_EQ(folder.read("jets.csv"), folder.read("direct/jets.csv"));
 }
 
+TEST(Columnar, SkimsThatPyarrowHasJoinedHaveNoSampleEvenIfOnlyTheFirstHasEvents) {
+  const Workspace folder;
+  folder.python(R"(
+pq.write_table(pa.table({"MET_pt": [1., 9.]}), "a.parquet")
+pq.write_table(pa.table({"MET_pt": [2., 3., 4.]}), "b.parquet"))");
+  folder.write("job.toml", R"(
+      source.type = "ParquetSource"
+      modules.high = {type = "Cut", where = "source.MET.pt > 5"}
+      modules.skim = {type = "ParquetWriter", when = "high", tables = ["source.MET"], file = "skim.parquet"})");
+  folder.must(R"(for in in a b; do convoy run job.toml $in.parquet --output-dir $in; done
+                 convoy run job.toml a.parquet --set modules.high.where=true --output-dir all
+                 convoy merge merged.parquet {a,b}/skim.parquet)");
+  folder.python(R"(
+pq.write_table(pa.concat_tables(pq.read_table(name + "/skim.parquet") for name in "ab"), "joined.parquet")
+pq.write_table(pq.read_table("all/skim.parquet"), "uncut.parquet"))");
+  for (const auto& [file, expected] : {std::pair("merged.parquet", "5 events before any cut"),
+                                       {"joined.parquet", "sample: unknown"}})
+    EXPECT_THAT(folder.run(std::string("convoy run job.toml ") + file).err, HasSubstr(expected))
+        << file;
+  EXPECT_THAT(folder.run("convoy run job.toml uncut.parquet").err,
+              testing::AllOf(HasSubstr("2 events in"), testing::Not(HasSubstr("unknown"))));
+}
+
 TEST(Columnar, ASkimThatIsReadWithOtherWeightsHasNoSample) {
   const Workspace folder;
   folder.python(
@@ -177,8 +200,10 @@ TEST(Columnar, ASkimThatIsReadWithOtherWeightsHasNoSample) {
       modules.skim = {type = "ParquetWriter", when = "cut", tables = ["source.Jet", "source.event"], file = "skim.parquet"})");
   folder.must("convoy run job.toml in.parquet --set source.weight_column=w");
   folder.python(R"(
-table = pq.read_table("skim.parquet").replace_schema_metadata(pq.read_metadata("skim.parquet").metadata)
-pq.write_table(table.set_column(2, "weight", pa.array([.2, .4])), "scaled.parquet"))");
+table = pq.read_table("skim.parquet")
+with pq.ParquetWriter("scaled.parquet", table.schema, store_schema=False) as writer:
+    writer.write_table(table.set_column(2, table.field(2), pa.array([.2, .4])))
+    writer.add_key_value_metadata(pq.read_metadata("skim.parquet").metadata))");
   const auto summary = [&](const std::string& arguments) {
     return folder
         .run(
