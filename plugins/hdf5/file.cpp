@@ -1,6 +1,5 @@
 #include "hdf5/file.hpp"
 
-#include <cmath>
 #include <fmt/format.h>
 
 #include "hdf5/branch_reader.hpp"
@@ -40,9 +39,9 @@ class Hdf5File final : public io::File {
     metadata.coverage = textAttribute(file_, "coverage");
     metadata.compression = std::to_string(gzipLevel_);
     const std::optional<StoredSample> sample = readSample(file_);
-    metadata.kept = sample.value_or(StoredSample()).kept.value();
+    metadata.kept = sample.value_or(StoredSample()).kept;
     metadata.sample = sample ? std::optional(sample->whole) : std::nullopt;
-    if (std::isnan(metadata.kept.sumW) && metadata.sample && metadata.sample->events == 0)
+    if (!metadata.kept && metadata.sample && metadata.sample->events == 0)
       metadata.sample->events = events;  // A file of a user's own need not give their number.
     // Another program has added or removed events.
     if (const std::int64_t written = numberAttribute(file_, "events");

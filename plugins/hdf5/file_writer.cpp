@@ -215,8 +215,9 @@ void Hdf5FileWriter::close(const io::Metadata& metadata) {
   writer_.flush();
   const Lock lock;
   setAttribute(file_, "coverage", metadata.coverage);
-  setAttribute(file_, "events", metadata.kept.events);
-  writeSample(file_, metadata.kept, metadata.sample);
+  const SampleTotals& kept = metadata.kept.value();
+  setAttribute(file_, "events", kept.events);
+  writeSample(file_, kept, metadata.sample);
   if (!hasBlocks_)
     check(
         H5Ldelete(file_, headerPaths[io::blockAt], H5P_DEFAULT));  // Readers are spared the zeros.

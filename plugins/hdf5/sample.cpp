@@ -11,9 +11,10 @@ void writeSums(hid_t group, const SampleTotals& totals) {
   setAttribute(group, "sum_w2", totals.sumW2);
 }
 
-SampleTotals readSums(hid_t group) {
-  return {.sumW = realAttribute(group, "sum_w").value_or(NAN),
-          .sumW2 = realAttribute(group, "sum_w2").value_or(NAN)};
+std::optional<SampleTotals> readSums(hid_t group) {
+  const double sumW = realAttribute(group, "sum_w").value_or(NAN);
+  if (std::isnan(sumW)) return std::nullopt;
+  return SampleTotals{.sumW = sumW, .sumW2 = realAttribute(group, "sum_w2").value_or(NAN)};
 }
 
 }  // namespace
@@ -42,8 +43,9 @@ std::optional<StoredSample> readSample(hid_t file) {
   }
   if (!hasSample) return std::nullopt;
   const Handle group = openGroup(file, "sample");
-  StoredSample sample{readSums(events), readSums(group)};
-  if (std::isnan(sample.whole.sumW)) return std::nullopt;
+  const std::optional<SampleTotals> whole = readSums(group);
+  if (!whole) return std::nullopt;
+  StoredSample sample{readSums(events), *whole};
   sample.whole.events = numberAttribute(group, "events");
   if (const auto value = realAttribute(group, "cross_section"))
     sample.whole.crossSection = {*value, realAttribute(group, "cross_section_error").value_or(0)};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/json.hpp>
-#include <cmath>
 #include <fmt/format.h>
 
 #include "io/tables/file.hpp"
@@ -81,7 +80,7 @@ std::string Metadata::toJson() const {
                    {"shards", ""},
                    {"container", container},
                    {"compression", compression},
-                   {"kept", toObject(kept)},
+                   {"kept", toObject(kept.value())},
                    {"sample", sample ? json::value(toObject(*sample)) : json::value()},
                    {"tables", allTables}});
 }
@@ -104,7 +103,7 @@ Metadata Metadata::fromJson(const std::string& text, std::span<const Branch> bra
     metadata.compression = textAt(all, "compression");
     metadata.kept = totalsIn(all.at("kept"));
     // Programs such as hadd change the events and leave the metadata as it was.
-    const bool holds = metadata.kept.events == events && !all.at("sample").is_null();
+    const bool holds = metadata.kept->events == events && !all.at("sample").is_null();
     metadata.sample = holds ? std::optional(totalsIn(all.at("sample"))) : std::nullopt;
     const BranchIndex index(branches);
     for (const json::value& stored : all.at("tables").as_array()) {
@@ -121,12 +120,11 @@ const MappedTable* Metadata::findTable(const std::string& name) const {
 
 std::optional<StoredSample> Metadata::storedSample() const {
   if (!sample) return std::nullopt;
-  // Only a file that another program has written can lack the sums of its own events.
-  return StoredSample{std::isnan(kept.sumW) ? std::nullopt : std::optional(kept), *sample};
+  return StoredSample{kept, *sample};
 }
 
 bool Metadata::storesOnes(std::int64_t events) const {
-  return kept.sumW == static_cast<double>(events) && kept.sumW2 == kept.sumW;
+  return kept && kept->sumW == static_cast<double>(events) && kept->sumW2 == kept->sumW;
 }
 
 }  // namespace convoy::io

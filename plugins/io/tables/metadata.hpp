@@ -18,7 +18,8 @@ struct Metadata {
   std::string coverage;  ///< As text. Releases before 0.4 wrote none.
   std::string shards;    ///< Those wrote this instead; see `StoredConfig`.
   std::string container, compression;
-  SampleTotals kept;  ///< Of the file's own events.
+  /// Of the file's own events. Only a file that another program has written can lack them.
+  std::optional<SampleTotals> kept = SampleTotals();
   std::optional<SampleTotals> sample = SampleTotals();
 
   // These are never written.
