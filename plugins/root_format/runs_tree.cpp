@@ -12,7 +12,7 @@ namespace {
 /// Older files end the name in '_'.
 std::optional<double> sumOf(const EventsReader& runs, const std::string& name) {
   const auto branch = std::ranges::find_if(runs.branches(), [&](const io::Branch& each) {
-    return (each.name == name || each.name == name + "_") && each.isScalar() && each.isReadable();
+    return (each.name == name || each.name == name + "_") && io::isReadableScalar(&each);
   });
   if (branch == runs.branches().end()) return std::nullopt;
   const io::ChunkFinder find = runs.chunksOf(static_cast<int>(branch - runs.branches().begin()));

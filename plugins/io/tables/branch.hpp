@@ -35,6 +35,11 @@ struct Branch {
   std::string whyUnreadable() const;
 };
 
+/// Whether there is a `branch`, and it has one number for each event.
+inline bool isReadableScalar(const Branch* branch) {
+  return branch != nullptr && branch->isScalar() && branch->isReadable();
+}
+
 /// The branches in which Convoy's writers store what identifies an event.
 inline constexpr const char *runBranch = "run", *eventBranch = "event", *weightBranch = "weight",
                             *blockBranch = "luminosityBlock";

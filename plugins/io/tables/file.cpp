@@ -17,6 +17,11 @@ void File::checkUnchanged() const {
   }
 }
 
+const Branch* File::findBranch(std::string_view branch) const {
+  const auto found = std::ranges::find(branches, branch, &Branch::name);
+  return found != branches.end() ? &*found : nullptr;
+}
+
 void File::requireFormat(const std::string& title) const {
   for (const PluginNotes& plugin : pluginNotes()) {
     if (plugin.title == title && !bytes->beginsWith(plugin.magic))

@@ -60,6 +60,8 @@ class File : public std::enable_shared_from_this<File> {
                                              WorkerPool* workers) const = 0;
   /// Throws an `Error` that names the file, if it has been written to. Call it after reading.
   void checkUnchanged() const;
+  /// Null if there is none. It looks at each in turn, so a `BranchIndex` serves many names better.
+  const Branch* findBranch(std::string_view branch) const;
 
   const std::string name;
   const std::shared_ptr<const Bytes> bytes;

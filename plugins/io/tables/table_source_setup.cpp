@@ -65,7 +65,7 @@ void TableSource::selectHeader(Header header, const char* byDefault) {
   const Branch*& chosen = selection_.headers.at(header);
   if (!namesHeader(header)) {
     const Branch* branch = catalog_->index().find(byDefault);
-    if (branch != nullptr && branch->isScalar() && branch->isReadable()) chosen = branch;
+    if (isReadableScalar(branch)) chosen = branch;
     return;
   }
   const BranchKeys::Name& key = branchKeys_->of(header);
@@ -109,10 +109,8 @@ void TableSource::requireNoFurtherIdentity(const File& file, const Coverage& cov
         {runAt, runBranch, coverage.lacksRun},
         {blockAt, blockBranch, coverage.lacksBlock}}) {
     if (branchKeys_ == nullptr || selection_.headers.at(header) != nullptr || namesHeader(header) ||
-        isZeros)
+        isZeros || !isReadableScalar(file.findBranch(name)))
       continue;
-    const auto own = std::ranges::find(file.branches, name, &Branch::name);
-    if (own == file.branches.end() || !own->isScalar() || !own->isReadable()) continue;
     throw Error(fmt::format(
         "{} has the branch '{}', which {} lacks. Read them in separate jobs, or set {} to \"\" to "
         "pass it over",

@@ -22,17 +22,15 @@ std::optional<int> elementIn(const std::string& name) {
 }
 
 bool hasScalar(const File& file, const Catalog& catalog, const char* name) {
-  const auto own = std::ranges::find(file.branches, name, &Branch::name);
-  const Branch* found = own != file.branches.end()       ? &*own
-                        : catalog.missing().covers(name) ? catalog.index().find(name)
-                                                         : nullptr;
-  return found != nullptr && found->isScalar() && found->isReadable();
+  const Branch* own = file.findBranch(name);
+  return isReadableScalar(
+      own == nullptr && catalog.missing().covers(name) ? catalog.index().find(name) : own);
 }
 
 /// Empty unless the file has numbers of that name.
 std::string whyNotTaken(const File& file, const char* name) {
-  const auto own = std::ranges::find(file.branches, name, &Branch::name);
-  if (own == file.branches.end() || own->shape == Branch::Shape::Other) return "";
+  const Branch* own = file.findBranch(name);
+  if (own == nullptr || own->shape == Branch::Shape::Other) return "";
   return fmt::format(
       "branch '{}' of {} is {}, and so is not taken for the event's weight. Set weight_column to "
       "the branch that is{}, or to \"\" for none",
