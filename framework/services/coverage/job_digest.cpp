@@ -102,7 +102,8 @@ std::string digestAllCode(const Pipeline& pipeline) {
 }
 
 Coverage coverUnknownEvents(Pipeline& pipeline, const std::optional<SampleTotals>& sample) {
-  if (!pipeline.inputFacts().inPieces) return Coverage::ofUnknownEvents(sample);
+  if (!pipeline.inputFacts().inPieces || !sample || !sample->crossSection)
+    return Coverage::ofUnknownEvents(sample);
   const JobOptions& options = pipeline.options();
   const ConfiguredModule& source = *pipeline.modules()[0];
   Digest generator;
