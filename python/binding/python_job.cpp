@@ -41,9 +41,9 @@ class PythonJob {
     setup().joinPieces = [this](auto folders, const Coverage& whole) {
       plots_ = joinPieces(folders, whole);
       if (plots_.empty() && hasPlots_)
-        setup().callbacks.log(Job::Level::Warning,
-                              "the command or an earlier release has run some of the pieces, so "
-                              "the histograms are only in their files");
+        setup().callbacks.log(
+            Job::Level::Warning,
+            "the command has run some of the pieces, so the histograms are only in their files");
     };
     job_.onProgress([this](const Progress& progress) {
       const std::scoped_lock lock(progressMutex_);
