@@ -15,6 +15,12 @@ struct ToyEvent {
   std::vector<double> px{10};
 };
 
+inline std::vector<ToyEvent> numbered(int count, double px = 10) {
+  std::vector<ToyEvent> events(count);
+  for (int number = 0; number < count; ++number) events[number] = {number, "2", {px + number}};
+  return events;
+}
+
 /// `crossSection` is what follows "GenCrossSection" in each event.
 inline std::string toyHepMC(const std::vector<ToyEvent>& events,
                             const std::string& crossSection = "100 1",
@@ -53,5 +59,12 @@ struct BinningFolder : Folder {
     return outcome.status == 1 || outcome.status == 2 ? outcome.err : "not refused";
   }
 };
+
+/// Modules for a `BinningFolder` that write a skim, and the start of a command that reads skims.
+inline constexpr const char* skimming = R"(
+    cut = {type = "Cut", where = "sum(source.px) > 12"}
+    skim = {type = "Hdf5Writer", when = "cut", tables = ["source"], file = "skim.h5"})";
+inline constexpr const char* ofSkims =
+    "convoy run h.toml --set source.type=Hdf5Source --output-dir read ";
 
 }  // namespace convoy::test
