@@ -22,9 +22,10 @@ void requireSameScaling(const Scaling& total, const Scaling& more) {
         "it is scaled otherwise than the first histogram; 'convoy plot' shows them together");
 }
 
-/// Makes one group of two that a cut between pieces has parted.
-void addEnds(Bins& total, EndGroups more) {
-  EndGroups& ends = total.ends;
+/// Joins the ends of two neighbours, and makes one group of two that the cut between them has
+/// parted.
+OpenEnds joinEnds(Bins& total, OpenEnds earlier, OpenEnds later) {
+  EndGroups &ends = earlier.groups, &more = later.groups;
   if (!ends.empty() && !more.empty() && ends.back().isContinuedBy(more.front())) {
     EventGroup& group = ends.back();
     group.extend(more.front());
@@ -38,6 +39,23 @@ void addEnds(Bins& total, EndGroups more) {
   }
   ends.insert(ends.end(), more.begin(), more.end());
   if (ends.size() > 2) ends.erase(ends.begin() + 1, ends.end() - 1);
+  if (earlier.cuts && later.cuts) earlier.cuts->end = later.cuts->end;
+  return earlier;
+}
+
+void addEnds(Bins& total, OpenEnds more) {
+  std::vector<OpenEnds>& all = total.ends;
+  const auto precedes = [&](const OpenEnds& other) { return other.isFollowedBy(more); };
+  if (const auto earlier = std::ranges::find_if(all, precedes); earlier != all.end()) {
+    more = joinEnds(total, std::move(*earlier), more);
+    all.erase(earlier);
+  }
+  const auto follows = [&](const OpenEnds& other) { return more.isFollowedBy(other); };
+  if (const auto later = std::ranges::find_if(all, follows); later != all.end()) {
+    more = joinEnds(total, more, std::move(*later));
+    all.erase(later);
+  }
+  all.push_back(std::move(more));
 }
 
 }  // namespace
@@ -104,7 +122,7 @@ void Bins::add(const Bins& more) {
       series[index].sums[bin].squares += more.series[index].sums[bin].squares;
     }
   }
-  addEnds(*this, more.ends);
+  for (const OpenEnds& each : more.ends) addEnds(*this, each);
 }
 
 Coverage Bins::covered() const {
@@ -117,7 +135,8 @@ Coverage Bins::covered() const {
 
 void Bins::finishAs(const Coverage& whole) {
   coverage = whole;
-  if (whole.shards.empty() && !whole.rangeFrom) ends.clear();
+  for (OpenEnds& each : ends) each.cuts = each.cuts.value_or(whole.cuts);
+  std::erase_if(ends, [](const OpenEnds& each) { return each.cuts == Coverage::Cuts(); });
   if (!scaling.crossSection) return;
   if (!whole.sample)
     throw Error(
@@ -141,7 +160,7 @@ std::string Bins::record() const { return coverage ? coverage->toText() + toText
 void Bins::readRecord(std::string_view text) {
   const std::string_view first = text.substr(0, text.find('|'));
   coverage = Coverage::fromText(first);
-  ends = groupsIn(text.substr(first.size()), static_cast<int>(series.size()), size());
+  ends = endsIn(text.substr(first.size()), static_cast<int>(series.size()), size());
 }
 
 }  // namespace convoy::histogram

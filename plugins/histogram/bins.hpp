@@ -72,7 +72,7 @@ struct Bins {
   std::vector<Series> series;
   Scaling scaling;
   std::optional<Coverage> coverage{};  ///< Releases before 0.4 stored none.
-  EndGroups ends{};
+  std::vector<OpenEnds> ends{};
 
   bool isFlat() const { return yEdges.empty(); }
   int size() const { return static_cast<int>((xEdges.size() + 1) * (yEdges.size() + 1)); }
@@ -88,16 +88,13 @@ struct Bins {
 
   /// For sums that were read from a file.
   void undoScaling();
-  /// Adds the sums of the events that follow. Throws `Error` unless the two are of the same kind.
+  /// Adds the sums of other events. Throws `Error` unless the two are of the same kind.
   void add(const Bins& more);
 
-  /// Where its events begin: the range of the input, and the shard of that. Histograms are added in
-  /// this order, in which alone their ends meet.
-  using Start = std::pair<std::int64_t, std::int64_t>;
-  Start start() const {
-    if (!coverage) return {};
-    return {coverage->rangeFrom.value_or(0),
-            coverage->shards.empty() ? 0 : coverage->shards.begin()->index};
+  /// Histograms are added in the order of this, so that rounding does not depend on how they are
+  /// listed.
+  std::int64_t firstShard() const {
+    return coverage && !coverage->shards.empty() ? coverage->shards.begin()->index : 0;
   }
   /// The coverage, or for lack of one what the scaling tells.
   Coverage covered() const;

@@ -7,6 +7,27 @@
 
 namespace convoy::histogram {
 
+namespace {
+
+[[noreturn]] void refuseAsDamaged() { throw Error("its record of counter-events is damaged"); }
+
+EventGroup groupIn(const std::string& text, int series, int bins) {
+  std::istringstream words(text);
+  EventGroup group;
+  words >> group.run >> group.number >> group.key >> group.weight >> group.events >> group.isMixed;
+  bool fits = group.events > 0 && group.events <= EventGroup::mostEvents + 1;
+  while (fits && words && !words.eof()) {
+    EventGroup::Place place{};
+    words >> place.series >> place.bin;
+    words >> group.cells[place].weights >> group.cells[place].squares;
+    fits = place.series >= 0 && place.series < series && place.bin >= 0 && place.bin < bins;
+  }
+  if (!fits || !words) refuseAsDamaged();
+  return group;
+}
+
+}  // namespace
+
 void EventGroup::extend(const EventGroup& next) {
   events = std::min(events + next.events, mostEvents + 1);
   isMixed |= next.isMixed || next.weight != weight;
@@ -21,36 +42,36 @@ void EventGroup::extend(const EventGroup& next) {
   }
 }
 
-std::string toText(const EndGroups& groups) {
+// Each run of events begins with "|", and each of its groups with "/".
+std::string toText(const std::vector<OpenEnds>& ends) {
   std::string text;
-  for (const auto& [run, number, key, weight, events, isMixed, cells] : groups) {
-    text += fmt::format("|{} {} {} {} {} {:d}", run, number, key, weight, events, isMixed);
-    for (const auto& [place, cell] : cells)
-      text += fmt::format(" {} {} {} {}", place.series, place.bin, cell.weights, cell.squares);
+  for (const auto& [cuts, groups] : ends) {
+    text += cuts ? fmt::format("|{} {}", cuts->begin, cuts->end) : "|";
+    for (const auto& [run, number, key, weight, events, isMixed, cells] : groups) {
+      text += fmt::format("/{} {} {} {} {} {:d}", run, number, key, weight, events, isMixed);
+      for (const auto& [place, cell] : cells)
+        text += fmt::format(" {} {} {} {}", place.series, place.bin, cell.weights, cell.squares);
+    }
   }
   return text;
 }
 
-EndGroups groupsIn(std::string_view text, int series, int bins) {
-  EndGroups groups;
+std::vector<OpenEnds> endsIn(std::string_view text, int series, int bins) {
+  std::vector<OpenEnds> ends;
   std::istringstream all{std::string(text)};
   all.ignore();
   for (std::string part; std::getline(all, part, '|');) {
-    std::istringstream words(part);
-    EventGroup& group = groups.emplace_back();
-    words >> group.run >> group.number >> group.key >> group.weight >> group.events >>
-        group.isMixed;
-    bool fits =
-        groups.size() <= 2 && group.events > 0 && group.events <= EventGroup::mostEvents + 1;
-    while (fits && words && !words.eof()) {
-      EventGroup::Place place{};
-      words >> place.series >> place.bin;
-      words >> group.cells[place].weights >> group.cells[place].squares;
-      fits = place.series >= 0 && place.series < series && place.bin >= 0 && place.bin < bins;
+    auto& [cuts, groups] = ends.emplace_back();
+    std::istringstream fields(part);
+    std::string field;
+    if (std::getline(fields, field, '/') && !field.empty()) {
+      Coverage::Cuts& given = cuts.emplace();
+      if (!(std::istringstream(field) >> given.begin >> given.end)) refuseAsDamaged();
     }
-    if (!fits || !words) throw Error("its record of counter-events is damaged");
+    while (std::getline(fields, field, '/')) groups.push_back(groupIn(field, series, bins));
+    if (groups.size() > 2) refuseAsDamaged();
   }
-  return groups;
+  return ends;
 }
 
 }  // namespace convoy::histogram

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <convoy/services/coverage.hpp>
+
 #include "io/event_keys.hpp"
 
 namespace convoy::histogram {
@@ -45,8 +47,18 @@ struct EventGroup {
 /// There is only one if they are the same.
 using EndGroups = std::vector<EventGroup>;
 
-std::string toText(const EndGroups& groups);
+/// Those of consecutive events.
+struct OpenEnds {
+  std::optional<Coverage::Cuts> cuts;  ///< Not set for the pieces of a job, which come in order.
+  EndGroups groups{};
+
+  bool isFollowedBy(const OpenEnds& next) const {
+    return cuts && next.cuts ? cuts->end != 0 && cuts->end == next.cuts->begin : cuts == next.cuts;
+  }
+};
+
+std::string toText(const std::vector<OpenEnds>& ends);
 /// Throws `Error` if the text is damaged, or has a place beyond those numbers.
-EndGroups groupsIn(std::string_view text, int series, int bins);
+std::vector<OpenEnds> endsIn(std::string_view text, int series, int bins);
 
 }  // namespace convoy::histogram

@@ -40,18 +40,18 @@ void writeAll(const NamedPlots& plots, const std::string& path, const std::strin
 }
 
 std::vector<std::string> inOrder(const MergeRequest& request) {
-  std::multimap<Bins::Start, std::string> byStart;
+  std::multimap<std::int64_t, std::string> byShard;
   for (const std::string& input : request.inputs) {
-    Bins::Start start;
+    std::int64_t shard = 0;
     try {
       for (const auto& [name, plot] : request.ofOneJob ? NamedPlots() : readAll(input, input))
-        start = plot.bins.start();
+        shard = plot.bins.firstShard();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is reported when the file is added
     }
-    byStart.emplace(start, input);
+    byShard.emplace(shard, input);
   }
   std::vector<std::string> inputs;
-  for (const auto& [start, input] : byStart) inputs.push_back(input);
+  for (const auto& [shard, input] : byShard) inputs.push_back(input);
   return inputs;
 }
 

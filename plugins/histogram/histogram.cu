@@ -90,7 +90,7 @@ class Histogram : public Reducer, public PlotMaker {
     checkSums(plot.bins);
     const InputFacts& facts = inputFactsOf(*this);
     plot.bins.coverage = facts.coverage;
-    plot.bins.ends = ends;
+    plot.bins.ends = {{std::nullopt, ends}};
     // A small piece of a sound sample may have weights that cancel.
     if (!facts.inPieces) plot.bins.finishAs(facts.coverage);
     if (isRoot()) {

@@ -99,7 +99,7 @@ nb::dict joinPlots(const nb::list& results, bool force) {
     covered.push_back({fmt::format("result {}", covered.size()),
                        plots.emplace_back(readPlot(text)).bins.covered()});
   }
-  std::ranges::stable_sort(plots, {}, [](const Plot& plot) { return plot.bins.start(); });
+  std::ranges::stable_sort(plots, {}, [](const Plot& plot) { return plot.bins.firstShard(); });
   Plot& total = plots.at(0);
   for (const Plot& plot : std::span(plots).subspan(1)) total.bins.add(plot.bins);
   total.bins.finishAs(join(covered, force ? Joining::Forced : Joining::Results));

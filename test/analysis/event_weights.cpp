@@ -44,6 +44,30 @@ TEST(EventWeights, RangesThatPartAGroupAreMergedToTheWholeJobInAnyOrder) {
   EXPECT_EQ(folder.sumW2("all.csv"), 6);
 }
 
+TEST(EventWeights, PartsOfSeveralJobsFindTheirNeighboursHoweverTheyAreMerged) {
+  const BinningFolder folder("",
+                             R"(skim = {type = "Hdf5Writer", tables = ["source"], file = "s.h5"})");
+  for (const auto& [name, px] : {std::pair("a", 10.0), {"b", 11.0}}) {
+    std::vector<ToyEvent> events;
+    for (int number = 0; number < 3; ++number) {
+      for (const char* weight : {"100", "-50", "-49"}) events.push_back({number, weight, {px}});
+    }
+    folder.write(name, toyHepMC(events));
+  }
+  for (const std::string share : {"--skip-events $((2 * i)) --max-events $((2 + i / 3))",
+                                  "--shard $i/4 --piece-events 1", "--part 0 --slice $i/4"}) {
+    folder.must(fmt::format(R"(rm -rf [ab][0-3] *.csv; for in in a b; do for i in 0 1 2 3; do
+        convoy run h.toml $in {} --output-dir $in$i
+        convoy run h.toml $in$i/s.h5 --set source.type=Hdf5Source --output-dir $in$i/again
+      done; done
+      convoy merge all.csv [ab]?/h.csv; convoy merge skims.csv {{b,a}}{{2,0,3,1}}/again/h.csv
+      convoy merge even.csv [ab][02]/h.csv --force; convoy merge staged.csv [ab][13]/h.csv even.csv)",
+                            share));
+    for (const char* file : {"all.csv", "skims.csv", "staged.csv"})
+      EXPECT_EQ(folder.sumW2(file), 6) << share << ": " << file;
+  }
+}
+
 TEST(EventWeights, EventsThatOnlyShareANumberAreNoGroup) {
   const BinningFolder folder;
   std::vector<ToyEvent> events(1500, {0, "2"});

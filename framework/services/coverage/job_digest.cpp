@@ -50,6 +50,10 @@ void addKeys(const ConfiguredModule& instance, Digest& digest) {
   }
 }
 
+std::string nameInputs(const Pipeline& pipeline, std::uint64_t inputs) {
+  return inputs != 0 ? std::to_string(inputs) : pipeline.modules()[0]->resolved;
+}
+
 }  // namespace
 
 std::uint64_t digestKeysAndCode(const Pipeline& pipeline) {
@@ -120,11 +124,34 @@ std::optional<Coverage::Shard> shardOf(const Pipeline& pipeline, std::uint64_t i
   const JobOptions& options = pipeline.options();
   const auto [index, count] = options.shard.value();
   if (count == 1) return std::nullopt;
-  const std::string choice = fmt::format(
-      "{} {} {} {} {}", inputs != 0 ? std::to_string(inputs) : pipeline.modules()[0]->resolved,
-      *options.skipEvents, options.maxEvents->value_or(-1), options.part->value_or(-1),
-      options.pieceEvents->value_or(-1));
+  const std::string choice =
+      fmt::format("{} {} {} {} {}", nameInputs(pipeline, inputs), *options.skipEvents,
+                  options.maxEvents->value_or(-1), options.part->value_or(-1),
+                  options.pieceEvents->value_or(-1));
   return {{digestOf(choice), count, index}};
+}
+
+// A shard divides a range, which divides a slice.
+Coverage::Cuts cutsOf(const Pipeline& pipeline, std::uint64_t inputs, Coverage::Cuts cuts) {
+  const JobOptions& options = pipeline.options();
+  const auto cutAt = [](const std::string& whole, std::uint64_t place) {
+    return digestOf(fmt::format("{} {}", whole, place));
+  };
+  const auto takeShare = [&](const std::string& whole, std::int64_t index, std::int64_t count) {
+    if (index > 0) cuts.begin = cutAt(whole, index);
+    if (index + 1 < count) cuts.end = cutAt(whole, index + 1);
+  };
+  const auto [slice, slices] = options.slice.value();
+  const std::string part =
+      fmt::format("{} {} {}", nameInputs(pipeline, inputs), options.part->value_or(-1), slices);
+  takeShare(part, slice, slices);
+  const std::string ofSlice = fmt::format("{} {}", part, slice);
+  const std::uint64_t first = *options.skipEvents;
+  if (first > 0) cuts.begin = cutAt(ofSlice, first);
+  if (*options.maxEvents) cuts.end = cutAt(ofSlice, first + **options.maxEvents);
+  if (const auto shard = shardOf(pipeline, inputs))
+    takeShare(fmt::format("{} {}", shard->input, shard->count), shard->index, shard->count);
+  return cuts;
 }
 
 }  // namespace convoy::detail

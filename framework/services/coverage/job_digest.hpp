@@ -27,6 +27,8 @@ std::uint64_t digestKeysAndCode(const Pipeline& pipeline);
 
 /// Not set unless the job is a shard. `inputs` is `InputFacts::digest`.
 std::optional<Coverage::Shard> shardOf(const Pipeline& pipeline, std::uint64_t inputs);
+/// Where the job begins and ends, given where its input does.
+Coverage::Cuts cutsOf(const Pipeline& pipeline, std::uint64_t inputs, Coverage::Cuts cuts);
 
 /// For a source that does not know its files by their contents. Its last estimate of the
 /// cross-section holds for all pieces of its job, as it would without pieces.

@@ -192,6 +192,21 @@ std::set<Coverage::Shard> incompleteShards(std::span<const NamedCoverage> parts,
   return incomplete;
 }
 
+/// The first and the last of those at which a part has no neighbour.
+Coverage::Cuts outerCuts(std::span<const NamedCoverage> parts) {
+  std::set<std::uint64_t> begins{0}, ends{0};
+  for (const auto& [name, part] : parts) {
+    begins.insert(part.cuts.begin);
+    ends.insert(part.cuts.end);
+  }
+  Coverage::Cuts outer;
+  for (const auto& [name, part] : parts) {
+    if (outer.begin == 0 && !ends.contains(part.cuts.begin)) outer.begin = part.cuts.begin;
+    if (!begins.contains(part.cuts.end)) outer.end = part.cuts.end;
+  }
+  return outer;
+}
+
 }  // namespace
 
 Coverage Coverage::ofUnknownEvents(const std::optional<SampleTotals>& sample,
@@ -214,12 +229,11 @@ Coverage join(std::span<const NamedCoverage> parts, Joining how) {
     refuse(both + " were made with different keys or code, or gave sum_w for different inputs",
            "Run one config for all");
   });
+  all.cuts = outerCuts(parts);
   for (const auto& [name, part] : parts) {
     all.lacksNumber |= part.lacksNumber;
     all.lacksRun |= part.lacksRun;
     all.lacksBlock |= part.lacksBlock;
-    if (part.rangeFrom)
-      all.rangeFrom = std::min(*part.rangeFrom, all.rangeFrom.value_or(INT64_MAX));
     if (!part.sample) all.sample.reset();
     if (all.sample) *all.sample += {part.sample->events, part.sample->sumW, part.sample->sumW2};
   }

@@ -55,8 +55,8 @@ void readWord(std::string_view word, Coverage& coverage) {
     Coverage::Shard shard;
     read(word, shard.input, shard.index, shard.count);
     coverage.shards.insert(shard);
-  } else if (name == "range") {
-    read(word, coverage.rangeFrom.emplace());
+  } else if (name == "cuts") {
+    read(word, coverage.cuts.begin, coverage.cuts.end);
   } else if (name == "from") {
     Coverage::Origin& origin = coverage.origins.emplace_back();
     read(word, origin.key, origin.events);
@@ -88,7 +88,7 @@ std::string Coverage::toText() const {
     write(sample->events, sample->sumW, sample->sumW2);
     if (sample->crossSection) write(sample->crossSection->value, sample->crossSection->error);
   }
-  if (rangeFrom) text += fmt::format(" range:{}", *rangeFrom);
+  if (cuts != Cuts()) text += fmt::format(" cuts:{:x}:{:x}", cuts.begin, cuts.end);
   for (const Shard& shard : shards)
     text += fmt::format(" shard:{:x}:{}:{}", shard.input, shard.index, shard.count);
   for (const auto& [input, first, end, estimate, through] : spans) {

@@ -272,8 +272,7 @@ void JobRunner::cover(const SampleTotals& read, bool beginsInput, Report& report
     if (report.partial && !*options().resume) coverage.sample.reset();
   }
   coverage.job = digestOf(fmt::format("{} {}", keysAndCode_, coverage.job));
-  const bool isRange = *options().skipEvents > 0 || *options().maxEvents;
-  coverage.rangeFrom = isRange ? std::optional(*options().skipEvents) : std::nullopt;
+  coverage.cuts = cutsOf(pipeline_, facts.digest, coverage.cuts);
   coverage.lacksNumber = facts.lacksNumber;
   coverage.lacksRun = facts.lacksRun;
   coverage.lacksBlock = facts.lacksBlock;

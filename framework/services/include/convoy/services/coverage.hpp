@@ -51,6 +51,14 @@ struct Coverage {
     auto operator<=>(const Shard&) const = default;
   };
 
+  /// Digests of the places at which a shard, a range or a slice is cut from its input. Two results
+  /// are neighbours if one ends where the other begins. An edge of the input is 0.
+  struct Cuts {
+    std::uint64_t begin = 0, end = 0;
+
+    bool operator==(const Cuts&) const = default;
+  };
+
   /// Consecutive events of a file of events that come from one original file.
   struct Origin {
     std::uint64_t key = 0;  ///< What that file adds to the keys of its events.
@@ -63,8 +71,7 @@ struct Coverage {
   std::uint64_t job = 0;      ///< A digest of the keys and the code.
   std::uint64_t weights = 0;  ///< A digest of the weights' name.
   bool lacksNumber = false, lacksRun = false, lacksBlock = false;
-  /// Set if `skip_events` or `max_events` has chosen a range of the input, to its first position.
-  std::optional<std::int64_t> rangeFrom{};
+  Cuts cuts{};
   std::vector<Origin> origins{};  ///< Empty if they are not known. `join` leaves them out.
 
   /// For a result that gives no more than its totals, as those of earlier releases do. If the
