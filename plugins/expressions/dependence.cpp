@@ -1,6 +1,9 @@
 #include "expressions/dependence.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
 
 #include <convoy/services/coverage.hpp>
 
@@ -36,6 +39,32 @@ Dependence flattened(Dependence dependence) {
 
 bool isCountOrSum(const Syntax& syntax) {
   return syntax.form == Form::Call && (syntax.words[0] == "count" || syntax.words[0] == "sum");
+}
+
+/// Not set unless it is a total that gives a number.
+std::optional<double> valueWithoutRows(const Syntax& syntax) {
+  static const std::map<std::string, double> values{
+      {"count", 0}, {"sum", 0}, {"prod", 1}, {"min", HUGE_VAL}, {"max", -HUGE_VAL}};
+  if (syntax.form != Form::Call || syntax.operands.size() != 1) return std::nullopt;
+  const auto found = values.find(syntax.words[0]);
+  return found != values.end() ? std::optional(found->second) : std::nullopt;
+}
+
+/// The truth of a comparison if the total on that side has no rows. Not set if the rest decides.
+std::optional<bool> holdsWithoutRows(const Program& program, const Syntax& binary, int side) {
+  const std::string& sign = binary.words[0];
+  const std::optional<double> total = valueWithoutRows(binary.operands[side]);
+  if (!total || !std::set<std::string>{"<", "<=", ">", ">=", "==", "!="}.contains(sign))
+    return std::nullopt;
+  double other = 0;  // Any finite number compares alike with an infinite one.
+  if (auto constant = findConstant(program, binary.operands[1 - side])) {
+    constant->makeReal();
+    other = constant->code[0].constant.real;
+  } else if (std::isfinite(*total)) {
+    return std::nullopt;
+  }
+  if (*total == other) return sign.ends_with('=') && sign != "!=";
+  return sign == "!=" || sign.starts_with((*total < other) == (side == 0) ? '<' : '>');
 }
 
 class Finder {
@@ -85,8 +114,12 @@ class Finder {
   Dependence ofBinary(const Syntax& syntax, bool negated) {
     const std::string& sign = syntax.words[0];
     const bool isLogical = sign == "&&" || sign == "||" || sign == "&" || sign == "|";
-    Dependence left = of(syntax.operands[0], isLogical && negated),
-               right = of(syntax.operands[1], isLogical && negated);
+    const auto ofSide = [&](int side) {
+      return holdsWithoutRows(program_, syntax, side) == negated
+                 ? ofArguments(syntax.operands[side], false)
+                 : of(syntax.operands[side], isLogical && negated);
+    };
+    Dependence left = ofSide(0), right = ofSide(1);
     if (isLogical && sign.starts_with('|') != negated)
       return flattened(either(std::move(left), std::move(right)));
     // Someone who adds up the rows of two tables takes one that was not made for empty.
@@ -101,7 +134,17 @@ class Finder {
     return all;
   }
 
+  // To drop the rows that match one of another table is to keep all where that was not made. So a
+  // total asks for its table only in a condition that an empty one would fail.
   Dependence ofCall(const Syntax& syntax, bool negated) {
+    Dependence all = ofArguments(syntax, negated);
+    if (isCondition_ && program_.ownTable &&
+        (syntax.words[0] == (negated ? "any" : "all") || valueWithoutRows(syntax)))
+      all.premises.clear();
+    return all;
+  }
+
+  Dependence ofArguments(const Syntax& syntax, bool negated) {
     const std::string& name = syntax.words[0];
     if (const auto table =
             name == "count" ? findCountedTable(program_, syntax.operands[0]) : std::nullopt)
@@ -109,9 +152,6 @@ class Finder {
     Dependence all;
     for (const Syntax& argument : syntax.operands)
       all = both(std::move(all), of(argument, negated && (name == "any" || name == "all")));
-    // To drop the rows that match one of another table is to keep all where that was not made.
-    if (isCondition_ && program_.ownTable && name == (negated ? "any" : "all"))
-      all.premises.clear();
     const bool scales =
         name == "abs" || name == "fabs" || name == "min" || name == "max" || name == "sum";
     return scales ? all : flattened(all);

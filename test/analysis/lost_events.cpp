@@ -31,6 +31,11 @@ TEST(LostEvents, WhatTheConfigLeavesOpenIsRefusedWithTheWhenThatMendsIt) {
            {"type = 'Cut', where = 'event.number > 7 ? extra.x > 1 : true'", "high"},
            {"type = 'Select', table = 'source', where = 'px < 2 || extra.x > 1'", "high"},
            {"type = 'Select', table = 'source', where = 'all(soft.px != px)'", "high"},
+           {"type = 'Select', table = 'source', where = 'min(abs(soft.px - px)) > 1'", "high"},
+           {"type = 'Select', table = 'source', where = 'count(soft.px == px) == 0'", "high"},
+           {"type = 'Select', table = 'source', where = '1 > count(soft)'", "high"},
+           {"type = 'Select', table = 'source', where = 'sum(soft.px) / px < 1'", "high"},
+           {"type = 'Select', table = 'source', where = '!(max(soft.px) > px)'", "high"},
            {"type = 'Cut', where = 'count(source) + count(soft) > 0'", "high"},
            {"type = 'Define', table = 'source', columns = {y = 'extra.x'}", "high"},
            {"type = 'Define', columns = {a = 'sum(source.px)', b = 'extra.x'}", "high"},
@@ -61,6 +66,12 @@ TEST(LostEvents, WhatCanLoseNothingIsLeftAlone) {
         "type = 'Cut', where = 'extra.x > 1 && (sum(source.px) < 2 || true)'",
         "type = 'Cut', where = 'count(soft) + sum(soft.px) > 0 && all(soft.px > 1)'",
         "type = 'Select', table = 'source', where = 'any(soft.px == px)'",
+        "type = 'Select', table = 'source', where = 'min(abs(soft.px - px)) < 1'",
+        "type = 'Select', table = 'source', where = '2 <= count(soft) && sum(soft.px) < px'",
+        "type = 'Select', table = 'source', where = '!(count(soft.px == px) == 0)'",
+        "type = 'Select', table = 'source', where = 'px == max(px)'",
+        "type = 'Select', table = 'soft', where = 'min(abs(source.px - px)) > 1 && count(soft) < "
+        "2'",
         "type = 'Cut', where = 'extra.x > 1 || extra.x < 0'",
         "type = 'Define', columns = {a = 'extra.x / sum(source.px)', n = 'event.number'}"})
     EXPECT_EQ(Filtered("m = {" + keys + "}").check(), "not refused") << keys;
