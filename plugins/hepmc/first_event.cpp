@@ -1,5 +1,6 @@
 #include "hepmc/first_event.hpp"
 
+#include <cmath>
 #include <sstream>
 
 #include "io/text/file_digests.hpp"
@@ -41,7 +42,9 @@ std::optional<Coverage::Span> lookAtStart(std::string_view start) {
   const std::size_t at = std::min(afterLineStart("A 0 GenCrossSection "), afterLineStart("C "));
   SampleTotals::CrossSection estimate;
   std::istringstream numbers(std::string(start.substr(std::min(at, start.size()), 100)));
-  if (numbers >> estimate.value >> estimate.error && estimate.error > 0) span.estimate = {estimate};
+  // A first estimate may be further off than it says, and the last ones are compared again.
+  if (numbers >> estimate.value >> estimate.error && estimate.error > 0)
+    span.estimate = {{estimate.value, std::max(estimate.error, 0.1 * std::abs(estimate.value))}};
   return span;
 }
 

@@ -46,6 +46,14 @@ TEST(CrossSections, PiecesOfJoinedRunsGiveTheMeanWhateverTheEventsSayOnTheWay) {
     EXPECT_THAT(folder.refusal("convoy run h.toml none " + flags), HasSubstr("no cross-section"));
 }
 
+TEST(CrossSections, FilesThatBeginFarApartAreJudgedByTheirLastEstimates) {
+  const BinningFolder folder("cross_section = 'sample'");
+  folder.write("in", toyHepMC(numbered(2), "100 1"));
+  folder.must(
+      R"(sed '0,/100 1/s//130 2/' in >a; sed '0,/100 1/s//80 2/' in >b; convoy run h.toml a b)");
+  EXPECT_NEAR(folder.sumW(), 100, 1e-12);
+}
+
 TEST(CrossSections, TheLastEstimateOfAUsersSourceHoldsForAllOfItsPieces) {
   const Folder folder;
   folder.write("job.toml", R"(
@@ -59,6 +67,10 @@ TEST(CrossSections, TheLastEstimateOfAUsersSourceHoldsForAllOfItsPieces) {
     EXPECT_THAT(folder.read("r.json"), HasSubstr(R"("cross_section":4E0,)")) << command;
   }
   EXPECT_THAT(folder.run("convoy merge twice.json {0,0,1}/r.json").err, HasSubstr("twice"));
+
+  folder.must("for i in 0 3; do convoy run job.toml --part $i --resume --output-dir part$i; done");
+  EXPECT_THAT(folder.run("convoy merge parts.json part?/r.json").err,
+              HasSubstr("different processes"));
 
   folder.must(R"(for scale in 1 9; do echo $scale >in
       convoy run job.toml --set source.scale=in --resume --output-dir of_$scale; done)");

@@ -111,7 +111,9 @@ Coverage coverUnknownEvents(Pipeline& pipeline, const std::optional<SampleTotals
   const JobOptions& options = pipeline.options();
   const ConfiguredModule& source = *pipeline.modules()[0];
   Digest generator;
-  generator.add(source.resolved).add(std::to_string(*options.seed));
+  generator.add(source.resolved)
+      .add(fmt::format("{} {} {}", *options.seed, options.part->value_or(-1),
+                       options.slice.value().index));
   // Jobs on a farm may give different files the same name.
   for (const auto& [key, files] : source.inputFiles) {
     if (!files.empty()) generator.add(digestFile(files[0].text, 64 << 10));
