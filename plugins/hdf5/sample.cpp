@@ -1,5 +1,7 @@
 #include "hdf5/sample.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace convoy::hdf5 {
@@ -17,6 +19,14 @@ std::optional<SampleTotals> readSums(hid_t group) {
   return SampleTotals{.sumW = sumW, .sumW2 = realAttribute(group, "sum_w2").value_or(NAN)};
 }
 
+/// A file of a user's own may have something else by that name.
+bool hasTotals(hid_t file) {
+  return check(H5Lexists(file, "sample", H5P_DEFAULT)) > 0 &&
+         std::ranges::any_of(std::array{"events", "sum_w", "cross_section"}, [&](const char* name) {
+           return check(H5Aexists_by_name(file, "sample", name, H5P_DEFAULT)) > 0;
+         });
+}
+
 }  // namespace
 
 void writeSample(hid_t file, const SampleTotals& kept, const std::optional<SampleTotals>& whole) {
@@ -32,7 +42,7 @@ void writeSample(hid_t file, const SampleTotals& kept, const std::optional<Sampl
 
 std::optional<StoredSample> readSample(hid_t file) {
   const Handle events = openGroup(file, "events");
-  const bool hasSample = check(H5Lexists(file, "sample", H5P_DEFAULT)) > 0;
+  const bool hasSample = hasTotals(file);
   if (!hasSample && !realAttribute(events, "sum_w")) {
     // Convoy 0.2 records no sample, nor need other programs. Only the config shows what may be a
     // skim.

@@ -117,13 +117,14 @@ TEST(Hdf5, TheSampleOfAFileOfOnesOwnCountsWithoutTheSumsOfItsEvents) {
   folder.write("make.py", R"(
 import h5py
 samples = {"a": dict(events=80, sum_w=200.0, cross_section=120.0), "b": dict(sum_w=100.0, cross_section=125.0),
-           "c": dict(sum_w=50.0, cross_section=130.0), "bare": dict(cross_section=120.0)}
+           "c": dict(sum_w=50.0, cross_section=130.0), "bare": dict(cross_section=120.0),
+           "named": dict(name="top"), "listed": None}
 for name, sample in samples.items():
     with h5py.File(name + ".h5", "w") as file:
         file.attrs.update(format="convoy", format_version=1)
         file.update({"events/number": [0, 1], "events/run": [0, 0], "events/weight": [2.0, 3.0],
                      "tables/t/offsets": [0, 1, 2], "tables/t/columns/px": [1.0, 2.0]})
-        file.create_group("sample").attrs.update(sample))");
+        file.create_group("sample").attrs.update(sample) if sample else file.update(sample=[7, 7]))");
   const std::string run = "convoy run h.toml --set source.type=Hdf5Source ";
   folder.must("$PYTHON make.py; convoy merge ab.h5 a.h5 b.h5; " + run + "a.h5");
   EXPECT_DOUBLE_EQ(folder.sumW(), 3);
@@ -132,6 +133,10 @@ for name, sample in samples.items():
   folder.must("convoy merge abc.h5 ab.h5 c.h5; " + run + "abc.h5");
   EXPECT_NEAR(folder.sumW(), 15 / (200 / 120.0 + 100 / 125.0 + 50 / 130.0), 1e-12);
   EXPECT_THAT(folder.refusal(run + "bare.h5"), HasSubstr("give the source sum_w"));
+  for (const char* other : {"named.h5", "listed.h5"}) {
+    folder.must(run + other + " --set modules.h.cross_section=10");
+    EXPECT_DOUBLE_EQ(folder.sumW(), 10) << other;
+  }
 }
 
 TEST(Hdf5, ItsConfigHasEveryDigitOfANumber) {
