@@ -159,6 +159,10 @@ parquet("b.parquet", event=[1], Jet_pt=pa.array([[2]], f), Jet_sf=pa.array([[3]]
   }
   files.must("convoy merge all.parquet sa.parquet sb.parquet");
   EXPECT_EQ(files.result("all.parquet", "", "source.Jet"), "event,pt,sf\n0,1,0.5\n1,2,3\n");
+  EXPECT_EQ(
+      files.result("a.parquet", "missing = {Jet_a = 123456789.5, Jet_b = 1e300, Jet_c = 1e-50}",
+                   "source.Jet"),
+      "event,pt,a,b,c\n0,1,123456789.5,1e+300,1e-50\n");
 }
 
 TEST(MissingKey, JoinsSkimsThatHaveOtherColumns) {

@@ -67,14 +67,13 @@ bool Catalog::holdsLists(const std::string& prefix, std::span<const Branch> name
 }
 
 void Catalog::makeTables() {
-  // A job for each file has to find a branch even if its own file lacks it.
-  std::vector<Branch> named = missing_.namedBranches();
-  std::set<std::string> rowCounts;
   // The files that have a branch are likely to store it as this one stores its own numbers.
   const bool storesFloats = std::ranges::count(branches_, ColumnType::Float, &Branch::type) >
                             std::ranges::count(branches_, ColumnType::Double, &Branch::type);
+  // A job for each file has to find a branch even if its own file lacks it.
+  std::vector<Branch> named = missing_.namedBranches(storesFloats);
+  std::set<std::string> rowCounts;
   for (Branch& branch : named) {
-    if (branch.type == ColumnType::Double && storesFloats) branch.type = ColumnType::Float;
     const std::string prefix = branch.name.substr(0, branch.name.find_first_of(separators, 1));
     if (!hasPrefix(branch.name, prefix)) continue;
     rowCounts.insert("n" + prefix);

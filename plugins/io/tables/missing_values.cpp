@@ -8,6 +8,15 @@
 
 namespace convoy::io {
 
+namespace {
+
+bool fitsFloat(double value) {
+  const auto narrow = static_cast<float>(value);
+  return narrow == value || fmt::format("{}", narrow) == fmt::format("{}", value);
+}
+
+}  // namespace
+
 MissingValues::MissingValues(const std::map<std::string, std::string>& given) {
   using boost::conversion::try_lexical_convert;
   for (const auto& [pattern, text] : given) {
@@ -55,12 +64,15 @@ std::optional<std::int64_t> MissingValues::rowsOf(const std::string& table) cons
   return rows != nullptr ? std::optional(*rows) : std::nullopt;
 }
 
-std::vector<Branch> MissingValues::namedBranches() const {
+std::vector<Branch> MissingValues::namedBranches(bool prefersFloat) const {
   std::vector<Branch> named;
   for (const auto& [pattern, value] : values_) {
     if (pattern.find_first_of("*?[") != std::string::npos) continue;
     named.push_back({pattern, Branch::Shape::Scalar,
                      std::visit([]<class T>(T) { return columnTypeOf<T>(); }, value)});
+    if (const auto* real = std::get_if<double>(&value);
+        prefersFloat && real != nullptr && fitsFloat(*real))
+      named.back().type = ColumnType::Float;
   }
   return named;
 }

@@ -22,8 +22,9 @@ class MissingValues {
   bool covers(const std::string& branch) const { return find(branch) != nullptr; }
   /// Not set if no pattern matches. Throws `Error` if the value does not fit the branch's type.
   std::optional<Constant> valueOf(const Branch& branch) const;
-  /// A scalar of its value's type for each pattern that is just a name.
-  std::vector<Branch> namedBranches() const;
+  /// A scalar of its value's type for each pattern that is just a name. With `prefersFloat`, that
+  /// is a float wherever one has all of the value's digits.
+  std::vector<Branch> namedBranches(bool prefersFloat) const;
   /// The entry `nTABLE`, which says how many rows a table has that no file knows of.
   std::optional<std::int64_t> rowsOf(const std::string& table) const;
 
