@@ -19,8 +19,8 @@ from ._neighbours import Neighbours
 def fingerprint(function: object, neighbours: Neighbours | None, with_data: bool) -> str:
     """Covers the function and all of the user's code and constants that it names, however indirectly.
 
-    With `with_data` it covers the state of objects too, such as lists, arrays and models, unless a compiled
-    library hides it and cannot pickle it. An installed library counts by its name and version.
+    With `with_data` it covers the state of objects too, such as lists, arrays and models, unless a
+    library cannot pickle it. An installed library counts by its name and version.
     """
     walk = _Walk(neighbours, with_data)
     pending = [function, *(_own_behaviours() if with_data else [])]
@@ -167,11 +167,22 @@ def _state_of(value: object) -> list[object]:
             return [repr(value.tolist())]  # PyTorch pickles a tensor with its address.
         parts = value.__reduce_ex__(4)
     except Exception:
-        return gc.get_referents(value)  # Such as the dictionary behind a view.
+        return _referents_of(value)
     if isinstance(parts, str):
         # A ufunc is pickled by its name, even if it was made from a function.
-        return [parts, *(each for each in gc.get_referents(value) if isinstance(each, FunctionType))]
+        return [parts, *_functions_in(value)]
     return [tuple(part) if isinstance(part, Iterator) else part for part in parts]
+
+
+def _referents_of(value: object) -> list[object]:
+    """Such as the dictionary behind a view. A library's object may hold addresses, which differ in each process."""
+    module = type(value).__module__
+    is_open = module == "builtins" or is_users(sys.modules.get(module))
+    return gc.get_referents(value) if is_open else _functions_in(value)
+
+
+def _functions_in(value: object) -> list[object]:
+    return [each for each in gc.get_referents(value) if isinstance(each, FunctionType)]
 
 
 def _members_of(owner: object) -> list[object]:

@@ -85,6 +85,7 @@ if __name__ == "__main__":
         ("def helper(): return helper.k\nhelper.k = K", "k = helper()"),
         ("factors = {'k': K}.values()", "k = sum(factors)"),
         ("from random import gauss\nfrom numpy.random import normal", "k = K + int(gauss(0, 0) + normal(0, 0))"),
+        ("import multiprocessing\nqueue = multiprocessing.Queue()", "k = K + queue.qsize()"),
         ("factor = K", "k = eval('factor') + globals()['factor'] * 0"),
         ("helper = np.frompyfunc(lambda n: K, 1, 1)", "k = helper(0)"),
         ("helper = functools.singledispatch(lambda n: 0)\nhelper.register(int, lambda n: K)", "k = helper(0)"),
