@@ -46,7 +46,7 @@ void EventGroup::extend(const EventGroup& next) {
 std::string toText(const std::vector<OpenEnds>& ends) {
   std::string text;
   for (const auto& [cuts, groups] : ends) {
-    text += cuts ? fmt::format("|{} {}", cuts->begin, cuts->end) : "|";
+    text += cuts ? fmt::format("|{} {}", cuts->begin, cuts->end) : "|piece";
     for (const auto& [run, number, key, weight, events, isMixed, cells] : groups) {
       text += fmt::format("/{} {} {} {} {} {:d}", run, number, key, weight, events, isMixed);
       for (const auto& [place, cell] : cells)
@@ -64,7 +64,7 @@ std::vector<OpenEnds> endsIn(std::string_view text, int series, int bins) {
     auto& [cuts, groups] = ends.emplace_back();
     std::istringstream fields(part);
     std::string field;
-    if (std::getline(fields, field, '/') && !field.empty()) {
+    if (std::getline(fields, field, '/') && field != "piece") {
       Coverage::Cuts& given = cuts.emplace();
       if (!(std::istringstream(field) >> given.begin >> given.end)) refuseAsDamaged();
     }

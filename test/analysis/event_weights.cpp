@@ -68,6 +68,32 @@ TEST(EventWeights, PartsOfSeveralJobsFindTheirNeighboursHoweverTheyAreMerged) {
   }
 }
 
+/// The file `in` has 4 groups of 3 events, each of which adds 1 to the sum of squares.
+struct Grouped : BinningFolder {
+  Grouped()
+      : BinningFolder("", R"(skim = {type = "Hdf5Writer", tables = ["source"], file = "s.h5"})") {
+    std::vector<ToyEvent> events;
+    for (int number = 0; number < 4; ++number) {
+      for (const char* weight : {"100", "-50", "-49"}) events.push_back({number, weight});
+    }
+    write("in", toyHepMC(events));
+  }
+
+  /// Runs a job for each of the `arguments`, each into a folder named by `lead` and its place.
+  void runEach(const std::string& lead, const std::vector<std::string>& arguments) const {
+    for (int place = 0; const std::string& each : arguments)
+      must(fmt::format("convoy run h.toml {} --output-dir {}{}", each, lead, place++));
+  }
+};
+
+TEST(EventWeights, ShardsWithoutEventsDoNotPartAGroup) {
+  const Grouped folder;
+  folder.must(R"(for i in {0..15}; do convoy run h.toml in --shard $i/16 --output-dir s$i; done
+                 convoy merge all.csv s*/h.csv; convoy run h.toml in)");
+  EXPECT_EQ(folder.sumW2("all.csv"), 4);
+  EXPECT_EQ(folder.read("all.csv"), folder.read("h.csv"));
+}
+
 TEST(EventWeights, EventsThatOnlyShareANumberAreNoGroup) {
   const BinningFolder folder;
   std::vector<ToyEvent> events(1500, {0, "2"});
