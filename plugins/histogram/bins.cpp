@@ -43,14 +43,14 @@ OpenEnds joinEnds(Bins& total, OpenEnds earlier, OpenEnds later) {
   return earlier;
 }
 
-void addEnds(Bins& total, OpenEnds more) {
+void addEnds(Bins& total, OpenEnds more, bool (OpenEnds::*meets)(const OpenEnds&) const) {
   std::vector<OpenEnds>& all = total.ends;
-  const auto precedes = [&](const OpenEnds& other) { return other.isFollowedBy(more); };
+  const auto precedes = [&](const OpenEnds& other) { return (other.*meets)(more); };
   if (const auto earlier = std::ranges::find_if(all, precedes); earlier != all.end()) {
     more = joinEnds(total, std::move(*earlier), more);
     all.erase(earlier);
   }
-  const auto follows = [&](const OpenEnds& other) { return more.isFollowedBy(other); };
+  const auto follows = [&](const OpenEnds& other) { return (more.*meets)(other); };
   if (const auto later = std::ranges::find_if(all, follows); later != all.end()) {
     more = joinEnds(total, more, std::move(*later));
     all.erase(later);
@@ -122,7 +122,7 @@ void Bins::add(const Bins& more) {
       series[index].sums[bin].squares += more.series[index].sums[bin].squares;
     }
   }
-  for (const OpenEnds& each : more.ends) addEnds(*this, each);
+  for (const OpenEnds& each : more.ends) addEnds(*this, each, &OpenEnds::isFollowedBy);
 }
 
 Coverage Bins::covered() const {
@@ -135,7 +135,11 @@ Coverage Bins::covered() const {
 
 void Bins::finishAs(const Coverage& whole) {
   coverage = whole;
-  for (OpenEnds& each : ends) each.cuts = each.cuts.value_or(whole.cuts);
+  // Numbers are compared only now, since those of different jobs may be equal by chance.
+  for (OpenEnds& each : std::exchange(ends, {})) {
+    each.cuts = each.cuts.value_or(whole.cuts);
+    addEnds(*this, std::move(each), &OpenEnds::sharesGroupWith);
+  }
   std::erase_if(ends, [](const OpenEnds& each) { return each.cuts == Coverage::Cuts(); });
   if (!scaling.crossSection) return;
   if (!whole.sample)

@@ -55,6 +55,11 @@ struct OpenEnds {
   bool isFollowedBy(const OpenEnds& next) const {
     return cuts && next.cuts ? cuts->end != 0 && cuts->end == next.cuts->begin : cuts == next.cuts;
   }
+  /// For neighbours that know their cut by different names, as a range and a slice do.
+  bool sharesGroupWith(const OpenEnds& next) const {
+    return cuts && next.cuts && cuts->end != 0 && next.cuts->begin != 0 && !groups.empty() &&
+           !next.groups.empty() && groups.back().isContinuedBy(next.groups.front());
+  }
 };
 
 std::string toText(const std::vector<OpenEnds>& ends);

@@ -94,6 +94,19 @@ TEST(EventWeights, ShardsWithoutEventsDoNotPartAGroup) {
   EXPECT_EQ(folder.read("all.csv"), folder.read("h.csv"));
 }
 
+TEST(EventWeights, NeighboursMayNameTheirCutDifferently) {
+  const Grouped folder;
+  folder.runEach("a", {"in --part 0 --max-events 4", "in --skip-events 4"});
+  const std::string limited = "/s.h5 --set source.type=Hdf5Source --max-events 100";
+  folder.runEach("b", {"a0" + limited, "a1" + limited});
+  folder.runEach("c", {"in --part 0 --slice 0/6", "in --part 0 --slice 1/6",
+                       "in --part 0 --slice 1/3", "in --part 0 --slice 2/3"});
+  for (const std::string lead : {"a", "b", "c"}) {
+    folder.must(fmt::format("convoy merge {0}.csv $(ls -r {0}?/h.csv)", lead));
+    EXPECT_EQ(folder.sumW2(lead + ".csv"), 4) << lead;
+  }
+}
+
 TEST(EventWeights, EventsThatOnlyShareANumberAreNoGroup) {
   const BinningFolder folder;
   std::vector<ToyEvent> events(1500, {0, "2"});
