@@ -107,6 +107,20 @@ TEST(EventWeights, NeighboursMayNameTheirCutDifferently) {
   }
 }
 
+TEST(EventWeights, SkimsThatPartAGroupHaveToBeListedInOrder) {
+  const Grouped folder;
+  folder.runEach("s",
+                 {"in --max-events 3", "in --skip-events 3 --max-events 4", "in --skip-events 7"});
+  const std::string run = "convoy run h.toml --set source.type=Hdf5Source ";
+  for (const std::string& command : {run, std::string("convoy merge all.h5 ")})
+    EXPECT_THAT(folder.refusal(command + "s{0,2,1}/s.h5"), HasSubstr("have to stay together"));
+  folder.must("convoy merge all.h5 s{1,2,0}/s.h5");
+  for (const char* files : {"s{1,2,0}/s.h5", "all.h5"}) {
+    folder.must(run + files);
+    EXPECT_EQ(folder.sumW2(), 4) << files;
+  }
+}
+
 TEST(EventWeights, EventsThatOnlyShareANumberAreNoGroup) {
   const BinningFolder folder;
   std::vector<ToyEvent> events(1500, {0, "2"});

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "io/tables/conversion.hpp"
+#include "io/tables/file_order.hpp"
 #include "io/tables/file_record.hpp"
 #include "io/tables/grouping.hpp"
 #include "io/tables/naming.hpp"
@@ -123,6 +124,7 @@ class EventCopier {
 /// That of the files together, before their totals are compared with their events.
 Coverage joinCoverages(const Format& format, const File& first, const MergeRequest& request) {
   std::vector<NamedCoverage> all;
+  std::vector<Coverage::Cuts> cuts;
   for (const std::string& path : request.inputs) {
     const auto input = openOwnFile(format, path);
     checkAlike(first, *input);
@@ -132,8 +134,12 @@ Coverage joinCoverages(const Format& format, const File& first, const MergeReque
     Coverage coverage =
         record.coverage.job != 0 ? record.coverage : record.coverReading(0, record.events);
     if (!record.sample) coverage.sample.reset();
+    cuts.push_back(coverage.cuts);
     all.push_back({path, std::move(coverage)});
   }
+  if (!request.force)
+    requireGroupsWhole(
+        cuts, [&](std::size_t place) { return openOwnFile(format, request.inputs[place]); });
   return join(all, CoveredMerge::of(request).joining());
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <ranges>
 
+#include "io/tables/file_order.hpp"
 #include "io/tables/table_source.hpp"
 
 namespace convoy::io {
@@ -121,6 +122,7 @@ void TableSource::requireNoFurtherIdentity(const File& file, const Coverage& cov
 void TableSource::surveyFiles() {
   InputFacts& facts = inputFactsOf(*this);
   facts.keysTellFiles = true;
+  std::vector<Coverage::Cuts> cuts;
   forEachFile([&](const File& file, const FileRecord& record) {
     // The shards of a skim may part a group of counter-events, and only their origins join it.
     facts.keysTellFiles &=
@@ -128,7 +130,9 @@ void TableSource::surveyFiles() {
     ledger_.add(file, record, *catalog_, weightColumn());
     if (!facts.force) requireSameKeys(*first_, file);
     if (file.events > 0) requireNoFurtherIdentity(file, record.coverage);
+    cuts.push_back(record.coverage.cuts);
   });
+  if (!facts.force) requireGroupsWhole(cuts, [this](std::size_t place) { return open(place); });
   facts.keysAreDigests = facts.keysTellFiles;
   ledger_.settle(*sumW_, facts);
   selectWeights(ledger_.weights());
