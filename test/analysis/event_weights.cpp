@@ -121,6 +121,15 @@ TEST(EventWeights, SkimsThatPartAGroupHaveToBeListedInOrder) {
   }
 }
 
+TEST(EventWeights, RangesOfAllShardsOfASkimLackNoShard) {
+  const Grouped folder;
+  folder.runEach("s", {"in --shard 0/2 --piece-events 2", "in --shard 1/2 --piece-events 2"});
+  const std::string skims = "s?/s.h5 --set source.type=Hdf5Source ";
+  folder.runEach("r", {skims + "--max-events 4", skims + "--skip-events 4"});
+  folder.must("convoy merge all.csv r?/h.csv");
+  EXPECT_EQ(folder.sumW2("all.csv"), 4);
+}
+
 TEST(EventWeights, EventsThatOnlyShareANumberAreNoGroup) {
   const BinningFolder folder;
   std::vector<ToyEvent> events(1500, {0, "2"});

@@ -82,7 +82,7 @@ void Ledger::settle(std::optional<double> sumW, InputFacts& facts) {
     digests += fmt::format("{} ", record.digest);
     areAllSkims_ &= record.sample && record.sample->isSkim(record.events);
   }
-  join(all, facts.joining(Joining::Inputs));
+  incompleteShards_ = join(all, facts.joining(Joining::Inputs)).shards;
   joining_ = facts.joining(Joining::Pieces);
   facts.digest = digestOf(digests);
   // The key gives the total of these files, so a job on others cannot have the same one.
@@ -111,6 +111,9 @@ void Ledger::forgetCounted() {
 Coverage Ledger::cover(const SampleTotals& read) {
   counted_.push_back({"", {sample_.totals(read)}});
   Coverage coverage = join(counted_, joining_);
+  // A range may read only some of the shards that the source has all of.
+  std::erase_if(coverage.shards,
+                [this](const auto& shard) { return !incompleteShards_.contains(shard); });
   coverage.job = job_;
   coverage.weights = weights().digest;
   forgetCounted();

@@ -41,6 +41,7 @@ class Ledger {
   bool areAllSkims_ = true;
   Joining joining_ = Joining::Pieces;
   std::uint64_t job_ = 0;
+  std::set<Coverage::Shard> incompleteShards_;  ///< Among all the files.
 
   SampleOfFiles sample_;
   std::vector<NamedCoverage> counted_;
