@@ -60,12 +60,19 @@ std::optional<bool> holdsWithoutRows(const Program& program, const Syntax& binar
   if (auto constant = findConstant(program, binary.operands[1 - side])) {
     constant->makeReal();
     other = constant->code[0].constant.real;
-  } else if (std::isfinite(*total)) {
+  } else if (std::isfinite(*total) || valueWithoutRows(binary.operands[1 - side])) {
     return std::nullopt;
   }
   if (*total == other) return sign.ends_with('=') && sign != "!=";
   return sign == "!=" || sign.starts_with((*total < other) == (side == 0) ? '<' : '>');
 }
+
+/// How a part of an expression bears on the whole.
+struct Role {
+  bool isNegated = false;
+  bool isTest =
+      false;  ///< Only logical operators lie between it and the whole, which is a condition.
+};
 
 class Finder {
  public:
@@ -74,15 +81,17 @@ class Finder {
         facts_(inputFactsOf(program.tables.reader())),
         isCondition_(isCondition) {}
 
-  Dependence of(const Syntax& syntax, bool negated = false) {
+  Dependence of(const Syntax& syntax, Role role = {}) {
     if (findConstant(program_, syntax)) return {};
     const std::vector<Syntax>& operands = syntax.operands;
     switch (syntax.form) {
       case Form::Name: return ofName(syntax);
       case Form::Index: return both(of(operands[0]), flattened(of(operands[1])));
-      case Form::Unary: return of(operands[0], negated != (syntax.words[0] == "!"));
-      case Form::Binary: return ofBinary(syntax, negated);
-      case Form::Call: return ofCall(syntax, negated);
+      case Form::Unary:
+        return of(operands[0],
+                  syntax.words[0] == "!" ? Role{!role.isNegated, role.isTest} : Role());
+      case Form::Binary: return ofBinary(syntax, role);
+      case Form::Call: return ofCall(syntax, role);
       default: return both(flattened(of(operands[0])), either(of(operands[1]), of(operands[2])));
     }
   }
@@ -111,16 +120,16 @@ class Finder {
     return dependence;
   }
 
-  Dependence ofBinary(const Syntax& syntax, bool negated) {
+  Dependence ofBinary(const Syntax& syntax, Role role) {
     const std::string& sign = syntax.words[0];
     const bool isLogical = sign == "&&" || sign == "||" || sign == "&" || sign == "|";
     const auto ofSide = [&](int side) {
-      return holdsWithoutRows(program_, syntax, side) == negated
-                 ? ofArguments(syntax.operands[side], false)
-                 : of(syntax.operands[side], isLogical && negated);
+      return role.isTest && holdsWithoutRows(program_, syntax, side) == role.isNegated
+                 ? ofArguments(syntax.operands[side], {})
+                 : of(syntax.operands[side], isLogical ? role : Role());
     };
     Dependence left = ofSide(0), right = ofSide(1);
-    if (isLogical && sign.starts_with('|') != negated)
+    if (isLogical && sign.starts_with('|') != role.isNegated)
       return flattened(either(std::move(left), std::move(right)));
     // Someone who adds up the rows of two tables takes one that was not made for empty.
     if (sign == "+" && left.readsTable && right.readsTable &&
@@ -136,22 +145,23 @@ class Finder {
 
   // To drop the rows that match one of another table is to keep all where that was not made. So a
   // total asks for its table only in a condition that an empty one would fail.
-  Dependence ofCall(const Syntax& syntax, bool negated) {
-    Dependence all = ofArguments(syntax, negated);
-    if (isCondition_ && program_.ownTable &&
-        (syntax.words[0] == (negated ? "any" : "all") || valueWithoutRows(syntax)))
+  Dependence ofCall(const Syntax& syntax, Role role) {
+    const std::string& name = syntax.words[0];
+    const bool isLogical = name == "any" || name == "all";
+    Dependence all = ofArguments(syntax, isLogical ? role : Role());
+    const bool needsRows = role.isTest && name == (role.isNegated ? "all" : "any");
+    if (program_.ownTable && (isLogical || valueWithoutRows(syntax)) && !needsRows)
       all.premises.clear();
     return all;
   }
 
-  Dependence ofArguments(const Syntax& syntax, bool negated) {
+  Dependence ofArguments(const Syntax& syntax, Role role) {
     const std::string& name = syntax.words[0];
     if (const auto table =
             name == "count" ? findCountedTable(program_, syntax.operands[0]) : std::nullopt)
       return ofTable(*table);
     Dependence all;
-    for (const Syntax& argument : syntax.operands)
-      all = both(std::move(all), of(argument, negated && (name == "any" || name == "all")));
+    for (const Syntax& argument : syntax.operands) all = both(std::move(all), of(argument, role));
     const bool scales =
         name == "abs" || name == "fabs" || name == "min" || name == "max" || name == "sum";
     return scales ? all : flattened(all);
@@ -165,7 +175,7 @@ class Finder {
 }  // namespace
 
 Dependence findDependence(Program& program, const Syntax& syntax, bool isCondition) {
-  return Finder(program, isCondition).of(syntax);
+  return Finder(program, isCondition).of(syntax, {.isTest = isCondition});
 }
 
 void Program::requireTablesFor(Dependence part, const std::string& what) const {

@@ -36,6 +36,13 @@ TEST(LostEvents, WhatTheConfigLeavesOpenIsRefusedWithTheWhenThatMendsIt) {
            {"type = 'Select', table = 'source', where = '1 > count(soft)'", "high"},
            {"type = 'Select', table = 'source', where = 'sum(soft.px) / px < 1'", "high"},
            {"type = 'Select', table = 'source', where = '!(max(soft.px) > px)'", "high"},
+           {"type = 'Select', table = 'source', where = 'any(soft.px == px) == false'", "high"},
+           {"type = 'Select', table = 'source', where = 'count(soft) > 0 ? soft.px[0] != px : "
+            "true'",
+            "high"},
+           {"type = 'Select', table = 'source', where = 'max(soft.px) >= max(soft.px - px)'",
+            "high"},
+           {"type = 'Select', table = 'source', sort_by = 'min(abs(soft.px - px))'", "high"},
            {"type = 'Cut', where = 'count(source) + count(soft) > 0'", "high"},
            {"type = 'Define', table = 'source', columns = {y = 'extra.x'}", "high"},
            {"type = 'Define', columns = {a = 'sum(source.px)', b = 'extra.x'}", "high"},
