@@ -22,20 +22,24 @@ void requireSameScaling(const Scaling& total, const Scaling& more) {
         "it is scaled otherwise than the first histogram; 'convoy plot' shows them together");
 }
 
-/// Joins the ends of two neighbours, and makes one group of two that the cut between them has
-/// parted.
+/// Moves the events of `part` into the `group` that they belong to, and puts the squares right.
+void absorb(Bins& total, EventGroup& group, EventGroup& part) {
+  group.extend(part);
+  part.events = 0;
+  part.cells.clear();
+  for (auto& [place, cell] : group.cells) {
+    if (!group.isMixed) break;
+    double& squares = total.series[place.series].sums[place.bin].squares;
+    squares = std::max(squares - cell.squares, 0.0);
+    squares += cell.squares = cell.weights * cell.weights;
+  }
+}
+
 OpenEnds joinEnds(Bins& total, OpenEnds earlier, OpenEnds later) {
   EndGroups &ends = earlier.groups, &more = later.groups;
   if (!ends.empty() && !more.empty() && ends.back().isContinuedBy(more.front())) {
-    EventGroup& group = ends.back();
-    group.extend(more.front());
+    absorb(total, ends.back(), more.front());
     more.erase(more.begin());
-    for (auto& [place, cell] : group.cells) {
-      if (!group.isMixed) break;
-      double& squares = total.series[place.series].sums[place.bin].squares;
-      squares = std::max(squares - cell.squares, 0.0);
-      squares += cell.squares = cell.weights * cell.weights;
-    }
   }
   ends.insert(ends.end(), more.begin(), more.end());
   if (ends.size() > 2) ends.erase(ends.begin() + 1, ends.end() - 1);
@@ -43,19 +47,30 @@ OpenEnds joinEnds(Bins& total, OpenEnds earlier, OpenEnds later) {
   return earlier;
 }
 
-void addEnds(Bins& total, OpenEnds more, bool (OpenEnds::*meets)(const OpenEnds&) const) {
+void addEnds(Bins& total, OpenEnds more) {
   std::vector<OpenEnds>& all = total.ends;
-  const auto precedes = [&](const OpenEnds& other) { return (other.*meets)(more); };
+  const auto precedes = [&](const OpenEnds& other) { return other.isFollowedBy(more); };
   if (const auto earlier = std::ranges::find_if(all, precedes); earlier != all.end()) {
     more = joinEnds(total, std::move(*earlier), more);
     all.erase(earlier);
   }
-  const auto follows = [&](const OpenEnds& other) { return (more.*meets)(other); };
+  const auto follows = [&](const OpenEnds& other) { return more.isFollowedBy(other); };
   if (const auto later = std::ranges::find_if(all, follows); later != all.end()) {
     more = joinEnds(total, more, std::move(*later));
     all.erase(later);
   }
   all.push_back(std::move(more));
+}
+
+/// Neighbours may know their cut by different names, as a range and a slice do. Their ends stay
+/// open, since a later merge may still bring events that lie between them.
+void joinGroupsByNumber(Bins& total) {
+  for (OpenEnds& earlier : total.ends) {
+    for (OpenEnds& later : total.ends) {
+      if (&earlier != &later && earlier.sharesGroupWith(later))
+        absorb(total, earlier.groups.back(), later.groups.front());
+    }
+  }
 }
 
 }  // namespace
@@ -122,7 +137,7 @@ void Bins::add(const Bins& more) {
       series[index].sums[bin].squares += more.series[index].sums[bin].squares;
     }
   }
-  for (const OpenEnds& each : more.ends) addEnds(*this, each, &OpenEnds::isFollowedBy);
+  for (const OpenEnds& each : more.ends) addEnds(*this, each);
 }
 
 Coverage Bins::covered() const {
@@ -135,12 +150,11 @@ Coverage Bins::covered() const {
 
 void Bins::finishAs(const Coverage& whole) {
   coverage = whole;
-  // Numbers are compared only now, since those of different jobs may be equal by chance.
-  for (OpenEnds& each : std::exchange(ends, {})) {
-    each.cuts = each.cuts.value_or(whole.cuts);
-    addEnds(*this, std::move(each), &OpenEnds::sharesGroupWith);
-  }
+  coverage->cuts = {};  // Its ends tell them.
+  for (OpenEnds& each : ends) each.cuts = each.cuts.value_or(whole.cuts);
   std::erase_if(ends, [](const OpenEnds& each) { return each.cuts == Coverage::Cuts(); });
+  joinGroupsByNumber(
+      *this);  // Not before, since the numbers of different jobs may be equal by chance.
   if (!scaling.crossSection) return;
   if (!whole.sample)
     throw Error(

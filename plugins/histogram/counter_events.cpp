@@ -15,7 +15,7 @@ EventGroup groupIn(const std::string& text, int series, int bins) {
   std::istringstream words(text);
   EventGroup group;
   words >> group.run >> group.number >> group.key >> group.weight >> group.events >> group.isMixed;
-  bool fits = group.events > 0 && group.events <= EventGroup::mostEvents + 1;
+  bool fits = group.events >= 0 && group.events <= EventGroup::mostEvents + 1;
   while (fits && words && !words.eof()) {
     EventGroup::Place place{};
     words >> place.series >> place.bin;

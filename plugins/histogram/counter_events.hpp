@@ -35,9 +35,9 @@ struct EventGroup {
   void extend(const EventGroup& next);
 
   std::int64_t run = 0, number = 0;
-  std::uint64_t key = 0;  ///< Tells its file, if it is not 0.
-  double weight = 1;      ///< Of its first event.
-  std::int64_t events = 1;
+  std::uint64_t key = 0;    ///< Tells its file, if it is not 0.
+  double weight = 1;        ///< Of its first event.
+  std::int64_t events = 1;  ///< 0 once they have been moved to another part of the group.
   /// Whether its events have different weights. If not, they only happen to have one number.
   bool isMixed = false;
   std::map<Place, Cell> cells{};
@@ -55,7 +55,6 @@ struct OpenEnds {
   bool isFollowedBy(const OpenEnds& next) const {
     return cuts && next.cuts ? cuts->end != 0 && cuts->end == next.cuts->begin : cuts == next.cuts;
   }
-  /// For neighbours that know their cut by different names, as a range and a slice do.
   bool sharesGroupWith(const OpenEnds& next) const {
     return cuts && next.cuts && cuts->end != 0 && next.cuts->begin != 0 && !groups.empty() &&
            !next.groups.empty() && groups.back().isContinuedBy(next.groups.front());

@@ -107,6 +107,16 @@ TEST(EventWeights, NeighboursMayNameTheirCutDifferently) {
   }
 }
 
+TEST(EventWeights, TheMiddleOfAGroupMayBeMergedLast) {
+  const Grouped folder;
+  folder.runEach("r",
+                 {"in --max-events 4", "in --skip-events 4 --max-events 1", "in --skip-events 5"});
+  folder.must(
+      "convoy merge outer.csv r{0,2}/h.csv; convoy merge all.csv outer.csv r1/h.csv; convoy run "
+      "h.toml in");
+  EXPECT_EQ(folder.read("all.csv"), folder.read("h.csv"));
+}
+
 TEST(EventWeights, SkimsThatPartAGroupHaveToBeListedInOrder) {
   const Grouped folder;
   folder.runEach("s",
