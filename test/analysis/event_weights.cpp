@@ -92,6 +92,13 @@ TEST(EventWeights, ShardsWithoutEventsDoNotPartAGroup) {
                  convoy merge all.csv s*/h.csv; convoy run h.toml in)");
   EXPECT_EQ(folder.sumW2("all.csv"), 4);
   EXPECT_EQ(folder.read("all.csv"), folder.read("h.csv"));
+
+  folder.runEach("r", {"in --max-events 4", "in --skip-events 4"});
+  const std::string ofSkim = "/s.h5 --set source.type=Hdf5Source ";
+  folder.runEach("t", {"r0" + ofSkim + "--piece-events 9 --shard 0/2",
+                       "r0" + ofSkim + "--piece-events 9 --shard 1/2", "r1" + ofSkim});
+  folder.must("convoy merge again.csv t?/h.csv");
+  EXPECT_EQ(folder.sumW2("again.csv"), 4);
 }
 
 TEST(EventWeights, NeighboursMayNameTheirCutDifferently) {

@@ -82,7 +82,9 @@ void Ledger::settle(std::optional<double> sumW, InputFacts& facts) {
     digests += fmt::format("{} ", record.digest);
     areAllSkims_ &= record.sample && record.sample->isSkim(record.events);
   }
-  incompleteShards_ = join(all, facts.joining(Joining::Inputs)).shards;
+  const Coverage whole = join(all, facts.joining(Joining::Inputs));
+  incompleteShards_ = whole.shards;
+  cuts_ = whole.cuts;
   joining_ = facts.joining(Joining::Pieces);
   facts.digest = digestOf(digests);
   // The key gives the total of these files, so a job on others cannot have the same one.
@@ -109,7 +111,9 @@ void Ledger::forgetCounted() {
 }
 
 Coverage Ledger::cover(const SampleTotals& read) {
-  counted_.push_back({"", {sample_.totals(read)}});
+  // A shard without events may still be the one that ends where the files do.
+  const Coverage::Cuts cuts = counted_.empty() ? cuts_ : Coverage::Cuts();
+  counted_.push_back({"", {.sample = sample_.totals(read), .cuts = cuts}});
   Coverage coverage = join(counted_, joining_);
   // A range may read only some of the shards that the source has all of.
   std::erase_if(coverage.shards,

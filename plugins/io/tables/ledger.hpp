@@ -41,7 +41,9 @@ class Ledger {
   bool areAllSkims_ = true;
   Joining joining_ = Joining::Pieces;
   std::uint64_t job_ = 0;
-  std::set<Coverage::Shard> incompleteShards_;  ///< Among all the files.
+  // These two are of all files together.
+  std::set<Coverage::Shard> incompleteShards_;
+  Coverage::Cuts cuts_;
 
   SampleOfFiles sample_;
   std::vector<NamedCoverage> counted_;
