@@ -70,8 +70,8 @@ std::optional<bool> holdsWithoutRows(const Program& program, const Syntax& binar
 /// How a part of an expression bears on the whole.
 struct Role {
   bool isNegated = false;
-  bool isTest =
-      false;  ///< Only logical operators lie between it and the whole, which is a condition.
+  /// The whole is a condition, and only logical operators lie between the two.
+  bool isTest = false;
 };
 
 class Finder {
