@@ -43,16 +43,33 @@ TEST(CounterEvents, RangesThatPartAGroupAreMergedToTheWholeJobInAnyOrder) {
   EXPECT_EQ(folder.sumW2("all.csv"), 6);
 }
 
-TEST(CounterEvents, PartsOfSeveralJobsFindTheirNeighboursHoweverTheyAreMerged) {
-  const BinningFolder folder("",
-                             R"(skim = {type = "Hdf5Writer", tables = ["source"], file = "s.h5"})");
-  for (const auto& [name, px] : {std::pair("a", 10.0), {"b", 11.0}}) {
-    std::vector<ToyEvent> events;
-    for (int number = 0; number < 3; ++number) {
-      for (const char* weight : {"100", "-50", "-49"}) events.push_back({number, weight, {px}});
-    }
-    folder.write(name, toyHepMC(events));
+/// Groups of 3 events, each of which adds 1 to the sum of squares.
+std::string toyGroups(int groups, double px) {
+  std::vector<ToyEvent> events;
+  for (int number = 0; number < groups; ++number) {
+    for (const char* weight : {"100", "-50", "-49"}) events.push_back({number, weight, {px}});
   }
+  return toyHepMC(events);
+}
+
+/// The file `in` has 4 of those.
+struct Grouped : BinningFolder {
+  Grouped()
+      : BinningFolder("", R"(skim = {type = "Hdf5Writer", tables = ["source"], file = "s.h5"})") {
+    write("in", toyGroups(4, 10));
+  }
+
+  /// Runs a job for each of the `arguments`, each into a folder named by `lead` and its place.
+  void runEach(const std::string& lead, const std::vector<std::string>& arguments) const {
+    for (int place = 0; const std::string& each : arguments)
+      must(fmt::format("convoy run h.toml {} --output-dir {}{}", each, lead, place++));
+  }
+};
+
+TEST(CounterEvents, PartsOfSeveralJobsFindTheirNeighboursHoweverTheyAreMerged) {
+  const Grouped folder;
+  folder.write("a", toyGroups(3, 10));
+  folder.write("b", toyGroups(3, 11));
   for (const std::string share : {"--skip-events $((2 * i)) --max-events $((2 + i / 3))",
                                   "--shard $i/4 --piece-events 1", "--part 0 --slice $i/4"}) {
     folder.must(fmt::format(R"(rm -rf [ab][0-3] *.csv; for in in a b; do for i in 0 1 2 3; do
@@ -66,24 +83,6 @@ TEST(CounterEvents, PartsOfSeveralJobsFindTheirNeighboursHoweverTheyAreMerged) {
       EXPECT_EQ(folder.sumW2(file), 6) << share << ": " << file;
   }
 }
-
-/// The file `in` has 4 groups of 3 events, each of which adds 1 to the sum of squares.
-struct Grouped : BinningFolder {
-  Grouped()
-      : BinningFolder("", R"(skim = {type = "Hdf5Writer", tables = ["source"], file = "s.h5"})") {
-    std::vector<ToyEvent> events;
-    for (int number = 0; number < 4; ++number) {
-      for (const char* weight : {"100", "-50", "-49"}) events.push_back({number, weight});
-    }
-    write("in", toyHepMC(events));
-  }
-
-  /// Runs a job for each of the `arguments`, each into a folder named by `lead` and its place.
-  void runEach(const std::string& lead, const std::vector<std::string>& arguments) const {
-    for (int place = 0; const std::string& each : arguments)
-      must(fmt::format("convoy run h.toml {} --output-dir {}{}", each, lead, place++));
-  }
-};
 
 TEST(CounterEvents, ShardsWithoutEventsDoNotPartAGroup) {
   const Grouped folder;
