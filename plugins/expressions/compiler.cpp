@@ -27,11 +27,6 @@ bool isTotal(const Syntax& syntax) {
   return syntax.form == Form::Call && findIn(totals, syntax) != nullptr;
 }
 
-bool isComparison(const Syntax& syntax) {
-  const Function* known = syntax.form == Form::Binary ? findIn(operators, syntax) : nullptr;
-  return known != nullptr && known->op >= Op::Less && known->op <= Op::Unequal;
-}
-
 [[noreturn]] void refuseCall(const Syntax& call) {
   const std::string& name = call.words[0];
   std::set<std::string_view> names;

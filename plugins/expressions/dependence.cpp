@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include <convoy/services/coverage.hpp>
 
+#include "expressions/functions.hpp"
 #include "expressions/names.hpp"
 
 namespace convoy::expressions {
@@ -54,8 +54,7 @@ std::optional<double> valueWithoutRows(const Syntax& syntax) {
 std::optional<bool> holdsWithoutRows(const Program& program, const Syntax& binary, int side) {
   const std::string& sign = binary.words[0];
   const std::optional<double> total = valueWithoutRows(binary.operands[side]);
-  if (!total || !std::set<std::string>{"<", "<=", ">", ">=", "==", "!="}.contains(sign))
-    return std::nullopt;
+  if (!total || !isComparison(binary)) return std::nullopt;
   double other = 0;  // Any finite number compares alike with an infinite one.
   if (auto constant = findConstant(program, binary.operands[1 - side])) {
     constant->makeReal();

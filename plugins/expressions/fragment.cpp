@@ -4,13 +4,13 @@
 #include <cfloat>
 #include <cmath>
 
+#include "expressions/functions.hpp"
+
 namespace convoy::expressions {
 
 namespace {
 
 using enum ColumnType;
-
-bool isComparison(Op op) { return op >= Op::Less && op <= Op::Unequal; }
 
 bool takesOnlyReals(Op op) {
   return op == Op::IsNan || op == Op::IsFinite || (op >= Op::Sqrt && op <= Op::Round) ||

@@ -54,4 +54,10 @@ inline const Function* findIn(const auto& known, const Syntax& syntax) {
   return nullptr;
 }
 
+inline bool isComparison(Op op) { return op >= Op::Less && op <= Op::Unequal; }
+inline bool isComparison(const Syntax& syntax) {
+  const Function* known = syntax.form == Syntax::Form::Binary ? findIn(operators, syntax) : nullptr;
+  return known != nullptr && isComparison(known->op);
+}
+
 }  // namespace convoy::expressions
