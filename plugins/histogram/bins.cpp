@@ -153,8 +153,8 @@ void Bins::finishAs(const Coverage& whole) {
   coverage->cuts = {};  // Its ends tell them.
   for (OpenEnds& each : ends) each.cuts = each.cuts.value_or(whole.cuts);
   std::erase_if(ends, [](const OpenEnds& each) { return each.cuts == Coverage::Cuts(); });
-  joinGroupsByNumber(
-      *this);  // Not before, since the numbers of different jobs may be equal by chance.
+  // This comes last, since the numbers of different jobs may be equal by chance.
+  joinGroupsByNumber(*this);
   if (!scaling.crossSection) return;
   if (!whole.sample)
     throw Error(
