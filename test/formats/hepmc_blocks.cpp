@@ -43,8 +43,10 @@ std::int64_t insertLine(std::string& text, int event, const std::string& line) {
   return 1 + std::ranges::count(text.substr(0, at), '\n');
 }
 
+// If an earlier test has loaded the test modules, a job that did not know them would take them for
+// a helper that draws random numbers. Each slice would then read the slices before it.
 TestJob jobFor(const std::string& file, const Settings& settings = {}) {
-  TestJob job("cpu", "source = {type = 'HepMCSource', files = ['" + file + "']}");
+  TestJob job = makeJob("cpu", "source = {type = 'HepMCSource', files = ['" + file + "']}");
   for (const std::string& setting : settings) job.set(setting);
   return job;
 }
