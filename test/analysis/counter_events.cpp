@@ -136,6 +136,30 @@ TEST(CounterEvents, SkimsThatPartAGroupHaveToBeListedInOrder) {
   }
 }
 
+TEST(CounterEvents, SkimsMayLeaveAGapOnlyIfTheyHaveNoGroups) {
+  const Grouped folder;
+  folder.write("other", toyGroups(2, 11));
+  folder.runEach("s", {"in --max-events 4", "in --skip-events 4 --max-events 4",
+                       "in --skip-events 8", "other --max-events 1", "other --skip-events 1"});
+  const std::string run = "convoy run h.toml --set source.type=Hdf5Source ";
+  for (const std::string& command : {run, std::string("convoy merge all.h5 ")}) {
+    for (const char* files : {"s{0,2}/s.h5", "s{3,0}/s.h5", "s{2,4}/s.h5", "s{1,0}/s.h5"})
+      EXPECT_THAT(folder.refusal(command + files), HasSubstr("counter-events")) << files;
+    folder.must(command + "s{0,2}/s.h5 --force");
+  }
+  // A range may be lacking at either end of the list.
+  folder.must(fmt::format(R"({0} s{{1,2,3}}/s.h5 --output-dir middle
+                             for i in 0 4; do {0} s$i/s.h5 --output-dir end$i; done
+                             convoy merge all.csv {{middle,end?}}/h.csv)",
+                          run));
+  EXPECT_EQ(folder.sumW2("all.csv"), 6);
+
+  folder.write("plain", toyHepMC({{0, "2"}, {1, "3"}, {2, "4"}}));
+  folder.runEach("p", {"plain --max-events 1", "plain --skip-events 2"});
+  folder.must(run + "p?/s.h5");
+  EXPECT_EQ(folder.sumW2(), 20);
+}
+
 TEST(CounterEvents, RangesOfAllShardsOfASkimLackNoShard) {
   const Grouped folder;
   folder.runEach("s", {"in --shard 0/2 --piece-events 2", "in --shard 1/2 --piece-events 2"});

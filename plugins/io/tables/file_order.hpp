@@ -8,9 +8,10 @@
 
 namespace convoy::io {
 
-/// Throws `Error` if two files of a list have parts of one group of counter-events, and do not
-/// follow each other. `cuts` are those of each file. Only neighbours that lie apart are opened.
-void requireGroupsWhole(std::span<const Coverage::Cuts> cuts,
-                        const std::function<std::shared_ptr<const File>(std::size_t)>& open);
+using OpenAtPlace = std::function<std::shared_ptr<const File>(std::size_t)>;
+
+/// Throws `Error` if a list of files may part a group of counter-events for good, by its order or
+/// by a gap. `cuts` are those of each file. If all neighbours follow each other, none is opened.
+void requireGroupsWhole(std::span<const Coverage::Cuts> cuts, const OpenAtPlace& open);
 
 }  // namespace convoy::io
